@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(clsweep VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Memory-bandwidth profiler for any OpenCL device")
+
+option(CLSWEEP_STRICT "Treat warnings as errors" OFF)
+option(CLSWEEP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+# Parsing Boost, the OpenCL bindings and the JSON library once a folder makes a first build several
+# times shorter. Turn it off for quicker rebuilds while editing.
+option(CMAKE_UNITY_BUILD "Compile each source folder as one unit" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+                    -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
+                    # Designated initialisers leave members at their defaults on purpose.
+                    -Wno-missing-field-initializers)
+if(CLSWEEP_STRICT)
+  add_compile_options(-Werror)
+endif()
+if(CLSWEEP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/Embed.cmake)
+add_subdirectory(src)
+add_subdirectory(bench)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

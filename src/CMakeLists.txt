@@ -1,0 +1,39 @@
+# One library a folder. Which folder may include which is in docs/architecture.md.
+function(clsweep_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(clsweep_${name} STATIC ${sources} core/units.hpp)
+  set_target_properties(clsweep_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(clsweep_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(clsweep_${name} PUBLIC ${ARGN})
+endfunction()
+
+clsweep_layer(core fmt::fmt Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+clsweep_layer(stats Boost::headers)
+clsweep_layer(plan clsweep_core Boost::program_options)
+clsweep_layer(measure clsweep_core clsweep_stats clsweep_plan)
+clsweep_layer(opencl clsweep_measure OpenCL::OpenCL)
+clsweep_layer(host clsweep_measure OpenMP::OpenMP_CXX)
+clsweep_layer(record clsweep_core nlohmann_json::nlohmann_json)
+clsweep_layer(analyze clsweep_core clsweep_stats)
+clsweep_layer(present clsweep_analyze nlohmann_json::nlohmann_json)
+clsweep_layer(cli clsweep_opencl clsweep_host clsweep_record clsweep_present Boost::program_options)
+
+clsweep_embed(clsweep_plan kernel_files ${PROJECT_SOURCE_DIR}/cl/*.cl ${PROJECT_SOURCE_DIR}/cl/*/*.cl)
+clsweep_embed(clsweep_present page_files ${CMAKE_CURRENT_SOURCE_DIR}/present/page/*)
+target_compile_definitions(clsweep_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                           CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS)
+
+add_executable(clsweep cli/main.cpp)
+target_link_libraries(clsweep PRIVATE clsweep_cli)
+set_target_properties(clsweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The commit is looked up at every build, in a library of its own so that a new one recompiles nothing else.
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_custom_target(clsweep_commit BYPRODUCTS ${version_source}
+  COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DSOURCE=${PROJECT_SOURCE_DIR}
+          -DOUTPUT=${version_source} -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+add_library(clsweep_version STATIC ${version_source})
+add_dependencies(clsweep_version clsweep_commit)
+target_include_directories(clsweep_version PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(clsweep_core PUBLIC clsweep_version)

@@ -1,0 +1,91 @@
+#include "cli/command.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/program_options.hpp>
+#include <sstream>
+
+#include "core/errors.hpp"
+#include "record/files.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+void store_config(const std::string& path, const Options& options, po::variables_map& values) {
+  std::string text = record::read_file(path, MiB);
+  if (text.starts_with("\xEF\xBB\xBF"))
+    text.erase(0, 3);
+  std::istringstream stream{text};
+  try {
+    po::store(po::parse_config_file(stream, options), values);
+  } catch (const po::error& error) {
+    throw InputError(
+        fmt::format("{}: {}; write one option a line, as 'group-size = 256'", path, error.what()));
+  }
+}
+
+}  // namespace
+
+void add_switch(Options& options, const char* names, const char* help) {
+  options.add_options()(names, po::bool_switch(), help);
+}
+
+void add_value(Options& options, const char* names, const char* placeholder, const char* help) {
+  options.add_options()(names, po::value<std::string>()->value_name(placeholder), help);
+}
+
+void add_values(Options& options, const char* names, const char* placeholder, const char* help) {
+  options.add_options()(names, po::value<std::vector<std::string>>()->value_name(placeholder), help);
+}
+
+Options options_of(const Command& command) {
+  Options options{"Options", 100};
+  command.add_options(options);
+  add_switch(options, "help,h", "Show this help");
+  return options;
+}
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  const Options options = options_of(command);
+  Arguments arguments{.command = std::string{command.name}, .words = words};
+  po::variables_map values;
+  try {
+    // An abbreviation that works today would break a script as soon as a similar option is added.
+    constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed = po::command_line_parser(words).options(options).style(style).run();
+    for (const std::string& file : po::collect_unrecognized(parsed.options, po::include_positional))
+      arguments.files.emplace_back(file);
+    po::store(parsed, values);
+  } catch (const po::error& error) {
+    throw InputError(fmt::format("{}; see 'clsweep {} --help'", error.what(), command.name));
+  }
+  if (!command.takes_files && !arguments.files.empty())
+    throw InputError(fmt::format("unexpected argument '{}'; see 'clsweep {} --help'",
+                                 arguments.files.front().string(), command.name));
+  if (values.count("config") != 0)
+    store_config(values["config"].as<std::string>(), options, values);
+
+  for (const auto& [option, value] : values) {
+    if (const auto* text = boost::any_cast<std::string>(&value.value()))
+      arguments.values[option] = {*text};
+    else if (const auto* texts = boost::any_cast<std::vector<std::string>>(&value.value()))
+      arguments.values[option] = *texts;
+    else if (value.as<bool>())
+      arguments.values[option] = {};
+  }
+  return arguments;
+}
+
+std::string help_text(const Command& command) {
+  std::ostringstream text;
+  text << "Usage: clsweep " << command.name << ' ' << command.synopsis << "\n\n"
+       << command.summary << ".\n\n"
+       << options_of(command) << "\nExamples:\n";
+  for (const std::string_view example : command.examples)
+    text << "  " << example << '\n';
+  return text.str();
+}
+
+}  // namespace clsweep::cli

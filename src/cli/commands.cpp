@@ -1,0 +1,9 @@
+#include "cli/commands.hpp"
+
+namespace clsweep::cli {
+
+std::vector<Command> all_commands() {
+  return {};
+}
+
+}  // namespace clsweep::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace clsweep::cli {
+
+// Each is defined in the file of its name.
+
+// In the order of the help text.
+std::vector<Command> all_commands();
+
+}  // namespace clsweep::cli

@@ -1,0 +1,27 @@
+#include "core/device_info.hpp"
+
+#include <algorithm>
+
+#include "core/os.hpp"
+
+namespace clsweep {
+
+DeviceKey key_of(const DeviceInfo& device, Privacy privacy) {
+  const bool named = privacy == Privacy::named;
+  // The slices of one MIG card share its PCI address.
+  const bool by_uuid = named && !device.uuid.empty() && (device.pci_address.empty() || device.mig == true);
+  return {.host = named ? os::host_name() : "",
+          .device = device.name,
+          .device_id = by_uuid ? device.uuid : device.pci_address};
+}
+
+Bytes usable_memory(const DeviceInfo& device) {
+  // The driver, its compiler and this program need room too.
+  const Bytes on_device = std::min(device.memory, device.free_memory.value_or(device.memory)) / 10 * 9;
+  if (!device.shares_host_memory)
+    return on_device;
+  const Bytes on_host = os::available_memory();
+  return std::min(on_device, on_host - std::min(on_host / 2, MiB * 400 + on_host / 10));
+}
+
+}  // namespace clsweep

@@ -1,0 +1,66 @@
+#pragma once
+// What is measured: one variant of a kernel, launched in one shape over arrays of one size.
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "core/names.hpp"
+#include "core/units.hpp"
+
+namespace clsweep {
+
+enum class ElementType { float32, float64 };
+constexpr auto names_of(ElementType) {
+  return std::to_array<std::string_view>({"float", "double"});
+}
+constexpr Bytes size_of(ElementType type) {
+  return Bytes{type == ElementType::float32 ? 4U : 8U};
+}
+
+// How the work-items share the elements: grid-stride, a run for each work-item, a run for each group.
+enum class Layout { strided, contiguous, blocked };
+constexpr auto names_of(Layout) {
+  return std::to_array<std::string_view>({"strided", "contiguous", "blocked"});
+}
+
+enum class Method { window, full };
+constexpr auto names_of(Method) {
+  return std::to_array<std::string_view>({"window", "full"});
+}
+
+// Everything that is fixed when a kernel is compiled.
+struct Variant {
+  std::string kernel;
+  ElementType type = ElementType::float32;
+  Width width{1};
+  Unroll unroll{1};
+  Layout layout = Layout::strided;
+  std::string hints;  // Names of store and cache hints and NAME=VALUE definitions, separated by spaces.
+
+  friend auto operator<=>(const Variant&, const Variant&) = default;
+};
+
+struct Point {
+  Variant variant;
+  Bytes array;
+  Workgroups groups;
+  GroupSize group_size;
+
+  friend auto operator<=>(const Point&, const Point&) = default;
+};
+
+constexpr Elements elements_in(Bytes array, ElementType type) {
+  return Elements{array.value / size_of(type).value};
+}
+
+// The elements that all work-items together take in one round of their loops.
+inline Elements elements_per_round(const Point& point) {
+  return Elements{(point.groups * point.group_size).value * point.variant.width.value *
+                  point.variant.unroll.value};
+}
+
+std::string describe(const Variant& variant);  // add float4 x2 strided
+std::string describe(const Point& point);      // add float4 x2 strided, 132 groups of 1024, 1 GiB arrays
+
+}  // namespace clsweep

@@ -1,0 +1,23 @@
+#pragma once
+// What a device throws when one piece of work fails. The device may still be usable.
+
+#include "core/errors.hpp"
+
+namespace clsweep::measure {
+
+// An API call failed.
+struct Fault : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+// The device cannot do this: a group size, a type or a grid beyond its limits.
+struct Refusal : Fault {
+  using Fault::Fault;
+};
+
+// A program did not compile. The message ends with the driver's log.
+struct BuildFault : Fault {
+  using Fault::Fault;
+};
+
+}  // namespace clsweep::measure

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/device_info.hpp"
+
+namespace clsweep::opencl {
+
+struct Inventory {
+  std::vector<DeviceInfo> devices;
+  // Why an expected device is missing, each with its fix.
+  std::vector<std::string> advice;
+};
+
+// Every device of every platform. A platform that fails or is empty gives advice, never an exception.
+Inventory discover();
+
+}  // namespace clsweep::opencl

@@ -1,0 +1,39 @@
+"""Runs the built executable as a user would, in a scratch folder, on PoCL unless a test says otherwise."""
+
+import csv
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any, Optional, Union
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLSWEEP_BUILD", ROOT / "build")).resolve()
+CLSWEEP = BUILD / "clsweep"
+
+Argument = Union[str, int, Path]
+
+
+def environment(extra: Optional[dict[str, str]] = None) -> dict[str, str]:
+    return {**os.environ, "OCL_ICD_VENDORS": "pocl.icd", **(extra or {})}
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self) -> None:
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.dir = Path(scratch.name)
+
+    def clsweep(self, *arguments: Argument, exit_code: Optional[int] = 0,
+                env: Optional[dict[str, str]] = None, **options: Any) -> "subprocess.CompletedProcess[str]":
+        """Runs one command and asserts its exit code, unless that is None."""
+        result = subprocess.run([CLSWEEP, *map(str, arguments)], cwd=self.dir, env=environment(env),
+                                capture_output=True, text=True, timeout=600, check=False, **options)
+        if exit_code is not None:
+            self.assertEqual(result.returncode, exit_code, result.stdout + result.stderr)
+        return result
+
+    def rows(self, name: Union[str, Path]) -> list[dict[str, str]]:
+        with open(self.dir / name, newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
