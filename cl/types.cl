@@ -1,0 +1,50 @@
+// The types that -D TYPE_DOUBLE=0|1 and -D WIDTH=1|2|4|8|16 choose: `real`, and `realv` of WIDTH lanes.
+#ifndef CLSWEEP_TYPES
+#define CLSWEEP_TYPES
+
+#if TYPE_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#define REAL_BYTES 8
+#else
+#define REAL float
+#define REAL_BYTES 4
+#endif
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#if WIDTH == 1
+#define WIDE(name) name
+#else
+#define WIDE(name) JOIN(name, WIDTH)
+#endif
+
+typedef REAL real;
+typedef WIDE(REAL) realv;
+typedef WIDE(uint) uintv;
+#define as_realv JOIN(as_, WIDE(REAL))
+
+// A vector's lanes by number.
+typedef union {
+  realv all;
+  real lane[WIDTH];
+} Lanes;
+
+// OpenCL 1.1 has no static functions, and a plain `inline` need not be.
+#define INLINE __attribute__((always_inline))
+
+// AMD launches groups of over 256 only where the kernel requires their size.
+#ifdef GROUP_SIZE
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#else
+#define KERNEL kernel
+#endif
+
+// Keeps the compiler from unrolling or widening the loop that follows: UNROLL and WIDTH must be the truth.
+#ifdef __clang__
+#define AS_WRITTEN _Pragma("unroll 1") _Pragma("clang loop vectorize(disable)")
+#else
+#define AS_WRITTEN _Pragma("unroll 1")
+#endif
+
+#endif

@@ -1,0 +1,52 @@
+#pragma once
+// From what the user asked for and what the device is, to the points to measure.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "plan/kernel.hpp"
+
+namespace clsweep::plan {
+
+// An empty list leaves that axis to the defaults.
+struct Request {
+  std::vector<Kernel> kernels;
+  std::vector<ElementType> types;
+  std::vector<Width> widths;
+  std::vector<Unroll> unrolls;
+  std::vector<std::optional<Layout>> layouts;  // Nothing stands for `auto`.
+  std::vector<std::string> hints;
+  std::vector<Bytes> sizes;
+  std::vector<Workgroups> groups;
+  std::vector<GroupSize> group_sizes;
+
+  [[nodiscard]] const Kernel& kernel_of(const Variant& variant) const;
+};
+
+Layout natural_layout(const DeviceInfo& device);
+
+// The width of the wide variant.
+Width wide_width(ElementType type, const DeviceInfo& device);
+
+// Every combination that the request names. With neither widths nor unrolls, a plain and a wide one.
+std::vector<Variant> variants_of(const Request& request, const DeviceInfo& device);
+
+// Powers of two up to the device's limit.
+std::vector<GroupSize> default_group_sizes(const DeviceInfo& device);
+
+// The fewest groups in which no work-item loops, within the device's limits.
+Workgroups covering_groups(const Variant& variant, Bytes array, GroupSize size, const DeviceInfo& device);
+
+// Why the device's stated limits rule the point out, if they do.
+std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& device);
+
+// Shuffled, so that drift cannot pose as a trend, but with each type and array size together, since changing
+// those costs an allocation. The request must have its sizes. Throws InputError for too large a grid.
+std::vector<Point> grid_points(const Request& request, const DeviceInfo& device);
+
+// Group counts strictly between two others, from a fixed lattice of four steps to a doubling.
+std::vector<Workgroups> lattice_between(Workgroups low, Workgroups high);
+
+}  // namespace clsweep::plan
