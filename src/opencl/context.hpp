@@ -23,8 +23,8 @@ struct Array {
 
 class Context {
  public:
-  // `info` is one of those that `discover` returned. Throws DeviceError.
-  explicit Context(DeviceInfo info);
+  // `chosen` is one of those that `discover` returned. Throws DeviceError.
+  explicit Context(DeviceInfo chosen);
 
   // Builds OpenCL C with the options that this vendor needs added. Throws measure::BuildFault.
   [[nodiscard]] cl::Program build(const std::string& source, const std::string& options) const;
