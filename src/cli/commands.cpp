@@ -3,7 +3,9 @@
 namespace clsweep::cli {
 
 std::vector<Command> all_commands() {
-  return {};
+  return {
+      devices_command(),
+  };
 }
 
 }  // namespace clsweep::cli

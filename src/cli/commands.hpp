@@ -7,6 +7,7 @@
 namespace clsweep::cli {
 
 // Each is defined in the file of its name.
+Command devices_command();
 
 // In the order of the help text.
 std::vector<Command> all_commands();
