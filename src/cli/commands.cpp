@@ -5,6 +5,8 @@ namespace clsweep::cli {
 std::vector<Command> all_commands() {
   return {
       devices_command(),
+      manual_command(),
+      completion_command(),
   };
 }
 

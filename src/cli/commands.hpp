@@ -8,6 +8,8 @@ namespace clsweep::cli {
 
 // Each is defined in the file of its name.
 Command devices_command();
+Command manual_command();
+Command completion_command();
 
 // In the order of the help text.
 std::vector<Command> all_commands();

@@ -5,21 +5,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/exit_code.hpp"
 #include "core/errors.hpp"
 #include "core/version.hpp"
 
 namespace clsweep::cli {
 namespace {
-
-enum ExitCode {
-  success = 0,
-  finding = 1,
-  bad_input = 2,
-  device_failed = 3,
-  undecided = 4,
-  sigint = 130,
-  sigterm = 143
-};
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
@@ -55,28 +46,28 @@ Outcome dispatch(const std::vector<std::string>& words) {
 ExitCode run(const std::vector<std::string>& words) {
   try {
     switch (dispatch(words)) {
-      case Outcome::success: return success;
-      case Outcome::finding: return finding;
-      case Outcome::device_failed: return device_failed;
-      case Outcome::undecided: return undecided;
+      case Outcome::success: return ExitCode::success;
+      case Outcome::finding: return ExitCode::finding;
+      case Outcome::device_failed: return ExitCode::device_failed;
+      case Outcome::undecided: return ExitCode::undecided;
     }
   } catch (const Interrupted& interrupted) {
     print_error("interrupted");
-    return interrupted.signal == Signal::interrupt ? sigint : sigterm;
+    return interrupted.signal == Signal::interrupt ? ExitCode::sigint : ExitCode::sigterm;
   } catch (const DeviceError& error) {
     print_error(error.what());
-    return device_failed;
+    return ExitCode::device_failed;
   } catch (const std::bad_alloc&) {
     print_error("out of host memory; use a smaller size or input");
   } catch (const std::exception& error) {
     print_error(error.what());
   }
-  return bad_input;
+  return ExitCode::bad_input;
 }
 
 }  // namespace
 }  // namespace clsweep::cli
 
 int main(int argc, char** argv) {
-  return clsweep::cli::run({argv + 1, argv + argc});
+  return static_cast<int>(clsweep::cli::run({argv + 1, argv + argc}));
 }

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from typing import Any, Optional, Union
+from typing import Any, NoReturn, Optional, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLSWEEP_BUILD", ROOT / "build")).resolve()
@@ -37,3 +37,9 @@ class CommandTest(unittest.TestCase):
     def rows(self, name: Union[str, Path]) -> list[dict[str, str]]:
         with open(self.dir / name, newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
+
+    def missing(self, what: str) -> NoReturn:
+        """Skips the test for want of a runtime or tool, or fails it if CLSWEEP_TEST_ALL asks for them all."""
+        if os.environ.get("CLSWEEP_TEST_ALL"):
+            self.fail(f"{what} is not installed")
+        self.skipTest(f"{what} is not installed")

@@ -1,0 +1,193 @@
+// The reference to every command, as a manual page or as docs/commands.md.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/exit_code.hpp"
+#include "cli/option_help.hpp"
+#include "core/version.hpp"
+#include "plan/list.hpp"
+
+namespace clsweep::cli {
+namespace {
+
+enum class ManualFormat { man, markdown };
+
+constexpr auto names_of(ManualFormat /*tag*/) {
+  return std::to_array<std::string_view>({"man", "markdown"});
+}
+
+struct ManualEntry {
+  std::string term;  // Literal text, as it is typed.
+  std::string meaning;
+};
+
+struct ManualSection {
+  std::string title;
+  std::string usage;
+  std::string text;
+  std::string_view term_heading;
+  std::vector<ManualEntry> entries;
+  std::vector<std::string_view> examples;
+};
+
+ManualSection manual_overview(const std::vector<Command>& commands) {
+  ManualSection section{.title = "Commands",
+                        .usage = "clsweep COMMAND [OPTIONS]",
+                        .text =
+                            "Results go to standard output; progress and warnings to standard error. Every "
+                            "command takes --help, and 'clsweep --version' gives the version and commit.",
+                        .term_heading = "Command"};
+  for (const Command& command : commands)
+    section.entries.push_back({std::string{command.name}, std::string{command.summary}});
+  return section;
+}
+
+ManualSection manual_of(const Command& command) {
+  ManualSection section{
+      .title = std::string{command.name},
+      .usage = std::string{trimmed(fmt::format("clsweep {} {}", command.name, command.synopsis))},
+      .text = fmt::format("{}.", command.summary),
+      .term_heading = "Option",
+      .examples = command.examples};
+  for (const OptionHelp& option : option_help(command))
+    if (option.spellings.back() != "--help")
+      section.entries.push_back(
+          {join(option.spellings, ", ") + (option.placeholder ? " " + *option.placeholder : ""),
+           printable(option.description)});
+  return section;
+}
+
+ManualSection manual_on_lists() {
+  return {
+      .title = "Lists",
+      .text = fmt::format("Options that take a list of numbers or sizes accept these forms, mixed freely. A "
+                          "grid may have {} points.",
+                          with_commas(plan::max_points)),
+      .term_heading = "Form",
+      .entries = {{"1,2,4", "These values"},
+                  {"1..16", "Every whole number from 1 to 16"},
+                  {"8..256+8", "From 8 to 256 in steps of 8"},
+                  {"1..4096x2", "From 1 to 4096, doubling"},
+                  {"4096,64MiB,1.5GB",
+                   "Sizes in bytes. KB, MB and GB are powers of 1000; KiB, MiB and GiB, or K, M and G alone, "
+                   "powers of 1024"}}};
+}
+
+ManualSection manual_on_exit_codes() {
+  ManualSection section{.title = "Exit codes", .term_heading = "Code"};
+  for (const auto& [code, meaning] : exit_code_meanings)
+    section.entries.push_back({std::to_string(static_cast<int>(code)), std::string{meaning}});
+  return section;
+}
+
+std::vector<ManualSection> manual_sections() {
+  const std::vector<Command> commands = all_commands();
+  std::vector<ManualSection> sections{manual_overview(commands)};
+  std::ranges::transform(commands, std::back_inserter(sections), manual_of);
+  sections.push_back(manual_on_lists());
+  sections.push_back(manual_on_exit_codes());
+  sections.push_back(
+      {.title = "Environment",
+       .term_heading = "Variable",
+       .entries = {{"NO_COLOR", "Turns colour off. It is used only on a terminal anyway"},
+                   {"OCL_ICD_VENDORS, OCL_ICD_FILENAMES",
+                    "Tell the OpenCL loader which drivers to load; which one applies depends on "
+                    "the loader"}}});
+  return sections;
+}
+
+// One line of roff that prints as it is written, with hyphens and quotes that can be pasted into a shell.
+std::string roff_line(std::string_view text) {
+  std::string line = "\\&";
+  for (const char c : text) {
+    switch (c) {
+      case '\\': line += "\\e"; break;
+      case '-': line += "\\-"; break;
+      case '\'': line += "\\(aq"; break;
+      case '"': line += "\\(dq"; break;
+      case '`': line += "\\(ga"; break;
+      case '^': line += "\\(ha"; break;
+      case '~': line += "\\(ti"; break;
+      default: line += c;
+    }
+  }
+  return line + '\n';
+}
+
+std::string manual_as_roff(const std::vector<ManualSection>& sections) {
+  std::string page = fmt::format(
+      ".TH CLSWEEP 1 \"\" \"clsweep {}\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\n"
+      "clsweep \\- memory\\-bandwidth profiler for any OpenCL device\n",
+      version());
+  for (const ManualSection& section : sections) {
+    page += ".SH " + roff_line(section.title);
+    if (!section.usage.empty())
+      page += ".B " + roff_line(section.usage) + ".PP\n";
+    if (!section.text.empty())
+      page += roff_line(section.text);
+    for (const ManualEntry& entry : section.entries)
+      page += ".TP\n.B " + roff_line(entry.term) + roff_line(entry.meaning);
+    if (section.examples.empty())
+      continue;
+    page += ".PP\nExamples:\n";
+    for (const std::string_view example : section.examples)
+      page += ".IP \"\" 4\n" + roff_line(example);
+  }
+  return page;
+}
+
+std::string with_backslash_before(std::string_view special, std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos)
+      escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string manual_as_markdown(const std::vector<ManualSection>& sections) {
+  constexpr std::string_view markup = "\\|*<`";
+  std::string page = "<!-- Written by: build/clsweep manual --format markdown > docs/commands.md -->\n";
+  for (const ManualSection& section : sections) {
+    page += fmt::format("\n{} {}\n", &section == &sections.front() ? "#" : "##", section.title);
+    if (!section.usage.empty())
+      page += fmt::format("\n`{}`\n", section.usage);
+    if (!section.text.empty())
+      page += fmt::format("\n{}\n", with_backslash_before(markup, section.text));
+    if (!section.entries.empty())
+      page += fmt::format("\n| {} | Meaning |\n|---|---|\n", section.term_heading);
+    for (const ManualEntry& entry : section.entries)
+      page += fmt::format("| `{}` | {} |\n", with_backslash_before("|", entry.term),
+                          with_backslash_before(markup, entry.meaning));
+    if (!section.examples.empty())
+      page += fmt::format("\n```sh\n{}\n```\n", join(section.examples, "\n"));
+  }
+  return page;
+}
+
+Outcome run_manual(const Arguments& arguments) {
+  const bool markdown = arguments.choice<ManualFormat>("format") == ManualFormat::markdown;
+  print((markdown ? manual_as_markdown : manual_as_roff)(manual_sections()));
+  return Outcome::success;
+}
+
+}  // namespace
+
+Command manual_command() {
+  return {.name = "manual",
+          .synopsis = "[--format man|markdown]",
+          .summary = "Print the reference to every command",
+          .examples = {"clsweep manual | man -l -", "clsweep manual --format markdown"},
+          .add_options =
+              [](Options& options) {
+                add_value(options, "format", "man|markdown", "A manual page (the default) or Markdown");
+              },
+          .run = run_manual};
+}
+
+}  // namespace clsweep::cli
