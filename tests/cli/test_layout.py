@@ -1,0 +1,61 @@
+"""Holds the #include lines of src/ to the table in docs/architecture.md."""
+
+import re
+import unittest
+from pathlib import PurePosixPath
+
+from harness import ROOT
+
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
+TABLE_ROW = re.compile(r"^\| `(\w+)` \|.*\|([^|]+)\|$", re.MULTILINE)
+# Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
+PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h"}
+
+
+def allowed_includes() -> dict[str, set[str]]:
+    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    table = text[text.index("| `src/` folder"):].split("\n\n")[0]
+    rows = {folder: set(re.findall(r"\w+", cell)) - {"nothing"} for folder, cell in TABLE_ROW.findall(table)}
+    return {folder: set(rows) if others == {"all"} else others | {folder} for folder, others in rows.items()}
+
+
+def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
+    """The headers that `file`, a path under src/, must not include."""
+    path = PurePosixPath(file)
+
+    def permitted(header: str) -> bool:
+        top = header.split("/")[0]
+        if ".." in header:
+            return False
+        if top in allowed:
+            return top in allowed[path.parts[0]]
+        if top in ("CL", "OpenCL"):
+            return path.parts[0] == "opencl"
+        is_standard = re.fullmatch(r"\w+", header) is not None
+        return is_standard or top in PORTABLE_LIBRARIES or path.match("core/os*.cpp")
+
+    return [header for header in INCLUDE.findall(text) if not permitted(header)]
+
+
+class Layout(unittest.TestCase):
+    def test_the_table_lists_every_folder(self) -> None:
+        allowed = allowed_includes()
+        self.assertLessEqual({path.name for path in (ROOT / "src").iterdir() if path.is_dir()}, set(allowed))
+        self.assertLessEqual(set().union(*allowed.values()), set(allowed))
+
+    def test_every_include_is_allowed(self) -> None:
+        allowed = allowed_includes()
+        files = sorted((ROOT / "src").rglob("*.[ch]pp"))
+        self.assertTrue(files)
+        for path in files:
+            file = path.relative_to(ROOT / "src").as_posix()
+            with self.subTest(file):
+                self.assertEqual(breaches(file, path.read_text(encoding="utf-8"), allowed), [])
+
+    def test_each_kind_of_breach_is_found(self) -> None:
+        for file, header in [("core/x.cpp", "plan/list.hpp"), ("stats/x.cpp", "core/units.hpp"),
+                             ("present/x.hpp", "opencl/context.hpp"), ("core/x.cpp", "core/../cli/console.hpp"),
+                             ("cli/x.cpp", "CL/cl.h"), ("core/os.cpp", "CL/cl.h"), ("opencl/x.cpp", "dlfcn.h"),
+                             ("core/text.cpp", "sys/stat.h"), ("core/os.hpp", "unistd.h")]:
+            with self.subTest(file=file, header=header):
+                self.assertEqual(breaches(file, f'#include "{header}"\n', allowed_includes()), [header])
