@@ -4,6 +4,7 @@ project(clsweep VERSION 0.1.0 LANGUAGES CXX
 
 option(CLSWEEP_STRICT "Treat warnings as errors" OFF)
 option(CLSWEEP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(CLSWEEP_PORTABLE "Link as the tarball needs; scripts/package sets it" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 # Parsing Boost, the OpenCL bindings and the JSON library once a folder makes a first build several
 # times shorter. Turn it off for quicker rebuilds while editing.
@@ -18,6 +19,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Lets make compile the folders side by side, as Ninja does.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
@@ -31,16 +34,23 @@ if(CLSWEEP_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(CLSWEEP_PORTABLE)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
+if(CLSWEEP_PORTABLE)
+  include(cmake/Portable.cmake)
+endif()
 
 include(cmake/Embed.cmake)
 add_subdirectory(src)
 add_subdirectory(bench)
+include(cmake/Package.cmake)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

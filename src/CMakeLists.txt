@@ -8,7 +8,8 @@ function(clsweep_layer name)
   target_link_libraries(clsweep_${name} PUBLIC ${ARGN})
 endfunction()
 
-clsweep_layer(core fmt::fmt Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+clsweep_layer(core $<IF:$<BOOL:${CLSWEEP_PORTABLE}>,fmt::fmt-header-only,fmt::fmt> Boost::headers
+              Threads::Threads ${CMAKE_DL_LIBS})
 clsweep_layer(stats Boost::headers)
 clsweep_layer(plan clsweep_core Boost::program_options)
 clsweep_layer(measure clsweep_core clsweep_stats clsweep_plan)

@@ -1,0 +1,18 @@
+# Everything needed to build, test and run clsweep with no root. See docs/install.md.
+name: clsweep
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - cmake
+  - ninja
+  - libboost-devel
+  - fmt
+  - nlohmann_json
+  - clhpp
+  - ocl-icd
+  - ocl-icd-system  # Shows the environment's loader the drivers in /etc/OpenCL/vendors.
+  - pocl-cpu
+  - gnuplot
+  - catch2
+  - python
