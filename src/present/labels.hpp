@@ -1,0 +1,51 @@
+#pragma once
+// The shortest names that tell devices and series apart. They hold a file's own text: escape them.
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "analyze/series.hpp"
+
+namespace clsweep::present {
+
+class Labels {
+ public:
+  Labels(std::span<const DeviceKey> devices, std::span<const WorkKey> works);
+  explicit Labels(std::span<const analyze::Series> series);
+  explicit Labels(std::span<const Row> rows);
+
+  // The model, with host and device id only where two devices share it: "NVIDIA H100 (node7)".
+  [[nodiscard]] std::string device(const DeviceKey& key) const;
+  // "add float4 x2", with layout, method and array size only where they vary.
+  [[nodiscard]] std::string work(const WorkKey& key) const;
+  // The same without the kernel; may be empty.
+  [[nodiscard]] std::string variant(const WorkKey& key) const;
+  // The work, after the device if there are several: "NVIDIA H100: add float4 x2".
+  [[nodiscard]] std::string series(const DeviceKey& source, const WorkKey& key) const;
+  [[nodiscard]] std::string series(const analyze::Series& one) const { return series(one.source, one.work); }
+
+  [[nodiscard]] bool several_devices() const { return several_devices_; }
+
+ private:
+  struct Model {
+    DeviceKey first;
+    bool hosts_vary = false;
+    bool ids_needed = false;
+  };
+  void add(const DeviceKey& key);
+  void add(const WorkKey& key);
+
+  std::map<std::string, Model> models_;
+  std::map<std::pair<std::string, std::string>, std::string> id_of_model_and_host_;
+  bool several_devices_ = false;
+  std::optional<WorkKey> first_work_;
+  bool layouts_vary_ = false;
+  bool methods_vary_ = false;
+  bool arrays_vary_ = false;
+};
+
+// "132 groups of 1024", or "4,096 work-items" where the file has no groups.
+std::string launch_text(const analyze::Launch& launch);
+
+}  // namespace clsweep::present
