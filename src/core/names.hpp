@@ -32,6 +32,24 @@ std::optional<E> from_name(std::string_view text) {
   return std::nullopt;
 }
 
+template <Named E>
+constexpr auto values_of() {
+  std::array<E, names_of(E{}).size()> values{};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = static_cast<E>(i);
+  return values;
+}
+
+// A value for each of an enumeration's.
+template <Named E, class Value>
+struct ByName {
+  std::array<Value, names_of(E{}).size()> values{};
+
+  Value& operator[](E key) { return values.at(static_cast<std::size_t>(key)); }
+  const Value& operator[](E key) const { return values.at(static_cast<std::size_t>(key)); }
+  friend bool operator==(const ByName&, const ByName&) = default;
+};
+
 // "float, double", for messages.
 template <Named E>
 std::string all_names() {

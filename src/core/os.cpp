@@ -124,6 +124,10 @@ void AppendFile::truncate(Bytes size) {
     throw InputError(fmt::format("cannot write {}: {}", path_.string(), reason(errno)));
 }
 
+std::filesystem::path own_executable() {
+  return std::filesystem::read_symlink("/proc/self/exe");
+}
+
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input) {
   // Files, unlike pipes, cannot fill up and block either side.
   const std::array streams{temporary_file(input), temporary_file(), temporary_file()};
@@ -143,7 +147,13 @@ std::optional<ProcessResult> run_process(const std::vector<std::string>& command
     return std::nullopt;
 
   int status = 0;
-  const bool succeeded = waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  pid_t ended = 0;
+  while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
+    if (received_signal != 0)
+      kill(child, received_signal);
+    usleep(5000);
+  }
+  const bool succeeded = ended == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
   return ProcessResult{succeeded, content_of(streams[1]), content_of(streams[2])};
 }
 

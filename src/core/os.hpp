@@ -56,7 +56,11 @@ struct ProcessResult {
   std::string errors;
 };
 
-// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed.
+// The file of this program.
+std::filesystem::path own_executable();
+
+// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed. An interrupt
+// that is caught meanwhile is passed on to it.
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input);
 
 // A shared library, loaded for the rest of the process: drivers do not survive being unloaded.
