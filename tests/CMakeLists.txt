@@ -24,6 +24,8 @@ foreach(suite IN LISTS suites)
   set_tests_properties(unit.${name} PROPERTIES ENVIRONMENT "OCL_ICD_VENDORS=pocl.icd")
 endforeach()
 
+add_subdirectory(layer)
+
 # Each cli/test_*.py drives the real executable.
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
