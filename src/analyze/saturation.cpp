@@ -15,11 +15,6 @@ constexpr double early_share_of_grid = 0.80;
 constexpr double cliff_loss = 0.05;
 constexpr std::size_t fewest_counts_for_verdict = 3;
 
-// 90 reaches 90% of 100, however the product rounds.
-bool reaches(const Measured& point, Gbps bandwidth) {
-  return point.bandwidth >= bandwidth * (1 - 1e-12);
-}
-
 std::optional<Measured> first_reaching(const std::vector<Measured>& points, Gbps bandwidth) {
   const auto found =
       std::ranges::find_if(points, [&](const Measured& point) { return reaches(point, bandwidth); });

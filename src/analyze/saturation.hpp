@@ -18,6 +18,11 @@ constexpr auto names_of(Verdict) {
   return std::to_array<std::string_view>({"saturated", "still_rising", "falls_after_peak"});
 }
 
+// 90 reaches 90% of 100, however the product rounds.
+inline bool reaches(const Measured& point, Gbps bandwidth) {
+  return point.bandwidth >= bandwidth * (1 - 1e-12);
+}
+
 // The leanest launches that reach some bandwidth.
 struct Need {
   Measured fewest_work_items;

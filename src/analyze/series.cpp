@@ -68,6 +68,22 @@ std::vector<DeviceKey> devices_of(std::span<const Series> series) {
   return {devices.begin(), devices.end()};
 }
 
+std::vector<std::span<const Series>> families_of(std::span<const Series> series) {
+  const auto job = [](const Series& one) { return std::tie(one.source, one.work.kernel, one.work.type); };
+  std::vector<std::span<const Series>> families;
+  while (!series.empty()) {
+    const auto end =
+        std::ranges::find_if(series, [&](const Series& one) { return job(one) != job(series.front()); });
+    families.emplace_back(series.begin(), end);
+    series = {end, series.end()};
+  }
+  return families;
+}
+
+bool has_flag(const Series& series, Flag flag) {
+  return std::ranges::any_of(series.points, [&](const Measured& point) { return point.flags.has(flag); });
+}
+
 std::vector<GroupSize> group_sizes_of(const Series& series) {
   std::set<GroupSize> sizes;
   for (const Measured& point : series.points)

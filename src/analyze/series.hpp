@@ -55,6 +55,13 @@ std::vector<Measured> best_by_work_items(const Series& series);
 // The best point at each count of workgroups, ascending; empty where the file has no groups.
 std::vector<Measured> best_by_groups(const Series& series);
 
+// The series of one device, kernel and type: the variants and array sizes of one job. `series` must be in the
+// order of group_series.
+std::vector<std::span<const Series>> families_of(std::span<const Series> series);
+
+// Some point has the flag.
+bool has_flag(const Series& series, Flag flag);
+
 // Flagged `fastest` or `leanest`.
 inline bool is_winner(const Flags& flags) {
   return flags.has(Flag::fastest) || flags.has(Flag::leanest);

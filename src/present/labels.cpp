@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "present/table.hpp"
 
 namespace clsweep::present {
@@ -85,6 +87,14 @@ std::string launch_text(const analyze::Launch& launch) {
   if (launch.groups && launch.group_size)
     return fmt::format("{} of {}", counted(launch.groups->value, "group"), launch.group_size->value);
   return counted(launch.work_items.value, "work-item");
+}
+
+std::string per_unit_text(std::optional<double> count, std::optional<ComputeUnits> units) {
+  if (!count || !units)
+    return "";
+  const double each = *count / units->real();
+  return each < 10 ? fmt::format("{:.2g}", each)
+                   : with_commas(static_cast<std::uint64_t>(std::llround(each)));
 }
 
 }  // namespace clsweep::present

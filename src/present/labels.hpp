@@ -48,4 +48,7 @@ class Labels {
 // "132 groups of 1024", or "4,096 work-items" where the file has no groups.
 std::string launch_text(const analyze::Launch& launch);
 
+// "0.36", "8", "1,024"; empty where either is unknown.
+std::string per_unit_text(std::optional<double> count, std::optional<ComputeUnits> units);
+
 }  // namespace clsweep::present

@@ -86,6 +86,25 @@ std::string wrapped(std::string_view text, std::string_view lead) {
   return lines + "\n";
 }
 
+std::string clipped(std::string_view text) {
+  std::size_t end = 2 * page_columns;
+  if (text.size() <= end)
+    return std::string{text};
+  while (end > 0 && letters_in(text.substr(end, 1)) == 0)
+    --end;
+  return fmt::format("{}...", text.substr(0, end));
+}
+
+std::string listed(std::vector<std::string> items) {
+  constexpr std::size_t most = 5;
+  if (items.size() < 2)
+    return join(items, "");
+  const std::string last =
+      items.size() > most ? with_commas(items.size() - (most - 1)) + " more" : items.back();
+  items.resize(std::min(items.size(), most) - 1);
+  return fmt::format("{} and {}", join(items, ", "), last);
+}
+
 std::string gbps_text(Gbps bandwidth) {
   const double magnitude = bandwidth.value > 0 ? std::floor(std::log10(bandwidth.value)) : 3;
   return fmt::format("{:.{}f}", bandwidth.value, std::max(1, 3 - static_cast<int>(magnitude)));

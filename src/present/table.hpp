@@ -31,6 +31,12 @@ std::string table_text(const Table& table);
 // rest.
 std::string wrapped(std::string_view text, std::string_view lead = "");
 
+// The start of a long text, such as a build log.
+std::string clipped(std::string_view text);
+
+// "a, b and c"; of a long list, "a, b, c and 7 more".
+std::string listed(std::vector<std::string> items);
+
 // Four significant digits or one decimal, whichever is more: 3085.5, 45.12, 0.003125.
 std::string gbps_text(Gbps bandwidth);
 std::string percent_text(Share share);                            // 92%, 4.5%
