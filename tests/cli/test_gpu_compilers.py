@@ -1,0 +1,101 @@
+"""Every kernel compiles for GPUs that CI lacks, and loads as many bytes at once as its width says."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Callable, NamedTuple
+
+from harness import ROOT, CommandTest
+
+KERNELS = sorted(path.stem for path in (ROOT / "cl").glob("*.cl") if f"KERNEL void {path.stem}(" in path.read_text())
+
+
+class Variant(NamedTuple):
+    kernel: str
+    double: bool
+    width: int
+    unroll: int
+    extra: str = ""
+
+    def source(self) -> str:
+        return str(ROOT / "cl" / f"{self.kernel}.cl")
+
+    def options(self) -> list[str]:
+        return (f"-DTYPE_DOUBLE={self.double:d} -DWIDTH={self.width} -DUNROLL={self.unroll} -DLAYOUT_STRIDED "
+                f"{self.extra}").split()
+
+
+def variants(extra: str = "", fp64: bool = True) -> list[Variant]:
+    floats = [Variant(kernel, False, width, unroll, extra) for kernel in KERNELS for width, unroll in ((1, 1), (4, 2))]
+    return floats + [Variant(kernel, True, 2, 2, extra) for kernel in ("add", "sum") if fp64]
+
+
+class GpuCompilers(CommandTest):
+    def run_compiler(self, command: list[str], cwd: Path, **variables: str) -> str:
+        result = subprocess.run(command, cwd=cwd, env={**os.environ, **variables}, capture_output=True, text=True,
+                                check=False)
+        self.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def clang(self, variant: Variant, *target: str) -> str:
+        """The kernel's own code: the helpers that it inlines are also emitted on their own."""
+        code = self.run_compiler(["clang-19", "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-o", "-", *target,
+                                  *variant.options(), variant.source()], self.dir)
+        return re.split(rf"^(?:{variant.kernel}:|.*\.entry {variant.kernel}\()", code, flags=re.M)[1]
+
+    def ocloc(self, variant: Variant, device: str) -> str:
+        folder = Path(tempfile.mkdtemp(dir=self.dir))
+        self.run_compiler(["ocloc", "compile", "-q", "-file", variant.source(), "-device", device, "-options",
+                           " ".join(["-I", ".", *variant.options()]), "-out_dir", str(folder)], self.dir / "cl",
+                          IGC_ShaderDumpEnable="1", IGC_DumpToCustomDir=str(folder))
+        return "".join(path.read_text() for path in folder.glob("*.asm"))
+
+    def check(self, tool: str, wanted: list[Variant], build: Callable[[Variant], str], access: str) -> None:
+        """`access` matches a 16-byte access of global memory, with the word for a load or store in place of {}."""
+        if not shutil.which(tool):
+            self.missing(tool)
+        self.assertLessEqual({"add", "sum", "dot", "maxdiff", "copy", "triad", "write"}, set(KERNELS))
+        with ThreadPoolExecutor(2) as pool:
+            for variant, code in zip(wanted, pool.map(build, wanted)):
+                with self.subTest(variant):
+                    self.assertTrue(code)
+                    found = len(re.findall(access.format("(?:store|st)" if variant.kernel == "write" else "(?:load|ld)"), code))
+                    if variant.width > 1:
+                        self.assertGreaterEqual(found, variant.unroll)
+                    elif variant.kernel != "jacobi":  # Its neighbours are adjacent, so their loads may merge.
+                        self.assertEqual(found, 0)
+
+    def amd(self, chip: str, access: str) -> None:
+        target = ("-target", "amdgcn-amd-amdhsa", f"-mcpu={chip}", "-nogpulib")
+        self.check("clang-19", variants(), lambda variant: self.clang(variant, *target), access)
+        largest = self.clang(Variant("sum", False, 4, 4, "-DGROUP_SIZE=1024"), *target)
+        self.assertRegex(largest, r"\.max_flat_workgroup_size: 1024")
+
+    def intel(self, device: str, wanted: list[Variant]) -> None:
+        # ocloc cannot take an include folder whose path has a space in it.
+        (self.dir / "cl").symlink_to(ROOT / "cl")
+        self.check("ocloc", wanted, lambda variant: self.ocloc(variant, device), r"{}\.ugm\.(?:d32x4|d64x2)\.")
+
+    def test_amd_mi200(self) -> None:
+        self.amd("gfx90a", "global_{}_dwordx4")
+
+    def test_amd_mi300(self) -> None:
+        self.amd("gfx942", "global_{}_dwordx4")
+
+    def test_amd_rdna3(self) -> None:
+        self.amd("gfx1100", "global_{}_b128")
+
+    def test_nvidia_ampere(self) -> None:
+        self.check("clang-19", variants(),
+                   lambda variant: self.clang(variant, "-target", "nvptx64-nvidia-nvcl", "-march=sm_80"),
+                   r"{}\.global(?:\.nc)?\.(?:v4\..32|v2\..64)")
+
+    def test_intel_arc(self) -> None:
+        self.intel("acm-g10", variants(fp64=False))
+
+    def test_intel_ponte_vecchio(self) -> None:
+        self.intel("pvc", variants("-cl-intel-greater-than-4GB-buffer-required"))
