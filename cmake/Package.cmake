@@ -19,6 +19,7 @@ install(FILES README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs plots TYPE DOC OPTIONAL)
 install(FILES scripts/sweep.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts OPTIONAL)
 if(CLSWEEP_PORTABLE)
+  install(DIRECTORY ${CLSWEEP_LICENCES} TYPE DOC)
   # conda-forge's compiler writes its own folder into the search path of whatever it links.
   install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/clsweep\")")
 endif()
