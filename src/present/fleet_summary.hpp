@@ -1,0 +1,21 @@
+#pragma once
+// The verdict on a fleet, in parts that a page can use too. They hold the files' own text: escape them.
+
+#include <string>
+#include <vector>
+
+#include "analyze/fleet.hpp"
+#include "present/table.hpp"
+
+namespace clsweep::present {
+
+Table fleet_models_table(const analyze::Fleet& fleet);
+// One row for each device with a problem.
+Table fleet_problems_table(const analyze::Fleet& fleet);
+// The verdict first.
+std::vector<std::string> fleet_sentences(const analyze::Fleet& fleet);
+
+// `unreadable` holds the error of each file that could not be read.
+std::string fleet_text(const analyze::Fleet& fleet, const std::vector<std::string>& unreadable);
+
+}  // namespace clsweep::present
