@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "cli/console.hpp"
+#include "cli/launcher.hpp"
 #include "core/errors.hpp"
 #include "opencl/vendor.hpp"
 
@@ -43,6 +44,21 @@ std::vector<DeviceInfo> devices_called(const std::vector<DeviceInfo>& devices, c
 void require_any_device(const opencl::Inventory& inventory) {
   if (inventory.devices.empty())
     throw DeviceError("no OpenCL device found: " + join(inventory.advice, "\n"));
+}
+
+// What the ranks of one node share out. Of a kind, only one platform's devices count, because two drivers may
+// offer the same card.
+std::vector<DeviceInfo> candidates_for_ranks(const opencl::Inventory& inventory,
+                                             const std::optional<std::string>& wanted) {
+  const bool has_gpu = default_device(inventory.devices).kind == DeviceKind::gpu;
+  const std::string word = lower_case(trimmed(wanted.value_or(has_gpu ? "gpu" : "all")));
+  if (word != "all" && !from_name<DeviceKind>(word))
+    if (auto called = devices_called(inventory.devices, word); !called.empty())
+      return called;
+  const std::vector<DeviceInfo> selected = select_devices(inventory, word);
+  return word == "all" ? selected : devices_where(inventory.devices, [&](const DeviceInfo& device) {
+    return device.kind == selected.front().kind && device.platform == selected.front().platform;
+  });
 }
 
 }  // namespace
@@ -95,7 +111,11 @@ std::vector<DeviceInfo> choose_devices(const Arguments& arguments) {
   const auto wanted = arguments.text("device");
   if (!wanted || from_name<DeviceKind>(*wanted) != DeviceKind::cpu)
     std::ranges::for_each(inventory.warnings, warn);
-  auto chosen = wanted ? select_devices(inventory, *wanted) : std::vector{default_device(inventory.devices)};
+  std::vector<DeviceInfo> chosen;
+  if (const auto rank = launcher_rank(); rank && rank->local_size > 1)
+    chosen = {device_for_rank(candidates_for_ranks(inventory, wanted), *rank)};
+  else
+    chosen = wanted ? select_devices(inventory, *wanted) : std::vector{default_device(inventory.devices)};
   if (!wanted && chosen.front().kind != DeviceKind::gpu)
     notice(fmt::format("No GPU found, so using the {}: {}. See 'clsweep devices'.",
                        chosen.front().kind == DeviceKind::cpu ? "CPU" : "accelerator", chosen.front().name));

@@ -12,7 +12,8 @@ namespace clsweep::cli {
 void add_device_option(Options& options);
 
 // At least one device. Warns of a GPU that is missed or busy. A name that fits no device, or several, is an
-// InputError; a host without any device of the kind is a DeviceError.
+// InputError; a host without any device of the kind is a DeviceError. Where a launcher runs several ranks
+// on this node, each gets one of the devices that fit.
 std::vector<DeviceInfo> choose_devices(const Arguments& arguments);
 
 // For a command that measures one device at a time.
