@@ -8,6 +8,8 @@ namespace clsweep::cli {
 
 // Each is defined in the file of its name.
 Command devices_command();
+Command plot_command();
+Command report_command();
 Command manual_command();
 Command completion_command();
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/names.hpp"
 #include "core/units.hpp"
@@ -39,6 +40,15 @@ class Flags {
  private:
   std::bitset<names_of(Flag{}).size()> bits_;
 };
+
+// "cached noisy"
+inline std::string describe(const Flags& flags) {
+  std::vector<std::string_view> words;
+  for (std::size_t i = 0; i < names_of(Flag{}).size(); ++i)
+    if (const auto flag = static_cast<Flag>(i); flags.has(flag))
+      words.push_back(name(flag));
+  return join(words, " ");
+}
 
 // Which device a row came from.
 struct DeviceKey {

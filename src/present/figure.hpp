@@ -19,6 +19,7 @@ struct Colour {
 
 inline constexpr Colour ink{0x222222};
 inline constexpr Colour faint_ink{0x666666};
+inline constexpr Colour muted{0xB0B0B0};
 inline constexpr Colour grid_grey{0xE4E4E4};
 inline constexpr Colour paper{0xFFFFFF};
 inline constexpr Colour alarm{0xD55E00};

@@ -47,13 +47,16 @@ std::string gnuplot_terminal(ImageFormat format, double width, double height) {
   switch (format) {
     case ImageFormat::svg: break;
     case ImageFormat::png:
-      return fmt::format("pngcairo size {:.0f},{:.0f} {} fontscale {:.3f} linewidth {:.3f} pointscale {:.3f}",
-                         width * zoom, height * zoom, common, zoom * 0.75, zoom, zoom * 0.9);
+      return fmt::format(
+          "pngcairo size {:.0f},{:.0f} {} fontscale {:.3f} linewidth {:.3f} pointscale {:.3f} dashlength "
+          "{:.3f}",
+          width * zoom, height * zoom, common, zoom * 0.75, zoom, zoom * 1.2, zoom * 2.4);
     case ImageFormat::pdf:
-      return fmt::format("pdfcairo size {:.3f}in,{:.3f}in {} fontscale 0.525 linewidth 1.4 pointscale 0.62",
-                         width / inch, height / inch, common);
+      return fmt::format(
+          "pdfcairo size {:.3f}in,{:.3f}in {} fontscale 0.525 linewidth 1.4 pointscale 0.84 dashlength 1.7",
+          width / inch, height / inch, common);
   }
-  return fmt::format("svg size {:.0f},{:.0f} {}", width, height, common);
+  return fmt::format("svg size {:.0f},{:.0f} {} dashlength 2", width, height, common);
 }
 
 // Turns pixels, counted from `origin`, into gnuplot's shares of the whole image.
@@ -72,12 +75,16 @@ struct Sheet {
     return fmt::format(
         "set label {} at {} {} font '{},{}' tc {}{} front\n", gnuplot_string(caption.text), at(caption.at),
         std::array{"left", "center", "right"}.at(static_cast<std::size_t>(caption.anchor)),
-        caption.bold ? "Helvetica:Bold" : "Helvetica", caption.font, gnuplot_colour(caption.colour),
+        caption.bold ? "Helvetica Bold" : "Helvetica", caption.font, gnuplot_colour(caption.colour),
         caption.direction == Direction::vertical ? " rotate by 90" : "");
   }
-  [[nodiscard]] std::string draw(const Stroke& stroke, double weight = 0.9) const {
+  [[nodiscard]] std::string draw(const Stroke& stroke, double weight) const {
     return fmt::format("set arrow from {} to {} nohead lw {} dt {} lc {} back\n", at(stroke.from),
                        at(stroke.to), weight, gnuplot_dash(stroke.line), gnuplot_colour(stroke.colour));
+  }
+  // The SVG terminal runs lines of one colour and weight together, and gives all the first one's dashes.
+  [[nodiscard]] std::string draw(const Stroke& stroke) const {
+    return draw(stroke, stroke.line == Line::solid ? 0.7 : 0.9);
   }
   [[nodiscard]] std::string draw(const Patch& patch) const {
     return fmt::format("set object rect from {} to {} fc {} fs solid noborder noclip behind\n",
@@ -110,7 +117,7 @@ std::string gnuplot_axis(char letter, const FittedAxis& axis) {
       axis.scale == Scale::linear ? "" : fmt::format("set logscale {}\n", letter),
       ticks.empty() ? fmt::format("unset {}tics", letter)
                     : fmt::format("set {}tics out nomirror scale 0.5 offset {} tc {} ({})", letter,
-                                  letter == 'x' ? "0,0.2" : "0.5,0", gnuplot_colour(ink), join(ticks, ", ")));
+                                  letter == 'x' ? "0,0.3" : "0.5,0", gnuplot_colour(ink), join(ticks, ", ")));
 }
 
 std::string gnuplot_data(const std::string& block, const Curve& curve) {
@@ -149,7 +156,7 @@ std::string gnuplot_curves(const PanelLayout& layout, std::size_t panel_number) 
                                     gnuplot_point(curve.style, doubtful)));
   }
   bands.insert(bands.end(), lines.begin(), lines.end());
-  return fmt::format("{}plot {}\n", data, join(bands, ", \\\n  "));
+  return fmt::format("{}plot {} notitle\n", data, join(bands, " notitle, \\\n  "));
 }
 
 std::string gnuplot_panel(const PanelLayout& layout, const Sheet& sheet, std::size_t number) {
@@ -207,7 +214,7 @@ struct Banner {
       }
       at.x += length + 12;
     }
-    height = at.y + pitch / 2;
+    height = at.y + pitch / 2 + 4;
   }
 
   [[nodiscard]] std::string commands(const Sheet& sheet) const {

@@ -10,14 +10,6 @@
 namespace clsweep::record {
 namespace {
 
-std::string flag_words(const Flags& flags) {
-  std::vector<std::string_view> words;
-  for (std::size_t i = 0; i < names_of(Flag{}).size(); ++i)
-    if (const auto flag = static_cast<Flag>(i); flags.has(flag))
-      words.push_back(name(flag));
-  return join(words, " ");
-}
-
 class SweepRowReader {
  public:
   explicit SweepRowReader(CsvTable& table) : table_(table) {
@@ -166,7 +158,7 @@ std::string csv_line(const Row& row) {
                     row.platform, row.driver, row.compute_units, work.kernel, work.type, work.width,
                     work.unroll, work.layout, work.hints, work.method, work.array, row.groups, row.group_size,
                     row.work_items, row.bytes_per_launch, row.seconds_per_launch, row.samples, row.bandwidth,
-                    low, high, row.pin, row.timer, row.status, flag_words(row.flags), row.note);
+                    low, high, row.pin, row.timer, row.status, describe(row.flags), row.note);
 }
 
 CsvFile read_csv(CsvTable& table) {

@@ -1,0 +1,47 @@
+"""Simulated sweeps for the tests of figures: Little's law up to a peak, with a cliff past a full wave."""
+
+import csv
+import random
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+
+def sweep_rows(device: str = "Model A", peak: float = 3000, units: int = 132, host: str = "node1",
+               sizes: tuple[int, ...] = (64, 128, 256, 512, 1024), kernels: tuple[str, ...] = ("add", "sum"),
+               **overrides: Any) -> list[Row]:
+    noise = random.Random(device + host)
+    rows = []
+    for kernel in kernels:
+        for width, unroll in ((1, 1), (4, 2)):
+            for size in sizes:
+                counts = [2**power for power in range(21 if size == 256 else 14)]
+                for groups in counts + ([units, units + 1, 2 * units, 2 * units + 1] if size == 1024 else []):
+                    demand = groups * size * width * unroll * (12 if kernel == "add" else 4) / 400 / peak
+                    rate = peak * demand / (1 + demand**3) ** (1 / 3) * noise.gauss(1, 0.003)
+                    rate *= 0.75 if groups == 2 * units + 1 else 1
+                    rows.append({
+                        "format": 1, "timestamp": "2026-01-31T12:00:00Z", "host": host, "device": device,
+                        "device_id": "0000:3b:00.0", "platform": "Simulated", "driver": "1.2.3",
+                        "compute_units": units, "kernel": kernel, "type": "float", "width": width,
+                        "unroll": unroll, "layout": "strided", "hints": "", "method": "window",
+                        "array_bytes": 2**30, "workgroups": groups, "workgroup_size": size,
+                        "work_items": groups * size, "samples": 7, "bandwidth_gbps": round(rate, 3),
+                        "bandwidth_low_gbps": round(rate * 0.99, 3), "bandwidth_high_gbps": round(rate * 1.01, 3),
+                        "pin_gbps": round(peak * 1.1), "timer": "event", "status": "ok", "flags": "", "note": "",
+                        **overrides})
+    return rows
+
+
+def without_bandwidth(row: Row, status: str, note: str) -> Row:
+    return {**row, "status": status, "note": note, "bandwidth_gbps": "", "bandwidth_low_gbps": "",
+            "bandwidth_high_gbps": ""}
+
+
+def write_rows(path: Path, rows: list[Row]) -> Path:
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
