@@ -25,6 +25,12 @@ clsweep_embed(clsweep_present page_files ${CMAKE_CURRENT_SOURCE_DIR}/present/pag
 target_compile_definitions(clsweep_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS)
 
+# The host baseline of `offload` must be fast in every build type, with sin and exp from the C library's vector forms.
+target_compile_options(clsweep_host PRIVATE -O3 -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(clsweep_host PRIVATE -fveclib=libmvec)
+endif()
+
 add_executable(clsweep cli/main.cpp)
 target_link_libraries(clsweep PRIVATE clsweep_cli)
 set_target_properties(clsweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
