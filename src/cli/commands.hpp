@@ -10,6 +10,7 @@ namespace clsweep::cli {
 Command devices_command();
 Command plot_command();
 Command report_command();
+Command offload_command();
 Command manual_command();
 Command completion_command();
 
