@@ -7,7 +7,7 @@ INLINE realv element(realv a, realv b, ulong index) {
   return a * b;
 }
 
-KERNEL void dot(global const real* restrict a, global const real* restrict b, global real* restrict partials,
-                local real* scratch, ulong first, ulong count) {
+KERNEL void dot_product(global const real* restrict a, global const real* restrict b,
+                        global real* restrict partials, local real* scratch, ulong first, ulong count) {
   reduce_group(stream(partials, a, b, first, count), partials, scratch);
 }

@@ -15,6 +15,11 @@ struct Refusal : Fault {
   using Fault::Fault;
 };
 
+// Every call succeeded, but the device's memory does not hold what it should.
+struct Mismatch : Fault {
+  using Fault::Fault;
+};
+
 // A program did not compile. The message ends with the driver's log.
 struct BuildFault : Fault {
   using Fault::Fault;

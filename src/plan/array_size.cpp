@@ -11,8 +11,11 @@ namespace clsweep::plan {
 
 Bytes preferred_size(const DeviceInfo& device, Purpose purpose) {
   const Bytes beyond_cache{std::bit_ceil(device.reported_cache.value * 4)};
-  if (device.kind == DeviceKind::cpu)
-    return std::max(beyond_cache, purpose == Purpose::tune ? GiB : MiB * 256);
+  if (device.kind == DeviceKind::cpu) {
+    // A CPU of many chiplets reports the cache of one; the largest have 12 MiB a core.
+    const Bytes by_cores = MiB * 32 * std::bit_ceil(device.compute_units.value);
+    return std::max({beyond_cache, by_cores, purpose == Purpose::tune ? GiB : MiB * 256});
+  }
   return std::max(beyond_cache, purpose == Purpose::tune ? GiB * 4 : GiB);
 }
 

@@ -31,6 +31,8 @@ std::vector<Kernel> built_in_kernels() {
        .wide_unroll = Unroll{4},
        .reduction = Reduction{Fold::sum, "a[i]"}},
       {.name = "dot",
+       .entry = "dot_product",  // OpenCL C has a function named dot.
+
        .arguments = {a, b, partials, scratch, first, count},
        .wide_unroll = Unroll{2},
        .reduction = Reduction{Fold::sum, "a[i] * b[i]"}},
@@ -51,6 +53,8 @@ std::vector<Kernel> built_in_kernels() {
   };
   const EmbeddedFiles files = kernel_files();
   for (Kernel& kernel : kernels) {
+    if (kernel.entry.empty())
+      kernel.entry = kernel.name;
     kernel.file_name = kernel.name + ".cl";
     kernel.source = files.at(kernel.file_name);
   }

@@ -40,22 +40,6 @@ std::vector<std::pair<Width, Unroll>> shapes_of(const Request& request, const Ke
   return shapes;
 }
 
-// Each set of hints with each combination of the kernel's own definitions.
-std::vector<std::string> hint_sets(const Request& request, const Kernel& kernel) {
-  std::vector<std::string> sets;
-  for (const std::string& hints : given_or(request.hints, {""}))
-    sets.push_back(hints_that_apply(hints, kernel));
-  for (const Definition& definition : kernel.definitions) {
-    check_grid_size(sets.size() * definition.values.size());
-    std::vector<std::string> longer;
-    for (const std::string& set : sets)
-      for (const std::string& value : definition.values)
-        longer.emplace_back(trimmed(fmt::format("{} {}={}", set, definition.name, value)));
-    sets = std::move(longer);
-  }
-  return sets;
-}
-
 // Doublings until the device is well past full. The rest costs more and tells less, so only two sizes get it:
 // the counts at which a last wave of groups starts, and long strides on to covering the array.
 std::vector<Workgroups> default_groups(const Variant& variant, Bytes array, GroupSize size, bool in_depth,
@@ -89,6 +73,21 @@ Layout natural_layout(const DeviceInfo& device) {
 Width wide_width(ElementType type, const DeviceInfo& device) {
   // A CPU's load is best a whole cache line.
   return Width{(device.kind == DeviceKind::cpu ? 64 : 16) / size_of(type).value};
+}
+
+std::vector<std::string> hint_sets(const Request& request, const Kernel& kernel) {
+  std::vector<std::string> sets;
+  for (const std::string& hints : given_or(request.hints, {""}))
+    sets.push_back(hints_that_apply(hints, kernel));
+  for (const Definition& definition : kernel.definitions) {
+    check_grid_size(sets.size() * definition.values.size());
+    std::vector<std::string> longer;
+    for (const std::string& set : sets)
+      for (const std::string& value : definition.values)
+        longer.emplace_back(trimmed(fmt::format("{} {}={}", set, definition.name, value)));
+    sets = std::move(longer);
+  }
+  return sets;
 }
 
 std::vector<Variant> variants_of(const Request& request, const DeviceInfo& device) {
@@ -137,6 +136,13 @@ std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& 
   return why_hints_fail(point.variant, device);
 }
 
+void put_in_measuring_order(std::vector<Point>& points) {
+  std::ranges::shuffle(points, std::mt19937{1});
+  std::ranges::stable_sort(points, {}, [](const Point& point) {
+    return std::pair{point.variant.type, point.array};
+  });
+}
+
 std::vector<Point> grid_points(const Request& request, const DeviceInfo& device) {
   const auto sizes = given_or(request.group_sizes, default_group_sizes(device));
   // A CPU's large groups only add overhead.
@@ -155,10 +161,7 @@ std::vector<Point> grid_points(const Request& request, const DeviceInfo& device)
         for (const Workgroups groups : counts)
           points.push_back({variant, array, groups, size});
       }
-  std::ranges::shuffle(points, std::mt19937{1});
-  std::ranges::stable_sort(points, {}, [](const Point& point) {
-    return std::pair{point.variant.type, point.array};
-  });
+  put_in_measuring_order(points);
   return points;
 }
 

@@ -30,6 +30,9 @@ Layout natural_layout(const DeviceInfo& device);
 // The width of the wide variant.
 Width wide_width(ElementType type, const DeviceInfo& device);
 
+// Each of the request's sets of hints with each combination of the kernel's own definitions.
+std::vector<std::string> hint_sets(const Request& request, const Kernel& kernel);
+
 // Every combination that the request names. With neither widths nor unrolls, a plain and a wide one.
 std::vector<Variant> variants_of(const Request& request, const DeviceInfo& device);
 
@@ -43,7 +46,10 @@ Workgroups covering_groups(const Variant& variant, Bytes array, GroupSize size, 
 std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& device);
 
 // Shuffled, so that drift cannot pose as a trend, but with each type and array size together, since changing
-// those costs an allocation. The request must have its sizes. Throws InputError for too large a grid.
+// those costs an allocation.
+void put_in_measuring_order(std::vector<Point>& points);
+
+// In measuring order. The request must have its sizes. Throws InputError for too large a grid.
 std::vector<Point> grid_points(const Request& request, const DeviceInfo& device);
 
 // Group counts strictly between two others, from a fixed lattice of four steps to a doubling.

@@ -58,18 +58,21 @@ std::vector<std::string> hint_words(std::string_view hints) {
   return words;
 }
 
+std::string all_hint_names() {
+  std::vector<std::string_view> names(known_hints.size());
+  std::ranges::transform(known_hints, names.begin(), &Hint::name);
+  return join(names, ", ");
+}
+
 std::string parse_hints(std::string_view text) {
   if (equal_ignoring_case(text, "none"))
     return "";
   std::vector<std::string> words;
   for (const std::string& word : split(text, "+ ")) {
     const Hint* hint = find_hint(word);
-    if (hint == nullptr) {
-      std::vector<std::string_view> names(known_hints.size());
-      std::ranges::transform(known_hints, names.begin(), &Hint::name);
+    if (hint == nullptr)
       throw InputError(
-          fmt::format("unknown hint '{}'; choose from none, {}", printable(word), join(names, ", ")));
-    }
+          fmt::format("unknown hint '{}'; choose from none, {}", printable(word), all_hint_names()));
     for (const std::string& earlier : words)
       if (find_hint(earlier)->kind == hint->kind)
         throw InputError(

@@ -19,6 +19,9 @@ enum class HintKind { load, store };
 
 std::vector<std::string> hint_words(std::string_view hints);
 
+// For messages and help.
+std::string all_hint_names();
+
 // Reads `none` or `nt-load+nt-store` into the form that variants hold. Throws InputError.
 std::string parse_hints(std::string_view text);
 

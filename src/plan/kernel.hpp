@@ -53,6 +53,7 @@ enum class Origin { built_in, user };
 
 struct Kernel {
   std::string name;
+  std::string entry;  // The kernel function.
   Origin origin = Origin::built_in;
   std::string file_name;
   std::string source;  // As written: includes are not expanded.

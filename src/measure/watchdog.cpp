@@ -1,0 +1,34 @@
+#include "measure/watchdog.hpp"
+
+namespace clsweep::measure {
+
+Watchdog::Watchdog(Seconds patience, Alarm alarm)
+    : patience_(patience), alarm_(std::move(alarm)), allowed_(patience), thread_([this] { watch(); }) {}
+
+Watchdog::~Watchdog() {
+  {
+    const std::lock_guard lock{mutex_};
+    stopping_ = true;
+  }
+  stop_requested_.notify_one();
+  thread_.join();
+}
+
+void Watchdog::expect(const std::optional<Point>& point, Seconds expected) {
+  const std::lock_guard lock{mutex_};
+  point_ = point;
+  waited_ = {};
+  allowed_ = patience_ + expected * 4;
+}
+
+void Watchdog::watch() {
+  std::unique_lock lock{mutex_};
+  while (!stop_requested_.wait_for(lock, std::chrono::milliseconds{250}, [this] { return stopping_; })) {
+    if (waited_.elapsed() > allowed_) {
+      alarm_(point_);
+      return;
+    }
+  }
+}
+
+}  // namespace clsweep::measure
