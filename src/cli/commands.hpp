@@ -8,9 +8,11 @@ namespace clsweep::cli {
 
 // Each is defined in the file of its name.
 Command devices_command();
+Command sweep_command();
 Command plot_command();
 Command report_command();
 Command offload_command();
+Command tune_command();
 Command manual_command();
 Command completion_command();
 

@@ -26,4 +26,8 @@ inline constexpr auto exit_code_meanings = std::to_array<std::pair<ExitCode, std
     {ExitCode::sigterm, "Ended by SIGTERM"},
 });
 
+// Ends the process from any thread, for when the main one is stuck in a driver and cannot return an exit
+// code.
+[[noreturn]] void abandon_hung_device(std::string_view message);
+
 }  // namespace clsweep::cli
