@@ -1,0 +1,147 @@
+// Level finding, on simulated curves.
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <random>
+
+#include "analyze/memory_levels.hpp"
+#include "measure/memory_curve.hpp"
+#include "support/catch.hpp"
+
+using namespace clsweep;
+
+namespace {
+
+using LatencyModel = std::function<double(Bytes)>;
+
+analyze::MemoryCurve simulated_curve(const LatencyModel& latency, Bytes largest = GiB) {
+  std::vector<MemoryRow> rows;
+  for (const Bytes footprint : measure::footprints_up_to(largest)) {
+    const Nanoseconds time{latency(footprint)};
+    rows.push_back({.footprint = footprint, .latency = {{time, time, time}}});
+  }
+  return analyze::memory_curves(rows).at(0);
+}
+
+// Straight on log axes between the corners, and level beyond the ends.
+LatencyModel through(const std::vector<std::pair<Bytes, double>>& corners) {
+  return [corners](Bytes footprint) {
+    const auto next = std::ranges::find_if(corners, [&](const auto& one) { return one.first >= footprint; });
+    if (next == corners.begin() || next == corners.end())
+      return next == corners.end() ? corners.back().second : next->second;
+    const auto& [from, low] = *(next - 1);
+    return low * std::pow(next->second / low, std::log(footprint / from) / std::log(next->first / from));
+  };
+}
+
+LatencyModel split_l2_gpu() {
+  return through({{KiB * 224, 21},
+                  {KiB * 512, 147},
+                  {MiB * 22, 147},
+                  {MiB * 32, 270},
+                  {MiB * 48, 270},
+                  {MiB * 64, 349}});
+}
+
+std::vector<std::string> level_names(const analyze::MemoryCurve& curve) {
+  std::vector<std::string> names(curve.levels.size());
+  std::ranges::transform(curve.levels, names.begin(), &analyze::MemoryLevel::name);
+  return names;
+}
+
+using Names = std::vector<std::string>;
+
+}  // namespace
+
+TEST_CASE("the two plateaus of a split L2 are one cache, and neither is memory") {
+  const auto curve = simulated_curve(split_l2_gpu());
+  REQUIRE(level_names(curve) == Names{"L1", "L2", "L2 far", "memory"});
+  CHECK(curve.levels[0].capacity == KiB * 320);
+  CHECK(curve.levels[1].latency.count() == 147);
+  CHECK(curve.levels[2].latency.count() == 270);
+  CHECK(curve.levels[2].capacity == MiB * 48);
+  CHECK(curve.memory_latency() == Nanoseconds{349});
+}
+
+TEST_CASE("noise and outliers add no level and hide none") {
+  std::mt19937 random{7};
+  std::normal_distribution noise{1.0, 0.01};
+  const LatencyModel clean = split_l2_gpu();
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto curve = simulated_curve([&](Bytes footprint) {
+      const double outlier = footprint == KiB * 64 || footprint == MiB * 4 || footprint == MiB * 5 ? 3
+                             : footprint == MiB * 256                                              ? 0.5
+                                                                                                   : 1;
+      return clean(footprint) * noise(random) * outlier;
+    });
+    REQUIRE(level_names(curve) == Names{"L1", "L2", "L2 far", "memory"});
+    REQUIRE(std::abs(curve.memory_latency()->count() - 349) < 7);
+  }
+}
+
+TEST_CASE("a CPU's levels are found though each slopes") {
+  const auto curve = simulated_curve(through({{KiB * 32, 1.5},
+                                              {KiB * 40, 4},
+                                              {KiB * 256, 4},
+                                              {KiB * 512, 5.5},
+                                              {MiB, 14},
+                                              {MiB * 24, 19},
+                                              {MiB * 64, 100},
+                                              {GiB, 135}}));
+  REQUIRE(level_names(curve) == Names{"L1", "L2", "L3", "memory"});
+  CHECK(curve.levels[0].capacity == KiB * 32);
+  CHECK(curve.levels[1].capacity == KiB * 640);
+  CHECK(curve.levels[2].capacity == MiB * 32);
+}
+
+TEST_CASE("the long tail of a cache with random replacement is no level") {
+  const auto curve = simulated_curve([](Bytes footprint) {
+    const double hits = std::min(1.0, MiB * 8 / footprint);
+    return footprint <= KiB * 32 ? 20 : hits * 100 + (1 - hits) * 500;
+  });
+  REQUIRE(level_names(curve) == Names{"L1", "L2", "memory"});
+  CHECK(curve.memory_latency() > Nanoseconds{475});
+}
+
+TEST_CASE("a step in latency with none in bandwidth is a TLB's, not a cache's") {
+  auto rows =
+      simulated_curve(
+          through({{KiB * 32, 2}, {KiB * 40, 9}, {MiB, 9}, {MiB * 2, 90}, {MiB * 64, 90}, {MiB * 80, 130}}))
+          .rows;
+  REQUIRE(level_names(analyze::memory_curves(rows).at(0)) == Names{"L1", "L2", "L3", "memory"});
+  for (MemoryRow& row : rows) {
+    const Gbps rate{row.footprint <= MiB ? 200.0 : 20.0};
+    row.bandwidth = {rate, rate, rate};
+  }
+  const auto curve = analyze::memory_curves(rows).at(0);
+  REQUIRE(level_names(curve) == Names{"L1", "L2", "memory"});
+  CHECK(curve.levels[2].first == MiB * 2);
+  CHECK(curve.levels[2].bandwidth == Gbps{20});
+}
+
+TEST_CASE("a curve that stops inside a cache claims no memory latency") {
+  const auto inside = simulated_curve(split_l2_gpu(), MiB * 16);
+  CHECK(level_names(inside) == Names{"L1", "unknown"});
+  CHECK_FALSE(inside.memory_latency());
+  const auto on_the_slope = simulated_curve(split_l2_gpu(), MiB * 32);
+  CHECK(level_names(on_the_slope) == Names{"L1", "L2"});
+  CHECK_FALSE(on_the_slope.memory_latency());
+}
+
+TEST_CASE("one point, or a steady climb, has no level") {
+  CHECK(simulated_curve(split_l2_gpu(), KiB * 4).levels.empty());
+  CHECK(simulated_curve(through({{KiB * 4, 1}, {GiB, 1000}})).levels.empty());
+}
+
+TEST_CASE("rows are sorted into one curve for each device, without the wrong ones") {
+  const Estimate<Nanoseconds> time{Nanoseconds{5}, Nanoseconds{5}, Nanoseconds{5}};
+  const std::vector<MemoryRow> rows{{.source = {.device = "B"}, .footprint = MiB, .latency = time},
+                                    {.source = {.device = "A"}, .footprint = MiB, .latency = time},
+                                    {.source = {.device = "B"}, .footprint = KiB, .latency = time},
+                                    {.source = {.device = "C"}, .footprint = KiB, .status = Status::wrong}};
+  const auto curves = analyze::memory_curves(rows);
+  REQUIRE(curves.size() == 2);
+  CHECK(curves[0].rows == std::vector{rows[2], rows[0]});
+  CHECK(curves[1].rows == std::vector{rows[1]});
+}
