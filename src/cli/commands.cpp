@@ -4,8 +4,8 @@ namespace clsweep::cli {
 
 std::vector<Command> all_commands() {
   return {
-      devices_command(), sweep_command(), plot_command(),   report_command(),     memory_command(),
-      offload_command(), tune_command(),  manual_command(), completion_command(),
+      devices_command(), sweep_command(),   plot_command(),   report_command(),     tune_command(),
+      memory_command(),  offload_command(), manual_command(), completion_command(),
   };
 }
 

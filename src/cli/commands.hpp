@@ -11,10 +11,10 @@ Command devices_command();
 Command sweep_command();
 Command plot_command();
 Command report_command();
+Command tune_command();
 Command memory_command();
 Command memory_command();
 Command offload_command();
-Command tune_command();
 Command manual_command();
 Command completion_command();
 
