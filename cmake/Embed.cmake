@@ -13,7 +13,7 @@ function(clsweep_embed target function)
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
 #include "core/embedded.hpp"
 namespace clsweep {
-EmbeddedFiles @function@() {
+EmbeddedFiles @function@() {  // NOLINT(readability-function-size)
   return {@entries@};
 }
 }

@@ -80,6 +80,12 @@ std::vector<std::span<const Series>> families_of(std::span<const Series> series)
   return families;
 }
 
+std::span<const Series> series_of(std::span<const Series> series, const DeviceKey& device) {
+  // clang 14 cannot compile libstdc++'s ranges::equal_range.
+  return {std::ranges::lower_bound(series, device, {}, &Series::source),
+          std::ranges::upper_bound(series, device, {}, &Series::source)};
+}
+
 bool has_flag(const Series& series, Flag flag) {
   return std::ranges::any_of(series.points, [&](const Measured& point) { return point.flags.has(flag); });
 }

@@ -59,6 +59,9 @@ std::vector<Measured> best_by_groups(const Series& series);
 // order of group_series.
 std::vector<std::span<const Series>> families_of(std::span<const Series> series);
 
+// The series of one device. `series` must be in the order of group_series.
+std::span<const Series> series_of(std::span<const Series> series, const DeviceKey& device);
+
 // Some point has the flag.
 bool has_flag(const Series& series, Flag flag);
 

@@ -1,11 +1,16 @@
 #pragma once
 // A command is data: its help, manual page and shell completion all come from this description.
 
-#include <boost/program_options/options_description.hpp>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/arguments.hpp"
+
+// Only declared: Boost's header takes seconds to compile, and commands need no more than the functions below.
+namespace boost::program_options {
+class options_description;
+}
 
 namespace clsweep::cli {
 

@@ -1,6 +1,7 @@
 #include "cli/option_help.hpp"
 
 #include <boost/program_options/cmdline.hpp>
+#include <boost/program_options/options_description.hpp>
 
 namespace clsweep::cli {
 

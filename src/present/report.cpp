@@ -42,8 +42,8 @@ Html headline_card(SeriesSpan family, Share threshold) {
 
 Html device_verdict(const DeviceSummary& summary, SeriesSpan all, Share threshold) {
   Html html = subheading(summary.title);
-  const auto own = std::ranges::equal_range(all, summary.source, {}, &analyze::Series::source);
-  const auto families = analyze::families_of({own.begin(), own.end()});
+  const auto own = analyze::series_of(all, summary.source);
+  const auto families = analyze::families_of(own);
   constexpr std::size_t most_cards = 4;  // More would be no headline.
   if (families.size() <= most_cards) {
     Html cards;

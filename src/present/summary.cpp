@@ -194,9 +194,8 @@ std::vector<DeviceSummary> summarize(std::span<const Row> rows, Share threshold)
   const Labels labels{rows};
   std::vector<DeviceSummary> summaries;
   for (const auto& [source, its_rows] : by_device) {
-    const auto its_series = std::ranges::equal_range(series, source, {}, &analyze::Series::source);
-    summaries.push_back(
-        summarize_device(its_rows, {its_series.begin(), its_series.end()}, labels, threshold));
+    const auto its_series = analyze::series_of(series, source);
+    summaries.push_back(summarize_device(its_rows, its_series, labels, threshold));
   }
   return summaries;
 }
