@@ -4,7 +4,6 @@
 #include <iterator>
 #include <map>
 
-#include "analyze/series.hpp"
 #include "stats/deviation.hpp"
 #include "stats/summary.hpp"
 

@@ -9,11 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/row.hpp"
+#include "analyze/series.hpp"
 
 namespace clsweep::analyze {
-
-inline constexpr Share default_tolerance{0.05};
 
 enum class Problem { slow, wrong, unfinished };
 constexpr auto names_of(Problem) {

@@ -9,6 +9,9 @@
 
 namespace clsweep::analyze {
 
+// The loss that `compare` and `fleet` let pass.
+inline constexpr Share default_tolerance{0.05};
+
 // The shape of a launch. Other tools' files may give only the work-items.
 struct Launch {
   WorkItems work_items;

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "core/errors.hpp"
 #include "record/csv.hpp"
+#include "record/sidecar.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -18,11 +19,32 @@ std::vector<Row> rows_after_warnings(const std::filesystem::path& path) {
   return std::move(file.rows);
 }
 
-std::string no_rows_message(const std::filesystem::path& path) {
-  return fmt::format("{} has a header but no rows; finish its run with --resume", path.string());
+void name_host_after_file(DeviceKey& source, std::filesystem::path path) {
+  if (source.host.empty())
+    source.host = path.replace_extension().string();
+}
+
+void add_unfinished_devices(const std::filesystem::path& path, std::vector<DeviceKey>& unfinished) {
+  const auto run = record::read_run_record(path);
+  if (!run || run->finished)
+    return;
+  for (const DeviceKey& device : run->devices)
+    name_host_after_file(unfinished.emplace_back(device), path);
+}
+
+void add_fleet_rows(const std::filesystem::path& path, bool unfinished, std::vector<Row>& rows) {
+  std::vector<Row> more = unfinished ? rows_after_warnings(path) : read_input(path);
+  for (Row& row : more) {
+    name_host_after_file(row.source, path);
+    rows.push_back(std::move(row));
+  }
 }
 
 }  // namespace
+
+std::string no_rows_message(const std::filesystem::path& path) {
+  return fmt::format("{} has a header but no rows; finish its run with --resume", path.string());
+}
 
 const std::vector<std::filesystem::path>& input_files(const Arguments& arguments) {
   if (arguments.files.empty())
@@ -51,6 +73,25 @@ std::vector<Row> read_inputs(const Arguments& arguments) {
   if (rows.empty())
     throw InputError("none of the files has a row; give the results of a sweep");
   return rows;
+}
+
+FleetInputs read_fleet_inputs(const Arguments& arguments) {
+  FleetInputs inputs;
+  const auto attempt = [&](auto read) {
+    try {
+      read();
+    } catch (const InputError& error) {
+      inputs.unreadable.emplace_back(error.what());
+    }
+  };
+  for (const auto& path : input_files(arguments)) {
+    const std::size_t unfinished_before = inputs.unfinished.size();
+    attempt([&] { add_unfinished_devices(path, inputs.unfinished); });
+    attempt([&] { add_fleet_rows(path, inputs.unfinished.size() > unfinished_before, inputs.rows); });
+  }
+  if (inputs.rows.empty() && inputs.unfinished.empty())
+    throw InputError(join(inputs.unreadable, "\n"));
+  return inputs;
 }
 
 }  // namespace clsweep::cli

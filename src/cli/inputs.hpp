@@ -2,12 +2,15 @@
 // The FILE arguments of the commands that read sweeps.
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "cli/arguments.hpp"
 #include "core/row.hpp"
 
 namespace clsweep::cli {
+
+std::string no_rows_message(const std::filesystem::path& path);
 
 // An InputError if there are none.
 const std::vector<std::filesystem::path>& input_files(const Arguments& arguments);
@@ -17,5 +20,15 @@ std::vector<Row> read_input(const std::filesystem::path& path);
 
 // The rows of all FILE arguments. A file with no rows gets a warning, unless all are such.
 std::vector<Row> read_inputs(const Arguments& arguments);
+
+struct FleetInputs {
+  std::vector<Row> rows;
+  std::vector<DeviceKey> unfinished;
+  std::vector<std::string> unreadable;  // The error of each such file.
+};
+
+// Reads every file that can be read, with its sidecar. A file with no host name lends its own, since cards in
+// different machines share PCI addresses. An InputError if no file names a device.
+FleetInputs read_fleet_inputs(const Arguments& arguments);
 
 }  // namespace clsweep::cli
