@@ -41,6 +41,10 @@ const SizeCosts& own_costs(const Study& study) {
   return *std::ranges::find(study.sizes, study.job.shape, &SizeCosts::shape);
 }
 
+bool baseline_is_one_core(const Study& study) {
+  return study.one_core <= own_costs(study).all_cores;
+}
+
 PhaseTimes predict(const PhaseTimes& startup, const SizeCosts& costs, Way way, Repeats repeats) {
   PhaseTimes predicted;
   for (const Phase phase : values_of<Phase>()) {

@@ -10,6 +10,9 @@ namespace clsweep::offload {
 // The costs at the job's own size.
 const SizeCosts& own_costs(const Study& study);
 
+// True if one core did the job no slower than all, and so stands for them.
+bool baseline_is_one_core(const Study& study);
+
 PhaseTimes predict(const PhaseTimes& startup, const SizeCosts& costs, Way way, Repeats repeats);
 
 Cause cause_of(Phase phase);

@@ -23,8 +23,8 @@ Choice choose_side(const Study& study, Seconds device, Seconds host) {
 
 std::string verdict_sentence(const Study& study, const Verdict& verdict, Seconds host) {
   const Seconds device = total(verdict.predicted);
-  const std::string times = fmt::format("{} against {} on {} {}", describe(device), describe(host),
-                                        study.host_threads, study.host_threads == 1 ? "thread" : "threads");
+  const std::string times = fmt::format("{} against {} on {}", describe(device), describe(host),
+                                        baseline_is_one_core(study) ? "one core" : "all cores");
   const std::string cause =
       fmt::format("{:.0f}% of its time goes to {}",
                   100 * (by_cause(verdict.predicted)[verdict.cause] / device), title_of(verdict.cause));

@@ -64,7 +64,7 @@ constexpr std::optional<std::string_view> name_in_real_run(Phase phase) {
 struct SizeCosts {
   Shape shape;
   PhaseTimes device;
-  Seconds all_cores{};
+  Seconds all_cores{};  // Or one core, where that is faster.
 
   friend bool operator==(const SizeCosts&, const SizeCosts&) = default;
 };

@@ -13,6 +13,7 @@ namespace {
 // The prediction rests on the job's own size; the others only place the break-even.
 constexpr Seconds job_size_budget{0.25};
 constexpr Seconds other_size_budget{0.02};
+constexpr Elements most_for_one_core{1 << 25};
 
 // The parts of a call are differences of times that each end in a wait, so they add up to the whole call.
 void time_call_parts(DeviceWork& device, Workload workload, Seconds budget, PhaseTimes& phases) {
@@ -37,10 +38,7 @@ void check_scheme(Session& session, Job job, HostWork& host, Scheme scheme, Phas
   check_on_host(job, host, change);
 }
 
-SizeCosts measure_size(Session& session, const Job& job, HostWork& host, Seconds budget) {
-  host.fill(fresh_seed());
-  const Seconds all_cores = time_per_call([&] { host.call(Cores::all); }, budget);
-
+PhaseTimes measure_device(Session& session, const Job& job, HostWork& host, Seconds budget) {
   // Each trip has new buffers: a driver does work at a buffer's first transfer that it skips at the second.
   std::vector<PhaseTimes> trips;
   PhaseTimes call_parts;
@@ -57,10 +55,10 @@ SizeCosts measure_size(Session& session, const Job& job, HostWork& host, Seconds
       device->call(Scheme::fused_device);
     end_trip(std::move(device), host.array(0), trip);
   }
-  SizeCosts costs{job.shape, median_phases(trips), all_cores};
+  PhaseTimes phases = median_phases(trips);
   for (const Phase phase : {Phase::launch, Phase::kernel, Phase::reduction})
-    costs.device[phase] = call_parts[phase];
-  return costs;
+    phases[phase] = call_parts[phase];
+  return phases;
 }
 
 ReductionCosts measure_reduction(Session& session, const Job& job, HostWork& host) {
@@ -101,12 +99,19 @@ void measure_parts(Study& study, std::span<const Shape> shapes, Session& session
          size_text(workload, shape));
     const auto host = make_host(workload, shape);
     const bool own = shape == study.job.shape;
-    study.sizes.push_back(
-        measure_size(session, {workload, shape}, *host, own ? job_size_budget : other_size_budget));
-    if (!own)
-      continue;
-    study.one_core = time_per_call([&] { host->call(Cores::one); }, job_size_budget / 2);
-    if (workload == Workload::jacobi)
+    const Seconds budget = own ? job_size_budget : other_size_budget;
+    host->fill(fresh_seed());
+    Seconds all_cores = time_per_call([&] { host->call(Cores::all); }, budget);
+    // Waking threads can cost more than a small job, and far more on a busy machine. Nobody would use them
+    // then.
+    if (own || shape.elements() <= most_for_one_core) {
+      const Seconds one_core = time_per_call([&] { host->call(Cores::one); }, budget / 2);
+      all_cores = std::min(all_cores, one_core);
+      if (own)
+        study.one_core = one_core;
+    }
+    study.sizes.push_back({shape, measure_device(session, {workload, shape}, *host, budget), all_cores});
+    if (own && workload == Workload::jacobi)
       study.reduction = measure_reduction(session, study.job, *host);
   }
 }

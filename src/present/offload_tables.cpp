@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "analyze/offload_model.hpp"
 #include "analyze/offload_verdict.hpp"
 #include "core/text.hpp"
 
@@ -118,6 +119,10 @@ OffloadBlock offload_time_block(const Study& study, const Conclusion& conclusion
           ? ""
           : fmt::format(", extrapolated from calls of {} and {}", describe(conclusion.costs.all_cores),
                         describe(study.one_core))));
+  if (baseline_is_one_core(study) && study.host_threads > 1)
+    block.paragraphs.emplace_back(
+        "One core was faster than all, so its time stands for theirs: the job is small, or the machine "
+        "busy.");
   if (conclusion.comparison)
     block.paragraphs.push_back(real_run_text(study, conclusion));
   return block;

@@ -1,0 +1,99 @@
+// The host's code against the formulas, since it is the reference for the device's.
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <set>
+
+#include "host/work.hpp"
+#include "support/catch.hpp"
+
+namespace clsweep::offload {
+namespace {
+
+template <class T>
+std::vector<T> copy_of(std::span<const std::byte> bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::memcpy(values.data(), bytes.data(), bytes.size());
+  return values;
+}
+
+std::unique_ptr<HostWork> filled_work(Workload workload, Shape shape) {
+  auto work = host::make_work(workload, shape);
+  work->fill(Seed{7});
+  return work;
+}
+
+}  // namespace
+
+TEST_CASE("add and expsin follow their formulas to the last element") {
+  const Cores cores = GENERATE(Cores::one, Cores::all);
+  const Shape shape{1, GENERATE(1U, 211U)};
+  const auto add = filled_work(Workload::add, shape);
+  const auto expsin = filled_work(Workload::expsin, shape);
+  add->call(cores);
+  expsin->call(cores);
+  for (std::size_t i = 0; i < shape.columns; ++i) {
+    CHECK(copy_of<float>(add->array(0))[i] ==
+          copy_of<float>(add->array(1))[i] + copy_of<float>(add->array(2))[i]);
+    const double angle = copy_of<float>(expsin->array(1))[i];
+    CHECK(copy_of<float>(expsin->array(0))[i] == Approx(std::exp(std::sin(angle))).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("rank1 adds the outer product") {
+  const Shape shape{5, 23};
+  const auto work = filled_work(Workload::rank1, shape);
+  const auto before = copy_of<double>(work->array(0));
+  const auto x = copy_of<double>(work->array(1));
+  const auto y = copy_of<double>(work->array(2));
+  work->call(GENERATE(Cores::one, Cores::all));
+  const auto after = copy_of<double>(work->array(0));
+  const std::size_t pitch = pitch_of(Workload::rank1, shape);
+  for (std::size_t i = 0; i < after.size(); ++i)
+    CHECK(after[i] == Approx(before[i] + 0.5 * x[i / pitch] * y[i % pitch]).epsilon(1e-14));
+}
+
+TEST_CASE("jacobi averages the interior, keeps the edges and finds the largest change") {
+  const Shape shape = GENERATE(Shape{3, 3}, Shape{3, 70}, Shape{9, 16}, Shape{11, 37});
+  const auto work = filled_work(Workload::jacobi, shape);
+  const auto old = copy_of<float>(work->array(0));
+  const float change = work->call(GENERATE(Cores::one, Cores::all));
+  const auto relaxed = copy_of<float>(work->array(0));
+  const std::size_t pitch = pitch_of(Workload::jacobi, shape);
+  float largest = 0;
+  for (std::size_t i = 0; i < old.size(); ++i) {
+    const bool inner =
+        i / pitch > 0 && i / pitch + 1 < shape.rows && i % pitch > 0 && i % pitch + 1 < shape.columns;
+    CHECK(relaxed[i] ==
+          Approx(inner ? (old[i - 1] + old[i + 1] + old[i - pitch] + old[i + pitch]) / 4 : old[i]));
+    largest = std::max(largest, std::abs(relaxed[i] - old[i]));
+  }
+  CHECK(change == largest);
+}
+
+TEST_CASE("inputs do not repeat, so they cannot be compressed") {
+  const auto work = filled_work(Workload::add, {1, 1000});
+  std::set<float> values;
+  for (std::size_t array = 0; array < 3; ++array)
+    for (const float value : copy_of<float>(work->array(array)))
+      values.insert(value);
+  CHECK(values.size() > 2990);
+}
+
+TEST_CASE("one element that is slightly off, or not a number, is a disagreement") {
+  const auto work = filled_work(GENERATE(Workload::add, Workload::expsin, Workload::jacobi), {1, 100});
+  work->call(Cores::one);
+  std::vector<float> answer = copy_of<float>(work->array(0));
+  const auto disagreements = [&] {
+    std::memcpy(work->answer().data(), answer.data(), work->answer().size());
+    return work->disagreements().value;
+  };
+  CHECK(disagreements() == 0);
+  answer.back() *= 1.00001F;
+  CHECK(disagreements() == 1);
+  answer.front() = std::numeric_limits<float>::quiet_NaN();
+  CHECK(disagreements() == 2);
+}
+
+}  // namespace clsweep::offload

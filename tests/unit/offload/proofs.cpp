@@ -1,0 +1,155 @@
+// Devices that lose data or put off their work, and the checks that must notice.
+
+#include <cstring>
+#include <thread>
+
+#include "host/work.hpp"
+#include "measure/offload_run.hpp"
+#include "measure/offload_transfers.hpp"
+#include "support/catch.hpp"
+
+namespace clsweep::offload {
+namespace {
+
+enum class LinkFlaw { none, short_upload, short_download, deferred_upload };
+
+constexpr Seconds deferred_delay{0.05};
+
+class FlawedLink final : public Link {
+ public:
+  explicit FlawedLink(LinkFlaw flaw) : flaw_(flaw) {}
+
+  void with_host_words(const std::function<void(std::span<std::uint32_t>)>& visit) override { visit(host_); }
+
+  void move(Direction direction, Bytes size) override {
+    moved_from_blank_pages = moved_from_blank_pages || (host_.back() == 0 && host_.front() == 0);
+    const bool upload = direction == Direction::upload;
+    const std::size_t lost = flaw_ == (upload ? LinkFlaw::short_upload : LinkFlaw::short_download) ? 4 : 0;
+    std::memcpy((upload ? device_ : host_).data(), (upload ? host_ : device_).data(), size.value - lost);
+    pending_ = upload && flaw_ == LinkFlaw::deferred_upload;
+  }
+
+  void use_on_device() override {
+    if (std::exchange(pending_, false))
+      std::this_thread::sleep_for(deferred_delay);
+  }
+
+  void fill_on_device(Bytes size, Seed seed) override {
+    for (std::size_t i = 0; i < size.value / 4; ++i)
+      device_[i] = random_word(i, seed);
+  }
+
+  bool holds_on_device(Bytes size, Seed seed) override {
+    for (std::size_t i = 0; i < size.value / 4; ++i)
+      if (device_[i] != random_word(i, seed))
+        return false;
+    return true;
+  }
+
+  bool moved_from_blank_pages = false;
+
+ private:
+  LinkFlaw flaw_;
+  bool pending_ = false;
+  std::vector<std::uint32_t> host_ = std::vector<std::uint32_t>(1024);
+  std::vector<std::uint32_t> device_ = host_;
+};
+
+std::vector<Transfer> transfers_over(FlawedLink&& link) {
+  auto transfers = measure_transfers(link, HostMemory::pageable, std::vector{KiB * 4});
+  CHECK_FALSE(link.moved_from_blank_pages);
+  return transfers;
+}
+
+enum class WorkFlaw { none, skipped_call, lost_download, wrong_change };
+
+// A second copy of the host's code stands for the device.
+class ImitatedWork final : public DeviceWork {
+ public:
+  ImitatedWork(Workload workload, Shape shape, WorkFlaw flaw, int& calls)
+      : work_(host::make_work(workload, shape)), flaw_(flaw), calls_(calls) {}
+
+  void touch() override {}
+  void upload(std::size_t index, std::span<const std::byte> data) override {
+    std::memcpy(work_->array(index).data(), data.data(), data.size());
+  }
+  void download_result(std::span<std::byte> data) override {
+    if (flaw_ != WorkFlaw::lost_download)
+      std::memcpy(data.data(), work_->array(0).data(), data.size());
+  }
+  float call(Scheme) override {
+    if (++calls_ == 2 && flaw_ == WorkFlaw::skipped_call)
+      return 0;
+    return work_->call(Cores::one) / (flaw_ == WorkFlaw::wrong_change ? 2.0F : 1.0F);
+  }
+  void launch_empty() override {}
+  void first_pass() override {}
+  void reduction_step(ReductionStep) override {}
+
+ private:
+  std::unique_ptr<HostWork> work_;
+  WorkFlaw flaw_;
+  int& calls_;
+};
+
+struct Tally {
+  int trips = 0;
+  int calls = 0;
+};
+
+class ImitatedSession final : public Session {
+ public:
+  ImitatedSession(WorkFlaw flaw, Tally& tally) : flaw_(flaw), tally_(tally) {}
+
+  void build(Workload workload, BuildCache) override { workload_ = workload; }
+  std::unique_ptr<DeviceWork> allocate(Shape shape) override {
+    ++tally_.trips;
+    return std::make_unique<ImitatedWork>(workload_, shape, flaw_, tally_.calls);
+  }
+  std::unique_ptr<Link> link(HostMemory, Bytes) override { return nullptr; }
+
+ private:
+  WorkFlaw flaw_;
+  Tally& tally_;
+  Workload workload_{};
+};
+
+Tally run_imitated(Workload workload, Way way, WorkFlaw flaw) {
+  const Job job{workload, scaled(workload, {}, 200), Repeats{3}, way};
+  Tally tally;
+  const PhaseTimes phases = run_job(job, *host::make_work(workload, job.shape),
+                                    [&] { return std::make_unique<ImitatedSession>(flaw, tally); });
+  CHECK((total(phases) == phases[Phase::kernel]) == (way == Way::resident));
+  return tally;
+}
+
+}  // namespace
+
+TEST_CASE("a transfer that loses its last word has no figure") {
+  CHECK(transfers_over(FlawedLink{LinkFlaw::none}).size() == 2);
+  CHECK_THROWS_WITH(transfers_over(FlawedLink{LinkFlaw::short_upload}), mentions("upload of 4 KiB"));
+  CHECK_THROWS_WITH(transfers_over(FlawedLink{LinkFlaw::short_download}), mentions("download of 4 KiB"));
+}
+
+TEST_CASE("an upload that stays on the host until a kernel needs it is timed to its arrival") {
+  CHECK(transfers_over(FlawedLink{LinkFlaw::deferred_upload}).front().time > deferred_delay / 2);
+}
+
+TEST_CASE("a real run makes the trips and calls of its way of working") {
+  const Workload workload = GENERATE(from_range(values_of<Workload>()));
+  const Way way = GENERATE(from_range(values_of<Way>()));
+  const Tally tally = run_imitated(workload, way, WorkFlaw::none);
+  CHECK(tally.trips == (way == Way::every_call ? 3 : 1));
+  CHECK(tally.calls == 3);
+}
+
+TEST_CASE("a real run with a wrong result has no figure") {
+  for (const Workload workload : values_of<Workload>())
+    CHECK_THROWS_AS(run_imitated(workload, Way::once, WorkFlaw::lost_download), Disagreement);
+  CHECK_THROWS_AS(run_imitated(Workload::rank1, Way::once, WorkFlaw::skipped_call), Disagreement);
+  CHECK_THROWS_AS(run_imitated(Workload::jacobi, Way::every_call, WorkFlaw::skipped_call), Disagreement);
+  CHECK_THROWS_WITH(run_imitated(Workload::jacobi, Way::once, WorkFlaw::wrong_change),
+                    mentions("largest change"));
+}
+
+}  // namespace clsweep::offload
