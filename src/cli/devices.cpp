@@ -1,11 +1,15 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/device_choice.hpp"
+#include "cli/exit_code.hpp"
 #include "core/version.hpp"
+#include "measure/self_test.hpp"
+#include "opencl/sweep_device.hpp"
 #include "record/device_json.hpp"
 
 namespace clsweep::cli {
@@ -48,42 +52,96 @@ std::string device_entry(const DeviceInfo& device, bool is_default) {
          device_line("compute", compute) + device_line("memory", memory) + device_line("card", card);
 }
 
+// A build log follows on lines of its own.
+std::string step_lines(const measure::TestStep& step) {
+  std::vector<std::string> lines = split(step.detail, "\n");
+  std::ranges::transform(lines, lines.begin(), printable);
+  return device_line(step.name, {fmt::format("{}: {}", name(step.status), join(lines, "\n             "))});
+}
+
+template <class Report>
+Outcome check_device(const DeviceInfo& device, const Report& report) {
+  constexpr Seconds patience{60};
+  measure::Watchdog watchdog{
+      patience, [&](const std::optional<Point>& point) {
+        abandon_hung_device(fmt::format("{} hung{}: no answer within {}", device.name,
+                                        point ? " at " + describe(*point) : "", describe(patience)));
+      }};
+  Outcome outcome = Outcome::success;
+  measure::self_test([&] { return opencl::open_device(device); }, watchdog,
+                     [&](const measure::TestStep& step) {
+                       report(step);
+                       if (step.status == Status::wrong || step.status == Status::failed)
+                         outcome = std::max(outcome, step.status == Status::wrong ? Outcome::finding
+                                                                                  : Outcome::device_failed);
+                     });
+  return outcome;
+}
+
+struct DeviceListing {
+  std::vector<DeviceInfo> devices;
+  std::size_t default_index;
+  std::vector<std::string> advice;
+  bool with_check;
+};
+
+Outcome print_devices_json(const DeviceListing& listing, Privacy privacy) {
+  Outcome outcome = Outcome::success;
+  nlohmann::ordered_json json{{"version", version()}, {"default", listing.default_index}};
+  for (const DeviceInfo& device : listing.devices) {
+    nlohmann::ordered_json entry = record::device_json(device, privacy);
+    const auto add_step = [&](const measure::TestStep& step) {
+      entry["check"].push_back({{"step", step.name}, {"status", name(step.status)}, {"detail", step.detail}});
+    };
+    if (listing.with_check)
+      outcome = std::max(outcome, check_device(device, add_step));
+    json["devices"].push_back(entry);
+  }
+  json["advice"] = listing.advice;
+  print(json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
+  return outcome;
+}
+
+Outcome print_devices_text(const DeviceListing& listing) {
+  Outcome outcome = Outcome::success;
+  if (listing.with_check)
+    print(fmt::format("clsweep {}\n\n", version()));
+  for (const DeviceInfo& device : listing.devices) {
+    print((&device == listing.devices.data() ? "" : "\n") +
+          device_entry(device, device.index == listing.default_index));
+    if (listing.with_check)
+      outcome = std::max(outcome, check_device(device, [](const auto& step) { print(step_lines(step)); }));
+  }
+  if (!listing.advice.empty())
+    print("\nMissing a device?\n- " + join(listing.advice, "\n- ") + "\n");
+  return outcome;
+}
+
 void add_devices_options(Options& options) {
   add_value(options, "device,d", "DEV", "Only this one: an index, gpu, cpu or part of a name (default: all)");
+  add_switch(options, "check", "Test each device's compiler, timer and results; put this in a bug report");
   add_switch(options, "json", "Print JSON");
   add_switch(options, "anonymous", "Leave device UUIDs out of the JSON");
 }
 
 Outcome run_devices(const Arguments& arguments) {
   const opencl::Inventory inventory = opencl::discover();
-  const auto devices = select_devices(inventory, arguments.text("device").value_or("all"));
-  const std::size_t default_index = default_device(inventory.devices).index;
-  const Privacy privacy = arguments.has("anonymous") ? Privacy::anonymous : Privacy::named;
-
-  if (arguments.has("json")) {
-    nlohmann::ordered_json json{{"version", version()}, {"default", default_index}};
-    for (const DeviceInfo& device : devices)
-      json["devices"].push_back(record::device_json(device, privacy));
-    json["advice"] = inventory.advice;
-    print(json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
-    return Outcome::success;
-  }
-  std::vector<std::string> paragraphs;
-  for (const DeviceInfo& device : devices)
-    paragraphs.push_back(device_entry(device, device.index == default_index));
-  if (!inventory.advice.empty())
-    paragraphs.push_back("Missing a device?\n- " + join(inventory.advice, "\n- ") + "\n");
-  print(join(paragraphs, "\n"));
-  return Outcome::success;
+  const DeviceListing listing{.devices = select_devices(inventory, arguments.text("device").value_or("all")),
+                              .default_index = default_device(inventory.devices).index,
+                              .advice = inventory.advice,
+                              .with_check = arguments.has("check")};
+  if (!arguments.has("json"))
+    return print_devices_text(listing);
+  return print_devices_json(listing, arguments.has("anonymous") ? Privacy::anonymous : Privacy::named);
 }
 
 }  // namespace
 
 Command devices_command() {
   return {.name = "devices",
-          .synopsis = "[-d DEV] [--json]",
+          .synopsis = "[-d DEV] [--check] [--json]",
           .summary = "List the OpenCL devices, and say why an expected one is missing",
-          .examples = {"clsweep devices", "clsweep devices -d gpu --json"},
+          .examples = {"clsweep devices", "clsweep devices --check", "clsweep devices -d gpu --json"},
           .add_options = add_devices_options,
           .run = run_devices};
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import Argument
-from layered import LAYER_FOLDER, LayerTest
+from layered import LAYER_FOLDER, LayerTest, sweep_words
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic"}
 SYSTEM_ICDS = Path("/etc/OpenCL/vendors")
@@ -115,9 +115,38 @@ class MissingDevices(LayerTest):
         self.assertIn("export OCL_ICD_FILENAMES=libnvidia-opencl.so.1", listing)
         self.assertIn("export OCL_ICD_VENDORS=libnvidia-opencl.so.1", listing)
 
+    def test_the_cpu_is_not_measured_in_silence_while_a_gpu_is_hidden(self) -> None:
+        host = self.with_nvidia_library()
+        self.assertIn("OCL_ICD_FILENAMES", self.clsweep(*sweep_words(), env=host).stderr)
+        self.assertNotIn("NVIDIA", self.clsweep(*sweep_words(device="cpu", force=""), env=host).stderr)
+
     def test_a_registered_nvidia_library_without_a_gpu_gets_other_advice(self) -> None:
         host = self.with_nvidia_library()
         (self.dir / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
         listing = self.clsweep("devices", env=host).stdout
         self.assertIn("nvidia-smi", listing)
         self.assertNotIn("export", listing)
+
+
+class SelfTest(LayerTest):
+    def steps(self, exit_code: int, **settings: Argument) -> list[str]:
+        output = self.layered(["devices", "--check", "--json"], exit_code=exit_code, **settings).stdout
+        return [f"{step['step']} {step['status']}" for step in json.loads(output)["devices"][0]["check"]]
+
+    def test_a_good_device(self) -> None:
+        self.assertEqual(self.steps(0), ["build ok", "timer ok"] + ["results ok"] * 3)
+
+    def test_a_bent_timer_and_no_double_are_told_but_are_no_failure(self) -> None:
+        report = self.layered(["devices", "--check"], persona="apple").stdout
+        self.assertRegex(report, r"(?s)^clsweep \d.*Apple M2.*host's clock will be used.*skipped: add double.*fp64")
+
+    def test_wrong_results(self) -> None:
+        self.assertEqual(self.steps(1, fault="drop")[2:], ["results wrong"] * 3)
+
+    def test_a_lost_device(self) -> None:
+        self.assertEqual(self.steps(3, fault="lose_device"), ["build ok", "timer ok", "results failed"])
+
+    def test_a_failed_build_shows_its_log(self) -> None:
+        report = self.layered(["devices", "--check"], exit_code=3, fault="build", source="KERNEL void").stdout
+        self.assertRegex(report, r"build +failed: .*CL_BUILD_PROGRAM_FAILURE\n +error: .ran out")
+        self.assertNotIn("\x1b", report)

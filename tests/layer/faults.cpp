@@ -3,6 +3,8 @@
 //   refuse, fail     the launch is refused for its group size, or fails for lack of resources
 //   lose_device      the launch and all later work fail
 //   hang             the launch never starts
+//   slow             the call takes LAYER_MILLISECONDS, divided by the number of groups
+//   uneven           the call takes from none to four times LAYER_MILLISECONDS, in turn
 //   pause            the call waits, while the file that LAYER_PAUSE names exists, for the test to delete it
 //   lose_last_group  the last workgroup of every measured kernel does nothing
 //   drop_timed       measured kernels do nothing, except when their output has been spoiled for a check
@@ -56,12 +58,15 @@ void block_for_ever(cl_command_queue queue) {
   strike(below.clEnqueueBarrierWithWaitList(queue, 1, &never, nullptr));
 }
 
+void delay(std::uint64_t milliseconds) {
+  strike(CL_SUCCESS);
+  std::this_thread::sleep_for(std::chrono::milliseconds{milliseconds});
+}
+
 void pause_for_test() {
   const std::string gate = setting("LAYER_PAUSE");
-  if (std::filesystem::exists(gate))
-    strike(CL_SUCCESS);
   while (std::filesystem::exists(gate))
-    std::this_thread::sleep_for(std::chrono::milliseconds{5});
+    delay(10);
 }
 
 cl_int faulty_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
@@ -80,6 +85,10 @@ cl_int faulty_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
       return strike(CL_OUT_OF_RESOURCES);
     if (fault == "hang")
       block_for_ever(queue);
+    if (fault == "slow")
+      delay(number("LAYER_MILLISECONDS") * size / *global);
+    if (fault == "uneven")
+      delay(number("LAYER_MILLISECONDS") * (matching_launches % 5));
     if (fault == "pause")
       pause_for_test();
   }

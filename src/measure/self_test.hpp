@@ -1,0 +1,24 @@
+#pragma once
+// A few seconds' proof that a device builds kernels, keeps time and computes right results.
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "measure/device.hpp"
+#include "measure/watchdog.hpp"
+
+namespace clsweep::measure {
+
+struct TestStep {
+  std::string name;  // "build", "timer" or "results".
+  Status status = Status::ok;
+  std::string detail;  // May end with a build log.
+};
+
+// Reports each step as it ends, so that a driver's crash or hang shows how far the test got. The device's
+// failures are steps too, never exceptions.
+void self_test(const std::function<std::unique_ptr<Device>()>& open, Watchdog& watchdog,
+               const std::function<void(const TestStep&)>& report);
+
+}  // namespace clsweep::measure

@@ -1,0 +1,146 @@
+"""Whatever ends a sweep, its file holds whole rows and --resume measures only the rest."""
+
+import json
+import resource
+import signal
+import subprocess
+import time
+from typing import Any
+
+from harness import CLSWEEP, environment
+from layered import LayerTest, sweep_words
+
+GROUPS = [str(count) for count in range(1, 41)]
+
+
+def words(**options: Any) -> list[str]:
+    return sweep_words(**{"groups": "1..40", "samples": 1, "full_array": "", **options})
+
+
+class Resume(LayerTest):
+    order: list[str] = []  # Of the points, which a sweep shuffles the same way each time.
+
+    def setUp(self) -> None:
+        super().setUp()
+        if not self.order:
+            self.layered(words(output="order.csv"))
+            self.order.extend(row["workgroups"] for row in self.rows("order.csv"))
+        self.csv = self.dir / "out.csv"
+        self.gate = self.dir / "gate"
+
+    def measured(self) -> list[str]:
+        self.assertTrue(self.csv.read_bytes().endswith(b"\n"))
+        return [row["workgroups"] for row in self.honest_rows()]
+
+    def finished(self) -> bool:
+        return json.loads((self.dir / "out.json").read_text())["finished"]
+
+    def start_until_fault(self, **settings: Any) -> "subprocess.Popen[str]":
+        """Starts a sweep, and returns when the fault has struck its eleventh point."""
+        self.gate.touch()
+        run = subprocess.Popen([CLSWEEP, *words()], cwd=self.dir, text=True, stdout=subprocess.DEVNULL,
+                               stderr=subprocess.PIPE,
+                               env=environment(self.layer(groups=self.order[10], pause=self.gate, **settings)))
+        self.addCleanup(run.communicate)
+        self.addCleanup(run.kill)
+        while not self.logged("fault"):
+            self.assertIsNone(run.poll(), "the sweep ended before the fault")
+            time.sleep(0.01)
+        return run
+
+    def assert_resumes(self) -> None:
+        before, kept = self.csv.read_bytes(), self.measured()
+        self.assertTrue(0 < len(kept) < len(GROUPS), kept)
+        self.assertFalse(self.finished())
+        self.layered(words(resume=""))
+        self.assertEqual({str(launch.groups) for launch in self.launches()}, set(GROUPS) - set(kept))
+        self.assertTrue(self.csv.read_bytes().startswith(before))
+        self.assertCountEqual(self.measured(), GROUPS)
+        self.assertTrue(self.finished())
+
+    def check_signal(self, sent: signal.Signals, exit_code: int) -> str:
+        run = self.start_until_fault(fault="pause")
+        run.send_signal(sent)
+        self.gate.unlink()
+        self.assertEqual(run.wait(300), exit_code)
+        self.assertEqual(self.measured(), self.order[:10])
+        self.assert_resumes()
+        return run.stderr.read()
+
+    def test_sigint(self) -> None:
+        self.assertIn("--resume", self.check_signal(signal.SIGINT, 130))
+
+    def test_sigterm(self) -> None:
+        self.assertIn("--resume", self.check_signal(signal.SIGTERM, 143))
+
+    def test_sigkill(self) -> None:
+        self.check_signal(signal.SIGKILL, -signal.SIGKILL)
+
+    def test_a_full_disk(self) -> None:
+        # Once the kernels are built, so that the limit does not strike the compiler's own files.
+        run = self.start_until_fault(fault="pause")
+        room = self.csv.stat().st_size * 2 + 37
+        resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (room, room))
+        self.gate.unlink()
+        self.assertEqual(run.wait(300), 2)
+        self.assertRegex(run.stderr.read(), r"cannot write out\.(csv|json)")
+        self.assert_resumes()
+
+    def test_a_lost_device(self) -> None:
+        message = self.layered(words(), exit_code=3, fault="lose_device", groups=self.order[10]).stderr
+        self.assertRegex(message, rf"lost at add .* {self.order[10]} groups? of 16")
+        self.assertIn("--resume", message)
+        self.assertEqual(self.measured(), self.order[:10])
+        self.assert_resumes()
+
+    def test_a_hang_ends_the_run_and_names_the_point(self) -> None:
+        # A heavily loaded host can exceed a short time-out before the fault has struck.
+        for timeout in (2, 10, 60):
+            message = self.clsweep(*words(timeout=timeout, force=""), exit_code=3,
+                                   env=self.layer(fault="hang", groups=self.order[10])).stderr
+            if self.logged("fault"):
+                break
+        self.assertRegex(message, rf"hung at add .* {self.order[10]} groups? of 16.*--timeout")
+        self.assertEqual([row["status"] for row in self.honest_rows()], ["ok"] * 10 + ["failed"])
+        self.layered(words(resume=""), exit_code=3)
+        self.assertCountEqual(self.measured(), GROUPS)
+
+    def test_a_second_interrupt_ends_a_hung_run(self) -> None:
+        run = self.start_until_fault(fault="hang")
+        for _ in range(300):
+            if run.poll() is None:
+                run.send_signal(signal.SIGINT)
+                time.sleep(0.1)
+        self.assertIn(run.poll(), (130, -signal.SIGINT))
+        self.assert_resumes()
+
+    def test_a_row_cut_short_is_measured_again(self) -> None:
+        self.layered(words(), exit_code=3, fault="lose_device", groups=self.order[10])
+        self.csv.write_bytes(self.csv.read_bytes()[:-40])
+        self.layered(words(resume=""))
+        self.assertCountEqual(self.measured(), GROUPS)
+
+    def test_two_runs_cannot_write_one_file(self) -> None:
+        first = self.start_until_fault(fault="pause")
+        files = {path: path.read_bytes() for path in self.dir.glob("out.*")}
+        for option in ("resume", "force"):
+            self.assertIn("another run is writing", self.clsweep(*words(**{option: ""}), exit_code=2).stderr)
+        self.assertEqual({path: path.read_bytes() for path in self.dir.glob("out.*")}, files)
+        self.gate.unlink()
+        self.assertEqual(first.wait(300), 0)
+        self.assertEqual(self.measured(), self.order)
+
+    def test_another_device_or_other_options_are_refused(self) -> None:
+        self.layered(words(), exit_code=3, fault="lose_device", groups=self.order[10])
+        before = self.csv.read_bytes()
+        self.assertIn("another device", self.layered(words(resume=""), exit_code=2, name="Other").stderr)
+        for option, value in (("groups", "1..41"), ("size", "128KiB"), ("kernel", "sum"), ("full_array", None)):
+            message = self.clsweep(*words(resume="", **{option: value}), exit_code=2).stderr
+            self.assertIn("--" + option.replace("_", "-"), message)
+        self.assertEqual(self.csv.read_bytes(), before)
+
+    def test_a_finished_run_has_nothing_left(self) -> None:
+        self.layered(words())
+        before = self.csv.read_bytes()
+        self.layered(words(resume=""))
+        self.assertEqual((self.launches(), self.csv.read_bytes()), ([], before))

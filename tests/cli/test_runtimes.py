@@ -1,0 +1,88 @@
+"""On each real runtime that needs no GPU, a sweep gives right figures or an honest status."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import CLSWEEP, environment
+from layered import LayerTest, sweep_words
+
+STREAMS = {"add": 3, "sum": 1, "dot": 2, "maxdiff": 2, "copy": 2, "triad": 3, "write": 1}
+REDUCTIONS = ("sum", "dot", "maxdiff")
+
+
+class Runtimes(LayerTest):
+    def mesa(self, icd: str, **variables: str) -> dict[str, str]:
+        if not Path("/etc/OpenCL/vendors", icd).exists():
+            self.missing(f"Mesa's {icd}")
+        return {"OCL_ICD_VENDORS": icd, **variables}
+
+    def check(self, platform: str, variables: dict[str, str]) -> None:
+        self.clsweep(*sweep_words(kernel="add,sum", type="float,double", size=8 * 100003, groups="1,7",
+                                  group_size=96), env=variables)
+        rows = self.honest_rows()
+        self.assertEqual(len(rows), 8)
+        for row in rows:
+            self.assertIn(platform, row["platform"])
+            if row["status"] != "ok":
+                self.assertEqual((row["status"], row["type"]), ("skipped", "double"), row)
+                self.assertIn("fp64", row["note"])
+
+    def test_pocl(self) -> None:
+        self.check("Portable Computing Language", {})
+
+    def test_intel_cpu(self) -> None:
+        prefix = Path(os.environ.get("CLSWEEP_INTEL_RUNTIME", "unset"))
+        if not prefix.is_dir():
+            self.missing("Intel's CPU runtime (CLSWEEP_INTEL_RUNTIME)")
+        self.check("Intel", {"LD_PRELOAD": str(prefix / "lib" / "libstdc++.so.6"),
+                             "OCL_ICD_VENDORS": str(prefix / "etc" / "OpenCL" / "vendors")})
+
+    def test_rusticl(self) -> None:
+        self.check("rusticl", self.mesa("rusticl.icd", RUSTICL_ENABLE="llvmpipe"))
+
+    def test_clover(self) -> None:
+        self.check("Clover", self.mesa("mesa.icd", LP_CL="1"))
+
+    def test_a_loop_that_llvmpipe_cuts_short_is_wrong(self) -> None:
+        words = sweep_words(width=1, size="1MiB", groups=1, group_size="1,8", samples=1, full_array="")
+        self.clsweep(*words, exit_code=1, env=self.mesa("rusticl.icd", RUSTICL_ENABLE="llvmpipe"))
+        self.assertEqual(self.column("status", by="workgroup_size"), {"1": {"wrong"}, "8": {"ok"}})
+
+
+class Oclgrind(LayerTest):
+    def simulate(self, words: list[str], *options: str) -> str:
+        if not shutil.which("oclgrind"):
+            self.missing("oclgrind")
+        result = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--check-api", "--log", "found.log",
+                                 *options, CLSWEEP, *words], cwd=self.dir, env=environment(), capture_output=True,
+                                text=True, check=False)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        # Oclgrind's exit code says nothing of what it found.
+        self.assertEqual((self.dir / "found.log").read_text()[:3000], "")
+        self.assertEqual(self.column("platform", by="status"), {"ok": {"Oclgrind"}})
+        return result.stdout
+
+    def test_every_kernel_and_layout_is_clean_and_moves_the_bytes_that_it_claims(self) -> None:
+        for width, unroll in ((1, 1), (4, 2)):
+            counts = self.simulate(sweep_words(kernel=",".join(STREAMS), layout="strided,contiguous,blocked",
+                                               width=width, unroll=unroll, size=4 * 419, groups=2, group_size=20,
+                                               samples=1, full_array="", force=""), "--inst-counts")
+            moved: dict[str, set[int]] = {}
+            for kernel, text in re.findall(r"Instructions executed for kernel '(\w+)':\n(.*?)\n\n", counts, re.S):
+                moved.setdefault(kernel, set()).add(sum(map(int, re.findall(r"global \((\d+) bytes\)", text))))
+            rows = self.honest_rows()
+            self.assertEqual(len(rows), 3 * len(STREAMS))
+            for row in rows:
+                kernel = row["kernel"]
+                partials = 4 * 2 if kernel in REDUCTIONS else 0
+                self.assertEqual(int(row["bytes_per_launch"]), STREAMS[kernel] * 4 * 419)
+                # Pilot launches cover less.
+                self.assertEqual(max(moved[kernel]) - partials, int(row["bytes_per_launch"]), row)
+
+    def test_the_stencil_and_the_second_pass_are_clean(self) -> None:
+        self.simulate(sweep_words(kernel="jacobi", layout="strided,contiguous,blocked", unroll=2,
+                                  size=4 * (2 * 4096 + 419), groups=2, group_size=20, samples=1, full_array="",
+                                  second_pass=""))
