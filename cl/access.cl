@@ -3,7 +3,7 @@
 #define CLSWEEP_ACCESS
 #include "types.cl"
 
-#if defined(PTX_LOAD) || defined(PTX_STORE)
+#if defined(PTX_LOAD) || defined(PTX_LOAD_POLICY) || defined(PTX_STORE)
 #define TEXT(words) #words
 #define QUOTED(words) TEXT(words)
 #endif
@@ -16,6 +16,13 @@ INLINE realv load(global const realv* from) {
   uint x, y, z, w;
   __asm__ volatile(QUOTED(PTX_LOAD) ".v4.b32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"((ulong)from));
+  return as_realv((uint4)(x, y, z, w));
+#elif defined(PTX_LOAD_POLICY)
+  ulong policy;
+  uint x, y, z, w;
+  __asm__("createpolicy.fractional." QUOTED(PTX_LOAD_POLICY) ".b64 %0, 1.0;" : "=l"(policy));
+  __asm__ volatile("ld.global.nc.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], %5;"
+                   : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"((ulong)from), "l"(policy));
   return as_realv((uint4)(x, y, z, w));
 #elif defined(HINT_NT_LOAD)
   return __builtin_nontemporal_load(from);

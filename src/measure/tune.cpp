@@ -92,10 +92,10 @@ class Search {
     std::vector<Point> moves;
     for (const double factor : {2.0, 0.5, 8.0, 0.125})
       moves.push_back(space_.launch(point.variant, point.groups.real() * factor, point.group_size));
-    for (const GroupSize size : space_.neighbours(point.group_size)) {
+    for (const GroupSize size : space_.sizes())
       moves.push_back(space_.launch(point.variant, point.groups.real() * (point.group_size / size), size));
+    for (const GroupSize size : space_.neighbours(point.group_size))
       moves.push_back(space_.launch(point.variant, point.groups.real(), size));
-    }
     return moves;
   }
 

@@ -32,7 +32,6 @@ std::vector<Kernel> built_in_kernels() {
        .reduction = Reduction{Fold::sum, "a[i]"}},
       {.name = "dot",
        .entry = "dot_product",  // OpenCL C has a function named dot.
-
        .arguments = {a, b, partials, scratch, first, count},
        .wide_unroll = Unroll{2},
        .reduction = Reduction{Fold::sum, "a[i] * b[i]"}},

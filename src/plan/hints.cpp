@@ -25,7 +25,7 @@ constexpr std::array known_hints{
     Hint{"nt-load", HintKind::load, Dialect::clang, "HINT_NT_LOAD"},
     Hint{"prefetch", HintKind::load, Dialect::clang_on_cpu, "HINT_PREFETCH"},
     Hint{"ptx-no-l1", HintKind::load, Dialect::ptx, "PTX_LOAD ld.global.nc.L1::no_allocate"},
-    Hint{"ptx-256b", HintKind::load, Dialect::ptx, "PTX_LOAD ld.global.nc.L2::256B"},
+    Hint{"ptx-evict-last", HintKind::load, Dialect::ptx, "PTX_LOAD_POLICY L2::evict_last"},
     Hint{"nt-store", HintKind::store, Dialect::clang, "HINT_NT_STORE"},
     Hint{"ptx-stream", HintKind::store, Dialect::ptx, "PTX_STORE st.global.cs"},
 };
