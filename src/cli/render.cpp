@@ -20,15 +20,13 @@ std::optional<present::ImageFormat> image_format_of(const std::filesystem::path&
   return format;
 }
 
-// Returns the sentence that says how to render it.
-std::string save_gnuplot_script(const present::Figure& figure, present::ImageFormat format,
-                                const std::filesystem::path& path, record::Overwrite overwrite) {
-  const std::string image = fmt::format("{}.{}", path.stem().string(), name(format));
-  record::prepare_output(path, overwrite);
-  record::replace_file(path, present::gnuplot_script(figure, format, image));
-  const std::string folder =
-      path.has_parent_path() ? fmt::format("cd {} && ", shell_word(path.parent_path().string())) : "";
-  return fmt::format("`{}gnuplot {}` makes {}", folder, shell_word(path.filename().string()), image);
+std::filesystem::path script_path_of(const std::filesystem::path& path) {
+  return image_format_of(path) ? std::filesystem::path{path}.replace_extension(".gp") : path;
+}
+
+// A script that was asked for by name makes an SVG.
+std::string scripted_image_name(const std::filesystem::path& path) {
+  return image_format_of(path) ? path.filename().string() : path.stem().string() + ".svg";
 }
 
 }  // namespace
@@ -38,33 +36,47 @@ void prepare_figure(const std::filesystem::path& path, record::Overwrite overwri
   record::prepare_output(path, overwrite);
 }
 
-void save_figure(const present::Figure& figure, const std::filesystem::path& path,
-                 record::Overwrite overwrite) {
+FigureFile write_figure(const present::Figure& figure, const std::filesystem::path& path,
+                        record::Overwrite overwrite) {
   prepare_figure(path, overwrite);
   const auto format = image_format_of(path);
-  if (!format) {
-    notice(save_gnuplot_script(figure, present::ImageFormat::svg, path, overwrite));
+  const auto drawn = format ? os::run_process({"gnuplot", "--default-settings"},
+                                              present::gnuplot_script(figure, *format, std::nullopt))
+                            : std::nullopt;
+  if (!drawn) {
+    record::prepare_output(script_path_of(path), overwrite);
+    record::replace_file(script_path_of(path),
+                         present::gnuplot_script(figure, format.value_or(present::ImageFormat::svg),
+                                                 scripted_image_name(path)));
+    return FigureFile::script;
+  }
+  if (!drawn->succeeded || drawn->output.empty())
+    throw InputError(
+        fmt::format("gnuplot could not draw {} ({}). It must be 5.2 or later, with cairo for PNG and PDF; "
+                    "a name that ends in .gp saves the script instead",
+                    path.string(), split(trimmed(drawn->errors), "\n").back()));
+  record::replace_file(path, drawn->output);
+  return FigureFile::image;
+}
+
+void save_figure(const present::Figure& figure, const std::filesystem::path& path,
+                 record::Overwrite overwrite) {
+  if (write_figure(figure, path, overwrite) == FigureFile::image) {
+    notice("Wrote " + path.string());
     return;
   }
-  const auto drawn = os::run_process({"gnuplot", "--default-settings"},
-                                     present::gnuplot_script(figure, *format, std::nullopt));
-  if (!drawn) {
-    const auto script = std::filesystem::path{path}.replace_extension(".gp");
-    const std::string how = save_gnuplot_script(figure, *format, script, overwrite);
+  const std::filesystem::path script = script_path_of(path);
+  const std::string how = fmt::format(
+      "`{}gnuplot {}` makes {}",
+      script.has_parent_path() ? fmt::format("cd {} && ", shell_word(script.parent_path().string())) : "",
+      shell_word(script.filename().string()), scripted_image_name(path));
+  if (script == path)
+    notice(fmt::format("Wrote {}; {}", script.string(), how));
+  else
     warn(fmt::format(
         "gnuplot is not installed (Debian: gnuplot-nox), so the figure was saved as the script {}. "
         "Where there is gnuplot, {}",
         script.string(), how));
-    return;
-  }
-  if (!drawn->succeeded || drawn->output.empty()) {
-    const std::vector<std::string> lines = split(trimmed(drawn->errors), "\n");
-    throw InputError(
-        fmt::format("gnuplot could not draw {} ({}). It must be 5.2 or later, with cairo for PNG and PDF; "
-                    "a name that ends in .gp saves the script instead",
-                    path.string(), lines.back()));
-  }
-  record::replace_file(path, drawn->output);
 }
 
 }  // namespace clsweep::cli

@@ -15,6 +15,8 @@ namespace {
 void add_report_options(Options& options) {
   add_value(options, "output,o", "FILE", "The page to write, ending in .html");
   add_value(options, "threshold", "PERCENT", "The share of the peak that counts as saturated (default: 90)");
+  add_value(options, "tolerance", "PERCENT",
+            "How far below its model's median a device is slow (default: 5)");
   add_value(options, "title", "TEXT", "The page's title");
   add_switch(options, "force", "Overwrite the page if it exists");
 }
@@ -26,10 +28,12 @@ Outcome run_report(const Arguments& arguments) {
   if (const std::string extension = lower_case(output.extension().string());
       extension != ".html" && extension != ".htm")
     throw InputError(fmt::format("a report is an HTML page, so end the name {} in .html", output.string()));
-  const Share threshold = arguments.percent("threshold").value_or(analyze::default_threshold);
+  const present::ReportOptions options{arguments.percent("threshold").value_or(analyze::default_threshold),
+                                       arguments.percent("tolerance").value_or(analyze::default_tolerance),
+                                       arguments.text("title")};
   record::prepare_output(output, arguments.overwrite());
   record::replace_file(output,
-                       present::report_page(read_result_files(files), threshold, arguments.text("title")));
+                       present::report_page(read_result_files(files, Unreadable::skip_in_fleet), options));
   notice("Wrote " + output.string());
   return Outcome::success;
 }

@@ -94,7 +94,7 @@ std::vector<LabelPlace> places_by_rule(const Stroke& rule, Direction direction, 
     const double share = station / double{stations};
     for (const bool first_side : {true, false}) {
       Spot corner{std::lerp(rule.from.x + 5, rule.to.x - 5 - text.width, share),
-                  first_side ? rule.from.y - 1 - text.height : rule.from.y + 2};
+                  first_side ? rule.from.y - 2 - text.height : rule.from.y + 3};
       Anchor anchor = station == stations ? Anchor::end : Anchor::start;
       if (direction == Direction::vertical) {
         corner = {first_side ? rule.from.x - 4 - text.width : rule.from.x + 4,
@@ -103,7 +103,7 @@ std::vector<LabelPlace> places_by_rule(const Stroke& rule, Direction direction, 
       }
       places.push_back({{corner.x, corner.y, corner.x + text.width, corner.y + text.height},
                         anchor,
-                        share + (first_side ? 0 : 0.5)});
+                        4 * share + (first_side ? 0 : 2)});
     }
   }
   return places;
@@ -191,6 +191,8 @@ void annotate(PanelLayout& layout, const Chart& chart) {
     const Spot spot = level ? layout.spot_of(layout.x.min, rule.at) : layout.spot_of(rule.at, layout.y.max);
     const Stroke stroke{spot, level ? Spot{plot.right, spot.y} : Spot{spot.x, plot.bottom}, faint_ink,
                         Line::dashed};
+    if (rule.shades_before)
+      layout.patches.push_back({{plot.left, plot.top, spot.x, plot.bottom}, {0xF1F1F1}, ""});
     layout.strokes.push_back(stroke);
     drawn.add_line(stroke.from, stroke.to);
     rules.emplace_back(&rule, stroke);
@@ -200,7 +202,7 @@ void annotate(PanelLayout& layout, const Chart& chart) {
     if (!can_show(chart.x, mark.x) || !can_show(chart.y, mark.y))
       continue;
     const Spot spot = layout.spot_of(mark.x, mark.y);
-    layout.symbols.push_back({spot, ink, ring_radius, true});
+    layout.symbols.push_back({spot, mark.colour, ring_radius, true});
     drawn.add_label(Box{spot.x, spot.y, spot.x, spot.y}.grown(ring_radius - 1));
     marks.emplace_back(&mark, spot);
   }
@@ -210,7 +212,12 @@ void annotate(PanelLayout& layout, const Chart& chart) {
   }
   for (const auto& [mark, spot] : marks) {
     const LabelText text = label_text(mark->label, plot);
-    place_label(layout, drawn, text, places_by_mark(spot, text), ink);
+    std::vector<LabelPlace> places = places_by_mark(spot, text);
+    // A label beside another ring would be taken for that one's.
+    for (const auto& other : marks)
+      for (LabelPlace& place : places)
+        place.cost += other.first != mark && place.box.grown(16).holds(other.second) ? 4 : 0;
+    place_label(layout, drawn, text, places, ink);
   }
 }
 

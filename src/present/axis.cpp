@@ -124,7 +124,8 @@ FittedAxis fit_axis(const Axis& axis, const std::vector<double>& values, Directi
   for (int sparseness = 0;; ++sparseness) {
     fitted.ticks.clear();
     for (const double value : tick_values(fitted, sparseness))
-      fitted.ticks.push_back({value, tick_text(value, axis.notation)});
+      if (axis.notation != Notation::count || std::abs(value - std::round(value)) < 1e-6)
+        fitted.ticks.push_back({value, tick_text(value, axis.notation)});
     if (std::ranges::adjacent_find(fitted.ticks, touching) == fitted.ticks.end())
       break;
   }
@@ -152,8 +153,8 @@ std::string tick_text(double value, Notation notation) {
     return "0";
   switch (notation) {
     case Notation::count:
-      // Only whole multiples of 1024 are shortened, so that a count is never rounded.
-      if (std::fmod(value, 1024) == 0 && std::exp2(std::round(std::log2(value))) == value)
+      // Only powers of two are shortened, so that a count is never rounded.
+      if (value >= 1024 && std::exp2(std::round(std::log2(value))) == value)
         return in_tick_units(value, {{0x1p10, "K"}, {0x1p20, "M"}, {0x1p30, "G"}, {0x1p40, "T"}});
       return fmt::format("{:.12g}", value);
     case Notation::bytes:

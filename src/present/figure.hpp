@@ -90,6 +90,7 @@ struct Rule {
   Direction direction = Direction::horizontal;
   double at = 0;
   std::string label;
+  bool shades_before = false;  // Of a vertical rule: the panel is grey to its left.
 };
 
 // A ring round a point. Its label goes where it covers least, and may have several lines.
@@ -97,6 +98,7 @@ struct Mark {
   double x = 0;
   double y = 0;
   std::string label;
+  Colour colour = ink;  // Of the ring.
 };
 
 struct Chart {

@@ -7,11 +7,6 @@
 namespace clsweep::present {
 namespace {
 
-std::string member_place(const DeviceKey& source) {
-  const std::string place{trimmed(source.host + " " + source.device_id)};
-  return place.empty() ? source.device : place;
-}
-
 std::string problem_text(const analyze::Member& member, analyze::Problem problem) {
   if (problem == analyze::Problem::unfinished)
     return "unfinished run";
@@ -24,6 +19,11 @@ std::string problem_text(const analyze::Member& member, analyze::Problem problem
 }
 
 }  // namespace
+
+std::string member_place(const DeviceKey& source) {
+  const std::string place{trimmed(source.host + " " + source.device_id)};
+  return place.empty() ? source.device : place;
+}
 
 Table fleet_models_table(const analyze::Fleet& fleet) {
   Table table{.headings = {{"model", Align::left},

@@ -9,6 +9,9 @@
 
 namespace clsweep::present {
 
+// "node7 0000:3b:00.0"
+std::string member_place(const DeviceKey& source);
+
 Table fleet_models_table(const analyze::Fleet& fleet);
 // One row for each device with a problem.
 Table fleet_problems_table(const analyze::Fleet& fleet);

@@ -34,7 +34,7 @@ std::string gnuplot_dash(Line line) {
 std::string gnuplot_point(const Style& style, bool hollow) {
   const int filled = std::array{7, 5, 9, 13, 11}.at(static_cast<std::size_t>(style.marker));
   const double size = std::array{0.52, 0.46, 0.62, 0.62, 0.62}.at(static_cast<std::size_t>(style.marker));
-  return fmt::format("pt {} ps {} lw 0.8 lc {}", hollow ? filled - 1 : filled, size,
+  return fmt::format("pt {} ps {:.2f} lw 0.8 lc {}", hollow ? filled - 1 : filled, hollow ? size * 1.3 : size,
                      gnuplot_colour(style.colour));
 }
 

@@ -10,7 +10,7 @@
 namespace clsweep::present {
 namespace {
 
-constexpr double panel_left_margin = 62;
+constexpr double panel_left_margin = 64;
 constexpr double panel_right_margin = 16;
 constexpr double panel_foot = 46;
 constexpr double bar_pitch = 38;
@@ -189,7 +189,7 @@ void label_axes(PanelLayout& layout) {
     layout.captions.push_back({{middle.x, layout.plot.bottom + 31}, line, Anchor::middle, body_font});
   for (const std::string& line : wrap_text(layout.y.label, body_font, layout.plot.height() + 50, 1))
     layout.captions.push_back(
-        {{11, middle.y}, line, Anchor::middle, body_font, ink, false, Direction::vertical});
+        {{13, middle.y}, line, Anchor::middle, body_font, ink, false, Direction::vertical});
 }
 
 }  // namespace

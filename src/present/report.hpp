@@ -1,32 +1,20 @@
 #pragma once
 // The report: one page that needs nothing else, with the verdict first.
 
-#include <cstddef>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "core/row.hpp"
+#include "analyze/saturation.hpp"
+#include "present/results.hpp"
 
 namespace clsweep::present {
 
-// Where some of the rows came from. Only a file with its JSON beside it has a command and a version.
-struct ResultOrigin {
-  std::string file;
-  std::size_t first_row = 0;
-  std::size_t row_count = 0;
-  std::string command;
-  std::string version;
-  bool finished = true;
-  std::vector<DeviceKey> devices;  // Those that the run set out to measure.
+struct ReportOptions {
+  Share threshold = analyze::default_threshold;
+  Share tolerance = analyze::default_tolerance;  // Of a fleet.
+  std::optional<std::string> title;
 };
 
-// The content of any mix of clsweep's CSV files.
-struct Results {
-  std::vector<Row> rows;
-  std::vector<ResultOrigin> origins;
-};
-
-std::string report_page(const Results& results, Share threshold, const std::optional<std::string>& title);
+std::string report_page(const Results& results, const ReportOptions& options);
 
 }  // namespace clsweep::present

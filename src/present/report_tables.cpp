@@ -75,8 +75,9 @@ Html run_facts(std::span<const Row> rows) {
   add("Compute units", distinct_texts(rows, &Row::compute_units, number));
   add("Pin bandwidth",
       distinct_texts(rows, &Row::pin, [](const auto& pin) { return pin ? gbps_text(*pin) + " GB/s" : ""; }));
-  add("Variants", distinct_texts(
-                      rows, [&](const Row& row) { return labels.work(row.work); }, as_is));
+  add("Variants",
+      distinct_texts(
+          rows, [&](const Row& row) { return row.work.kernel.empty() ? "" : labels.work(row.work); }, as_is));
   add("Layout", distinct_texts(
                     rows, [](const Row& row) { return row.work.layout; }, as_is));
   add("Each array", distinct_texts(
@@ -142,11 +143,14 @@ Section repeat_section(const Results& results) {
   Html body;
   const std::span origins{results.origins};
   for (const ResultOrigin& origin : origins.first(std::min(origins.size(), most_runs_described))) {
-    Html run =
-        origin.command.empty()
-            ? paragraph("No record of its command lies beside this file. Its rows say:")
-            : markup("<pre>{}</pre>\n<p>Measured by clsweep {}.</p>\n", origin.command, origin.version);
-    run += run_facts(std::span{results.rows}.subspan(origin.first_row, origin.row_count));
+    Html run;
+    if (!origin.command.empty())
+      run = markup("<pre>{}</pre>\n<p>Measured by clsweep {}.</p>\n", origin.command, origin.version);
+    else if (origin.setting.empty())
+      run = paragraph("No record of its command lies beside this file. Its rows say:");
+    run +=
+        run_facts(origin.setting.empty() ? std::span{results.rows}.subspan(origin.first_row, origin.row_count)
+                                         : std::span{origin.setting});
     body += origins.size() > 3 ? folded(origin.file, run) : markup("{}{}", subheading(origin.file), run);
   }
   if (origins.size() > most_runs_described)

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "present/html.hpp"
-#include "present/report.hpp"
+#include "present/results.hpp"
 
 namespace clsweep::present {
 

@@ -22,7 +22,7 @@ Html svg_marker(Spot at, const Style& style, bool hollow, std::string_view detai
                                 "m-3-3h6v6h-6z"};
   // A curve with no markers still has something to hover on.
   const Html paint = style.marker == Marker::none ? markup(R"( opacity="0")")
-                     : hollow                     ? markup(R"( fill="#fff" class="doubtful")")
+                     : hollow                     ? markup(R"( fill="#fff")")
                                                   : Html{};
   return markup(R"(<path d="M{:.1f} {:.1f}{}"{}>{}</path>)", at.x, at.y,
                 outlines.at(static_cast<std::size_t>(style.marker)), paint,
@@ -137,6 +137,14 @@ Html svg_panel(const PanelLayout& layout) {
       layout.width, layout.height, layout.description, drawn);
 }
 
+Html svg_panels(const Figure& figure, std::string_view classes) {
+  Html panels;
+  for (const PanelLayout& layout : lay_out(figure))
+    panels += svg_panel(layout);
+  return markup("<div class=\"panels {}\" style=\"--columns: {}\">\n{}</div>\n", classes,
+                std::max<std::size_t>(std::min(figure.columns, figure.panels.size()), 1), panels);
+}
+
 Html svg_legend(const Figure& figure) {
   Html entries;
   for (const auto& [label, style] : legend_of(figure)) {
@@ -159,15 +167,16 @@ Html svg_legend(const Figure& figure) {
 }  // namespace
 
 Html inline_figure(const Figure& figure) {
-  Html panels;
-  for (const PanelLayout& layout : lay_out(figure))
-    panels += svg_panel(layout);
-  return markup(
-      "<figure>\n{}{}<div class=\"panels {}\" style=\"--columns: "
-      "{}\">\n{}</div>\n<figcaption>{}</figcaption>\n</figure>\n",
-      figure.title.empty() ? Html{} : subheading(figure.title), svg_legend(figure),
-      figure.width == PanelWidth::page ? "wide" : "narrow",
-      std::max<std::size_t>(std::min(figure.columns, figure.panels.size()), 1), panels, figure.note);
+  Html panels = svg_panels(figure, figure.width == PanelWidth::page ? "wide" : "narrow");
+  // Shrunk to a phone, a wide panel's text could not be read, so the style sheet swaps in narrow ones.
+  if (figure.width == PanelWidth::page) {
+    Figure narrow = figure;
+    narrow.width = PanelWidth::column;
+    panels += svg_panels(narrow, "narrow instead");
+  }
+  return markup("<figure>\n{}{}{}<figcaption>{}</figcaption>\n</figure>\n",
+                figure.title.empty() ? Html{} : subheading(figure.title), svg_legend(figure), panels,
+                figure.note);
 }
 
 }  // namespace clsweep::present

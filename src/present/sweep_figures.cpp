@@ -104,8 +104,8 @@ Axis bandwidth_axis(Scale scale) {
 std::vector<Rule> pin_rules(const analyze::Series& series) {
   if (!series.pin)
     return {};
-  return {
-      {Direction::horizontal, series.pin->value, fmt::format("pin bandwidth {}", gbps_text(*series.pin))}};
+  return {{Direction::horizontal, series.pin->value,
+           fmt::format("pin bandwidth {:.{}f}", series.pin->value, series.pin->value < 100 ? 1 : 0)}};
 }
 
 std::vector<analyze::Series> suited_to(SweepView view, SeriesSpan series) {

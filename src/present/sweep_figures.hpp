@@ -9,6 +9,7 @@
 
 #include "analyze/saturation.hpp"
 #include "present/figure.hpp"
+#include "present/terminal_chart.hpp"
 
 namespace clsweep::present {
 
@@ -39,7 +40,8 @@ bool within_limits(SweepView view, std::span<const analyze::Series> series);
 // `series` is not empty, and suited to the view.
 Figure sweep_figure(SweepView view, std::span<const analyze::Series> series, const ViewOptions& options);
 
-// The best bandwidth at each count of work-items, a curve for each series, in one chart.
-Chart overview_chart(std::span<const analyze::Series> series, Share threshold);
+// The best bandwidth at each count of work-items, in characters. The series are of one device.
+std::string terminal_curves(std::span<const analyze::Series> series, Share threshold, std::size_t columns,
+                            Ink colouring);
 
 }  // namespace clsweep::present

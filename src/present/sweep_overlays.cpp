@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "present/sweep_views.hpp"
 #include "present/table.hpp"
@@ -22,12 +23,19 @@ class FirstSeen {
   std::map<Key, std::size_t> numbers_;
 };
 
-Curve envelope_curve(const analyze::Series& series, const std::string& label, const Style& style) {
+// A launch just past a cliff is the only one at its count, and would tear a spike into a curve of the best.
+Curve envelope_curve(const analyze::Series& series, const analyze::Saturation& saturation,
+                     const std::string& label, const Style& style) {
+  std::set<analyze::Launch> left_out;
+  for (const analyze::Cliff& cliff : saturation.cliffs)
+    left_out.insert(cliff.after.launch);
+  left_out.erase(saturation.knee.fewest_work_items.launch);
   Curve curve{label, {}, style};
-  if (is_not_memory(analyze::peak_of(series).flags))
+  if (is_not_memory(saturation.peak.flags))
     curve.name += " (not memory bandwidth)";
   for (const analyze::Measured& point : analyze::best_by_work_items(series))
-    curve.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, label));
+    if (!left_out.contains(point.launch))
+      curve.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, label));
   return curve;
 }
 
@@ -58,6 +66,15 @@ void arrange_overlay(Figure& figure) {
   figure.columns = panels == 3 || panels > 4 ? 3 : 2;
 }
 
+void shade_cached_sizes(Chart& chart) {
+  double largest = 0;
+  for (const Curve& curve : chart.curves)
+    for (const Sample& sample : curve.samples)
+      largest = sample.doubtful ? std::max(largest, sample.x) : largest;
+  if (largest > 0)
+    chart.rules.push_back({Direction::vertical, largest * 1.15, "hollow: not\nfrom memory", true});
+}
+
 void add_winner_marks(Chart& chart, const analyze::Series& series, const std::string& variant) {
   for (const analyze::Measured& point : series.points) {
     std::vector<std::string_view> titles;
@@ -84,8 +101,8 @@ Figure saturation_view(SeriesSpan series, const ViewOptions& options) {
       {}};
   Figure figure{.title = "How few threads saturate the memory",
                 .note =
-                    "Each curve is the best launch at each count, as a share of its own peak. Rings mark the "
-                    "knees. K is 1024."};
+                    "Each curve is the best launch at each count, cliffs aside, as a share of its own peak. "
+                    "Rings mark the knees. K is 1024."};
   FirstSeen<DeviceKey> device_number;
   std::map<DeviceKey, FirstSeen<std::string>> work_number;
   for (const analyze::Series& one : series) {
@@ -106,7 +123,7 @@ Figure saturation_view(SeriesSpan series, const ViewOptions& options) {
                              : chart_titled(figure, only_device, "", empty);
 
     const analyze::Saturation saturation = analyze::saturation_of(one, options.threshold);
-    chart.curves.push_back(envelope_curve(one, label, style));
+    chart.curves.push_back(envelope_curve(one, saturation, label, style));
     scale_to_peak(chart.curves.back(), saturation.peak.bandwidth);
     if (!has_knee(saturation))
       continue;
@@ -114,7 +131,7 @@ Figure saturation_view(SeriesSpan series, const ViewOptions& options) {
     const bool rising = saturation.verdict == analyze::Verdict::still_rising;
     const std::string count = by_kernel ? "" : with_commas(knee.launch.work_items.value);
     chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth / saturation.peak.bandwidth,
-                           rising ? count + "\nstill rising" : count});
+                           rising ? count + "\nstill rising" : count, style.colour});
   }
   arrange_overlay(figure);
   return figure;
@@ -144,6 +161,8 @@ Figure size_view(SeriesSpan series, const ViewOptions& options) {
     chart.curves.back().samples.push_back(bandwidth_sample(
         array.real(), analyze::peak_of(one), fmt::format("{}, {} arrays", label, describe(array))));
   }
+  for (Panel& panel : figure.panels)
+    shade_cached_sizes(std::get<Chart>(panel.content));
   arrange_overlay(figure);
   return figure;
 }
@@ -177,17 +196,26 @@ Figure search_view(SeriesSpan series, const ViewOptions& options) {
   return figure;
 }
 
-Chart overview_chart(SeriesSpan series, Share threshold) {
+std::string terminal_curves(SeriesSpan series, Share threshold, std::size_t columns, Ink colouring) {
+  constexpr std::size_t most_curves = 6;
   const Labels labels{series};
-  Chart chart{work_items_axis(), bandwidth_axis(Scale::linear), {}, {}, {}};
-  for (const analyze::Series& one : series) {
-    chart.curves.push_back(envelope_curve(one, labels.series(one), category_style(chart.curves.size())));
-    chart.rules = labels.several_devices() ? std::vector<Rule>{} : pin_rules(one);
+  Chart chart{work_items_axis(), bandwidth_axis(Scale::linear), {}, pin_rules(series.front()), {}};
+  bool doubtful = false;
+  for (const analyze::Series& one : series.first(std::min(series.size(), most_curves))) {
     const analyze::Saturation saturation = analyze::saturation_of(one, threshold);
+    chart.curves.push_back(envelope_curve(one, saturation, labels.work(one.work), {}));
+    doubtful = doubtful || std::ranges::any_of(chart.curves.back().samples, &Sample::doubtful);
     if (const analyze::Measured& knee = saturation.knee.fewest_work_items; has_knee(saturation))
       chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth.value, ""});
   }
-  return chart;
+  std::string text = terminal_chart(chart, columns, colouring);
+  if (!chart.marks.empty())
+    text += fmt::format("  @ first to reach {} of its peak\n", percent_text(threshold));
+  if (doubtful)
+    text += "  ? not memory bandwidth\n";
+  if (series.size() > most_curves)
+    text += fmt::format("  and {} more in the report\n", series.size() - most_curves);
+  return text;
 }
 
 }  // namespace clsweep::present

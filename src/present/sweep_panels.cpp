@@ -62,7 +62,7 @@ std::vector<Curve> curves_by_size(const Series& series, Abscissa abscissa,
 
 Mark knee_mark(const Saturation& saturation, Share threshold, const Measured& knee, Abscissa abscissa) {
   const std::string launch = abscissa == Abscissa::groups
-                                 ? launch_text(knee.launch)
+                                 ? counted(knee.launch.groups.value().value, "group")
                                  : counted(knee.launch.work_items.value, "work-item");
   const bool rising = saturation.verdict == analyze::Verdict::still_rising;
   return {abscissa_of(knee, abscissa), knee.bandwidth.value,
@@ -86,7 +86,7 @@ std::string series_subtitle(const std::string& work, const Saturation& saturatio
 
 // A few devices stand side by side, a column each, if they have equally many series.
 template <class Draw>
-Figure figure_by_series(SeriesSpan series, Share threshold, const Draw& draw) {
+Figure figure_by_series(const std::string& title, SeriesSpan series, Share threshold, const Draw& draw) {
   std::map<DeviceKey, std::size_t> counts;
   std::vector<std::pair<std::size_t, const Series*>> order;
   for (const Series& one : series)
@@ -97,17 +97,20 @@ Figure figure_by_series(SeriesSpan series, Share threshold, const Draw& draw) {
   if (in_columns)
     std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first; });
 
-  Figure figure{.shared = SharedAxes::both};
+  const Labels labels{series};
+  const bool several = labels.several_devices();
+  Figure figure{.title = several ? title : fmt::format("{}: {}", title, labels.device(series.front().source)),
+                .shared = SharedAxes::both};
   figure.columns = in_columns                                ? counts.size()
                    : series.size() > 9                       ? 4
                    : series.size() > 4 || series.size() == 3 ? 3
                                                              : 2;
-  const Labels labels{series};
   for (const auto& entry : order) {
     const Series& one = *entry.second;
     const Saturation saturation = analyze::saturation_of(one, threshold);
-    figure.panels.push_back({labels.device(one.source), series_subtitle(labels.work(one.work), saturation),
-                             draw(one, saturation)});
+    const std::string work = labels.work(one.work);
+    figure.panels.push_back({several ? labels.device(one.source) : work,
+                             series_subtitle(several ? work : "", saturation), draw(one, saturation)});
   }
   return figure;
 }
@@ -151,8 +154,9 @@ Heatmap series_heatmap(const Series& series, const Saturation& saturation, Share
 
 Figure groups_view(SeriesSpan series, const ViewOptions& options) {
   const auto styles = group_size_styles(series);
-  Figure figure =
-      figure_by_series(series, options.threshold, [&](const Series& one, const Saturation& saturation) {
+  Figure figure = figure_by_series(
+      "Bandwidth by workgroup count", series, options.threshold,
+      [&](const Series& one, const Saturation& saturation) {
         Chart chart{{"Workgroups", Scale::log2, Notation::count},
                     bandwidth_axis(options.bandwidth_scale),
                     curves_by_size(one, Abscissa::groups, styles),
@@ -164,13 +168,12 @@ Figure groups_view(SeriesSpan series, const ViewOptions& options) {
           chart.marks.push_back(knee_mark(saturation, options.threshold, *knee, Abscissa::groups));
         if (!saturation.cliffs.empty()) {
           const analyze::Cliff& worst = saturation.cliffs.front();
-          chart.marks.push_back(
-              {abscissa_of(worst.after, Abscissa::groups), worst.after.bandwidth.value,
-               fmt::format("cliff, −{}:\n{}", percent_text(worst.loss), launch_text(worst.after.launch))});
+          chart.marks.push_back({abscissa_of(worst.after, Abscissa::groups), worst.after.bandwidth.value,
+                                 fmt::format("cliff: −{} at\n{}", percent_text(worst.loss),
+                                             counted(worst.after.launch.groups.value().value, "group"))});
         }
         return chart;
       });
-  figure.title = "Bandwidth by workgroup count";
   figure.legend_title = "Workgroup size";
   figure.note = "Rings mark the fewest groups that reach the threshold, and the worst cliff. K is 1024.";
   return figure;
@@ -178,8 +181,9 @@ Figure groups_view(SeriesSpan series, const ViewOptions& options) {
 
 Figure threads_view(SeriesSpan series, const ViewOptions& options) {
   const auto styles = group_size_styles(series);
-  Figure figure =
-      figure_by_series(series, options.threshold, [&](const Series& one, const Saturation& saturation) {
+  Figure figure = figure_by_series(
+      "Bandwidth by total threads", series, options.threshold,
+      [&](const Series& one, const Saturation& saturation) {
         Chart chart{work_items_axis(), bandwidth_axis(options.bandwidth_scale), {}, pin_rules(one), {}};
         if (has_curves_by_size(one))
           chart.curves = curves_by_size(one, Abscissa::work_items, styles);
@@ -196,7 +200,6 @@ Figure threads_view(SeriesSpan series, const ViewOptions& options) {
                                           Abscissa::work_items));
         return chart;
       });
-  figure.title = "Bandwidth by total threads";
   figure.legend_title = "Workgroup size";
   figure.note = "The ring marks the knee: the fewest work-items that reach the threshold. K is 1024.";
   return figure;
@@ -207,11 +210,10 @@ Figure heatmap_view(SeriesSpan series, const ViewOptions& options) {
   for (const Series& one : series)
     for (const Measured& point : one.points)
       top = is_not_memory(point.flags) ? top : std::max(top, point.bandwidth);
-  Figure figure =
-      figure_by_series(series, options.threshold, [&](const Series& one, const Saturation& saturation) {
-        return series_heatmap(one, saturation, options.threshold, top);
-      });
-  figure.title = "Bandwidth by workgroup count and size";
+  Figure figure = figure_by_series("Bandwidth by workgroup count and size", series, options.threshold,
+                                   [&](const Series& one, const Saturation& saturation) {
+                                     return series_heatmap(one, saturation, options.threshold, top);
+                                   });
   figure.note = fmt::format(
       "A dot marks a launch that reaches {} of its panel's peak. Blank cells have no measurement.",
       percent_text(options.threshold));

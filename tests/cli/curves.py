@@ -45,3 +45,17 @@ def write_rows(path: Path, rows: list[Row]) -> Path:
         writer.writeheader()
         writer.writerows(rows)
     return path
+
+
+def fleet_rows(count: int, slow: tuple[int, ...]) -> list[Row]:
+    """The saturated end of a sweep on each of `count` hosts; the `slow` ones lose 8%."""
+    noise = random.Random(count)
+    return [{"host": f"node{number:04}", "device": "Model A", "device_id": "0000:3b:00.0", "kernel": "add",
+             "workgroups": groups, "workgroup_size": 1024,
+             "bandwidth_gbps": round(3000 * speed * noise.gauss(1, 0.003), 1)}
+            for number in range(count) for speed in [0.92 if number in slow else noise.gauss(1, 0.01)]
+            for groups in (512, 1024, 2048, 4096)]
+
+
+# Commands in gnuplot, markup in SVG and HTML, a format in C and fmt, and an escape in a terminal.
+HOSTILE = "A`touch ran`'; system('touch ran') #\n<img src=x onerror=alert(1)> &#x3c; \"%s%n {0} @x\x1b[31m\\"
