@@ -32,6 +32,38 @@ INLINE realv take_round(global realv* out, global const realv* a, global const r
   return folded;
 }
 
+INLINE bool has_whole_round(Walk walk) {
+  return walk.next + (UNROLL - 1) * walk.step < walk.end;
+}
+
+// Takes all whole rounds of a reduction, of which there is at least one. A vector is folded a round after it is
+// loaded: otherwise NVIDIA's assembler saves registers by keeping only about four loads in flight.
+INLINE realv fold_rounds(global const realv* a, global const realv* b, ulong first, Walk* walk) {
+  realv from_a[UNROLL], from_b[UNROLL];
+#pragma unroll
+  for (int u = 0; u < UNROLL; ++u) {
+    from_a[u] = load(a + walk->next + u * walk->step);
+    from_b[u] = INPUTS > 1 ? load(b + walk->next + u * walk->step) : (realv)0;
+  }
+  const ulong round = UNROLL * walk->step;
+  realv folded = (realv)0;
+  AS_WRITTEN
+  for (walk->next += round; has_whole_round(*walk); walk->next += round) {
+#pragma unroll
+    for (int u = 0; u < UNROLL; ++u) {
+      const ulong i = walk->next + u * walk->step;
+      folded = FOLD(folded, element(from_a[u], from_b[u], first + (i - round) * WIDTH));
+      from_a[u] = load(a + i);
+      if (INPUTS > 1)
+        from_b[u] = load(b + i);
+    }
+  }
+#pragma unroll
+  for (int u = 0; u < UNROLL; ++u)
+    folded = FOLD(folded, element(from_a[u], from_b[u], first + (walk->next + u * walk->step - round) * WIDTH));
+  return folded;
+}
+
 // Takes this work-item's share of the `count` elements from `first`, which is a multiple of WIDTH, and
 // returns its results folded. Arrays that the kernel lacks are never touched.
 INLINE real stream(global real* out, global const real* a, global const real* b, ulong first, ulong count) {
@@ -40,9 +72,14 @@ INLINE real stream(global real* out, global const real* a, global const real* b,
   global const realv* wide_b = (global const realv*)(b + first);
   Walk walk = walk_over(count / WIDTH);
   realv folded = (realv)0;
+#if STORES || UNROLL * INPUTS <= 4
   AS_WRITTEN
-  for (; walk.next + (UNROLL - 1) * walk.step < walk.end; walk.next += UNROLL * walk.step)
+  for (; has_whole_round(walk); walk.next += UNROLL * walk.step)
     folded = FOLD(folded, take_round(wide_out, wide_a, wide_b, first, walk, true));
+#else
+  if (has_whole_round(walk))
+    folded = fold_rounds(wide_a, wide_b, first, &walk);
+#endif
   if (UNROLL > 1 && walk.next < walk.end)
     folded = FOLD(folded, take_round(wide_out, wide_a, wide_b, first, walk, false));
 
