@@ -40,6 +40,11 @@ SUPPORT clsweep_spoil(RANGE, global real* array) {
   EACH(i) array[i] = SPOILED;
 }
 
+// Beyond every input, with a sign that changes from one turn to the next.
+SUPPORT clsweep_plant(RANGE, global real* array, uint turn) {
+  EACH(i) array[i] = turn % 2 == 0 ? 0x1p40f : -0x1p40f;
+}
+
 // A tally counts the good elements, never the bad ones, and carries the launch's ticket: a check that did not
 // run, or stopped early, then fails.
 #define TALLY global long* clsweep_tallies, long clsweep_ticket
@@ -58,7 +63,11 @@ INLINE void report(long good, long total, local long* scratch, TALLY) {
       good += scratch[2 * lane];
       total = TOTAL(total, scratch[2 * lane + 1]);
     }
-    vstore3((long3)(clsweep_ticket, good, total), get_group_id(0), clsweep_tallies);
+    // Not vstore3, which crashes Clover's compiler.
+    global long* tally = clsweep_tallies + 3 * get_group_id(0);
+    tally[0] = clsweep_ticket;
+    tally[1] = good;
+    tally[2] = total;
   }
 }
 

@@ -22,8 +22,9 @@ clsweep_layer(cli clsweep_opencl clsweep_host clsweep_record clsweep_present Boo
 
 clsweep_embed(clsweep_plan kernel_files ${PROJECT_SOURCE_DIR}/cl/*.cl ${PROJECT_SOURCE_DIR}/cl/*/*.cl)
 clsweep_embed(clsweep_present page_files ${CMAKE_CURRENT_SOURCE_DIR}/present/page/*)
+# With a minimum of 1.1 the bindings ask every device for its version, and crash if that call fails.
 target_compile_definitions(clsweep_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
-                           CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS)
+                           CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
 
 # The host baseline of `offload` must be fast in every build type, with sin and exp from the C library's vector forms.
 target_compile_options(clsweep_host PRIVATE -O3 -fno-math-errno)

@@ -112,6 +112,7 @@ std::string roff_line(std::string_view text) {
       case '`': line += "\\(ga"; break;
       case '^': line += "\\(ha"; break;
       case '~': line += "\\(ti"; break;
+      case '|': line += "|\\:"; break;  // A long list of choices may break here.
       default: line += c;
     }
   }

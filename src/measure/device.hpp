@@ -27,7 +27,7 @@ struct Batch {
 
 struct Check {
   std::optional<std::string> problem;
-  Seconds event{};  // The driver's time for the launch that was checked.
+  Batch launch;  // The one that was checked.
 };
 
 class Device {

@@ -17,7 +17,9 @@ constexpr Seconds longest_launch{0.1};
 // A work-item's start and end weigh on it as they would over the whole array once it loops this often.
 constexpr double steady_rounds = 64;
 constexpr Share noisy_error{0.05};
-constexpr int attempts_at_a_point = 3;
+constexpr int attempts_at_a_pace = 3;
+// A busy host can hold up a checked launch, but not every one.
+constexpr int attempts_before_wrong = 10;
 
 stats::StoppingRule stopping_rule(const Settings& settings, Effort effort, Seconds window_time) {
   if (settings.samples)
@@ -91,9 +93,12 @@ void Sampler::measure_selected(const plan::Kernel& kernel, Effort effort, Measur
     watchdog_.expect(point, pace.time * 5);
     const Check check = device_.check(windows_.next(pace.count, array));
     // The check vouches for the timed launches only if they did the same work.
-    const bool too_quick = timing.timer == Timer::event && check.event > timing.median * 10 + Seconds{500e-6};
+    const bool too_quick =
+        clock_.estimate(check.launch) > (timing.median + clock_.launch_cost()) * 10 + Seconds{500e-6};
     const bool pilot_was_held_up = pace.count < array && timing.median < window_time() / 4;
-    if (!check.problem && (too_quick || pilot_was_held_up) && attempt < attempts_at_a_point)
+    if (!check.problem && attempt < (too_quick           ? attempts_before_wrong
+                                     : pilot_was_held_up ? attempts_at_a_pace
+                                                         : 0))
       continue;
     if (check.problem || too_quick) {
       result.status = Status::wrong;

@@ -93,12 +93,15 @@ struct LaunchChecker {
     if (bound.second_pass)
       support.run("spoil", part, {.buffers = {bound.total}});
 
+    bound.context.queue.finish();
+    const Stopwatch clock;
     const LaunchEvents events = bound.enqueue(window);
+    bound.context.queue.finish();
+    const measure::Batch launch{{event_time(events.first, events.last)}, clock.elapsed()};
     Problem problem = bound.output ? output_problem() : std::nullopt;
     if (!problem && bound.kernel.reduction)
       problem = reduction_problem(results, part);
-    bound.context.queue.finish();
-    return {problem, event_time(events.first, events.last)};
+    return {problem, launch};
   }
 
   // With whole numbers of random sign every partial sum stays below 2^24, so even a float holds it exactly:
@@ -116,24 +119,16 @@ struct LaunchChecker {
     return check;
   }
 
-  void plant(Elements at, double value) const {
-    const auto narrow = static_cast<float>(value);
-    const bool wide = bound.point.variant.type == ElementType::float64;
-    const std::size_t size = size_of(bound.point.variant.type).value;
-    bound.context.queue.enqueueWriteBuffer(bound.inputs.front().buffer, CL_TRUE, at.value * size, size,
-                                           wide ? static_cast<const void*>(&value) : &narrow);
-  }
-
   // A maximum hides every element but one, so that one is planted in turn at both ends and at seeded places.
   Check check_max() {
     std::mt19937_64 random{(bound.point.groups * bound.point.group_size).value};
     const std::uint64_t count = window.count.value;
-    double planted = 0x1p40;  // Beyond every input.
+    cl_uint turn = 0;
     Check check;
     for (const std::uint64_t offset : {std::uint64_t{0}, count - 1, random() % count, random() % count}) {
       const Elements at = window.first + Elements{offset};
-      plant(at, planted);
-      planted = -planted;
+      support.run("plant", {at, Elements{1}},
+                  {.buffers = {bound.inputs.front().buffer}, .numbers = {turn++}});
       check = launch_once();
       refill(bound.inputs.front(), {at, Elements{1}});
       if (check.problem)

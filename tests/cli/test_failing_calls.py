@@ -11,4 +11,15 @@ class FailingCalls(LayerTest):
         self.assertLessEqual({"clGetDeviceInfo", "clCreateContext", "clBuildProgram", "clCreateBuffer", "clFinish",
                               "clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer"},
                              {function for function, _ in calls})
-        print(len(calls), __import__("collections").Counter(f for f,_ in calls))
+        for function, call in calls:
+            with self.subTest(function=function, call=call):
+                (self.dir / "out.csv").unlink(missing_ok=True)
+                result = self.layered(words, exit_code=None, call=call)
+                self.assertIn(result.returncode, (0, 3), result.stderr)
+                rows = self.honest_rows() if (self.dir / "out.csv").exists() else []
+                measured = {row["kernel"] for row in rows if row["status"] == "ok"}
+                self.assertLessEqual(measured, {launch.kernel for launch in self.launches()})
+                if result.returncode == 0:
+                    self.assertEqual(len(rows), 2)
+                if self.logged("fault") and function in ("clBuildProgram", "clCreateBuffer", "clSetKernelArg"):
+                    self.assertLess(len(measured), 2, "a call that a point needs failed unnoticed")

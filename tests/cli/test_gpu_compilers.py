@@ -11,7 +11,9 @@ from typing import Callable, NamedTuple
 
 from harness import ROOT, CommandTest
 
-KERNELS = sorted(path.stem for path in (ROOT / "cl").glob("*.cl") if f"KERNEL void {path.stem}(" in path.read_text())
+# By file, the name of its kernel function.
+KERNELS = {path.stem: found[1] for path in sorted((ROOT / "cl").glob("*.cl"))
+           if (found := re.search(r"^KERNEL void (\w+)", path.read_text(), re.M))}
 
 
 class Variant(NamedTuple):
@@ -45,7 +47,8 @@ class GpuCompilers(CommandTest):
         """The kernel's own code: the helpers that it inlines are also emitted on their own."""
         code = self.run_compiler(["clang-19", "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-o", "-", *target,
                                   *variant.options(), variant.source()], self.dir)
-        return re.split(rf"^(?:{variant.kernel}:|.*\.entry {variant.kernel}\()", code, flags=re.M)[1]
+        entry = KERNELS[variant.kernel]
+        return re.split(rf"^(?:{entry}:|.*\.entry {entry}\()", code, flags=re.M)[1]
 
     def ocloc(self, variant: Variant, device: str) -> str:
         folder = Path(tempfile.mkdtemp(dir=self.dir))

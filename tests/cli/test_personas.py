@@ -39,7 +39,7 @@ class Personas(LayerTest):
     def test_ponte_vecchio_builds_for_large_buffers(self) -> None:
         self.layered(sweep_words(), persona="ponte_vecchio")
         self.assert_all_ok(3)
-        self.assertEqual(set(self.logged("build")), {INTEL_OPTION})
+        self.assertEqual({INTEL_OPTION in options for options in self.logged("build")}, {True})
 
     def test_apple_is_timed_by_the_host(self) -> None:
         self.layered(sweep_words(), persona="apple")
@@ -113,8 +113,9 @@ class Data(LayerTest):
     def test_the_sum_check_leaves_no_regular_data_behind(self) -> None:
         self.layered(sweep_words(kernel="sum", full_array=""), dump=self.dir / "dump", bytes=2**18)
         dump = (self.dir / "dump").read_bytes()
-        regular = [start for start in range(0, len(dump), 16384) if dump[start:start + 16384] != dump[:16384]]
-        self.assertEqual(len(regular), 3, "only each point's one checked launch reads other data")
+        launches = "".join("R" if len(zlib.compress(dump[start:start + 16384])) < 0.9 * 16384 else "."
+                           for start in range(0, len(dump), 16384))
+        self.assertRegex(launches, r"^(\.+R){3,}$", "only the checked launches may read regular data")
 
 
 class Files(LayerTest):

@@ -56,8 +56,10 @@ class Oclgrind(LayerTest):
     def simulate(self, words: list[str], *options: str) -> str:
         if not shutil.which("oclgrind"):
             self.missing("oclgrind")
+        # Oclgrind 21.10's --uninitialized crashes on the shuffles that its optimiser makes of a vector's sum.
+        # Unoptimised, it cannot run an inlined function that returns a struct.
         result = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--check-api", "--log", "found.log",
-                                 *options, CLSWEEP, *words], cwd=self.dir, env=environment(), capture_output=True,
+                                 "--build-options", "-cl-opt-disable -Dalways_inline=", *options, CLSWEEP, *words], cwd=self.dir, env=environment(), capture_output=True,
                                 text=True, check=False)
         self.assertEqual(result.returncode, 0, result.stderr)
         # Oclgrind's exit code says nothing of what it found.
@@ -66,9 +68,9 @@ class Oclgrind(LayerTest):
         return result.stdout
 
     def test_every_kernel_and_layout_is_clean_and_moves_the_bytes_that_it_claims(self) -> None:
-        for width, unroll in ((1, 1), (4, 2)):
+        for width, unroll in ((1, 1), (4, 5)):
             counts = self.simulate(sweep_words(kernel=",".join(STREAMS), layout="strided,contiguous,blocked",
-                                               width=width, unroll=unroll, size=4 * 419, groups=2, group_size=20,
+                                               width=width, unroll=unroll, size=4 * 419, groups=2, group_size=5,
                                                samples=1, full_array="", force=""), "--inst-counts")
             moved: dict[str, set[int]] = {}
             for kernel, text in re.findall(r"Instructions executed for kernel '(\w+)':\n(.*?)\n\n", counts, re.S):
@@ -80,7 +82,7 @@ class Oclgrind(LayerTest):
                 partials = 4 * 2 if kernel in REDUCTIONS else 0
                 self.assertEqual(int(row["bytes_per_launch"]), STREAMS[kernel] * 4 * 419)
                 # Pilot launches cover less.
-                self.assertEqual(max(moved[kernel]) - partials, int(row["bytes_per_launch"]), row)
+                self.assertEqual(max(moved["dot_product" if kernel == "dot" else kernel]) - partials, int(row["bytes_per_launch"]), row)
 
     def test_the_stencil_and_the_second_pass_are_clean(self) -> None:
         self.simulate(sweep_words(kernel="jacobi", layout="strided,contiguous,blocked", unroll=2,
