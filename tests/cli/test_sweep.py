@@ -1,0 +1,99 @@
+"""What sweep, profile and tune write, and what they refuse."""
+
+import json
+import os
+import pty
+import re
+import statistics
+import subprocess
+
+from harness import CLSWEEP, environment
+from layered import LayerTest, sweep_words
+
+COLUMNS = """format timestamp host device device_id platform driver compute_units kernel type width unroll layout hints
+    method array_bytes workgroups workgroup_size work_items bytes_per_launch seconds_per_launch samples bandwidth_gbps
+    bandwidth_low_gbps bandwidth_high_gbps pin_gbps timer status flags note""".split()
+SMALL = sweep_words()[3:]
+
+
+class Sweep(LayerTest):
+    def test_the_rows_agree_with_the_raw_samples_beside_them(self):
+        self.clsweep(*sweep_words(anonymous=""))
+        rows = self.honest_rows()
+        self.assertEqual(list(rows[0]), COLUMNS)
+        self.assertEqual({row["host"] for row in rows}, {""})
+        record = json.loads((self.dir / "out.json").read_text())
+        self.assertTrue(record["finished"])
+        self.assertEqual(len(record["devices"][0]["samples"]), 3)
+        for entry in record["devices"][0]["samples"]:
+            median = statistics.median(entry["nanoseconds"]) / 1e9
+            self.assertAlmostEqual(median / float(rows[entry["row"] - 1]["seconds_per_launch"]), 1, delta=0.01)
+
+    def test_a_config_file_gives_options_and_the_command_line_wins(self):
+        (self.dir / "my.ini").write_text("# mine\ngroups = 5,7\nsamples = 9\nfull-array = true\n")
+        self.clsweep(*sweep_words(groups=None, config="my.ini"))
+        self.assertEqual(sorted((row["workgroups"], row["samples"], row["method"]) for row in self.honest_rows()),
+                         [("5", "5", "full"), ("7", "5", "full")])
+
+    def test_bad_input_gets_one_line_and_harms_no_file(self):
+        (self.dir / "old.csv").write_text("kept")
+        cases = [({"colour": "red"}, "--colour"), ({"kernel": "mul"}, "choose from add"), ({"device": 9}, "9"),
+                 ({"device": "Voodoo"}, "Voodoo"), ({"groups": 0}, "zero or negative"),
+                 ({"group_size": -1}, "zero or negative"), ({"samples": -1}, "--samples"),
+                 ({"size": "99999999999999999999"}, "too large"), ({"size": "1TiB"}, "smaller --size"),
+                 ({"size": 3}, "in bytes"), ({"width": 3}, "1, 2, 4, 8 or 16"), ({"type": "half"}, "float, double"),
+                 ({"groups": "1..1000", "group_size": "1..101"}, "100,000 points"), ({"hints": "fast"}, "nt-load"),
+                 ({"pin_bandwidth": "nan"}, "--pin-bandwidth"), ({"config": "none.ini"}, "none.ini"),
+                 ({"output": "old.csv"}, "--force"), ({"output": "."}, "name a file")]
+        for options, cause in cases:
+            with self.subTest(options):
+                result = self.clsweep(*sweep_words(**{"device": "cpu", **options}), exit_code=2)
+                self.assertRegex(result.stderr, rf"\A.*{re.escape(cause)}.*\n\Z")
+                self.assertEqual({path.name: path.read_text() for path in self.dir.iterdir()}, {"old.csv": "kept"})
+
+    def test_progress_shows_on_a_terminal_only(self):
+        ours, terminal = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, terminal)
+        subprocess.run([CLSWEEP, *sweep_words()], cwd=self.dir, env=environment(), stdout=subprocess.DEVNULL,
+                       stderr=terminal, check=True)
+        self.assertRegex(os.read(ours, 65536).decode(), r"\r.*\d+%")
+        self.assertNotIn("%", self.clsweep(*sweep_words(force="")).stderr)
+
+
+class Profile(LayerTest):
+    def test_it_leaves_everything_in_a_folder_and_a_rerun_takes_another(self):
+        shown = self.clsweep("profile", *SMALL).stdout
+        self.assertRegex(shown, r"(?s)fewest workgroups.*Bandwidth \(GB/s\).*Work-items")
+        folder = self.dir / "clsweep-profile"
+        self.assertLessEqual({"sweep.csv", "sweep.json", "analysis.json", "report.html"},
+                             {path.name for path in folder.iterdir()})
+        self.assertTrue(list(folder.glob("groups.*")))
+        [series] = json.loads((folder / "analysis.json").read_text())["series"]
+        self.assertEqual(series["peak_gbps"], max(float(row["bandwidth_gbps"]) for row in self.rows(folder / "sweep.csv")))
+
+        before = (folder / "sweep.csv").read_bytes()
+        self.clsweep("profile", *SMALL)
+        self.clsweep("profile", *SMALL, "--resume")
+        self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["clsweep-profile", "clsweep-profile-2"])
+        self.assertEqual((folder / "sweep.csv").read_bytes(), before)
+
+    def test_a_file_in_its_way_is_found_before_measuring(self):
+        (self.dir / "report.html").write_text("kept")
+        self.assertIn("--force", self.layered(["profile", "-o", ".", *SMALL], exit_code=2).stderr)
+        self.assertEqual(((self.dir / "report.html").read_text(), self.launches()), ("kept", []))
+
+    def test_a_run_with_no_good_point_still_reports_why(self):
+        self.layered(["profile", "-o", "p", *SMALL], exit_code=1, fault="drop")
+        self.assertIn("output elements are wrong", (self.dir / "p" / "report.html").read_text())
+
+
+class Tune(LayerTest):
+    def test_the_winners_are_flagged_rows_of_an_ordinary_csv(self):
+        words = sweep_words(groups=None, samples=None, hints="none", layout="auto", budget=1, json="")
+        [result] = json.loads(self.clsweep("tune", *words[1:]).stdout)["results"]
+        for winner in ("fastest", "leanest"):
+            [row] = [row for row in self.honest_rows() if winner in row["flags"].split()]
+            self.assertEqual(int(row["workgroups"]), result[winner]["workgroups"])
+        self.assertGreaterEqual(result["leanest"]["bandwidth_gbps"], 0.9 * result["fastest"]["bandwidth_gbps"])
+        self.assertLessEqual(result["leanest"]["workgroups"], result["fastest"]["workgroups"])

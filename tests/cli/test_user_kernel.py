@@ -1,0 +1,59 @@
+"""--kernel-file."""
+
+from harness import ROOT
+from layered import LayerTest, sweep_words
+
+EXAMPLE = ROOT / "docs" / "example" / "saxpy.cl"
+LOOP = "for (ulong i = get_global_id(0); i < n; i += get_global_size(0))"
+
+
+def words(kernel_file, **options):
+    return sweep_words(**{"kernel": None, "width": None, "unroll": None, "groups": 3, "force": "",
+                          "kernel_file": kernel_file, **options})
+
+
+class UserKernel(LayerTest):
+    def sweep(self, body, descriptor="", exit_code=0):
+        (self.dir / "my.cl").write_text(
+            "kernel void twice(global float* c, global const float* a, ulong n) {\n"
+            f"  {LOOP}\n    {body}\n}}\n"
+            f"kernel void plain(global float* c, global const float* a, ulong n) {{ {LOOP} c[i] = a[i] + a[i]; }}\n")
+        (self.dir / "my.ini").write_text(f"kernel = twice\narguments = c:out, a:in, count\n{descriptor}\n")
+        return self.clsweep(*words("my.cl"), exit_code=exit_code).stderr
+
+    def test_the_example_is_checked_for_each_definition(self):
+        self.clsweep(*words(EXAMPLE, full_array=""))
+        self.assertEqual(self.column("status", by="hints"), {"STEP=1": {"ok"}, "STEP=4": {"ok"}})
+        for row in self.honest_rows():
+            self.assertEqual((int(row["bytes_per_launch"]), "unchecked" in row["flags"]), (3 * 2**18, False))
+
+    def test_tune_searches_the_definitions(self):
+        self.clsweep("tune", *words(EXAMPLE, groups=None, budget=20, emit="best.cl")[1:])
+        self.assertEqual(set(self.column("status", by="hints")), {"STEP=1", "STEP=4"})
+        self.assertRegex((self.dir / "best.cl").read_text(), "#define STEP [14]")
+
+    def test_an_expression_or_a_reference_kernel_finds_one_wrong_element(self):
+        for check in ("expect = 2 * a[i]", "reference = plain"):
+            with self.subTest(check):
+                self.sweep("c[i] = 2 * a[i];", check)
+                self.assertNotIn("unchecked", self.rows("out.csv")[0]["flags"])
+                self.sweep("c[i] = i == 777 ? a[i] : 2 * a[i];", check, exit_code=1)
+                self.assertEqual(self.rows("out.csv")[0]["note"], "1 of 65,536 output elements are wrong")
+
+    def test_with_no_window_and_no_reference_the_rows_say_so(self):
+        self.assertIn("whole array", self.sweep("c[i] = 2 * a[i];"))
+        [row] = self.honest_rows()
+        self.assertEqual((row["method"], row["bytes_per_launch"]), ("full", str(2 * 2**18)))
+        self.assertIn("unchecked", row["flags"])
+
+    def test_even_unchecked_a_kernel_must_write_its_output(self):
+        self.sweep("if (i < 48) c[i] = a[i];", exit_code=1)
+        self.assertIn("only 48 of 65,536", self.rows("out.csv")[0]["note"])
+
+    def test_a_compile_error_has_the_users_line_number(self):
+        self.assertRegex(self.sweep("c[i] = nonsense;", exit_code=2), r"my\.cl:3:.*nonsense")
+        self.assertFalse((self.dir / "out.csv").exists())
+
+    def test_the_fused_stencil_is_in_the_catalogue(self):
+        self.clsweep(*sweep_words(kernel="jacobi"))
+        self.assert_all_ok(3)

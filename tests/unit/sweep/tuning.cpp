@@ -1,0 +1,62 @@
+#include "measure/tune.hpp"
+#include "simulated_device.hpp"
+#include "support/catch.hpp"
+
+namespace clsweep::measure {
+namespace {
+
+std::vector<Measurement> tune_on(Rig& rig, Seconds budget, Share threshold = Share{0.9}) {
+  return tune(rig.sampler, rig.request, {budget, threshold, [&] { return rig.device.elapsed; }}, rig.journal);
+}
+
+}  // namespace
+
+TEST_CASE("tune finds the known optimum and the fewest groups, through noise and cliffs") {
+  const Share noise{GENERATE(0.0, 0.003, 0.01)};
+  // A group gives at most 32 KiB in 500 ns, or 65.5 GB/s.
+  const auto [threshold, fewest] = GENERATE(table<double, std::uint64_t>({{0.9, 14}, {0.5, 8}}));
+  Rig rig{noise};
+  const auto winners = tune_on(rig, Seconds{20}, Share{threshold});
+  REQUIRE(winners.size() == 2);
+  const Measurement& fastest = winners[0];
+  const Measurement& leanest = winners[1];
+  CHECK(fastest.point.variant ==
+        Variant{"sum", ElementType::float32, Width{4}, Unroll{8}, Layout::strided, "nt-load"});
+  CHECK(SimulatedDevice::true_bandwidth(fastest.point) > SimulatedDevice::peak * 0.995);
+  CHECK(fastest.timing->bandwidth.value == Approx(SimulatedDevice::peak.value).epsilon(0.01));
+  CHECK(leanest.point.groups == Workgroups{fewest});
+  CHECK((fastest.flags.has(Flag::fastest) && leanest.flags.has(Flag::leanest)));
+  CHECK(rig.device.elapsed < Seconds{20});
+}
+
+TEST_CASE("the winners are measurements of their own, made after the search has seen the point") {
+  Rig rig{Share{0.01}};
+  for (const Measurement& winner : tune_on(rig, Seconds{20})) {
+    const Measurement& first = *std::ranges::find(rig.recorded, winner.point, &Measurement::point);
+    CHECK(first.flags == Flags{});
+    CHECK(first.timing->samples != winner.timing->samples);
+    CHECK(winner.timing->samples.size() >= 15);
+  }
+}
+
+TEST_CASE("tune keeps to a short budget and to the axes that were given") {
+  Rig rig;
+  rig.request.widths = {Width{2}};
+  rig.request.group_sizes = {GroupSize{96}};
+  rig.request.hints = {""};
+  CHECK(tune_on(rig, Seconds{1}).size() == 2);
+  CHECK(rig.device.elapsed < Seconds{1.2});
+  for (const Measurement& measurement : rig.recorded) {
+    const Point& point = measurement.point;
+    REQUIRE((point.variant.width == Width{2} && point.group_size == GroupSize{96} &&
+             point.variant.hints.empty()));
+  }
+}
+
+TEST_CASE("a launch with wrong results never wins") {
+  Rig rig;
+  rig.device.wrong_at = Workgroups{14};
+  CHECK(tune_on(rig, Seconds{20}).at(1).point.groups == Workgroups{15});
+}
+
+}  // namespace clsweep::measure
