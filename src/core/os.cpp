@@ -166,8 +166,13 @@ void* Library::symbol(const char* name) const {
   return dlsym(handle_, name);
 }
 
+// Mappings lie end to end, and arrays that are a multiple of 256 MiB apart evict each other from an AMD
+// processor's L1 cache: an addition lost 15 to 30%. This untouched gap staggers them.
+constexpr std::size_t mapping_gap = std::size_t{17} * 4096;
+
 Pages::Pages(Bytes size, Placement placement) : start_(nullptr, Unmap{size.value}) {
-  void* start = mmap(nullptr, size.value, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* start =
+      mmap(nullptr, size.value + mapping_gap, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED)  // NOLINT(cppcoreguidelines-pro-type-cstyle-cast,performance-no-int-to-ptr)
     throw InputError(fmt::format("cannot allocate {} of host memory: {}; use a smaller size", describe(size),
                                  reason(errno)));
@@ -184,7 +189,7 @@ Pages::Pages(Bytes size, Placement placement) : start_(nullptr, Unmap{size.value
 }
 
 void Pages::Unmap::operator()(std::byte* start) const {
-  munmap(start, size);
+  munmap(start, size + mapping_gap);
 }
 
 }  // namespace clsweep::os
