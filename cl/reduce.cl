@@ -46,9 +46,18 @@ INLINE void reduce_group(real value, global real* partials, local real* scratch)
 // One group folds the first pass's partial results into total[0].
 kernel void clsweep_second_pass(global const real* partials, global real* total, local real* scratch,
                                 ulong count) {
-  real mine = 0;
-#pragma unroll 8
-  for (ulong i = get_local_id(0); i < count; i += get_local_size(0))
+  const ulong vectors = count / WIDTH, size = get_local_size(0);
+  realv folded = (realv)0;
+  // A lone group waits out every round's latency, so a round loads much.
+  for (ulong i = get_local_id(0); i < vectors; i += 4 * size) {
+    realv loaded[4];
+#pragma unroll
+    for (int u = 0; u < 4; ++u)
+      loaded[u] = i + u * size < vectors ? ((global const realv*)partials)[i + u * size] : (realv)0;
+    folded = FOLD(folded, FOLD(FOLD(loaded[0], loaded[1]), FOLD(loaded[2], loaded[3])));
+  }
+  real mine = fold_lanes(folded);
+  for (ulong i = vectors * WIDTH + get_local_id(0); i < count; i += size)
     mine = FOLD(mine, partials[i]);
   reduce_group(mine, total, scratch);
 }

@@ -29,6 +29,10 @@ class Sweep(LayerTest):
             median = statistics.median(entry["nanoseconds"]) / 1e9
             self.assertAlmostEqual(median / float(rows[entry["row"] - 1]["seconds_per_launch"]), 1, delta=0.01)
 
+    def test_the_second_pass_folds_any_number_of_partial_results(self):
+        self.clsweep(*sweep_words(kernel="sum", groups="1,6,4099", second_pass=""))
+        self.assertEqual(self.column("status", by="hints"), {"second-pass": {"ok"}})
+
     def test_a_config_file_gives_options_and_the_command_line_wins(self):
         (self.dir / "my.ini").write_text("# mine\ngroups = 5,7\nsamples = 9\nfull-array = true\n")
         self.clsweep(*sweep_words(groups=None, config="my.ini"))
