@@ -8,7 +8,7 @@
 namespace clsweep::opencl {
 
 // An array and the seed of the values that it holds.
-struct SeededArray {
+struct SeededArray {  // NOLINT(bugprone-exception-escape): moving a cl::Buffer may throw.
   cl::Buffer buffer;
   cl_uint seed = 0;
 };

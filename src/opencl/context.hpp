@@ -16,7 +16,7 @@ std::string describe_error(const cl::Error& error);
 
 // Device memory. On a CPU device it is host memory spread over all NUMA nodes, so that no part of it sits on
 // one.
-struct Array {
+struct Array {                     // NOLINT(bugprone-exception-escape): moving a cl::Buffer may throw.
   std::optional<os::Pages> pages;  // Declared first: it must outlive the buffer.
   cl::Buffer buffer;
 };

@@ -10,6 +10,8 @@
 namespace clsweep::present {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 struct WinnerPair {
   const Row& fastest;
   const Row& leanest;
@@ -44,8 +46,7 @@ std::vector<std::string> winner_cells(const Row& row, Flag title) {
           work.hints};
 }
 
-nlohmann::ordered_json winner_json(const Row& row) {
-  using Json = nlohmann::ordered_json;
+Json winner_json(const Row& row) {
   Json flags = Json::array();
   for (const std::string_view flag : names_of(Flag{}))
     if (row.flags.has(*from_name<Flag>(flag)))
@@ -100,7 +101,6 @@ std::string winners_text(const std::vector<Row>& rows, Share threshold) {
 }
 
 std::string winners_json(const std::vector<Row>& rows, Share threshold) {
-  using Json = nlohmann::ordered_json;
   Json results = Json::array();
   for (const auto& [fastest, leanest] : winner_pairs(rows))
     results.push_back({{"host", fastest.source.host},
