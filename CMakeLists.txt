@@ -51,7 +51,6 @@ endif()
 
 include(cmake/Embed.cmake)
 add_subdirectory(src)
-add_subdirectory(bench)
 include(cmake/Package.cmake)
 if(BUILD_TESTING)
   enable_testing()

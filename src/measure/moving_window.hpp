@@ -1,5 +1,5 @@
 #pragma once
-// Hands out successive parts of an array, so that no launch finds its data in a cache.
+// Hands out fresh parts of an array, so that no launch finds its data in a cache.
 
 #include <vector>
 
@@ -7,28 +7,23 @@
 
 namespace clsweep::measure {
 
+// Long windows follow one another. Short ones take turns at five places ahead of that front, because memory
+// is not uniform: a third of an H100's array can be 7% slower, and a point must not see that third alone.
 class MovingWindow {
  public:
-  // A window comes back to an element only after half of the array or more has passed, as long as each is the
-  // whole array or at most half of it.
-  Window next(Elements count, Elements array) {
-    if (next_ + count > array)
-      next_ = Elements{0};
-    const Window window{next_, count};
-    next_ = Elements{divide_up((next_ + count).value, alignment) * alignment};
-    return window;
-  }
+  // The first long window after short ones can meet their data, and must not be timed.
+  static bool is_long(Elements count, Elements array) { return count > array / 8; }
 
-  std::vector<Window> next(Elements count, Elements array, std::size_t launches) {
-    std::vector<Window> windows(launches);
-    for (Window& window : windows)
-      window = next(count, array);
-    return windows;
-  }
+  // `count` is the whole array or at most half of it.
+  Window next(Elements count, Elements array);
+  std::vector<Window> next(Elements count, Elements array, std::size_t launches);
 
  private:
-  static constexpr std::uint64_t alignment = 1024;  // Elements: whole vectors, cache lines and pages.
-  Elements next_;
+  void end_round();
+
+  Elements front_;
+  std::uint64_t turn_ = 0;
+  Elements longest_;  // Of the windows in this round of turns.
 };
 
 }  // namespace clsweep::measure

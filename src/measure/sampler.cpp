@@ -152,6 +152,8 @@ Sampler::Pace Sampler::choose_pace(const plan::Kernel& kernel, const Point& poin
     if (pace.count < array && info().kind == DeviceKind::cpu && point.variant.layout == Layout::strided)
       warn_once(
           "on a CPU the strided layout's bandwidth depends on the window's size; compare with --full-array");
+    if (pace.count < array && MovingWindow::is_long(pace.count, array))
+      run(point, pace, 1);
     return pace;
   }
   const Seconds time = pace.time * (array / pace.count);

@@ -55,6 +55,7 @@ TEST_CASE("one work-item gets short launches, each on elements that none has tou
   std::vector<Window> windows = rig.device.launched;
   windows.push_back(rig.device.checked.at(0));
   CHECK(windows.back().count * 4 == Elements{timing.bytes_per_launch.value});
+  std::ranges::sort(windows, {}, &Window::first);
   for (std::size_t i = 1; i < windows.size(); ++i)
     REQUIRE(windows[i].first >= windows[i - 1].first + windows[i - 1].count);
 }
