@@ -85,11 +85,11 @@ SUPPORT clsweep_count_filled(RANGE, TALLY, global const real* array, uint seed) 
   TALLY_EACH(i, array[i] == real_from_bits(seeded_bits(seed, i)), 0);
 }
 
-#ifdef OUTPUT
 SUPPORT clsweep_count_written(RANGE, TALLY, global const real* array) {
   TALLY_EACH(i, array[i] != SPOILED, 0);
 }
 
+#ifdef OUTPUT
 INLINE bool matches(real got, real wanted) {
   if (TOLERANCE == 0)
     return got == wanted;

@@ -11,6 +11,10 @@
 #define REAL_BYTES 4
 #endif
 
+#ifndef WIDTH
+#define WIDTH 1
+#endif
+
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 #if WIDTH == 1

@@ -31,6 +31,10 @@ target_compile_options(clsweep_host PRIVATE -O3 -fno-math-errno)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(clsweep_host PRIVATE -fveclib=libmvec)
 endif()
+# The sanitizers' checks keep clang from vectorising.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CLSWEEP_SANITIZE)
+  target_compile_options(clsweep_host PRIVATE -Wno-pass-failed)
+endif()
 
 add_executable(clsweep cli/main.cpp)
 target_link_libraries(clsweep PRIVATE clsweep_cli)

@@ -85,7 +85,7 @@ void judge(std::span<const PointPair> points, Share tolerance, SeriesChange& res
     return find_region(points, paths, evidence, Evidence::clear, margin);
   };
   const auto possible_loss = [&] {
-    if (towards(Direction::loss, shift.median) > (tolerance - shift.uncertainty).value)
+    if (towards(Direction::loss, shift.median) > std::max(tolerance - shift.uncertainty, tolerance / 2).value)
       return std::optional{whole};
     return find_region(points, paths, losses, Evidence::within_noise, margin);
   };
@@ -134,7 +134,7 @@ SeriesChange change_of(const MatchedSeries& matched, Share tolerance) {
 }
 
 // A search, or a sweep of array sizes, has many series of a point or two; one of those is one noisy point.
-void excuse_isolated(const Matching& matching, std::vector<SeriesChange>& changes) {
+void excuse_isolated(const Matching& matching, Share tolerance, std::vector<SeriesChange>& changes) {
   constexpr std::size_t many_points = 20;
   constexpr std::size_t one_in = 20;
   const auto thin = [](const SeriesChange& change) { return change.points < smallest_region; };
@@ -150,8 +150,14 @@ void excuse_isolated(const Matching& matching, std::vector<SeriesChange>& change
     return;
   for (std::size_t i = 0; i < changes.size(); ++i) {
     if (thin_loss(changes[i]) && std::ranges::none_of(matching.series[i].points, &PointPair::winner)) {
-      changes[i].verdict = Change::inconclusive;
-      changes[i].isolated = true;
+      // Two points that both lose are no accident, but too few for a region.
+      const auto lost = [&](const PointPair& point) { return point.change().value < -tolerance.value; };
+      const auto strays = static_cast<std::size_t>(std::ranges::count_if(matching.series[i].points, lost));
+      changes[i].verdict = strays > 1 ? Change::inconclusive : Change::same;
+      if (changes[i].verdict == Change::same) {
+        changes[i].region.reset();
+        changes[i].strays = strays;
+      }
     }
   }
 }
@@ -159,18 +165,20 @@ void excuse_isolated(const Matching& matching, std::vector<SeriesChange>& change
 }  // namespace
 
 Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<const Row> now,
-                        Share tolerance) {
+                        Share tolerance, Completion completion) {
   Matching matching = match_points(baselines, now);
-  Comparison comparison{
-      .tolerance = tolerance, .only_in_base = matching.only_in_base, .only_in_new = matching.only_in_new};
+  Comparison comparison{.tolerance = tolerance,
+                        .verdict = completion == Completion::finished ? Change::same : Change::inconclusive,
+                        .completion = completion,
+                        .only_in_base = matching.only_in_base,
+                        .only_in_new = matching.only_in_new};
   for (const MatchedSeries& series : matching.series) {
     comparison.series.push_back(change_of(series, tolerance));
     comparison.noise_known |= series.points.front().noise.has_value();
   }
-  excuse_isolated(matching, comparison.series);
+  excuse_isolated(matching, tolerance, comparison.series);
   for (const SeriesChange& series : comparison.series)
-    if (!series.isolated)
-      comparison.verdict = std::max(comparison.verdict, series.verdict);
+    comparison.verdict = std::max(comparison.verdict, series.verdict);
   comparison.lost = std::move(matching.lost);
   return comparison;
 }

@@ -35,14 +35,16 @@ struct SeriesChange {
   Change verdict = Change::same;
   std::optional<Region> region;  // The points that decided any verdict but `same`.
   std::size_t strays = 0;        // Points beyond the tolerance in a series that is the same.
-  // A series of a point or two that lost among many that did not: inconclusive, but no concern of the gate.
-  bool isolated = false;
   std::optional<MovedKnee> knee;
 };
+
+// Of the new run. One that did not finish cannot pass.
+enum class Completion { finished, unfinished };
 
 struct Comparison {
   Share tolerance;
   Change verdict = Change::same;  // Of the series.
+  Completion completion = Completion::finished;
   std::vector<SeriesChange> series;
   std::vector<LostPoint> lost;
   std::size_t only_in_base = 0;
@@ -51,7 +53,7 @@ struct Comparison {
 };
 
 Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<const Row> now,
-                        Share tolerance);
+                        Share tolerance, Completion completion);
 
 // Another model may fairly be unable to run a point.
 inline bool fails_gate(const LostPoint& point) {

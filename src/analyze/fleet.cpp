@@ -90,6 +90,8 @@ Model survey_model(const std::string& model_name, const std::map<DeviceKey, Memb
     }
     if (member.wrong_points > 0)
       member.problems.push_back(Problem::wrong);
+    if (member.failed_points > 0 || (!member.peak && member.wrong_points == 0 && !device.unfinished))
+      member.problems.push_back(Problem::failed);
     if (device.unfinished)
       member.problems.push_back(Problem::unfinished);
     model.members.push_back(std::move(member));

@@ -13,9 +13,9 @@
 
 namespace clsweep::analyze {
 
-enum class Problem { slow, wrong, unfinished };
+enum class Problem { slow, wrong, failed, unfinished };
 constexpr auto names_of(Problem) {
-  return std::to_array<std::string_view>({"slow", "wrong", "unfinished"});
+  return std::to_array<std::string_view>({"slow", "wrong", "failed", "unfinished"});
 }
 
 // A device on the work where it does worst, over the launches that saturate its model.

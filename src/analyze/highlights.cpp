@@ -18,6 +18,15 @@ std::optional<Pick> first_pick(std::span<const Series> family, Eligible eligible
   return best;
 }
 
+// A sweep's curve, even among the trail of a search.
+bool is_full_curve(const Series& series) {
+  constexpr std::size_t fewest_points_a_size = 8;
+  const std::vector<GroupSize> sizes = group_sizes_of(series);
+  return sizes.size() > 1 && std::ranges::all_of(sizes, [&](GroupSize size) {
+           return points_of_size(series, size).size() >= fewest_points_a_size;
+         });
+}
+
 }  // namespace
 
 Highlights highlights_of(std::span<const Series> family, Share threshold) {
@@ -32,13 +41,15 @@ Highlights highlights_of(std::span<const Series> family, Share threshold) {
     return [flag](const Measured& point) { return point.flags.has(flag); };
   };
   const auto won_speed = first_pick(family, flagged(Flag::fastest), by_speed);
-  const auto won_leanness = first_pick(family, flagged(Flag::leanest), by_leanness);
-  if (won_speed && won_leanness)
-    return {*won_speed, *won_leanness, true};
-
   const Pick fastest = first_pick(
                            family, [](const Measured&) { return true; }, by_speed)
                            .value();
+  if (won_speed && won_speed->point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached))
+    for (const Series& series : family)
+      if (series.work.array == won_speed->series->work.array)
+        if (const auto won_leanness = first_pick({&series, 1}, flagged(Flag::leanest), by_leanness))
+          return {*won_speed, *won_leanness, true};
+
   const auto saturates = [&](const Measured& point) {
     return reaches(point, fastest.point.bandwidth * threshold.value) &&
            point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached);
@@ -46,19 +57,22 @@ Highlights highlights_of(std::span<const Series> family, Share threshold) {
   return {fastest, first_pick(family, saturates, by_leanness).value(), false};
 }
 
-bool is_search(std::span<const Series> family) {
+std::set<const Series*> search_trail(std::span<const Series> family) {
   // A search that was interrupted has no winners.
   constexpr std::size_t most_variants_of_a_sweep = 32;
-  std::map<std::optional<Bytes>, std::size_t> variants;
-  return std::ranges::any_of(family, [&](const Series& series) {
-    return has_flag(series, Flag::fastest) ||
-           (!is_full_curve(series) && ++variants[series.work.array] > most_variants_of_a_sweep);
-  });
-}
-
-bool is_full_curve(const Series& series) {
-  constexpr std::size_t fewest_points = 40;
-  return series.points.size() >= fewest_points;
+  std::map<std::optional<Bytes>, std::vector<const Series*>> thin;
+  std::set<std::optional<Bytes>> won;
+  for (const Series& series : family) {
+    if (!is_full_curve(series))
+      thin[series.work.array].push_back(&series);
+    if (has_flag(series, Flag::fastest))
+      won.insert(series.work.array);
+  }
+  std::set<const Series*> trail;
+  for (const auto& [array, members] : thin)
+    if (won.contains(array) || members.size() > most_variants_of_a_sweep)
+      trail.insert(members.begin(), members.end());
+  return trail;
 }
 
 }  // namespace clsweep::analyze

@@ -2,6 +2,7 @@
 // The best of a family of series: the variants and array sizes of one kernel and type on one device.
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -24,10 +25,7 @@ struct Highlights {
 // Figures from a cache count only if there are no others.
 Highlights highlights_of(std::span<const Series> family, Share threshold);
 
-// The family is the trail of a search, many variants of a few points each, and not a set of curves.
-bool is_search(std::span<const Series> family);
-
-// Has enough points to be read as a curve even in the trail of a search.
-bool is_full_curve(const Series& series);
+// Those of the family that a search left behind: a few points each, which say nothing of a curve's shape.
+std::set<const Series*> search_trail(std::span<const Series> family);
 
 }  // namespace clsweep::analyze

@@ -74,7 +74,6 @@ RowsByPoint by_point(const RowList& rows, const std::vector<WorkColumn>& ignorab
   RowsByPoint points;
   for (const Row* row : rows) {
     WorkKey work = row->work;
-    work.kernel = lower_case(work.kernel);
     for (const WorkColumn& column : ignorable)
       column.clear(work);
     points[work][launch_of(*row)].push_back(row);
@@ -206,11 +205,15 @@ std::map<DeviceKey, RowList> rows_by_device(std::span<const Row> rows) {
 Matching match_points(std::span<const std::vector<Row>> baselines, std::span<const Row> now) {
   std::vector<std::map<DeviceKey, RowList>> files;
   std::set<std::string> base_models;
+  std::map<DeviceKey, std::size_t>
+      unmatched;  // The baselines' devices that no new one has met, with their rows.
   bool one_device_a_file = true;
   for (const auto& rows : baselines) {
     one_device_a_file &= files.emplace_back(rows_by_device(rows)).size() <= 1;
-    for (const auto& device : files.back())
-      base_models.insert(device.first.device);
+    for (const auto& [source, its_rows] : files.back()) {
+      base_models.insert(source.device);
+      unmatched[source] = its_rows.size();
+    }
   }
   const auto devices = rows_by_device(now);
   const bool across_models = std::ranges::none_of(
@@ -225,10 +228,14 @@ Matching match_points(std::span<const std::vector<Row>> baselines, std::span<con
       const bool take_any = across_models && (base_models.size() == 1 || one_device_a_file) && !file.empty();
       add_baseline_rows(file, source, take_any ? file.begin()->first.device : source.device, base);
     }
+    for (const Row* row : base)
+      unmatched.erase(row->source);
     match_device(base, rows, matching);
     if (cause.empty() && matching.series.empty())
       cause = why_nothing_matches(base, rows);
   }
+  for (const auto& device : unmatched)
+    matching.only_in_base += device.second;
   if (matching.series.empty() && matching.lost.empty())
     throw InputError("the files have no point in common: " + cause);
   return matching;

@@ -22,6 +22,9 @@ Seconds saving(const Study& study, const SizeCosts& costs, Way way, Repeats repe
 // Beyond the caches, everything but the launch grows in proportion to the size.
 std::optional<BreakEvenSize> extrapolate_break_even(const Study& study, Way way) {
   const SizeCosts& largest = study.sizes.back();
+  constexpr Elements least_to_extrapolate{8'000'000};
+  if (largest.shape.elements() < std::min(least_to_extrapolate, study.capacity / 4))
+    return BreakEvenSize{largest.shape.elements(), Basis::more_than};
   SizeCosts empty;
   empty.device[Phase::launch] = largest.device[Phase::launch];
   empty.device[Phase::reduction] = largest.device[Phase::reduction];

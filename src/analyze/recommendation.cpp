@@ -30,17 +30,13 @@ std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, Gro
 
 // What each configuration gives on one device.
 std::map<Configuration, DeviceOutcome> offers_of(std::span<const Series> family, Layouts layouts) {
-  const auto largest =
-      std::ranges::max_element(family, {}, [](const Series& one) { return one.work.array; })->work.array;
   std::optional<Pick> peak;
   for (const Series& series : family)
-    if (series.work.array == largest && (!peak || peak_of(series).bandwidth > peak->point.bandwidth))
+    if (!peak || peak_of(series).bandwidth > peak->point.bandwidth)
       peak = Pick{&series, peak_of(series)};
 
   std::map<Configuration, DeviceOutcome> offers;
   for (const Series& series : family) {
-    if (series.work.array != largest)
-      continue;
     WorkKey variant = series.work;
     variant.method.clear();
     variant.array.reset();
@@ -81,7 +77,30 @@ std::optional<Recommendation> best_common(const std::vector<std::span<const Seri
 
 }  // namespace
 
-Advice recommend(std::span<const Series> series) {
+std::vector<Series> trusted_series(std::span<const Row> rows) {
+  const auto variant_of = [](const Row& row) {
+    WorkKey work = row.work;
+    work.array.reset();
+    return std::pair{row.source, work};
+  };
+  const auto job_of = [](const Row& row) { return std::tuple{row.source, row.work.kernel, row.work.type}; };
+  std::set<decltype(variant_of(Row{}))> wrong;
+  std::set<decltype(job_of(Row{}))> from_memory;
+  for (const Row& row : rows) {
+    if (row.status == Status::wrong)
+      wrong.insert(variant_of(row));
+    if (row.bandwidth && !row.flags.has(Flag::cached) && !row.flags.has(Flag::above_pin))
+      from_memory.insert(job_of(row));
+  }
+  std::vector<Row> kept;
+  std::ranges::copy_if(rows, std::back_inserter(kept), [&](const Row& row) {
+    const bool doubtful = row.flags.has(Flag::cached) || row.flags.has(Flag::above_pin);
+    return !wrong.contains(variant_of(row)) && !(doubtful && from_memory.contains(job_of(row)));
+  });
+  return group_series(kept);
+}
+
+Advice recommend(std::span<const Series> series, const std::set<DeviceKey>& all_devices) {
   if (std::ranges::all_of(series, [](const Series& one) {
         return best_by_groups(one).empty() || group_sizes_of(one).empty();
       }))
@@ -90,7 +109,6 @@ Advice recommend(std::span<const Series> series) {
   std::map<WorkKey, std::vector<std::span<const Series>>> jobs;
   for (const auto family : families_of(series))
     jobs[{.kernel = family.front().work.kernel, .type = family.front().work.type}].push_back(family);
-  const std::vector<DeviceKey> all_devices = devices_of(series);
 
   Advice advice;
   for (const auto& [job, families] : jobs) {
@@ -113,7 +131,8 @@ Advice recommend(std::span<const Series> series) {
   }
   if (advice.recommendations.empty())
     throw InputError(
-        "the devices have no launch in common; sweep each with the same --kernel, --type, --width, --unroll "
+        "the devices have no launch in common that gave right results; sweep each with the same --kernel, "
+        "--type, --width, --unroll "
         "and --group-size");
   return advice;
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -53,8 +54,12 @@ struct Advice {
   std::vector<WorkKey> without_common_launch;   // Kernel and type only.
 };
 
-// Each device is judged on its largest arrays. The result points into `series`, which is in the order of
-// group_series. An InputError if nothing can be recommended.
-Advice recommend(std::span<const Series> series);
+// Without the variants that gave a wrong result on a device, and without figures that are not those of memory
+// where it has others.
+std::vector<Series> trusted_series(std::span<const Row> rows);
+
+// The result points into `series`, which is in the order of group_series. An InputError if nothing can be
+// recommended.
+Advice recommend(std::span<const Series> series, const std::set<DeviceKey>& all_devices);
 
 }  // namespace clsweep::analyze

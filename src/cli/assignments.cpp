@@ -73,6 +73,8 @@ std::vector<Assignment> assign_devices(const Arguments& arguments, const SweepOp
     plan::grid_points(request_for(options, plan), device);  // Refuses a grid that is too large.
 
     const auto csv = output ? std::optional{expand_output(*output, device, rank)} : std::nullopt;
+    if (csv)
+      refuse_input_as_output(arguments, *csv);
     auto shared = std::ranges::find(assignments, csv, &Assignment::csv);
     (shared == assignments.end() ? assignments.emplace_back(Assignment{csv, {}}) : *shared)
         .plans.push_back(plan);

@@ -14,15 +14,12 @@ namespace {
 namespace po = boost::program_options;
 
 void store_config(const std::string& path, const Options& options, po::variables_map& values) {
-  std::string text = record::read_file(path, MiB);
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.erase(0, 3);
-  std::istringstream stream{text};
+  std::istringstream stream{plain_ini(record::read_file(path, MiB))};
   try {
     po::store(po::parse_config_file(stream, options), values);
   } catch (const po::error& error) {
     throw InputError(
-        fmt::format("{}: {}; write one option a line, as 'group-size = 256'", path, error.what()));
+        fmt::format("{}: {}; write one option a line, as 'group-size = 256'", path, printable(error.what())));
   }
 }
 

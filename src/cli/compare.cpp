@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "present/analysis_json.hpp"
 #include "present/comparison_summary.hpp"
+#include "record/sidecar.hpp"
 
 namespace clsweep::cli {
 namespace {
@@ -26,8 +27,10 @@ Outcome run_compare(const Arguments& arguments) {
   for (const auto& path : arguments.files)
     runs.push_back(read_input(path));
 
-  const analyze::Comparison comparison =
-      analyze::compare_runs(std::span{runs}.first(runs.size() - 1), runs.back(), tolerance);
+  const auto run = record::read_run_record(arguments.files.back());
+  const analyze::Comparison comparison = analyze::compare_runs(
+      std::span{runs}.first(runs.size() - 1), runs.back(), tolerance,
+      !run || run->finished ? analyze::Completion::finished : analyze::Completion::unfinished);
   if (arguments.has("json"))
     print(present::comparison_json(comparison));
   else

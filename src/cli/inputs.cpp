@@ -2,8 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
 #include <iterator>
+#include <map>
+#include <set>
 
+#include "analyze/series.hpp"
 #include "cli/console.hpp"
 #include "core/errors.hpp"
 #include "record/csv.hpp"
@@ -59,20 +64,59 @@ std::vector<Row> read_input(const std::filesystem::path& path) {
   return rows;
 }
 
+void tell_anonymous_runs_apart(std::span<const FileRows> files) {
+  if (files.size() < 2)
+    return;
+  const auto point_of = [](const Row& row) {
+    return std::tuple{row.source, row.work, analyze::launch_of(row)};
+  };
+  std::map<decltype(point_of(Row{})), std::set<const FileRows*>> holders;
+  for (const FileRows& file : files)
+    for (const Row& row : file.rows)
+      if (row.source.host.empty())
+        holders[point_of(row)].insert(&file);
+  for (const FileRows& file : files) {
+    const auto shared = [&](const Row& row) {
+      return row.source.host.empty() && holders[point_of(row)].size() > 1;
+    };
+    if (std::ranges::count_if(file.rows, shared) * 2 <= std::ssize(file.rows))
+      continue;
+    for (Row& row : file.rows)
+      name_host_after_file(row.source, file.name);
+    for (DeviceKey& key : file.other_keys)
+      name_host_after_file(key, file.name);
+  }
+}
+
 std::vector<Row> read_inputs(const Arguments& arguments) {
   const auto& files = input_files(arguments);
   if (files.size() == 1)
     return read_input(files.front());
-  std::vector<Row> rows;
+  std::deque<std::vector<Row>> contents;
+  std::vector<FileRows> named;
   for (const auto& path : files) {
-    std::vector<Row> more = rows_after_warnings(path);
-    if (more.empty())
+    named.push_back({path.string(), contents.emplace_back(rows_after_warnings(path)), {}});
+    if (contents.back().empty())
       warn(no_rows_message(path));
-    rows.insert(rows.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
   }
+  tell_anonymous_runs_apart(named);
+  std::vector<Row> rows;
+  for (; !contents.empty(); contents.pop_front())
+    std::ranges::move(contents.front(), std::back_inserter(rows));
   if (rows.empty())
     throw InputError("none of the files has a row; give the results of a sweep");
   return rows;
+}
+
+std::string warn_of_bad_rows(std::span<const Row> rows) {
+  const auto wrong = std::ranges::count(rows, Status::wrong, &Row::status);
+  const auto failed = std::ranges::count(rows, Status::failed, &Row::status);
+  if (wrong + failed == 0)
+    return "";
+  std::string warning = fmt::format("Of {} points, {} gave a wrong result and {} failed; they are left out.",
+                                    rows.size(), wrong, failed);
+  warn(warning + " 'clsweep analyze' gives the reasons.");
+  return warning;
 }
 
 FleetInputs read_fleet_inputs(const Arguments& arguments) {

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/device_choice.hpp"
+#include "cli/launcher.hpp"
 #include "cli/offload_options.hpp"
 #include "core/os.hpp"
 #include "host/work.hpp"
@@ -149,15 +150,17 @@ Outcome offload_outcome(const std::vector<offload::Finding>& findings) {
 Outcome run_offload(const Arguments& arguments) {
   std::vector<Job> jobs = offload_jobs(arguments);
   const auto reach = arguments.count("measure-to", max_offload_elements);
-  const auto output = arguments.text("output");
+  auto output = arguments.text("output");
   const bool run_only = arguments.has("run-only");
   if (run_only && (jobs.size() > 1 || output || arguments.has("predict-only")))
     throw InputError("--run-only takes one --workload, and neither --output nor --predict-only");
-  if (output)
-    record::prepare_output(*output, arguments.overwrite());
 
   const Seconds platform = offload::time_once(opencl::load_platforms);
   const DeviceInfo device = choose_device(arguments);
+  if (output) {
+    output = expand_output(*output, device, launcher_rank()).string();
+    record::prepare_output(*output, arguments.overwrite());
+  }
   const OffloadSettings settings{device,
                                  offload::room_on(device),
                                  platform,

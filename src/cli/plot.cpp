@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analyze/highlights.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/inputs.hpp"
@@ -63,7 +62,7 @@ present::Figure plot_of_sweep(const Arguments& arguments, SweepView view,
   if (!present::within_limits(view, series))
     throw InputError(fmt::format(
         "one figure holds at most {} series and {} points, and these {} series exceed that; choose "
-        "with --device, --kernel, --variant or --size, or try --kind size, search or fleet",
+        "with --device, --kernel, --variant or --size, give fewer files, or try another --kind",
         present::most_figure_series, with_commas(present::most_figure_points), with_commas(series.size())));
   return present::sweep_figure(view, series,
                                {arguments.percent("threshold").value_or(analyze::default_threshold),
@@ -118,10 +117,12 @@ present::Figure plot_of(const Arguments& arguments, std::optional<PlotKind> kind
   if (kind == PlotKind::fleet)
     return plot_of_fleet(arguments, results);
   const auto series = analyze::group_series(results.rows);
-  if (!kind)
-    kind = std::ranges::any_of(analyze::families_of(series), analyze::is_search) ? PlotKind::search
-                                                                                 : PlotKind::groups;
-  return plot_of_sweep(arguments, from_name<SweepView>(name(*kind)).value(), series);
+  const auto searched = present::searched_series(series);
+  kind = kind.value_or(searched.empty() ? PlotKind::groups : PlotKind::search);
+  present::Figure figure = plot_of_sweep(arguments, from_name<SweepView>(name(*kind)).value(),
+                                         kind == PlotKind::search && !searched.empty() ? searched : series);
+  figure.note = std::string{trimmed(warn_of_bad_rows(results.rows) + " " + figure.note)};
+  return figure;
 }
 
 Outcome run_plot(const Arguments& arguments) {

@@ -23,7 +23,7 @@ std::string default_profile_folder(record::Opening opening) {
     return run == 1 ? std::string{"clsweep-profile"} : fmt::format("clsweep-profile-{}", run);
   };
   unsigned runs = 0;
-  while (std::filesystem::exists(folder(runs + 1)))
+  while (std::filesystem::exists(folder(runs + 1)) && !std::filesystem::is_empty(folder(runs + 1)))
     ++runs;
   return folder(opening == record::Opening::refuse || runs == 0 ? runs + 1 : runs);
 }

@@ -13,9 +13,14 @@ void add_recommend_options(Options& options) {
 }
 
 Outcome run_recommend(const Arguments& arguments) {
-  const std::vector<analyze::Series> series = analyze::group_series(read_inputs(arguments));
-  const analyze::Advice advice = analyze::recommend(series);
-  print(arguments.has("json") ? present::advice_json(advice) : present::advice_text(advice, series));
+  const std::vector<Row> rows = read_inputs(arguments);
+  std::set<DeviceKey> devices;
+  for (const Row& row : rows)
+    devices.insert(row.source);
+  warn_of_bad_rows(rows);
+  const std::vector<analyze::Series> series = analyze::trusted_series(rows);
+  const analyze::Advice advice = analyze::recommend(series, devices);
+  print(arguments.has("json") ? present::advice_json(advice) : present::advice_text(advice, rows));
   return Outcome::success;
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
-#include <set>
 #include <span>
 
 #include "analyze/offload_verdict.hpp"
@@ -68,31 +66,13 @@ void add_result_file(present::Results& results, const std::filesystem::path& pat
     warn(warning);
 }
 
-// Cards in different machines share PCI addresses, so anonymous files of one sweep would merge into one
-// device. A device's sweep, search and size scan differ in their work, and do merge.
 void name_anonymous_hosts(present::Results& results) {
-  std::map<std::set<std::pair<DeviceKey, WorkKey>>, std::vector<present::ResultOrigin*>> alike;
-  const auto rows_of = [&](const present::ResultOrigin& origin) {
-    return std::span{results.rows}.subspan(origin.first_row, origin.row_count);
-  };
-  for (present::ResultOrigin& origin : results.origins) {
-    std::set<std::pair<DeviceKey, WorkKey>> content;
-    for (const Row& row : rows_of(origin))
-      if (row.source.host.empty())
-        content.emplace(row.source, row.work);
-    if (!content.empty())
-      alike[content].push_back(&origin);
-  }
-  for (const auto& [content, origins] : alike) {
-    if (origins.size() < 2)
-      continue;
-    for (present::ResultOrigin* origin : origins) {
-      const auto lend_name = [&](DeviceKey& key) { key.host = key.host.empty() ? origin->file : key.host; };
-      for (Row& row : rows_of(*origin))
-        lend_name(row.source);
-      std::ranges::for_each(origin->unfinished, lend_name);
-    }
-  }
+  std::vector<FileRows> files;
+  files.reserve(results.origins.size());
+  for (present::ResultOrigin& origin : results.origins)
+    files.push_back({origin.file, std::span{results.rows}.subspan(origin.first_row, origin.row_count),
+                     origin.unfinished});
+  tell_anonymous_runs_apart(files);
 }
 
 }  // namespace

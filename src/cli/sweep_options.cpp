@@ -33,9 +33,12 @@ auto words_option(const Arguments& arguments, std::string_view option, const Con
   return std::vector(values.begin(), values.end());
 }
 
+std::filesystem::path descriptor_path(const Arguments& arguments, std::filesystem::path source) {
+  return arguments.text("descriptor").value_or(source.replace_extension(".ini").string());
+}
+
 plan::Kernel read_user_kernel(const Arguments& arguments, const std::filesystem::path& source) {
-  const std::filesystem::path descriptor =
-      arguments.text("descriptor").value_or(std::filesystem::path{source}.replace_extension(".ini").string());
+  const std::filesystem::path descriptor = descriptor_path(arguments, source);
   const plan::TextFile source_file{source.string(), record::read_file(source, MiB)};
   if (!std::filesystem::exists(descriptor))
     throw InputError(
@@ -90,6 +93,10 @@ plan::Request read_request(const Arguments& arguments) {
     if (kernel.type && !request.types.empty() && request.types != std::vector{*kernel.type})
       throw InputError(
           fmt::format("{}'s descriptor says that it takes {}; drop --type", kernel.name, name(*kernel.type)));
+  for (const char* option : {"width", "unroll", "layout", "hints"})
+    if (arguments.has(option) && std::ranges::none_of(request.kernels, &plan::Kernel::takes_variants))
+      throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
+                                   request.kernels.front().name, option));
   if (arguments.has("second-pass")) {
     request.hints.resize(std::max<std::size_t>(1, request.hints.size()));
     for (std::string& hints : request.hints)
@@ -179,6 +186,17 @@ SweepOptions read_sweep_options(const Arguments& arguments) {
           .opening = arguments.has("resume")  ? Opening::resume
                      : arguments.has("force") ? Opening::replace
                                               : Opening::refuse};
+}
+
+void refuse_input_as_output(const Arguments& arguments, const std::filesystem::path& output) {
+  std::vector<std::filesystem::path> inputs;
+  if (const auto source = arguments.text("kernel-file"))
+    inputs = {*source, descriptor_path(arguments, *source)};
+  if (const auto config = arguments.text("config"))
+    inputs.emplace_back(*config);
+  for (const auto& input : inputs)
+    if (record::same_file(input, output))
+      throw InputError(fmt::format("{} is an input of this command; choose another output", output.string()));
 }
 
 std::map<std::string, std::string> deciding_options(const SweepOptions& options) {

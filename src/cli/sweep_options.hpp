@@ -29,6 +29,9 @@ struct SweepOptions {
 // Touches no device.
 SweepOptions read_sweep_options(const Arguments& arguments);
 
+// Not even --force replaces the kernel, its descriptor or the configuration.
+void refuse_input_as_output(const Arguments& arguments, const std::filesystem::path& output);
+
 // The options that decide what the rows hold, in one spelling: a run resumes only under the same ones.
 std::map<std::string, std::string> deciding_options(const SweepOptions& options);
 

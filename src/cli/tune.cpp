@@ -48,7 +48,8 @@ Emission prepare_emission(const Arguments& arguments, const plan::Request& reque
     if (request.kernels.size() > 1)
       file.replace_filename(
           fmt::format("{}-{}{}", file.stem().string(), kernel.name, file.extension().string()));
-    if (csv && (file == *csv || file == record::sidecar_path(*csv)))
+    refuse_input_as_output(arguments, file);
+    if (csv && (record::same_file(file, *csv) || record::same_file(file, record::sidecar_path(*csv))))
       throw InputError(
           fmt::format("--emit and --output both write {}; give each its own file", file.string()));
     record::prepare_output(file, arguments.overwrite());
@@ -65,6 +66,7 @@ Outcome run_tune(const Arguments& arguments) {
   const auto assignments = assign_devices(arguments, options, arguments.text("output"), plan::Purpose::tune);
   const Emission emission = prepare_emission(arguments, options.request, assignments);
 
+  std::size_t emitted = 0;
   const auto search = [&](measure::Sampler& sampler, const record::DevicePlan& plan,
                           const measure::Journal& journal) {
     // A lone device's budget covers start-up too.
@@ -74,11 +76,14 @@ Outcome run_tune(const Arguments& arguments) {
                                  threshold, [&] { return clock.elapsed(); }};
     for (const Measurement& winner : measure::tune(sampler, request_for(options, plan), goal, journal)) {
       const Variant& variant = winner.point.variant;
+      if (winner.flags.has(Flag::fastest) && !winner.note.empty())
+        warn(fmt::format("{}: {}", variant.kernel, winner.note));
       if (const auto file = emission.files.find(variant.kernel);
           file != emission.files.end() && winner.flags.has(emission.launch)) {
         record::replace_file(
             file->second, plan::stand_alone_source(options.request.kernel_of(variant), winner, plan.device));
         notice("Wrote " + file->second.string() + ".");
+        ++emitted;
       }
     }
   };
@@ -86,6 +91,8 @@ Outcome run_tune(const Arguments& arguments) {
   print(arguments.has("json") ? present::winners_json(result.rows, threshold)
                               : present::winners_text(result.rows, threshold));
   announce_files(assignments);
+  if (emitted < emission.files.size() && result.outcome == Outcome::success)
+    throw DeviceError("the device ran no launch of a kernel, so --emit had nothing to write for it");
   return result.outcome;
 }
 

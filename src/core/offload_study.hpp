@@ -142,10 +142,11 @@ constexpr auto names_of(Cause) {
       {"startup", "allocation", "transfers", "launches", "kernel", "reduction"});
 }
 
-// Where a break-even size lies: between two measured sizes, at or below the smallest, or past the largest.
-enum class Basis { interpolated, at_most, extrapolated };
+// Where a break-even size lies: between two measured sizes, at or below the smallest, or past the largest,
+// which may be too small to extrapolate from.
+enum class Basis { interpolated, at_most, extrapolated, more_than };
 constexpr auto names_of(Basis) {
-  return std::to_array<std::string_view>({"interpolated", "at_most", "extrapolated"});
+  return std::to_array<std::string_view>({"interpolated", "at_most", "extrapolated", "more_than"});
 }
 
 struct BreakEvenSize {

@@ -96,6 +96,18 @@ std::string describe(Seconds time) {
                                  : fmt::format("{:.3g} {}", amount, units.at(unit));
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string plain_ini(std::string_view text) {
+  std::vector<std::string> lines = split(without_byte_order_mark(text), "\n");
+  for (std::string& line : lines)
+    if (line.starts_with(';'))
+      line.front() = '#';
+  return join(lines, "\n");
+}
+
 std::string timestamp_now() {
   const auto now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(now));

@@ -40,4 +40,9 @@ std::string describe(Seconds time);             // 4.12 ms
 // The present time in UTC, as 2026-01-31T12:00:00Z.
 std::string timestamp_now();
 
+std::string_view without_byte_order_mark(std::string_view text);
+
+// An INI file as Boost reads it: with no byte-order mark, and with # for the comments that start with ;.
+std::string plain_ini(std::string_view text);
+
 }  // namespace clsweep

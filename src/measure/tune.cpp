@@ -1,5 +1,7 @@
 #include "measure/tune.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -28,7 +30,11 @@ class Search {
     const Seconds start = goal_.elapsed();
     deadline_ = start + time * fastest_phase_ends.value;
     climb_to_fastest();
-    const auto fastest = confirm_fastest();
+    const auto fastest = confirm_fastest(
+        out_of_time()
+            ? fmt::format("the budget ran out after {} launches, so a faster one may exist; raise --budget",
+                          rates_.size())
+            : "");
     if (!fastest)
       return {};
     deadline_ = start + time * leanest_phase_ends.value;
@@ -140,7 +146,7 @@ class Search {
     climb(best_of(starts.front(), starts), &Search::other_launches, &Search::other_variants);
   }
 
-  std::optional<Measurement> confirm_fastest() {
+  std::optional<Measurement> confirm_fastest(const std::string& note) {
     std::vector<std::pair<Gbps, Point>> ranking;
     for (const auto& [point, bandwidth] : rates_)
       if (bandwidth > Gbps{0})
@@ -153,7 +159,10 @@ class Search {
     // The figure that won the final is the best of several, and so too high to report.
     for (const auto& finalist : ranking) {
       Measurement result = sampler_.measure(kernel_, finalist.second, Effort::thorough);
-      result.flags.set(Flag::fastest, result.timing.has_value());
+      if (result.timing) {
+        result.flags.set(Flag::fastest);
+        result.note = note;
+      }
       keep(result);
       if (result.timing)
         return result;

@@ -23,8 +23,10 @@ void Watchdog::expect(const std::optional<Point>& point, Seconds expected) {
 
 void Watchdog::watch() {
   std::unique_lock lock{mutex_};
-  while (!stop_requested_.wait_for(lock, std::chrono::milliseconds{250}, [this] { return stopping_; })) {
-    if (waited_.elapsed() > allowed_) {
+  // Ticks are counted, not read off a clock, so that a suspended process is not taken for a hung device.
+  constexpr std::chrono::milliseconds tick{250};
+  while (!stop_requested_.wait_for(lock, tick, [this] { return stopping_; })) {
+    if ((waited_ += tick) > allowed_ + tick) {
       alarm_(point_);
       return;
     }

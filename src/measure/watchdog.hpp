@@ -35,7 +35,7 @@ class Watchdog {
   std::condition_variable stop_requested_;
   bool stopping_ = false;
   std::optional<Point> point_;
-  Stopwatch waited_;
+  Seconds waited_{};
   Seconds allowed_;
   std::thread thread_;
 };

@@ -53,10 +53,16 @@ struct LaunchChecker {
     const std::string all = with_commas(window.count.value);
     if (!bound.kernel.is_checked()) {
       // Even so, a launch that skips most of its output cannot have moved the bytes that are counted.
-      const Elements written = support.tally("count_written", window, {.buffers = {output}}).good;
+      const Elements written =
+          bound.kernel.has(plan::Role::inout)
+              ? window.count -
+                    support
+                        .tally("count_filled", window, {.buffers = {output}, .numbers = {bound.output->seed}})
+                        .good
+              : support.tally("count_written", window, {.buffers = {output}}).good;
       if (written / window.count >= 0.9)
         return std::nullopt;
-      return fmt::format("only {} of {} output elements were written; the kernel must loop over all of them",
+      return fmt::format("only {} of {} output elements changed; loop over all of them, or give 'expect'",
                          with_commas(written.value), all);
     }
     const Elements good =
@@ -88,7 +94,7 @@ struct LaunchChecker {
     const Window part = bound.second_pass ? Window{Elements{0}, Elements{1}} : all_partials;
     if (bound.output)
       prepare_output();
-    if (bound.kernel.reduction)
+    if (bound.kernel.has(plan::Role::partials))
       support.run("spoil", all_partials, {.buffers = {bound.partials}});
     if (bound.second_pass)
       support.run("spoil", part, {.buffers = {bound.total}});
@@ -101,6 +107,8 @@ struct LaunchChecker {
     Problem problem = bound.output ? output_problem() : std::nullopt;
     if (!problem && bound.kernel.reduction)
       problem = reduction_problem(results, part);
+    else if (!bound.output && support.tally("count_written", part, {.buffers = {results}}).good != part.count)
+      problem = "some groups stored no partial result, so their loads may never have run";
     return {problem, launch};
   }
 

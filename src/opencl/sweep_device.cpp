@@ -41,17 +41,40 @@ class BuildCache {
   std::map<Key, std::string> failures_;
 };
 
+// A mistake here would have the kernel overrun its arrays, or take a number for a pointer.
+void check_declaration(const cl::Kernel& entry, cl_uint index, const plan::Kernel& kernel, ElementType type) {
+  const auto& [argument, role] = kernel.arguments[index];
+  cl_kernel_arg_address_qualifier space = 0;
+  if (clGetKernelArgInfo(entry(), index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) !=
+      CL_SUCCESS)
+    return;  // Not every driver keeps this.
+  const std::string declared = entry.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+  const bool is_buffer = is_array(role) || role == Role::partials;
+  const bool in_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  const bool other_type = declared.starts_with(type == ElementType::float32 ? "double" : "float");
+  if (is_buffer != in_memory || (role == Role::scratch) != (space == CL_KERNEL_ARG_ADDRESS_LOCAL) ||
+      other_type)
+    throw measure::BuildFault(
+        fmt::format("argument {} in {} is a {}, but the descriptor has {}:{} and the type {}; correct its "
+                    "'arguments' or 'type'",
+                    index + 1, kernel.file_name, declared, argument, name(role), name(type)));
+}
+
 // A user's descriptor may not match the source.
-cl::Kernel entry_point(const cl::Program& program, const std::string& name, const plan::Kernel& kernel) {
+cl::Kernel entry_point(const cl::Program& program, const std::string& name, const plan::Kernel& kernel,
+                       ElementType type) {
   try {
     cl::Kernel entry{program, name.c_str()};
     if (const cl_uint count = entry.getInfo<CL_KERNEL_NUM_ARGS>(); count != kernel.arguments.size())
       throw measure::BuildFault(fmt::format("{} in {} has {} arguments, but its descriptor lists {}", name,
                                             kernel.file_name, count, kernel.arguments.size()));
-    for (cl_uint index = 0; index < kernel.arguments.size(); ++index)
+    for (cl_uint index = 0; index < kernel.arguments.size(); ++index) {
+      if (kernel.origin == plan::Origin::user)
+        check_declaration(entry, index, kernel, type);
       if (const Role role = kernel.arguments[index].role;
           role == Role::first || role == Role::count || role == Role::length)
         entry.setArg(index, cl_ulong{0});
+    }
     return entry;
   } catch (const cl::Error& error) {
     if (error.err() == CL_INVALID_KERNEL_NAME)
@@ -159,16 +182,18 @@ class SweepDevice final : public measure::Device {
   }
 
   BoundKernel bind(const plan::Kernel& kernel, const Point& point) {
-    std::string definitions = plan::variant_definitions(point.variant);
+    std::string definitions = plan::variant_definitions(kernel, point.variant);
     if (needs_required_group_size(info(), point.group_size))
       definitions += fmt::format("#define GROUP_SIZE {}\n", point.group_size.value);
     const cl::Program& program = programs_.get({kernel.name, definitions}, describe(point.variant), [&] {
       // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
-      return context_.build(definitions + plan::expand_includes(kernel.source, kernel.file_name), "-w");
+      return context_.build(definitions + plan::expand_includes(kernel.source, kernel.file_name),
+                            kernel.origin == plan::Origin::user ? "-w -cl-kernel-arg-info" : "-w");
     });
-    BoundKernel bound{context_, kernel, point, entry_point(program, kernel.entry, kernel)};
+    BoundKernel bound{context_, kernel, point,
+                      entry_point(program, kernel.entry, kernel, point.variant.type)};
     if (!kernel.reference.empty())
-      bound.reference = entry_point(program, kernel.reference, kernel);
+      bound.reference = entry_point(program, kernel.reference, kernel, point.variant.type);
     if (std::ranges::count(plan::hint_words(point.variant.hints), plan::second_pass_hint) > 0)
       bound.second_pass = cl::Kernel{program, "clsweep_second_pass"};
     return bound;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "plan/hints.hpp"
 #include "plan/source.hpp"
 
@@ -38,7 +40,14 @@ std::string stand_alone_source(const Kernel& kernel, const Measurement& measured
       (point.groups * point.group_size).value, point.group_size.value);
   for (const Argument& argument : kernel.arguments)
     text += fmt::format("//   {:<9} {}\n", argument.name, argument_meaning(argument, point));
-  return text + "\n" + variant_definitions(point.variant) +
+  if (std::ranges::count(hint_words(point.variant.hints), second_pass_hint) > 0)
+    text +=
+        "// Then one group of clsweep_second_pass(partials, total, scratch, number of partials) gives the "
+        "result.\n";
+  text += fmt::format("// flags: {}\n", describe(measured.flags));
+  if (!measured.note.empty())
+    text += fmt::format("// note: {}\n", measured.note);
+  return text + "\n" + variant_definitions(kernel, point.variant) +
          (device.vendor == Vendor::amd && device.kind == DeviceKind::gpu
               ? fmt::format("#define GROUP_SIZE {}\n", point.group_size.value)
               : "") +

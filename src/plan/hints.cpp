@@ -133,13 +133,14 @@ std::vector<Variant> with_other_hints(const Variant& variant, HintKind kind, con
   return others;
 }
 
-std::string variant_definitions(const Variant& variant) {
+std::string variant_definitions(const Kernel& kernel, const Variant& variant) {
   std::string layout{name(variant.layout)};
   std::ranges::transform(layout, layout.begin(),
                          [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
-  std::string lines =
-      fmt::format("#define TYPE_DOUBLE {:d}\n#define WIDTH {}\n#define UNROLL {}\n#define LAYOUT_{}\n",
-                  variant.type == ElementType::float64, variant.width.value, variant.unroll.value, layout);
+  std::string lines = fmt::format("#define TYPE_DOUBLE {:d}\n", variant.type == ElementType::float64);
+  if (kernel.takes_variants)
+    lines += fmt::format("#define WIDTH {}\n#define UNROLL {}\n#define LAYOUT_{}\n", variant.width.value,
+                         variant.unroll.value, layout);
   for (std::string word : hint_words(variant.hints)) {
     if (const Hint* hint = find_hint(word))
       word = hint->definition;

@@ -36,6 +36,6 @@ std::vector<Variant> with_other_hints(const Variant& variant, HintKind kind, con
                                       const DeviceInfo& device);
 
 // The #define lines that make the kernel's source into this variant.
-std::string variant_definitions(const Variant& variant);
+std::string variant_definitions(const Kernel& kernel, const Variant& variant);
 
 }  // namespace clsweep::plan

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options.hpp>
 #include <cctype>
 #include <charconv>
 #include <map>
+#include <set>
 #include <sstream>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "plan/list.hpp"
@@ -77,7 +80,8 @@ Share parse_tolerance(std::string_view text) {
 
 void apply_setting(Kernel& kernel, const std::string& key, const std::string& value) {
   if (key == "kernel") {
-    kernel.name = kernel.entry = identifier(value);
+    kernel.entry = identifier(value);
+    kernel.name = lower_case(kernel.entry);  // As it reads back from a CSV.
   } else if (key == "arguments") {
     kernel.arguments = parse_kernel_arguments(value);
   } else if (key == "type") {
@@ -91,7 +95,7 @@ void apply_setting(Kernel& kernel, const std::string& key, const std::string& va
       throw InputError("bytes-per-element is one number");
     kernel.bytes_per_element = Bytes{counts.front()};
   } else if (key == "expect") {
-    kernel.expected = value;
+    kernel.expected = value.substr(0, value.find(';'));
   } else if (key == "reference") {
     kernel.reference = identifier(value);
   } else if (key == "tolerance") {
@@ -114,6 +118,8 @@ void validate(const Kernel& kernel) {
   require(kernel.has(Role::in) || written > 0,
           "it lists no array; add, say, 'arguments = c:out, a:in, first, count'");
   require(written <= 1, "a kernel may write only one array");
+  require(written == 1 || kernel.has(Role::partials),
+          "a kernel with no output has its loads optimised away; give it an out array or 'partials'");
   require(kernel.has(Role::count) || !kernel.has(Role::first),
           "a kernel that takes 'first' needs 'count' too");
   require(kernel.expected.empty() || kernel.reference.empty(), "give 'expect' or 'reference', not both");
@@ -121,8 +127,18 @@ void validate(const Kernel& kernel) {
           "'expect' and 'reference' need an out or inout array to check");
 }
 
-std::string without_byte_order_mark(const std::string& text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+// The source's own value would win, and every row would measure the same code under another label.
+void refuse_redefinitions(const Kernel& kernel) {
+  std::istringstream words{boost::replace_all_copy(kernel.source, "#", " # ")};
+  std::set<std::string> guarded;
+  for (std::string before, directive, word; words >> word; before = std::exchange(directive, word)) {
+    if (before == "#" && directive == "ifndef")
+      guarded.insert(word);
+    if (before == "#" && directive == "define" && !guarded.contains(word) &&
+        std::ranges::count(kernel.definitions, word, &Definition::name) > 0)
+      throw InputError(fmt::format("{0} is swept, but {1} defines it too; put that line under #ifndef {0}",
+                                   word, kernel.file_name));
+  }
 }
 
 }  // namespace
@@ -130,12 +146,12 @@ std::string without_byte_order_mark(const std::string& text) {
 Kernel user_kernel(const TextFile& source, const TextFile& descriptor) {
   Kernel kernel{.origin = Origin::user,
                 .file_name = source.name,
-                .source = without_byte_order_mark(source.text),
+                .source = std::string{without_byte_order_mark(source.text)},
                 .takes_variants = source.text.find("#include \"stream.cl\"") != std::string::npos,
                 .tolerance = Share{1e-6}};
   namespace po = boost::program_options;
   try {
-    std::istringstream stream{without_byte_order_mark(descriptor.text)};
+    std::istringstream stream{plain_ini(descriptor.text)};
     std::map<std::string, int> seen;
     for (const po::option& entry : po::parse_config_file(stream, po::options_description{}, true).options) {
       constexpr std::string_view section = "define.";
@@ -150,6 +166,7 @@ Kernel user_kernel(const TextFile& source, const TextFile& descriptor) {
         apply_setting(kernel, key, entry.value.at(0));
     }
     validate(kernel);
+    refuse_redefinitions(kernel);
   } catch (const po::error& error) {
     throw InputError(fmt::format("{}: {}; write each line as KEY = VALUE", descriptor.name, error.what()));
   } catch (const InputError& error) {

@@ -214,7 +214,6 @@ Json series_change_json(const analyze::SeriesChange& series) {
                                                   {{"change", value_json(series.worst.change())}})},
                       {"region", optional_json(series.region, region)},
                       {"stray_points", series.strays},
-                      {"isolated", series.isolated},
                       {"moved_knee", optional_json(series.knee, knee)}});
 }
 
@@ -296,6 +295,7 @@ std::string comparison_json(const analyze::Comparison& comparison) {
   return json_text({{"verdict", name(comparison.verdict)},
                     {"regression", analyze::is_regression(comparison)},
                     {"tolerance", value_json(comparison.tolerance)},
+                    {"finished", comparison.completion == analyze::Completion::finished},
                     {"noise_known", comparison.noise_known},
                     {"only_in_base", comparison.only_in_base},
                     {"only_in_new", comparison.only_in_new},

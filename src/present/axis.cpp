@@ -22,7 +22,8 @@ std::string in_tick_units(double value, std::initializer_list<TickUnit> units) {
   for (const TickUnit& unit : units)
     if (value >= unit.size * 0.9999)
       chosen = &unit;
-  return fmt::format("{:.4g}{}", value / chosen->size, chosen->suffix);
+  const double amount = value / chosen->size;
+  return fmt::format("{:.{}g}{}", amount, amount < 1e4 ? 4 : 6, chosen->suffix);
 }
 
 double stretched(Scale scale, double value) {

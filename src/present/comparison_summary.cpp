@@ -93,7 +93,7 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
   std::vector<std::string> strays;
   for (const SeriesChange& series : comparison.series) {
     const std::string label = labels.series(series.source, series.work);
-    if (series.strays > 0 || series.isolated) {
+    if (series.strays > 0) {
       strays.push_back(fmt::format(
           "{} {} at {}{}", label, change_text(series.worst.change()), launch_text(series.worst.launch),
           series.strays > 1 ? fmt::format(" (the worst of {})", series.strays) : ""));
@@ -126,10 +126,13 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
                                     counted(static_cast<std::size_t>(std::ranges::count(
                                                 comparison.series, Change::same, &SeriesChange::verdict)),
                                             "series")));
+  if (comparison.completion == analyze::Completion::unfinished)
+    sentences.emplace_back("The new run did not finish; complete it with --resume.");
   if (comparison.only_in_base + comparison.only_in_new > 0)
-    sentences.push_back(fmt::format("Not compared: {} only in the baseline, {} only in the new file.",
-                                    counted(comparison.only_in_base, "point"),
-                                    with_commas(comparison.only_in_new)));
+    sentences.push_back(
+        fmt::format("Not compared: {} only in the baseline, {} only in the new file. Peaks and knees are "
+                    "those of the rest.",
+                    counted(comparison.only_in_base, "point"), with_commas(comparison.only_in_new)));
   if (!comparison.noise_known && !comparison.series.empty())
     sentences.emplace_back("The files give no intervals, so the tolerance alone has judged.");
   return sentences;

@@ -66,11 +66,10 @@ std::string shape_text(const analyze::Saturation& found) {
   else
     text += "; fewer were not measured, and may do.";
   if (const auto& agreement = found.agreement)
-    text += fmt::format(
-        " Below that, equal work-items give {} bandwidth whatever the group size: typically {} apart, at "
-        "worst {}.",
-        agreement->median_spread <= close_agreement ? "equal" : "unequal",
-        percent_text(agreement->median_spread), percent_text(agreement->worst_spread));
+    text += fmt::format(" Below that, {}: launches of equal work-items are typically {} apart, at worst {}.",
+                        agreement->median_spread <= close_agreement ? "the group size mostly does not matter"
+                                                                    : "the group size matters",
+                        percent_text(agreement->median_spread), percent_text(agreement->worst_spread));
   if (const auto& law = found.little)
     text += fmt::format(" The initial slope implies a latency of {}, and {} in flight at the peak.",
                         describe(law->latency), describe(law->in_flight));

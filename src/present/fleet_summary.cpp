@@ -12,6 +12,9 @@ std::string problem_text(const analyze::Member& member, analyze::Problem problem
     return "unfinished run";
   if (problem == analyze::Problem::wrong)
     return "wrong results at " + counted(member.wrong_points, "point");
+  if (problem == analyze::Problem::failed)
+    return member.failed_points > 0 ? "errors at " + counted(member.failed_points, "point")
+                                    : "no point measured";
   const analyze::Standing& standing = member.standing.value();
   const Labels labels{{}, std::span{&standing.work, 1}};
   return fmt::format("slow by {} on {}", percent_text(Share{1} - standing.of_median),
@@ -31,7 +34,7 @@ Table fleet_models_table(const analyze::Fleet& fleet) {
                            {"lowest\npeak GB/s"},
                            {"median\npeak GB/s"},
                            {"highest\npeak GB/s"},
-                           {"standard\ndeviation"}}};
+                           {"typical\nspread"}}};
   for (const analyze::Model& model : fleet.models) {
     auto& row =
         table.rows.emplace_back(std::vector<std::string>{model.name, with_commas(model.members.size())});
@@ -62,17 +65,16 @@ Table fleet_problems_table(const analyze::Fleet& fleet) {
 std::vector<std::string> fleet_sentences(const analyze::Fleet& fleet) {
   std::size_t devices = 0;
   std::vector<std::string> alone;
-  std::vector<std::string> failing;
+  std::vector<std::string> outrun;
   std::vector<std::string> scattered;
   for (const analyze::Model& model : fleet.models) {
     devices += model.members.size();
     for (const analyze::Member& member : model.members) {
       if (!member.standing && member.problems.empty())
         alone.push_back(member_place(member.source));
-      if (member.failed_points > 0)
-        failing.push_back(
-            fmt::format("{} ({})", member_place(member.source), counted(member.failed_points, "point")));
     }
+    if (model.spread && model.spread->median < model.spread->highest * (1 - 2 * fleet.tolerance.value))
+      outrun.push_back(model.name);
     if (model.members.size() > 4 && model.spread && model.spread->deviation * 2 > fleet.tolerance)
       scattered.push_back(model.name);
   }
@@ -84,7 +86,7 @@ std::vector<std::string> fleet_sentences(const analyze::Fleet& fleet) {
     sentences.push_back(fmt::format("{} of {} need{} attention. A slow device is {}.", with_commas(troubled),
                                     counted(devices, "device"), troubled == 1 ? "s" : "", slow));
   else
-    sentences.push_back(fmt::format("No problem found in {}: no wrong result, no unfinished run{}.",
+    sentences.push_back(fmt::format("No problem found in {}: no wrong result, no error, no unfinished run{}.",
                                     counted(devices, "device"),
                                     alone.size() == devices ? "" : ", none " + slow));
   if (!alone.empty())
@@ -92,9 +94,9 @@ std::vector<std::string> fleet_sentences(const analyze::Fleet& fleet) {
         fmt::format("Speed not judged, as no other device of the model ran the same launches: {}. Run the "
                     "same sweep, with the same --size, on each.",
                     listed(alone)));
-  if (!failing.empty())
+  if (!outrun.empty())
     sentences.push_back(fmt::format(
-        "Some points failed with an error on {}; 'clsweep analyze' gives the reasons.", listed(failing)));
+        "The median of {} is far below its fastest device, so most of them may be slow.", listed(outrun)));
   if (!scattered.empty())
     sentences.push_back(
         fmt::format("The figures of {} scatter by over half the tolerance, so chance alone can make a device "

@@ -10,7 +10,7 @@
 namespace clsweep::present {
 namespace {
 
-constexpr double panel_left_margin = 64;
+constexpr double panel_left_margin = 68;
 constexpr double panel_right_margin = 16;
 constexpr double panel_foot = 46;
 constexpr double bar_pitch = 38;

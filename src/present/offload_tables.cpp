@@ -147,6 +147,8 @@ std::string break_even_text(const std::optional<offload::BreakEvenSize>& size) {
   if (!size)
     return "never";
   const std::string number = with_commas(two_leading_digits(size->elements.value));
+  if (size->basis == offload::Basis::more_than)
+    return fmt::format("not up to {}; raise --measure-to", number);
   if (size->basis == offload::Basis::at_most)
     return number + " or fewer";
   return size->basis == offload::Basis::extrapolated ? number + ", extrapolated" : number;

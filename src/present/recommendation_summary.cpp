@@ -26,7 +26,7 @@ std::string rule_text(const analyze::Configuration& configuration) {
 std::string recommendation_text(const analyze::Recommendation& found, const Labels& labels) {
   const WorkKey& variant = found.configuration.variant;
   std::string text = wrapped(fmt::format(
-      "Launch {}{} with {}: every device keeps {} of its peak or more.", lone_work_text(variant),
+      "Launch {}{} with {}: each device below keeps at least {} of its peak.", lone_work_text(variant),
       variant.layout.empty() ? "" : fmt::format(" ({})", variant.layout), rule_text(found.configuration),
       percent_text(Share{std::floor(found.worst_share.value * 100) / 100})));
   Table table{.headings = {{"device", Align::left},
@@ -54,17 +54,24 @@ std::string recommendation_text(const analyze::Recommendation& found, const Labe
                           [](const auto& device) { return device.chosen.point.flags.has(Flag::cached); }))
     text += wrapped(
         "Some figures are flagged cached, and are not memory bandwidth. Sweep with a larger --size.", "! ");
+  for (const analyze::DeviceOutcome& device : found.devices)
+    if (analyze::saturation_of(*device.peak.series, analyze::default_threshold).verdict ==
+        analyze::Verdict::still_rising)
+      text += wrapped(fmt::format("{} was still rising where its grid ends, so it may lose more.",
+                                  labels.device(device.peak.series->source)),
+                      "! ");
   std::vector<std::string> missing;
   missing.reserve(found.missing.size());
   for (const DeviceKey& source : found.missing)
     missing.push_back(labels.device(source));
-  return missing.empty() ? text : text + wrapped(fmt::format("Not measured on {}.", listed(missing)), "! ");
+  return missing.empty() ? text
+                         : text + wrapped(fmt::format("No usable figure from {}.", listed(missing)), "! ");
 }
 
 }  // namespace
 
-std::string advice_text(const analyze::Advice& advice, std::span<const analyze::Series> series) {
-  const Labels labels{series};
+std::string advice_text(const analyze::Advice& advice, std::span<const Row> rows) {
+  const Labels labels{rows};
   std::vector<std::string> parts;
   parts.reserve(advice.recommendations.size() + 1);
   for (const analyze::Recommendation& found : advice.recommendations)

@@ -8,6 +8,6 @@
 namespace clsweep::present {
 
 // `series` are those that the advice was drawn from.
-std::string advice_text(const analyze::Advice& advice, std::span<const analyze::Series> series);
+std::string advice_text(const analyze::Advice& advice, std::span<const Row> rows);
 
 }  // namespace clsweep::present

@@ -90,11 +90,8 @@ Html view_if_suited(SweepView view, SeriesSpan series, Share threshold) {
 }
 
 Html sweep_figures(SeriesSpan series, Share threshold) {
-  std::vector<analyze::Series> searched;
   std::vector<analyze::Series> scanned;
   for (const SeriesSpan family : analyze::families_of(series)) {
-    if (analyze::is_search(family))
-      searched.insert(searched.end(), family.begin(), family.end());
     // The series of one variant are neighbours.
     const auto same_variant = [](const auto& a, const auto& b) {
       return without_array(a.work) == without_array(b.work);
@@ -110,7 +107,7 @@ Html sweep_figures(SeriesSpan series, Share threshold) {
        {SweepView::groups, SweepView::threads, SweepView::saturation, SweepView::heatmap})
     html += view_if_suited(view, curves, threshold);
   html += view_if_suited(SweepView::size, scanned, threshold);
-  html += view_if_suited(SweepView::search, searched, threshold);
+  html += view_if_suited(SweepView::search, searched_series(series), threshold);
   return html;
 }
 

@@ -102,6 +102,7 @@ std::string highlight_sentence(const analyze::Highlights& best, Share threshold,
 
 std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves) {
   std::vector<std::string> rising;
+  std::vector<std::string> early;
   std::vector<std::string> falling;
   std::vector<std::string> shapeless;
   std::vector<std::string> cliffs;
@@ -117,6 +118,8 @@ std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves
                                     percent_text(Share{1 - found.last.bandwidth / found.peak.bandwidth}),
                                     launch_text(found.last.launch)));
     }
+    if (found.verdict && !found.knee.below && found.knee.fewest_work_items.launch.groups > Workgroups{1})
+      early.push_back(label);
     if (!found.cliffs.empty()) {
       const analyze::Cliff& worst = found.cliffs.front();
       cliffs.push_back(fmt::format("{} loses {} from {} to {}", label, percent_text(worst.loss),
@@ -133,6 +136,10 @@ std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves
         most_groups ? fmt::format(" 1..{}x2",
                                   std::bit_ceil(std::min(most_groups->value, std::uint64_t{1} << 56U)) * 8)
                     : ""));
+  if (!early.empty())
+    sentences.push_back(fmt::format(
+        "Already saturated where the grid starts: {}. Fewer workgroups may do; start --groups at 1.",
+        listed(early)));
   if (!falling.empty())
     sentences.push_back(fmt::format("More work-items can be slower: {}.", listed(falling)));
   if (!cliffs.empty())
@@ -160,19 +167,13 @@ DeviceSummary summarize_device(std::span<const Row* const> rows, std::span<const
   for (const auto family : analyze::families_of(all)) {
     const analyze::Highlights best = analyze::highlights_of(family, threshold);
     summary.findings.push_back(highlight_sentence(best, threshold, labels));
-    const bool search = analyze::is_search(family);
+    const auto trail = analyze::search_trail(family);
     for (const analyze::Series& series : family) {
-      const bool is_curve = !search || analyze::is_full_curve(series);
-      if (!is_curve && &series != best.fastest.series && &series != best.leanest.series)
+      if (trail.contains(&series))
         continue;
-      ShownCurve curve{labels.work(series.work), analyze::saturation_of(series, threshold)};
+      curves.push_back({labels.work(series.work), analyze::saturation_of(series, threshold)});
       summary.series.push_back(series);
-      summary.table.rows.push_back(summary_row(curve));
-      // A search stops where it has its answer, which says nothing of the curve's shape.
-      if (is_curve)
-        curves.push_back(std::move(curve));
-      else
-        summary.table.rows.back().back() = "";
+      summary.table.rows.push_back(summary_row(curves.back()));
     }
   }
   std::ranges::move(verdict_sentences(curves), std::back_inserter(summary.findings));
@@ -180,7 +181,7 @@ DeviceSummary summarize_device(std::span<const Row* const> rows, std::span<const
     summary.findings.emplace_back("No point gave a bandwidth.");
   if (all.size() > summary.series.size())
     summary.findings.push_back(fmt::format("The search tried {}; 'clsweep analyze --json' lists them.",
-                                           counted(all.size() - summary.series.size(), "other variant")));
+                                           counted(all.size() - summary.series.size(), "variant")));
   return summary;
 }
 

@@ -39,8 +39,9 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
   }
   std::string note;
   if (doubtful)
-    note += fmt::format(" {} are not memory bandwidth: they came from a cache, or exceed the pin bandwidth.",
-                        view == SweepView::heatmap ? "Grey cells" : "Hollow points");
+    note +=
+        fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
+                    view == SweepView::heatmap ? "Grey cells" : "Hollow points");
   if (intervals && view != SweepView::heatmap)
     note += fmt::format(" {} are 90% intervals of the median, often too narrow to see.",
                         view == SweepView::search ? "Bars" : "Bands");
@@ -118,16 +119,25 @@ std::vector<analyze::Series> suited_to(SweepView view, SeriesSpan series) {
 std::vector<analyze::Series> main_curves(SeriesSpan series) {
   std::vector<analyze::Series> curves;
   for (const SeriesSpan family : analyze::families_of(series)) {
-    const bool search = analyze::is_search(family);
+    const auto trail = analyze::search_trail(family);
     std::map<WorkKey, std::vector<const analyze::Series*>> by_variant;
     for (const analyze::Series& one : family)
-      by_variant[without_array(one.work)].push_back(&one);
+      if (!trail.contains(&one))
+        by_variant[without_array(one.work)].push_back(&one);
     for (const auto& [variant, sizes] : by_variant)
       for (const analyze::Series* one : sizes)
-        if (search ? analyze::is_full_curve(*one) : sizes.size() <= 2 || one == sizes.back())
+        if (sizes.size() <= 2 || one == sizes.back())
           curves.push_back(*one);
   }
   return curves;
+}
+
+std::vector<analyze::Series> searched_series(SeriesSpan series) {
+  std::vector<analyze::Series> searched;
+  for (const SeriesSpan family : analyze::families_of(series))
+    for (const analyze::Series* one : analyze::search_trail(family))
+      searched.push_back(*one);
+  return searched;
 }
 
 bool within_limits(SweepView view, SeriesSpan series) {

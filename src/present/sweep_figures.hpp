@@ -35,6 +35,9 @@ std::vector<analyze::Series> suited_to(SweepView view, std::span<const analyze::
 // of a scan over many array sizes only the largest.
 std::vector<analyze::Series> main_curves(std::span<const analyze::Series> series);
 
+// What searches left behind.
+std::vector<analyze::Series> searched_series(std::span<const analyze::Series> series);
+
 bool within_limits(SweepView view, std::span<const analyze::Series> series);
 
 // `series` is not empty, and suited to the view.

@@ -61,7 +61,8 @@ Json winner_json(const Row& row) {
           {"bandwidth_gbps", row.bandwidth->value},
           {"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
           {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
-          {"flags", flags}};
+          {"flags", flags},
+          {"note", row.note}};
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class SweepRowReader {
             .platform = table_.text(platform_),
             .driver = table_.text(driver_),
             .compute_units = known<ComputeUnits>(compute_units_),
-            .work = {.kernel = table_.text(kernel_),
+            .work = {.kernel = lower_case(table_.text(kernel_)),
                      .type = lower_case(table_.text(type_)),
                      .width = above_zero<Width>(width_),
                      .unroll = above_zero<Unroll>(unroll_),
@@ -42,6 +42,12 @@ class SweepRowReader {
       row.source.device = std::filesystem::path{table_.file_name()}.stem().string();
     if (const auto seconds = table_.number(seconds_))
       row.seconds_per_launch = Seconds{*seconds};
+    if (!warned_of_rounding_ && table_.text(array_).find("E+") != std::string::npos) {
+      table_.warn(
+          "a spreadsheet may have rounded array_bytes, so that it matches no other file's; save it with all "
+          "digits");
+      warned_of_rounding_ = true;
+    }
     row.work_items = work_items(row);
     // A flag that a later release adds is no reason to refuse the file.
     for (const std::string& word : split(table_.text(flags_), " ,;"))
@@ -110,6 +116,7 @@ class SweepRowReader {
   }
 
   CsvTable& table_;
+  bool warned_of_rounding_ = false;
   Column timestamp_ = table_.column("timestamp");
   Column host_ = table_.column("host");
   Column device_ = table_.column("device");

@@ -196,8 +196,7 @@ bool CsvTable::row_is_whole() {
   if (!trimmed(records_.rest()).empty())
     fail(fmt::format("{} field{} under a header of {}; complete or remove the line", cells.size(),
                      cells.size() == 1 ? "" : "s", header_.size()));
-  warnings_.push_back(
-      fmt::format("{}:{}: the last line is cut short, and was left out", file_name_, records_.line()));
+  warn("the last line is cut short, and was left out");
   return false;
 }
 
@@ -226,6 +225,8 @@ std::string_view CsvTable::cell(Column column) const {
 
 std::string CsvTable::text(Column column) const {
   const std::string_view raw = cell(column);
+  if (raw == "NA")  // How R writes back a column that was empty.
+    return "";
   std::string text{raw.substr(raw.starts_with('\'') && runs_as_formula(raw) ? 1 : 0)};
   const bool ascii =
       std::ranges::all_of(raw, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
@@ -233,7 +234,7 @@ std::string CsvTable::text(Column column) const {
     reject(column, "that is not UTF-8; save the file as 'CSV UTF-8'");
   if (raw.find('"') != std::string_view::npos && records_.cells()[*columns_[column.id].position].quoted)
     boost::replace_all(text, "\"\"", "\"");
-  return text;
+  return ascii ? text : std::string{trimmed(boost::replace_all_copy(text, "\u00A0", " "))};
 }
 
 // What the cells that can be read one way only say: those of this column or, failing that, of any other
@@ -301,6 +302,10 @@ std::optional<std::uint64_t> CsvTable::whole_number(Column column) {
   if (*value < 0 || *value > largest_exact || *value != std::floor(*value))
     reject(column, "it must be a whole number from 0 to 2^53");
   return static_cast<std::uint64_t>(*value);
+}
+
+void CsvTable::warn(std::string_view cause) {
+  warnings_.push_back(fmt::format("{}:{}: {}", file_name_, records_.line(), cause));
 }
 
 void CsvTable::fail(std::string_view cause) const {

@@ -113,6 +113,7 @@ class CsvTable {
   [[nodiscard]] const std::string& file_name() const { return file_name_; }
   [[nodiscard]] std::size_t most_rows() const { return most_rows_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  void warn(std::string_view cause);
 
  private:
   struct Known {

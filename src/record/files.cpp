@@ -41,6 +41,10 @@ fs::path write_draft(const fs::path& path, std::string_view content) {
 
 }  // namespace
 
+bool same_file(const fs::path& one, const fs::path& other) {
+  return fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
+}
+
 void prepare_output(const fs::path& path, Overwrite overwrite) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -48,6 +52,9 @@ void prepare_output(const fs::path& path, Overwrite overwrite) {
     cannot_write(path, error);
   if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status)))
     throw InputError(fmt::format("the output '{}' is not a regular file; name a file", path.string()));
+  if (std::error_code unrelated; fs::equivalent(path, "/dev/stdout", unrelated))
+    throw InputError(
+        fmt::format("this command writes {} itself; send its standard output elsewhere", path.string()));
   if (fs::exists(status) && overwrite == Overwrite::refuse)
     throw InputError(
         fmt::format("{} exists; choose another name, or replace it with --force", path.string()));

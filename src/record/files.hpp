@@ -12,6 +12,9 @@ namespace clsweep::record {
 
 enum class Overwrite { refuse, allow };
 
+// However the paths are spelled, and whether or not the file exists yet.
+bool same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
 // Creates the file's folder, and proves that the file can be written, before any work is spent on it.
 void prepare_output(const std::filesystem::path& path, Overwrite overwrite);
 

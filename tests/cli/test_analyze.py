@@ -3,7 +3,7 @@
 import json
 
 from curves import HOSTILE, sweep_rows, without_bandwidth, write_rows
-from harness import CommandTest
+from harness import ROOT, CommandTest
 
 
 def curve(rates, size=256, **columns):
@@ -58,6 +58,22 @@ class Analyze(CommandTest):
         self.assertLess(max(series["peak_gbps"] for series in found["series"]), 3100)
         self.assertEqual([row["note"] for row in found["not_ok"]], ["1 element is wrong"])
 
+    def test_anonymous_runs_of_one_sweep_stay_apart(self):
+        files = [write_rows(self.dir / f"{peak}.csv", curve({1: peak, 2: peak}, host="")) for peak in (700, 900)]
+        found = json.loads(self.clsweep("analyze", *files, "--json").stdout)
+        self.assertEqual([series["peak_gbps"] for series in found["series"]], [700, 900])
+
+    def test_a_grid_that_starts_saturated_says_so(self):
+        path = write_rows(self.dir / "x.csv", curve({1024: 99, 2048: 100, 4096: 100}))
+        self.assertIn("Already saturated where the grid starts", self.clsweep("analyze", path).stdout)
+
+    def test_the_trail_of_a_search_is_not_read_as_curves(self):
+        results = ROOT / "results"
+        shown = self.clsweep("analyze", results / "h100-tune.csv").stdout
+        self.assertIn("is the search's fastest", shown)
+        self.assertNotIn("fewest workgroups", shown.lower())
+        self.assertIn("fewest workgroups", self.clsweep("analyze", results / "h100-tune.csv", results / "h100.csv").stdout)
+
     def test_text_from_a_file_cannot_drive_the_terminal(self):
         path = write_rows(self.dir / "x.csv", sweep_rows(HOSTILE, kernels=(HOSTILE,)))
         for command in (["analyze"], ["recommend"], ["fleet"], ["compare", path]):
@@ -74,6 +90,14 @@ class Recommend(CommandTest):
         self.assertEqual([best[key] for key in ("rule", "rule_workgroups", "workgroup_size", "worst_share_of_peak")],
                          ["per_compute_unit", 2, 256, 0.95])
         self.assertEqual([(device["workgroups"], device["loss"]) for device in best["devices"]], [(8, 0), (32, 0.05)])
+
+    def test_a_variant_that_was_ever_wrong_or_beat_the_pins_is_not_recommended(self):
+        rows = [row for width, rate, flags in ((1, 50, ""), (2, 90, ""), (4, 999, "above_pin"))
+                for row in curve({4: rate, 8: rate}, width=width, flags=flags, status="ok")]
+        rows[2]["status"] = "wrong"
+        result = self.clsweep("recommend", write_rows(self.dir / "x.csv", rows), "--json")
+        self.assertEqual(json.loads(result.stdout)["recommendations"][0]["width"], 1)
+        self.assertIn("1 gave a wrong result", result.stderr)
 
     def test_devices_with_no_launch_in_common(self):
         path = write_rows(self.dir / "x.csv", curve({4: 60}) + curve({4: 60}, size=64, device="B"))

@@ -73,6 +73,17 @@ class Compare(CommandTest):
         self.assertIn("type is float in the baseline and double in the new file",
                       self.run_on([self.base, sweep_rows(type="double")], exit_code=2).stderr)
 
+    def test_an_unfinished_run_cannot_pass_and_a_missing_device_is_counted(self):
+        found = self.compare(self.base + sweep_rows(host="other"), self.base, exit_code=0)
+        self.assertEqual(found["only_in_base"], len(self.base))
+        (self.dir / "1.json").write_text('{"format": 1, "version": "", "command": "", "finished": false, "devices": []}')
+        self.assertFalse(self.compare(self.base, self.rerun[:7], exit_code=4)["finished"])
+
+    def test_in_a_scan_of_sizes_one_point_is_noise_and_a_whole_size_is_not(self):
+        scan = [{**row, "array_bytes": 2**power} for power in range(20, 33) for row in self.base[:2]]
+        self.compare(scan, scaled(scan[:1], lambda row: 0.5) + scan[1:], exit_code=0)
+        self.compare(scan, scaled(scan[:2], lambda row: 0.5) + scan[2:], exit_code=4)
+
     def test_markdown_keeps_text_as_text(self):
         rows = sweep_rows(kernels=("a|b [x](y) " + HOSTILE,))
         page = self.run_on([rows, rows], "--markdown", exit_code=0).stdout

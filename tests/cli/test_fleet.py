@@ -38,6 +38,12 @@ class Fleet(CommandTest):
         [unreadable] = self.fleet(1)["unreadable"]
         self.assertIn("broken.csv", unreadable)
 
+    def test_a_device_that_measured_nothing_is_not_cleared(self):
+        write_rows(self.dir / "good.csv", sweep_rows())
+        for status in ("failed", "skipped"):
+            write_rows(self.dir / "bad.csv", [without_bandwidth(row, status, "why") for row in sweep_rows(host="bad")])
+            self.assertEqual(self.findings(), {("bad", "0000:3b:00.0"): ["failed"]})
+
     def test_an_unreadable_file_alone_is_bad_input(self):
         write_rows(self.dir / "good.csv", sweep_rows())
         (self.dir / "broken.csv").write_text("nonsense")

@@ -5,7 +5,7 @@ import resource
 import signal
 import subprocess
 import time
-from typing import Any
+from typing import Any, Optional
 
 from harness import CLSWEEP, environment
 from layered import LayerTest, sweep_words
@@ -35,10 +35,10 @@ class Resume(LayerTest):
     def finished(self) -> bool:
         return json.loads((self.dir / "out.json").read_text())["finished"]
 
-    def start_until_fault(self, **settings: Any) -> "subprocess.Popen[str]":
+    def start_until_fault(self, command: Optional[list[str]] = None, **settings: Any) -> "subprocess.Popen[str]":
         """Starts a sweep, and returns when the fault has struck its eleventh point."""
         self.gate.touch()
-        run = subprocess.Popen([CLSWEEP, *words()], cwd=self.dir, text=True, stdout=subprocess.DEVNULL,
+        run = subprocess.Popen([CLSWEEP, *(command or words())], cwd=self.dir, text=True, stdout=subprocess.DEVNULL,
                                stderr=subprocess.PIPE,
                                env=environment(self.layer(groups=self.order[10], pause=self.gate, **settings)))
         self.addCleanup(run.communicate)
@@ -104,6 +104,15 @@ class Resume(LayerTest):
         self.assertEqual([row["status"] for row in self.honest_rows()], ["ok"] * 10 + ["failed"])
         self.layered(words(resume=""), exit_code=3)
         self.assertCountEqual(self.measured(), GROUPS)
+
+    def test_a_suspended_run_is_not_a_hung_one(self) -> None:
+        run = self.start_until_fault(words(timeout=4), fault="pause")
+        run.send_signal(signal.SIGSTOP)
+        time.sleep(4.5)
+        run.send_signal(signal.SIGCONT)
+        time.sleep(0.5)
+        self.gate.unlink()
+        self.assertEqual(run.wait(300), 0)
 
     def test_a_second_interrupt_ends_a_hung_run(self) -> None:
         run = self.start_until_fault(fault="hang")

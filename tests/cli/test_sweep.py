@@ -34,7 +34,7 @@ class Sweep(LayerTest):
         self.assertEqual(self.column("status", by="hints"), {"second-pass": {"ok"}})
 
     def test_a_config_file_gives_options_and_the_command_line_wins(self):
-        (self.dir / "my.ini").write_text("# mine\ngroups = 5,7\nsamples = 9\nfull-array = true\n")
+        (self.dir / "my.ini").write_text("; mine\ngroups = 5,7\nsamples = 9\nfull-array = true\n")
         self.clsweep(*sweep_words(groups=None, config="my.ini"))
         self.assertEqual(sorted((row["workgroups"], row["samples"], row["method"]) for row in self.honest_rows()),
                          [("5", "5", "full"), ("7", "5", "full")])
@@ -93,6 +93,14 @@ class Profile(LayerTest):
 
 
 class Tune(LayerTest):
+    def test_no_output_replaces_another_or_goes_missing_in_silence(self):
+        self.assertIn("both write", self.clsweep("tune", *sweep_words(emit="./out.csv")[1:], exit_code=2).stderr)
+        self.assertIn("--emit", self.clsweep("tune", *sweep_words(emit="x.cl", group_size=2**16)[1:], exit_code=3).stderr)
+        with open(self.dir / "out.json", "w") as output:
+            result = subprocess.run([CLSWEEP, "tune", *sweep_words(force="", json="")[1:]], cwd=self.dir, env=environment(),
+                                    stdout=output, stderr=subprocess.PIPE, text=True, check=False)
+        self.assertIn("standard output", result.stderr)
+
     def test_the_winners_are_flagged_rows_of_an_ordinary_csv(self):
         words = sweep_words(groups=None, samples=None, hints="none", layout="auto", budget=1, json="")
         [result] = json.loads(self.clsweep("tune", *words[1:]).stdout)["results"]

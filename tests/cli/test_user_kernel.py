@@ -50,6 +50,38 @@ class UserKernel(LayerTest):
         self.sweep("if (i < 48) c[i] = a[i];", exit_code=1)
         self.assertIn("only 48 of 65,536", self.rows("out.csv")[0]["note"])
 
+    def written(self, source, descriptor, exit_code, **options):
+        (self.dir / "my.cl").write_text(source)
+        (self.dir / "my.ini").write_text("kernel = f\n" + descriptor)
+        result = self.clsweep(*words("my.cl", **options), exit_code=exit_code)
+        return result.stdout + result.stderr
+
+    def test_so_must_one_that_works_in_place_or_only_reads(self):
+        in_place = "kernel void f(global float* y, ulong n) {{ {} }}", "arguments = y:inout, count"
+        self.written(in_place[0].format(LOOP + " y[i] = -y[i];"), in_place[1], 0)
+        self.assertIn("only 48 of", self.written(in_place[0].format("y[get_global_id(0)] *= -1;"), in_place[1], 1))
+        reading = "kernel void f(global float* a, global float* p) {{ {} }}", "arguments = a:in, partials"
+        self.written(reading[0].format("if (get_local_id(0) == 0) p[get_group_id(0)] = a[0];"), reading[1], 0)
+        self.assertIn("no partial result", self.written(reading[0].format(""), reading[1], 1))
+
+    def test_what_would_mislabel_rows_crash_or_lose_the_source_is_refused(self):
+        source = f"kernel void f(global float* c, ulong n) {{ {LOOP} c[i] = 1; }}"
+        right = "arguments = c:out, count\n"
+        for text, descriptor, options, cause in (
+                ("#define N 1\n" + source, right + "[define]\nN = 1, 2", {}, "#ifndef N"),
+                (source.replace("float", "double"), right, {}, "double*"),
+                (source, "arguments = count, c:out", {}, "argument 1"),
+                (source, right, {"width": 4}, "drop --width"),
+                (source, right, {"output": "./my.cl"}, "is an input")):
+            with self.subTest(cause):
+                self.assertIn(cause, self.written(text, descriptor, 2, **options))
+                self.assertEqual((self.dir / "my.cl").read_text(), text)
+
+    def test_a_kernel_keeps_its_own_macros(self):
+        self.written("#ifndef UNROLL\n#define UNROLL 8\n#endif\n"
+                     f"kernel void f(global float* c, ulong n) {{ {LOOP} c[i] = UNROLL; }}",
+                     "arguments = c:out, count\nexpect = 8;", 0)
+
     def test_a_compile_error_has_the_users_line_number(self):
         self.assertRegex(self.sweep("c[i] = nonsense;", exit_code=2), r"my\.cl:3:.*nonsense")
         self.assertFalse((self.dir / "out.csv").exists())

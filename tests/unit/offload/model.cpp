@@ -54,6 +54,9 @@ TEST_CASE("the break-even size says how it was found") {
   Study few_calls = example_study(10);
   const auto beyond = break_even_size(few_calls, Way::once).value();
   CHECK(beyond.basis == Basis::extrapolated);
+  Study small = example_study(1);
+  small.sizes.resize(1);
+  CHECK(break_even_size(small, Way::once).value().basis == Basis::more_than);
   CHECK(beyond.elements.real() == Approx(1e6 * 0.5001 / 0.0101));
   CHECK(present::break_even_text(beyond) == "50,000,000, extrapolated");
 

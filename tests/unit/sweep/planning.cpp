@@ -54,7 +54,8 @@ TEST_CASE("hints are spelled one way, and go only where they can be built") {
 
 TEST_CASE("a descriptor as people type it") {
   const Kernel kernel = described_as(
-      "\xEF\xBB\xBF# mine\r\n\r\nKernel = f\r\nARGUMENTS = y : InOut , x:in,count\r\n[Define]\r\nN = "
+      "\xEF\xBB\xBF# mine\r\n; too\r\n\r\nKernel = f\r\nARGUMENTS = y : InOut , x:in,count\r\n[Define]\r\nN "
+      "= "
       "1..4x2,7");
   CHECK(kernel.entry == "f");
   CHECK(kernel.traffic(Elements{1}, ElementType::float32) == Bytes{12});

@@ -53,6 +53,13 @@ TEST_CASE("tune keeps to a short budget and to the axes that were given") {
   }
 }
 
+TEST_CASE("a search that the budget cuts short says so") {
+  Rig hurried;
+  Rig unhurried;
+  CHECK_THAT(tune_on(hurried, Seconds{0.1}).at(0).note, mentions("raise --budget"));
+  CHECK(tune_on(unhurried, Seconds{20}).at(0).note.empty());
+}
+
 TEST_CASE("a launch with wrong results never wins") {
   Rig rig;
   rig.device.wrong_at = Workgroups{14};
