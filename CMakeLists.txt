@@ -26,8 +26,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
                     -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
                     # Designated initialisers leave members at their defaults on purpose.
                     -Wno-missing-field-initializers)
-# An optimising g++ raises this for every guarded use of a std::optional. clang's form of it stays on.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# An optimising g++ 12 raises these falsely, inside std::optional and std::string. clang's forms stay on.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+endif()
 if(CLSWEEP_STRICT)
   add_compile_options(-Werror)
 endif()

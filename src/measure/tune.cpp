@@ -203,13 +203,17 @@ class Search {
   // Just under the best count so far, look for any variant or size that still reaches the target.
   Point descend_to_leanest(const Point& fastest, Gbps target) {
     Point leanest = bisect(fastest, target);
-    for (Point start = space_.launch(space_.first_variant(), 1, space_.sizes().back()); !out_of_time();) {
+    while (!out_of_time()) {
       const auto leaner = space_.leaner(leanest);
       if (!leaner)
         break;
-      start.groups = leaner->groups;
+      // Large shallow groups and small deep ones are different hills.
+      std::vector<Point> starts{
+          {space_.first_variant(), leaner->array, leaner->groups, space_.sizes().back()}};
+      for (const GroupSize size : space_.sizes())
+        starts.push_back({space_.deepest_variant(), leaner->array, leaner->groups, size});
       const Point best =
-          climb(best_of(*leaner, {start}), &Search::other_sizes, &Search::other_variants_as_lean);
+          climb(best_of(*leaner, starts), &Search::other_sizes, &Search::other_variants_as_lean);
       if (rate(best) < target)
         break;
       leanest = bisect(best, target);

@@ -22,10 +22,7 @@ std::vector<Kernel> built_in_kernels() {
       "((a[i - 1] + a[i + 1]) + (a[i - 4096] + a[i + 4096])) * (real)0.25f)";
 
   std::vector<Kernel> kernels{
-      {.name = "add",
-       .arguments = {c, a, b, first, count},
-       .wide_unroll = Unroll{2},
-       .expected = "a[i] + b[i]"},
+      {.name = "add", .arguments = {c, a, b, first, count}, .expected = "a[i] + b[i]"},
       {.name = "sum",
        .arguments = {a, partials, scratch, first, count},
        .wide_unroll = Unroll{4},
@@ -40,10 +37,7 @@ std::vector<Kernel> built_in_kernels() {
        .wide_unroll = Unroll{2},
        .reduction = Reduction{Fold::max, "fabs(a[i] - b[i])"}},
       {.name = "copy", .arguments = {c, a, first, count}, .wide_unroll = Unroll{2}, .expected = "a[i]"},
-      {.name = "triad",
-       .arguments = {c, a, b, first, count},
-       .wide_unroll = Unroll{2},
-       .expected = "a[i] + (b[i] + b[i])"},
+      {.name = "triad", .arguments = {c, a, b, first, count}, .expected = "a[i] + (b[i] + b[i])"},
       {.name = "write", .arguments = {c, first, count}, .expected = "written_value(i)"},
       {.name = "jacobi",
        .arguments = {c, a, partials, scratch, first, count, length},

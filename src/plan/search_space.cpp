@@ -76,6 +76,12 @@ Variant SearchSpace::first_variant() const {
           hint_sets_.front()};
 }
 
+Variant SearchSpace::deepest_variant() const {
+  Variant variant = first_variant();
+  variant.unroll = unrolls_.back();
+  return variant;
+}
+
 std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
   std::vector<Variant> others;
   const auto vary = [&](auto member, const auto& values) {

@@ -12,6 +12,8 @@ class SearchSpace {
 
   // Where a search starts: the wide variant in the device's natural layout, or the nearest that is allowed.
   [[nodiscard]] Variant first_variant() const;
+  // That one with the most loads in flight.
+  [[nodiscard]] Variant deepest_variant() const;
   // The variants that differ in one respect, the most promising kinds of change first.
   [[nodiscard]] std::vector<Variant> neighbours(const Variant& variant) const;
 
