@@ -200,23 +200,29 @@ class Search {
     return enough;
   }
 
-  // Just under the best count so far, look for any variant or size that still reaches the target.
+  // The variant and size that do best with this many groups.
+  Point strongest_at(Point from, Workgroups groups) {
+    from.groups = groups;
+    // Large shallow groups and small deep ones are different hills.
+    std::vector<Point> starts{{space_.first_variant(), from.array, groups, space_.sizes().back()}};
+    for (const GroupSize size : space_.sizes())
+      starts.push_back({space_.deepest_variant(), from.array, groups, size});
+    return climb(best_of(from, starts), &Search::other_sizes, &Search::other_variants_as_lean);
+  }
+
+  // Near saturation all variants look alike, so the first look is far below it, and later ones just under the
+  // best count so far.
   Point descend_to_leanest(const Point& fastest, Gbps target) {
     Point leanest = bisect(fastest, target);
-    while (!out_of_time()) {
-      const auto leaner = space_.leaner(leanest);
-      if (!leaner)
+    Workgroups at_most = space_.launch(fastest.variant, units() / 8, fastest.group_size).groups;
+    for (auto leaner = space_.leaner(leanest); leaner && !out_of_time(); leaner = space_.leaner(leanest)) {
+      const bool far_below = at_most < leaner->groups;
+      Point best = strongest_at(*leaner, std::min(at_most, leaner->groups));
+      at_most = best.groups = leaner->groups;
+      if (rate(best) >= target)
+        leanest = bisect(best, target);
+      else if (!far_below)
         break;
-      // Large shallow groups and small deep ones are different hills.
-      std::vector<Point> starts{
-          {space_.first_variant(), leaner->array, leaner->groups, space_.sizes().back()}};
-      for (const GroupSize size : space_.sizes())
-        starts.push_back({space_.deepest_variant(), leaner->array, leaner->groups, size});
-      const Point best =
-          climb(best_of(*leaner, starts), &Search::other_sizes, &Search::other_variants_as_lean);
-      if (rate(best) < target)
-        break;
-      leanest = bisect(best, target);
     }
     return leanest;
   }
