@@ -31,9 +31,11 @@ target_compile_options(clsweep_host PRIVATE -O3 -fno-math-errno)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(clsweep_host PRIVATE -fveclib=libmvec)
 endif()
-# The sanitizers' checks keep clang from vectorising.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CLSWEEP_SANITIZE)
+  # The sanitizers' checks keep clang from vectorising.
   target_compile_options(clsweep_host PRIVATE -Wno-pass-failed)
+  # NVML is called through declarations of our own, whose type names differ from the library's.
+  target_compile_options(clsweep_opencl PRIVATE -fno-sanitize=function)
 endif()
 
 add_executable(clsweep cli/main.cpp)
