@@ -68,13 +68,13 @@ class Vendors(LayerTest):
 class Choice(LayerTest):
     def chosen(self, wanted: str) -> list[str]:
         listing = json.loads(self.clsweep("devices", "--json", "-d", wanted, env=TWO_DEVICES).stdout)
-        return [device["name"].split("-")[0] for device in listing["devices"]]
+        return [device["name"] for device in listing["devices"]]
 
     def test_by_index_kind_and_name(self) -> None:
         both = self.chosen("all")
         self.assertEqual(len(set(both)), 2)
         self.assertEqual(self.chosen("1"), both[1:])
-        self.assertEqual(self.chosen("BASIC"), ["basic"])
+        self.assertEqual(self.chosen(both[0][1:].upper()), both[:1])
         self.assertEqual(len(self.chosen("cpu")), 1)
 
     def test_unknown_and_ambiguous_names_list_the_choices(self) -> None:

@@ -69,7 +69,8 @@ class Memory(LayerTest):
     def test_rusticl_which_cuts_long_loops_short(self) -> None:
         if not Path("/etc/OpenCL/vendors/rusticl.icd").exists():
             self.missing("Mesa's rusticl")
-        self.clsweep(*SMALL, "-o", "m.csv", env={"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"})
+        self.clsweep(*SMALL, "-o", "m.csv",
+                     env={"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"})
         self.assert_measured()
 
     def test_oclgrind_finds_no_race_and_no_stray_access(self) -> None:

@@ -17,7 +17,7 @@ class Runtimes(LayerTest):
     def mesa(self, icd: str, **variables: str) -> dict[str, str]:
         if not Path("/etc/OpenCL/vendors", icd).exists():
             self.missing(f"Mesa's {icd}")
-        return {"OCL_ICD_VENDORS": icd, **variables}
+        return {"OCL_ICD_VENDORS": f"/etc/OpenCL/vendors/{icd}", **variables}
 
     def check(self, platform: str, variables: dict[str, str]) -> None:
         self.clsweep(*sweep_words(kernel="add,sum", type="float,double", size=8 * 100003, groups="1,7",
