@@ -83,8 +83,9 @@ struct Sheet {
                        at(stroke.to), weight, gnuplot_dash(stroke.line), gnuplot_colour(stroke.colour));
   }
   // The SVG terminal runs lines of one colour and weight together, and gives all the first one's dashes.
+  // So a dashed rule differs in weight from solid ones, and from the border.
   [[nodiscard]] std::string draw(const Stroke& stroke) const {
-    return draw(stroke, stroke.line == Line::solid ? 0.7 : 0.9);
+    return draw(stroke, stroke.line == Line::solid ? 0.7 : 1.0);
   }
   [[nodiscard]] std::string draw(const Patch& patch) const {
     return fmt::format("set object rect from {} to {} fc {} fs solid noborder noclip behind\n",

@@ -75,7 +75,7 @@ void shade_cached_sizes(Chart& chart) {
     chart.rules.push_back({Direction::vertical, largest * 1.15, "hollow: not\nfrom memory", true});
 }
 
-void add_winner_marks(Chart& chart, const analyze::Series& series, const std::string& variant) {
+void add_winner_marks(Chart& chart, const analyze::Series& series) {
   for (const analyze::Measured& point : series.points) {
     std::vector<std::string_view> titles;
     for (const Flag flag : {Flag::fastest, Flag::leanest})
@@ -83,8 +83,9 @@ void add_winner_marks(Chart& chart, const analyze::Series& series, const std::st
         titles.push_back(name(flag));
     if (!titles.empty())
       chart.marks.push_back({point.launch.work_items.real(), point.bandwidth.value,
-                             fmt::format("{}: {} GB/s\n{}\n{}", join(titles, " and "),
-                                         gbps_text(point.bandwidth), launch_text(point.launch), variant)});
+                             fmt::format("{}:\n{} GB/s\n{}", join(titles, ", "), gbps_text(point.bandwidth),
+                                         point.launch.groups ? counted(point.launch.groups->value, "group")
+                                                             : launch_text(point.launch))});
   }
 }
 
@@ -190,7 +191,7 @@ Figure search_view(SeriesSpan series, const ViewOptions& options) {
     for (const analyze::Measured& point : one.points)
       chart.curves[width_number[one.work.width]].samples.push_back(
           bandwidth_sample(point.launch.work_items.real(), point, variant));
-    add_winner_marks(chart, one, variant);
+    add_winner_marks(chart, one);
   }
   arrange_overlay(figure);
   return figure;
