@@ -89,13 +89,13 @@ std::vector<Series> trusted_series(std::span<const Row> rows) {
   for (const Row& row : rows) {
     if (row.status == Status::wrong)
       wrong.insert(variant_of(row));
-    if (row.bandwidth && !row.flags.has(Flag::cached) && !row.flags.has(Flag::above_pin))
+    if (row.bandwidth && !is_not_memory(row.flags))
       from_memory.insert(job_of(row));
   }
   std::vector<Row> kept;
   std::ranges::copy_if(rows, std::back_inserter(kept), [&](const Row& row) {
-    const bool doubtful = row.flags.has(Flag::cached) || row.flags.has(Flag::above_pin);
-    return !wrong.contains(variant_of(row)) && !(doubtful && from_memory.contains(job_of(row)));
+    return !wrong.contains(variant_of(row)) &&
+           !(is_not_memory(row.flags) && from_memory.contains(job_of(row)));
   });
   return group_series(kept);
 }

@@ -8,6 +8,7 @@
 #include <list>
 #include <mutex>
 
+#include "analyze/saturation.hpp"
 #include "cli/console.hpp"
 #include "cli/exit_code.hpp"
 #include "core/errors.hpp"
@@ -228,7 +229,7 @@ RunResult sweep_and_summarise(const Arguments& arguments, const SweepOptions& op
   }
   advise();
   if (!result.rows.empty())
-    print(present::sweep_summary(result.rows, Share{0.9}));
+    print(present::sweep_summary(result.rows, analyze::default_threshold));
   return result;
 }
 

@@ -122,7 +122,7 @@ Outcome run_memory(const Arguments& arguments) {
   };
   const auto csv = output("output");
   const auto image = output("plot");
-  if (csv && image && csv->lexically_normal() == image->lexically_normal())
+  if (csv && image && record::same_file(*csv, *image))
     throw InputError(fmt::format("-o and --plot both name {}; give each its own file", csv->string()));
   if (image)
     prepare_figure(*image, arguments.overwrite());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyze/saturation.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/device_run.hpp"
@@ -62,7 +63,7 @@ Outcome run_tune(const Arguments& arguments) {
   const Stopwatch since_start;
   const SweepOptions options = read_sweep_options(arguments);
   const auto budget = arguments.positive("budget");
-  const Share threshold = arguments.percent("threshold").value_or(Share{0.9});
+  const Share threshold = arguments.percent("threshold").value_or(analyze::default_threshold);
   const auto assignments = assign_devices(arguments, options, arguments.text("output"), plan::Purpose::tune);
   const Emission emission = prepare_emission(arguments, options.request, assignments);
 

@@ -41,11 +41,15 @@ class Flags {
   std::bitset<names_of(Flag{}).size()> bits_;
 };
 
+inline bool is_not_memory(const Flags& flags) {
+  return flags.has(Flag::cached) || flags.has(Flag::above_pin);
+}
+
 // "cached noisy"
 inline std::string describe(const Flags& flags) {
   std::vector<std::string_view> words;
-  for (std::size_t i = 0; i < names_of(Flag{}).size(); ++i)
-    if (const auto flag = static_cast<Flag>(i); flags.has(flag))
+  for (const Flag flag : values_of<Flag>())
+    if (flags.has(flag))
       words.push_back(name(flag));
   return join(words, " ");
 }

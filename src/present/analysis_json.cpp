@@ -139,8 +139,8 @@ Json series_json(const analyze::Series& series, Share threshold, std::optional<G
   const analyze::Saturation found = analyze::saturation_of(series, threshold);
   const auto& fewest = found.knee.fewest_groups;
   Json flags = Json::array();
-  for (std::size_t i = 0; i < names_of(Flag{}).size(); ++i)
-    if (const auto flag = static_cast<Flag>(i); analyze::has_flag(series, flag))
+  for (const Flag flag : values_of<Flag>())
+    if (analyze::has_flag(series, flag))
       flags.push_back(name(flag));
   const auto milestone = [&](Share share) {
     return joined_json({{"share", share.value}}, need_json(series, found.peak.bandwidth * share.value));

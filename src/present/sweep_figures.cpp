@@ -57,10 +57,6 @@ WorkKey without_array(WorkKey work) {
   return work;
 }
 
-bool is_not_memory(const Flags& flags) {
-  return flags.has(Flag::cached) || flags.has(Flag::above_pin);
-}
-
 bool has_knee(const analyze::Saturation& saturation) {
   return saturation.verdict && !is_not_memory(saturation.peak.flags);
 }

@@ -22,9 +22,6 @@ Figure search_view(SeriesSpan series, const ViewOptions& options);
 
 WorkKey without_array(WorkKey work);
 
-// From a cache, or faster than the memory's pins allow.
-bool is_not_memory(const Flags& flags);
-
 // A knee means nothing on a curve with no shape, or on one whose peak is not the memory's.
 bool has_knee(const analyze::Saturation& saturation);
 

@@ -48,9 +48,9 @@ std::vector<std::string> winner_cells(const Row& row, Flag title) {
 
 Json winner_json(const Row& row) {
   Json flags = Json::array();
-  for (const std::string_view flag : names_of(Flag{}))
-    if (row.flags.has(*from_name<Flag>(flag)))
-      flags.push_back(flag);
+  for (const Flag flag : values_of<Flag>())
+    if (row.flags.has(flag))
+      flags.push_back(name(flag));
   return {{"width", row.work.width->value},
           {"unroll", row.work.unroll->value},
           {"layout", row.work.layout},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace clsweep::record {
 namespace {
 
@@ -61,8 +63,7 @@ void CsvRecords::read_cell() {
 
 bool CsvRecords::next() {
   // A byte-order mark may open any line, in files joined by `cat`.
-  if (rest_.starts_with("\xEF\xBB\xBF"))
-    rest_.remove_prefix(3);
+  rest_ = without_byte_order_mark(rest_);
   if (rest_.empty())
     return false;
   start_ = rest_;

@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "record/csv.hpp"
+#include "record/csv_table.hpp"
 #include "record/files.hpp"
 
 namespace clsweep::record {
@@ -94,7 +95,7 @@ RunFile::RunFile(std::filesystem::path csv, Opening opening, const std::string& 
 
 void RunFile::take_up_earlier_run() {
   sidecar_ = Sidecar::to_resume(csv_, plans_);
-  const std::string text = read_file(csv_, MiB * 256);
+  const std::string text = read_file(csv_, max_csv_size);
   if (!text.starts_with(csv_header()))
     throw InputError(
         fmt::format("cannot resume {}: its header has been changed; choose another output", csv_.string()));
