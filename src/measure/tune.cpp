@@ -18,6 +18,9 @@ constexpr Share fastest_phase_ends{0.5};
 constexpr Share leanest_phase_ends{0.92};
 constexpr Share worthwhile_gain{0.0005};
 constexpr std::size_t finalists = 4;
+// The least factors from one group count to the next: for one variant, and between comparisons of variants.
+constexpr double first_stride = 1.05;
+constexpr double comparison_stride = 1.25;
 constexpr double as_many_as_cover = std::numeric_limits<double>::max();
 
 class Search {
@@ -39,7 +42,7 @@ class Search {
       return {};
     deadline_ = start + time * leanest_phase_ends.value;
     const Gbps target = fastest->timing->bandwidth * goal_.threshold.value;
-    return {*fastest, confirm_leanest(descend_to_leanest(fastest->point, target), *fastest, target)};
+    return {*fastest, confirm_leanest(find_leanest(fastest->point, target), *fastest, target)};
   }
 
  private:
@@ -170,26 +173,36 @@ class Search {
     return std::nullopt;
   }
 
-  // The fewest groups of this variant and size that reach the target, given that `enough` does. Counts double
-  // from below before they are bisected, since beyond the knee a cliff can dip under the target again.
-  Point bisect(Point enough, Gbps target) {
-    const auto with_groups = [&](double groups) {
-      return space_.launch(enough.variant, groups, enough.group_size);
-    };
+  // The fewest groups of this variant and size that reach the target, if any count up to `most` does. Counts
+  // rise from below before they are bisected, and at first by little: on the H100 a deep variant can be over
+  // the target from 26 groups and under it again from 40.
+  std::optional<Point> fewest_groups(const Point& most, Gbps target) {
     double too_few = 0;
-    for (double groups = 1; groups < enough.groups.real();) {
-      const Point point = with_groups(groups);
-      if (rate(point) >= target) {
-        enough = point;
-        break;
-      }
+    double stride = first_stride;
+    for (double groups = 1;;) {
+      const Point point =
+          groups < most.groups.real() ? space_.launch(most.variant, groups, most.group_size) : most;
+      if (rate(point) >= target)
+        return bisect(too_few, point, target);
+      if (point == most)
+        return std::nullopt;
       too_few = point.groups.real();
-      // Bandwidth grows no faster than the count, so the counts short of this cannot be enough.
-      groups = std::max(groups * 2, rate(point) > Gbps{0} ? std::floor(too_few * (target / rate(point))) : 0);
+      const double growth = shortfall(point, target);
+      groups = std::max(groups, too_few) * std::max(growth, stride);
+      if (growth < stride)
+        stride = std::min(2.0, stride * stride);
     }
+  }
+
+  // Bandwidth grows no faster than the count, so the count has to grow by this factor at least.
+  double shortfall(const Point& point, Gbps target) {
+    return rate(point) > Gbps{0} ? target / rate(point) : 1;
+  }
+
+  Point bisect(double too_few, Point enough, Gbps target) {
     for (auto leaner = space_.leaner(enough); leaner && leaner->groups.real() > too_few;
          leaner = space_.leaner(enough)) {
-      Point middle = with_groups((too_few + enough.groups.real()) / 2);
+      Point middle = space_.launch(enough.variant, (too_few + enough.groups.real()) / 2, enough.group_size);
       if (middle.groups.real() <= too_few || middle.groups >= enough.groups)
         middle = *leaner;
       if (rate(middle) >= target)
@@ -210,19 +223,26 @@ class Search {
     return climb(best_of(from, starts), &Search::other_sizes, &Search::other_variants_as_lean);
   }
 
-  // Near saturation all variants look alike, so the first look is far below it, and later ones just under the
-  // best count so far.
-  Point descend_to_leanest(const Point& fastest, Gbps target) {
-    Point leanest = bisect(fastest, target);
-    Workgroups at_most = space_.launch(fastest.variant, units() / 8, fastest.group_size).groups;
+  // Near saturation all variants look alike, and the one that needs fewest groups can be among the slowest
+  // beyond it. So variants are compared from far below upwards, until none does with fewer than the best
+  // count so far.
+  Point find_leanest(const Point& fastest, Gbps target) {
+    Point leanest = fewest_groups(fastest, target).value_or(fastest);
+    Point strongest = fastest;
+    double groups = units() / 8;
     for (auto leaner = space_.leaner(leanest); leaner && !out_of_time(); leaner = space_.leaner(leanest)) {
-      const bool far_below = at_most < leaner->groups;
-      Point best = strongest_at(*leaner, std::min(at_most, leaner->groups));
-      at_most = best.groups = leaner->groups;
-      if (rate(best) >= target)
-        leanest = bisect(best, target);
-      else if (!far_below)
+      strongest = strongest_at(
+          strongest,
+          std::min(space_.launch(fastest.variant, groups, fastest.group_size).groups, leaner->groups));
+      Point most = strongest;
+      if (rate(strongest) < target)
+        most.groups = leaner->groups;
+      if (const auto found = fewest_groups(most, target))
+        leanest = *found;
+      else if (strongest.groups == leaner->groups)
         break;
+      groups = std::max(groups, strongest.groups.real()) *
+               std::max(shortfall(strongest, target), comparison_stride);
     }
     return leanest;
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <random>
 
 #include "measure/sweep.hpp"
@@ -66,6 +67,7 @@ class SimulatedDevice final : public Device {
 
   bool throttled() override { return false; }
 
+  std::function<Gbps(const Point&)> bandwidth_of = true_bandwidth;
   Seconds elapsed{};
   std::vector<Window> launched;
   std::vector<Window> checked;
@@ -74,7 +76,7 @@ class SimulatedDevice final : public Device {
 
  private:
   [[nodiscard]] Seconds time_of(Window window) const {
-    return Seconds{(per_element_ * window.count.value).real() / true_bandwidth(point_).value / 1e9};
+    return Seconds{(per_element_ * window.count.value).real() / bandwidth_of(point_).value / 1e9};
   }
 
   Batch finish(const std::vector<Seconds>& times) {

@@ -29,6 +29,28 @@ TEST_CASE("tune finds the known optimum and the fewest groups, through noise and
   CHECK(rig.device.elapsed < Seconds{20});
 }
 
+TEST_CASE("tune finds a knee that only a narrow hump lifts over the threshold") {
+  // As on the H100, where deep variants saturate with few groups and then fall back with a few more.
+  const Workgroups hump_ends{GENERATE(15U, 17U, 22U)};
+  const Workgroups dip_ends{GENERATE(30U, 60U)};
+  Rig rig{Share{0.003}};
+  rig.device.bandwidth_of = [&](const Point& point) {
+    const bool in_dip = point.groups > hump_ends && point.groups <= dip_ends;
+    return SimulatedDevice::true_bandwidth(point) * (in_dip ? 0.85 : 1);
+  };
+  CHECK(tune_on(rig, Seconds{20}).at(1).point.groups == Workgroups{14});
+}
+
+TEST_CASE("a long plateau just under the threshold is crossed in few steps") {
+  Rig rig;
+  rig.device.bandwidth_of = [](const Point& point) {
+    return std::min(Gbps{50} * point.groups.real(), Gbps{point.groups < Workgroups{10'000} ? 895. : 1000.});
+  };
+  const Workgroups found = tune_on(rig, Seconds{20}).at(1).point.groups;
+  CHECK((found >= Workgroups{10'000} && found <= Workgroups{10'300}));
+  CHECK(rig.device.elapsed < Seconds{10});
+}
+
 TEST_CASE("the winners are measurements of their own, made after the search has seen the point") {
   Rig rig{Share{0.01}};
   for (const Measurement& winner : tune_on(rig, Seconds{20})) {
