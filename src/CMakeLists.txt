@@ -9,15 +9,15 @@ function(clsweep_layer name)
 endfunction()
 
 clsweep_layer(core $<IF:$<BOOL:${CLSWEEP_PORTABLE}>,fmt::fmt-header-only,fmt::fmt> Boost::headers
-              Threads::Threads ${CMAKE_DL_LIBS})
+              nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 clsweep_layer(stats Boost::headers)
 clsweep_layer(plan clsweep_core Boost::program_options)
 clsweep_layer(measure clsweep_core clsweep_stats clsweep_plan)
 clsweep_layer(opencl clsweep_measure OpenCL::OpenCL)
 clsweep_layer(host clsweep_measure OpenMP::OpenMP_CXX)
-clsweep_layer(record clsweep_core nlohmann_json::nlohmann_json)
+clsweep_layer(record clsweep_core)
 clsweep_layer(analyze clsweep_core clsweep_stats)
-clsweep_layer(present clsweep_analyze nlohmann_json::nlohmann_json)
+clsweep_layer(present clsweep_analyze)
 clsweep_layer(cli clsweep_opencl clsweep_host clsweep_record clsweep_present Boost::program_options)
 
 clsweep_embed(clsweep_plan kernel_files ${PROJECT_SOURCE_DIR}/cl/*.cl ${PROJECT_SOURCE_DIR}/cl/*/*.cl)

@@ -72,6 +72,10 @@ record::Overwrite Arguments::overwrite() const {
   return has("force") ? record::Overwrite::allow : record::Overwrite::refuse;
 }
 
+Privacy Arguments::privacy() const {
+  return has("anonymous") ? Privacy::anonymous : Privacy::named;
+}
+
 std::string Arguments::command_line() const {
   std::string line = "clsweep " + command;
   for (const std::string& word : words)

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/device_info.hpp"
 #include "core/names.hpp"
 #include "core/units.hpp"
 #include "record/files.hpp"
@@ -42,6 +43,8 @@ struct Arguments {
   [[nodiscard]] std::optional<Share> percent(std::string_view option) const;
   // What --force says.
   [[nodiscard]] record::Overwrite overwrite() const;
+  // What --anonymous says.
+  [[nodiscard]] Privacy privacy() const;
 
   template <Named E>
   [[nodiscard]] std::optional<E> choice(std::string_view option) const {

@@ -69,6 +69,15 @@ void add_device_option(Options& options) {
             "the CPU)");
 }
 
+void add_timeout_option(Options& options) {
+  add_value(options, "timeout", "SECONDS",
+            "Give up on a launch or build that hangs for this long (default: 60)");
+}
+
+Seconds read_timeout(const Arguments& arguments) {
+  return Seconds{arguments.positive("timeout").value_or(60)};
+}
+
 const DeviceInfo& default_device(const std::vector<DeviceInfo>& devices) {
   // Accelerators come last, because the commonest one is an FPGA emulator.
   return *std::ranges::max_element(devices, {}, [](const DeviceInfo& device) {

@@ -1,5 +1,5 @@
 #pragma once
-// The --device option.
+// The --device option, and how long to wait for that device.
 
 #include <vector>
 
@@ -10,6 +10,9 @@
 namespace clsweep::cli {
 
 void add_device_option(Options& options);
+
+void add_timeout_option(Options& options);
+Seconds read_timeout(const Arguments& arguments);
 
 // At least one device. Warns of a GPU that is missed or busy. A name that fits no device, or several, is an
 // InputError; a host without any device of the kind is a DeviceError. Where a launcher runs several ranks

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/device_choice.hpp"
 #include "cli/exit_code.hpp"
+#include "core/json_text.hpp"
 #include "core/version.hpp"
 #include "measure/self_test.hpp"
 #include "opencl/sweep_device.hpp"
@@ -98,7 +99,7 @@ Outcome print_devices_json(const DeviceListing& listing, Privacy privacy) {
     json["devices"].push_back(entry);
   }
   json["advice"] = listing.advice;
-  print(json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
+  print(json_text(json) + "\n");
   return outcome;
 }
 
@@ -132,7 +133,7 @@ Outcome run_devices(const Arguments& arguments) {
                               .with_check = arguments.has("check")};
   if (!arguments.has("json"))
     return print_devices_text(listing);
-  return print_devices_json(listing, arguments.has("anonymous") ? Privacy::anonymous : Privacy::named);
+  return print_devices_json(listing, arguments.privacy());
 }
 
 }  // namespace

@@ -1,18 +1,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <nlohmann/json.hpp>
 
 #include "analyze/memory_levels.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/device_choice.hpp"
+#include "cli/exit_code.hpp"
 #include "cli/launcher.hpp"
 #include "cli/render.hpp"
+#include "core/json_text.hpp"
 #include "core/os.hpp"
 #include "core/version.hpp"
 #include "measure/faults.hpp"
 #include "measure/memory_curve.hpp"
+#include "measure/watchdog.hpp"
 #include "opencl/memory_probe.hpp"
 #include "plan/list.hpp"
 #include "present/memory_view.hpp"
@@ -23,12 +27,15 @@ namespace clsweep::cli {
 namespace {
 
 constexpr Bytes default_largest_footprint = GiB;
+// A footprint is filled, linked and summed on the host too, which no device should be blamed for.
+constexpr Seconds set_up_per_gib{10};
 
 void add_memory_options(Options& options) {
   add_device_option(options);
   add_value(options, "max-size", "SIZE", "The largest footprint (default: 1GiB, or what fits)");
   add_value(options, "output,o", "FILE.csv", "Write every footprint's figures");
   add_value(options, "plot", "FILE", "Draw them: .svg, .png or .pdf");
+  add_timeout_option(options);
   add_switch(options, "json", "Print JSON");
   add_switch(options, "anonymous", "Write no host name or device UUID");
   add_switch(options, "force", "Replace existing files");
@@ -59,16 +66,29 @@ Bytes largest_footprint(std::optional<Bytes> wanted, const DeviceInfo& device) {
 
 // The file is brought up to date after each footprint, so an interruption or a lost device costs only one.
 std::vector<MemoryRow> measure_memory(const DeviceInfo& device, Privacy privacy, Bytes largest,
-                                      const std::optional<std::filesystem::path>& csv) {
+                                      Seconds timeout, const std::optional<std::filesystem::path>& csv) {
   const std::vector<Bytes> footprints = measure::footprints_up_to(largest);
   std::vector<MemoryRow> rows;
+  std::atomic<std::size_t> done = 0;  // The watchdog's thread reads it.
+  const auto stopped = [&](std::string_view how, std::string_view cause) {
+    return fmt::format("{} {} at a footprint of {}{}: {}", device.name, how, describe(footprints[done]),
+                       csv && done > 0 ? " (the smaller ones are in " + csv->string() + ")" : "", cause);
+  };
+  measure::Watchdog watchdog{
+      timeout, [&](const std::optional<Point>&) {
+        abandon_hung_device(stopped("hung", "no answer within the --timeout of " + describe(timeout)));
+      }};
   try {
+    watchdog.expect(std::nullopt, set_up_per_gib * (largest / GiB));
     const auto probe = opencl::open_memory_probe(device, footprints.back());
     os::catch_interrupts();
     measure::TileSums sums;
+    watchdog.expect(std::nullopt);
     measure::warm_up(*probe, sums);
     ProgressBar progress;
     for (const Bytes footprint : footprints) {
+      done = rows.size();
+      watchdog.expect(std::nullopt, set_up_per_gib * (footprint / GiB));
       progress.show(Share{static_cast<double>(rows.size()) / static_cast<double>(footprints.size())},
                     describe(footprint));
       MemoryRow& row = rows.emplace_back(measure::measure_footprint(*probe, sums, footprint));
@@ -80,9 +100,7 @@ std::vector<MemoryRow> measure_memory(const DeviceInfo& device, Privacy privacy,
         record::replace_file(*csv, record::memory_csv(rows));
     }
   } catch (const measure::Fault& fault) {
-    throw DeviceError(fmt::format(
-        "{} failed at a footprint of {}{}: {}", device.name, describe(footprints[rows.size()]),
-        csv && !rows.empty() ? " (the smaller ones are in " + csv->string() + ")" : "", fault.what()));
+    throw DeviceError(stopped("failed", fault.what()));
   }
   return rows;
 }
@@ -114,6 +132,7 @@ nlohmann::ordered_json memory_json(const DeviceInfo& device, Privacy privacy, st
 
 Outcome run_memory(const Arguments& arguments) {
   const std::optional<Bytes> wanted = wanted_footprint(arguments);
+  const Seconds timeout = read_timeout(arguments);
   const DeviceInfo device = choose_device(arguments);
   const Bytes largest = largest_footprint(wanted, device);
   const auto output = [&](std::string_view option) -> std::optional<std::filesystem::path> {
@@ -129,12 +148,12 @@ Outcome run_memory(const Arguments& arguments) {
   if (csv)
     record::prepare_output(*csv, arguments.overwrite());
 
-  const Privacy privacy = arguments.has("anonymous") ? Privacy::anonymous : Privacy::named;
-  const std::vector<MemoryRow> rows = measure_memory(device, privacy, largest, csv);
+  const Privacy privacy = arguments.privacy();
+  const std::vector<MemoryRow> rows = measure_memory(device, privacy, largest, timeout, csv);
   const std::vector<analyze::MemoryCurve> curves = analyze::memory_curves(rows);
   if (arguments.has("json"))
-    print(memory_json(device, privacy, rows, curves.empty() ? analyze::MemoryCurve{} : curves.front())
-              .dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) +
+    print(json_text(
+              memory_json(device, privacy, rows, curves.empty() ? analyze::MemoryCurve{} : curves.front())) +
           "\n");
   else if (!curves.empty())
     print(present::memory_text(curves.front()));

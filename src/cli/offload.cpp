@@ -165,7 +165,7 @@ Outcome run_offload(const Arguments& arguments) {
                                  offload::room_on(device),
                                  platform,
                                  reach ? std::optional{Elements{*reach}} : std::nullopt,
-                                 arguments.has("anonymous") ? Privacy::anonymous : Privacy::named,
+                                 arguments.privacy(),
                                  !arguments.has("predict-only")};
   for (Job& job : jobs)
     fit_offload_job(job, arguments, settings.room);

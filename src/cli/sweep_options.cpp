@@ -158,8 +158,7 @@ void add_sweep_options(Options& options) {
             "The memory's theoretical bandwidth (default: from the vendor's library)");
   add_value(options, "kernel-file", "FILE.cl", "Measure your own kernel");
   add_value(options, "descriptor", "FILE.ini", "Its descriptor (default: the kernel file's name with .ini)");
-  add_value(options, "timeout", "SECONDS",
-            "Give up on a launch or build that hangs for this long (default: 60)");
+  add_timeout_option(options);
   add_switch(options, "concurrent",
              "Measure several devices at once, to expose shared links and power limits");
   add_switch(options, "anonymous", "Write no host name and no device UUID");
@@ -180,9 +179,9 @@ SweepOptions read_sweep_options(const Arguments& arguments) {
           .settings = {.method = arguments.has("full-array") ? Method::full : Method::window,
                        .samples = arguments.count("samples", 100'000)},
           .pin_bandwidth = pin ? std::optional{Gbps{*pin}} : std::nullopt,
-          .timeout = Seconds{arguments.positive("timeout").value_or(60)},
+          .timeout = read_timeout(arguments),
           .schedule = arguments.has("concurrent") ? Schedule::concurrent : Schedule::one_by_one,
-          .privacy = arguments.has("anonymous") ? Privacy::anonymous : Privacy::named,
+          .privacy = arguments.privacy(),
           .opening = arguments.has("resume")  ? Opening::resume
                      : arguments.has("force") ? Opening::replace
                                               : Opening::refuse};

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyze/contrast.hpp"
+#include "core/json_text.hpp"
 
 namespace clsweep::present {
 namespace {
@@ -55,10 +56,6 @@ Json list_json(const Items& items, Convert convert) {
 Json joined_json(Json first, const Json& second) {
   first.update(second);
   return first;
-}
-
-std::string json_text(const Json& json, int indent = 2) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 Json source_json(const DeviceKey& key) {
@@ -265,7 +262,7 @@ void append_json_list(std::string& text, std::string_view key, const Items& item
   text += fmt::format(",\n  \"{}\": [", key);
   std::string_view gap = "\n    ";
   for (const auto& item : items)
-    text.append(std::exchange(gap, ",\n    ")).append(json_text(convert(item), -1));
+    text.append(std::exchange(gap, ",\n    ")).append(json_text(convert(item), JsonLayout::one_line));
   text += std::empty(items) ? "]" : "\n  ]";
 }
 

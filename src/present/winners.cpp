@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/json_text.hpp"
 #include "present/summary.hpp"
 
 namespace clsweep::present {
@@ -113,9 +114,7 @@ std::string winners_json(const std::vector<Row>& rows, Share threshold) {
                        {"pin_gbps", fastest.pin ? Json(fastest.pin->value) : Json()},
                        {"fastest", winner_json(fastest)},
                        {"leanest", winner_json(leanest)}});
-  return Json{{"threshold_percent", threshold.value * 100}, {"results", results}}.dump(
-             2, ' ', false, Json::error_handler_t::replace) +
-         "\n";
+  return json_text({{"threshold_percent", threshold.value * 100}, {"results", results}}) + "\n";
 }
 
 }  // namespace clsweep::present

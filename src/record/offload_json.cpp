@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/json_text.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "record/device_json.hpp"
@@ -122,14 +123,14 @@ std::string offload_json(std::span<const offload::Finding> findings, const Devic
                              {"host", key_of(device, privacy).host},
                              {"device", device_json(device, privacy)},
                              {"workloads", workloads}};
-  return document.dump(2, ' ', false, OffloadJson::error_handler_t::replace) + "\n";
+  return json_text(document) + "\n";
 }
 
 std::string offload_run_json(const OffloadRun& run) {
   OffloadJson json{{"status", name(run.status)}, {"note", run.note}};
   if (run.status == Status::ok)
     json.update(timed_run_json(run.phases));
-  return json.dump() + "\n";
+  return json_text(json, JsonLayout::one_line) + "\n";
 }
 
 std::optional<OffloadRun> find_offload_run(std::string_view output) {

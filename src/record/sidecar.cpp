@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
+#include "core/json_text.hpp"
 #include "core/version.hpp"
 #include "record/device_json.hpp"
 #include "record/files.hpp"
@@ -17,8 +18,8 @@ using SidecarJson = nlohmann::ordered_json;
 constexpr int sidecar_format = 1;
 
 // Text as it is once it has been through a file, where bytes that are not UTF-8 are replaced.
-std::string serialised(const SidecarJson& json, int indent = -1) {
-  return json.dump(indent, ' ', false, SidecarJson::error_handler_t::replace);
+std::string serialised(const SidecarJson& json) {
+  return json_text(json, JsonLayout::one_line);
 }
 
 // Parses the sidecar and hands it to `use`, in which a missing key means a damaged file too.
@@ -132,7 +133,7 @@ void Sidecar::set_finished(bool finished) {
 }
 
 void Sidecar::save(const std::filesystem::path& csv) const {
-  replace_file(sidecar_path(csv), serialised(*json_, 1) + "\n");
+  replace_file(sidecar_path(csv), json_text(*json_, JsonLayout::narrow) + "\n");
 }
 
 }  // namespace clsweep::record

@@ -66,6 +66,10 @@ class Memory(LayerTest):
         result = self.layered(SMALL, exit_code=3, fault="lose_device")
         self.assertIn("failed at a footprint of 4 KiB", result.stderr)
 
+    def test_a_hang_ends_the_run_and_names_the_footprint(self) -> None:
+        result = self.layered([*SMALL, "--timeout", "2"], exit_code=3, fault="hang")
+        self.assertRegex(result.stderr, "hung at a footprint of 4 KiB: .*--timeout")
+
     def test_rusticl_which_cuts_long_loops_short(self) -> None:
         if not Path("/etc/OpenCL/vendors/rusticl.icd").exists():
             self.missing("Mesa's rusticl")
