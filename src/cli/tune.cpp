@@ -77,7 +77,7 @@ Outcome run_tune(const Arguments& arguments) {
                                  threshold, [&] { return clock.elapsed(); }};
     for (const Measurement& winner : measure::tune(sampler, request_for(options, plan), goal, journal)) {
       const Variant& variant = winner.point.variant;
-      if (winner.flags.has(Flag::fastest) && !winner.note.empty())
+      if (!winner.note.empty())
         warn(fmt::format("{}: {}", variant.kernel, winner.note));
       if (const auto file = emission.files.find(variant.kernel);
           file != emission.files.end() && winner.flags.has(emission.launch)) {

@@ -14,9 +14,10 @@ namespace clsweep::measure {
 namespace {
 
 // Of one search's time. The rest is for measuring the winners again.
-constexpr Share fastest_phase_ends{0.5};
+constexpr Share fastest_phase_ends{0.6};
 constexpr Share leanest_phase_ends{0.92};
-constexpr Share worthwhile_gain{0.0005};
+constexpr Share worthwhile_peak_gain{0.0005};
+constexpr Share worthwhile_lean_gain{0.005};  // Less would seldom save a group.
 constexpr std::size_t finalists = 4;
 // The least factors from one group count to the next: for one variant, and between comparisons of variants.
 constexpr double first_stride = 1.05;
@@ -33,16 +34,14 @@ class Search {
     const Seconds start = goal_.elapsed();
     deadline_ = start + time * fastest_phase_ends.value;
     climb_to_fastest();
-    const auto fastest = confirm_fastest(
-        out_of_time()
-            ? fmt::format("the budget ran out after {} launches, so a faster one may exist; raise --budget",
-                          rates_.size())
-            : "");
+    const auto fastest = confirm_fastest(budget_note("faster"));
     if (!fastest)
       return {};
     deadline_ = start + time * leanest_phase_ends.value;
     const Gbps target = fastest->timing->bandwidth * goal_.threshold.value;
-    return {*fastest, confirm_leanest(find_leanest(fastest->point, target), *fastest, target)};
+    worthwhile_gain_ = worthwhile_lean_gain;
+    const Point leanest = find_leanest(fastest->point, target);
+    return {*fastest, confirm_leanest(leanest, *fastest, target, budget_note("leaner"))};
   }
 
  private:
@@ -50,6 +49,13 @@ class Search {
 
   [[nodiscard]] bool out_of_time() const { return goal_.elapsed() > deadline_; }
   [[nodiscard]] double units() const { return sampler_.info().compute_units.real(); }
+
+  [[nodiscard]] std::string budget_note(std::string_view better) const {
+    if (!out_of_time())
+      return "";
+    return fmt::format("the budget ran out after {} launches, so a {} one may exist; raise --budget",
+                       rates_.size(), better);
+  }
 
   void keep(const Measurement& measurement) {
     journal_.record(measurement, Share{goal_.elapsed() / goal_.budget});
@@ -70,7 +76,7 @@ class Search {
 
   // A challenger has to win twice, or one lucky sample would end the climb on a noisy device.
   bool beats(const Point& challenger, const Point& holder) {
-    const Gbps needed = rate(holder) * (1 + worthwhile_gain.value);
+    const Gbps needed = rate(holder) * (1 + worthwhile_gain_.value);
     if (rate(challenger) > needed && measured_twice_.insert(challenger).second)
       rates_[challenger] = std::min(rate(challenger), measure_anew(challenger));
     return rate(challenger) > needed;
@@ -213,14 +219,13 @@ class Search {
     return enough;
   }
 
-  // The variant and size that do best with this many groups.
-  Point strongest_at(Point from, Workgroups groups) {
+  // Large shallow groups and small deep ones are different hills.
+  Point best_lean_start(Point from, Workgroups groups) {
     from.groups = groups;
-    // Large shallow groups and small deep ones are different hills.
     std::vector<Point> starts{{space_.first_variant(), from.array, groups, space_.sizes().back()}};
     for (const GroupSize size : space_.sizes())
       starts.push_back({space_.deepest_variant(), from.array, groups, size});
-    return climb(best_of(from, starts), &Search::other_sizes, &Search::other_variants_as_lean);
+    return best_of(from, starts);
   }
 
   // Near saturation all variants look alike, and the one that needs fewest groups can be among the slowest
@@ -231,9 +236,12 @@ class Search {
     Point strongest = fastest;
     double groups = units() / 8;
     for (auto leaner = space_.leaner(leanest); leaner && !out_of_time(); leaner = space_.leaner(leanest)) {
-      strongest = strongest_at(
-          strongest,
-          std::min(space_.launch(fastest.variant, groups, fastest.group_size).groups, leaner->groups));
+      const Workgroups count = space_.launch(fastest.variant, groups, fastest.group_size).groups;
+      strongest = best_lean_start(strongest, std::min(count, leaner->groups));
+      // Far below the target all deep variants run at a compute unit's limit, and building them only costs
+      // time.
+      if (count >= leaner->groups || shortfall(strongest, target) < comparison_stride)
+        strongest = climb(strongest, &Search::other_sizes, &Search::other_variants_as_lean);
       Point most = strongest;
       if (rate(strongest) < target)
         most.groups = leaner->groups;
@@ -248,11 +256,15 @@ class Search {
   }
 
   // A launch that only just reached the target may miss it when measured again; then it gets more groups.
-  Measurement confirm_leanest(const Point& candidate, const Measurement& fastest, Gbps target) {
+  Measurement confirm_leanest(const Point& candidate, const Measurement& fastest, Gbps target,
+                              const std::string& note) {
     std::optional<Point> point = candidate;
     for (int attempt = 0; attempt < 8 && point && point->groups <= fastest.point.groups; ++attempt) {
       Measurement result = sampler_.measure(kernel_, *point, Effort::thorough);
-      result.flags.set(Flag::leanest, result.bandwidth() >= target);
+      if (result.bandwidth() >= target) {
+        result.flags.set(Flag::leanest);
+        result.note = note;
+      }
       keep(result);
       if (result.flags.has(Flag::leanest))
         return result;
@@ -272,6 +284,7 @@ class Search {
   const TuneGoal& goal_;
   const Journal& journal_;
   Seconds deadline_{};
+  Share worthwhile_gain_ = worthwhile_peak_gain;
   std::map<Point, Gbps> rates_;
   std::set<Point> measured_twice_;
 };

@@ -78,8 +78,11 @@ TEST_CASE("tune keeps to a short budget and to the axes that were given") {
 TEST_CASE("a search that the budget cuts short says so") {
   Rig hurried;
   Rig unhurried;
-  CHECK_THAT(tune_on(hurried, Seconds{0.1}).at(0).note, mentions("raise --budget"));
-  CHECK(tune_on(unhurried, Seconds{20}).at(0).note.empty());
+  const auto winners = tune_on(hurried, Seconds{0.1});
+  CHECK_THAT(winners.at(0).note, mentions("a faster one may exist; raise --budget"));
+  CHECK_THAT(winners.at(1).note, mentions("a leaner one may exist; raise --budget"));
+  for (const Measurement& winner : tune_on(unhurried, Seconds{20}))
+    CHECK(winner.note.empty());
 }
 
 TEST_CASE("a launch with wrong results never wins") {
