@@ -9,6 +9,7 @@ namespace clsweep::plan {
 namespace {
 
 constexpr Share count_resolution{0.03};
+constexpr double most_groups_a_core = 256;
 
 template <class T>
 T nearest_by_ratio(const std::vector<T>& values, double wanted) {
@@ -111,6 +112,10 @@ std::vector<GroupSize> SearchSpace::neighbours(GroupSize size) const {
 }
 
 Point SearchSpace::launch(const Variant& variant, double groups, GroupSize size) const {
+  // A CPU's cores already stream whole runs; more groups than balance them gain nothing, and need launches
+  // over the whole array, which would use up the budget.
+  if (device_.kind == DeviceKind::cpu && variant.layout != Layout::strided && groups_.empty())
+    groups = std::min(groups, device_.compute_units.real() * most_groups_a_core);
   groups = std::clamp(std::ceil(groups), 1.0, covering_groups(variant, array_, size, device_).real());
   return {
       variant, array_,

@@ -1,4 +1,5 @@
 #include "measure/tune.hpp"
+#include "plan/search_space.hpp"
 #include "simulated_device.hpp"
 #include "support/catch.hpp"
 
@@ -73,6 +74,22 @@ TEST_CASE("tune keeps to a short budget and to the axes that were given") {
     REQUIRE((point.variant.width == Width{2} && point.group_size == GroupSize{96} &&
              point.variant.hints.empty()));
   }
+}
+
+TEST_CASE("on a CPU the search covers the array with groups only where they stride, or the user asks") {
+  Rig rig;
+  DeviceInfo cpu = rig.device.info();
+  cpu.kind = DeviceKind::cpu;
+  const auto groups_tried = [&](const DeviceInfo& device, Layout layout) {
+    const plan::SearchSpace space{rig.request, rig.request.kernels.front(), ElementType::float32, GiB,
+                                  device};
+    return space.launch({.kernel = "sum", .layout = layout}, 100'000, GroupSize{16}).groups.value;
+  };
+  CHECK(groups_tried(cpu, Layout::contiguous) == 32UL * 256);
+  CHECK(groups_tried(cpu, Layout::strided) == 100'000);
+  CHECK(groups_tried(rig.device.info(), Layout::blocked) == 100'000);
+  rig.request.groups = {Workgroups{8192}, Workgroups{100'000}};
+  CHECK(groups_tried(cpu, Layout::contiguous) == 100'000);
 }
 
 TEST_CASE("a search that the budget cuts short says so") {
