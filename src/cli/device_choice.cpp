@@ -78,6 +78,10 @@ Seconds read_timeout(const Arguments& arguments) {
   return Seconds{arguments.positive("timeout").value_or(60)};
 }
 
+std::string timeout_cause(Seconds timeout) {
+  return "no answer within the --timeout of " + describe(timeout);
+}
+
 const DeviceInfo& default_device(const std::vector<DeviceInfo>& devices) {
   // Accelerators come last, because the commonest one is an FPGA emulator.
   return *std::ranges::max_element(devices, {}, [](const DeviceInfo& device) {

@@ -1,6 +1,7 @@
 #pragma once
 // The --device option, and how long to wait for that device.
 
+#include <string>
 #include <vector>
 
 #include "cli/command.hpp"
@@ -13,6 +14,7 @@ void add_device_option(Options& options);
 
 void add_timeout_option(Options& options);
 Seconds read_timeout(const Arguments& arguments);
+std::string timeout_cause(Seconds timeout);
 
 // At least one device. Warns of a GPU that is missed or busy. A name that fits no device, or several, is an
 // InputError; a host without any device of the kind is a DeviceError. Where a launcher runs several ranks

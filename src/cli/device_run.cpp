@@ -10,6 +10,7 @@
 
 #include "analyze/saturation.hpp"
 #include "cli/console.hpp"
+#include "cli/device_choice.hpp"
 #include "cli/exit_code.hpp"
 #include "core/errors.hpp"
 #include "opencl/sweep_device.hpp"
@@ -130,7 +131,7 @@ class Run {
   [[nodiscard]] measure::Watchdog watch(const DeviceJob& job) const {
     return {
         options_.timeout, [this, &job](const std::optional<Point>& point) {
-          const std::string cause = "no answer within the --timeout of " + describe(options_.timeout);
+          const std::string cause = timeout_cause(options_.timeout);
           try {
             if (point && job.file) {
               job.file->add(

@@ -74,10 +74,9 @@ std::vector<MemoryRow> measure_memory(const DeviceInfo& device, Privacy privacy,
     return fmt::format("{} {} at a footprint of {}{}: {}", device.name, how, describe(footprints[done]),
                        csv && done > 0 ? " (the smaller ones are in " + csv->string() + ")" : "", cause);
   };
-  measure::Watchdog watchdog{
-      timeout, [&](const std::optional<Point>&) {
-        abandon_hung_device(stopped("hung", "no answer within the --timeout of " + describe(timeout)));
-      }};
+  measure::Watchdog watchdog{timeout, [&](const std::optional<Point>&) {
+                               abandon_hung_device(stopped("hung", timeout_cause(timeout)));
+                             }};
   try {
     watchdog.expect(std::nullopt, set_up_per_gib * (largest / GiB));
     const auto probe = opencl::open_memory_probe(device, footprints.back());

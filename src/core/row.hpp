@@ -45,13 +45,17 @@ inline bool is_not_memory(const Flags& flags) {
   return flags.has(Flag::cached) || flags.has(Flag::above_pin);
 }
 
-// "cached noisy"
-inline std::string describe(const Flags& flags) {
+inline std::vector<std::string_view> flag_names(const Flags& flags) {
   std::vector<std::string_view> words;
   for (const Flag flag : values_of<Flag>())
     if (flags.has(flag))
       words.push_back(name(flag));
-  return join(words, " ");
+  return words;
+}
+
+// "cached noisy"
+inline std::string describe(const Flags& flags) {
+  return join(flag_names(flags), " ");
 }
 
 // Which device a row came from.

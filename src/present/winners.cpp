@@ -48,10 +48,6 @@ std::vector<std::string> winner_cells(const Row& row, Flag title) {
 }
 
 Json winner_json(const Row& row) {
-  Json flags = Json::array();
-  for (const Flag flag : values_of<Flag>())
-    if (row.flags.has(flag))
-      flags.push_back(name(flag));
   return {{"width", row.work.width->value},
           {"unroll", row.work.unroll->value},
           {"layout", row.work.layout},
@@ -62,7 +58,7 @@ Json winner_json(const Row& row) {
           {"bandwidth_gbps", row.bandwidth->value},
           {"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
           {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
-          {"flags", flags},
+          {"flags", flag_names(row.flags)},
           {"note", row.note}};
 }
 
