@@ -1,5 +1,5 @@
 # clsweep_embed(TARGET FUNCTION PATTERN...) compiles the text files that match into TARGET, where
-# `clsweep::EmbeddedFiles FUNCTION()` returns them by file name (see src/core/embedded.hpp).
+# `clsweep::EmbeddedFiles FUNCTION()` returns them by file name (see src/base/embedded.hpp).
 function(clsweep_embed target function)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
@@ -11,7 +11,7 @@ function(clsweep_embed target function)
   endforeach()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-#include "core/embedded.hpp"
+#include "base/embedded.hpp"
 namespace clsweep {
 EmbeddedFiles @function@() {  // NOLINT(readability-function-size)
   return {@entries@};

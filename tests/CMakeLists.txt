@@ -10,13 +10,17 @@ else()
   target_link_libraries(catch_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
-# Each folder of unit/ is one Catch2 program. Optimising test code costs far more time than it saves.
+# Each folder of unit/ is one Catch2 program, which links the folder of src/ that has its name.
+# Optimising test code costs far more time than it saves.
 file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME)
+  if(NOT TARGET clsweep_${name})
+    continue()
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(test_${name} ${sources})
-  target_link_libraries(test_${name} PRIVATE catch_main clsweep_cli)
+  target_link_libraries(test_${name} PRIVATE catch_main clsweep_${name})
   target_include_directories(test_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(test_${name} PRIVATE CLSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(test_${name} PRIVATE -O0)

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "base/console.hpp"
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/option_help.hpp"
+#include "cli/options.hpp"
 
-namespace clsweep::cli {
+namespace clsweep {
 namespace {
 
 // Bash splits --option=value into three words. `-o default` offers file names when `words` is empty.
@@ -38,16 +38,16 @@ std::string completion_of_value(const std::string& placeholder) {
 std::string completion_cases(const Command& command) {
   std::string cases;
   std::vector<std::string> long_names;
-  for (const OptionHelp& option : option_help(command)) {
-    long_names.push_back(option.spellings.back());
-    if (!option.placeholder)
+  for (const Option& option : options_of(command)) {
+    long_names.push_back(option.spellings().back());
+    if (option.placeholder.empty())
       continue;
     std::vector<std::string> patterns;
-    patterns.reserve(option.spellings.size());
-    for (const std::string& spelling : option.spellings)
+    patterns.reserve(option.spellings().size());
+    for (const std::string& spelling : option.spellings())
       patterns.push_back(shell_word(fmt::format("{} {}", command.name, spelling)));
     cases += fmt::format("      {}) words={} ;;\n", join(patterns, " | "),
-                         shell_word(completion_of_value(*option.placeholder)));
+                         shell_word(completion_of_value(option.placeholder)));
   }
   return cases + fmt::format("      '{} '*) {}words={} ;;\n", command.name,
                              command.takes_files ? "[[ $current != -* ]] || " : "",
@@ -72,8 +72,7 @@ Command completion_command() {
   return {.name = "completion",
           .summary = "Print the completion script for bash",
           .examples = {"source <(clsweep completion)"},
-          .add_options = [](Options& /*none*/) {},
           .run = run_completion};
 }
 
-}  // namespace clsweep::cli
+}  // namespace clsweep

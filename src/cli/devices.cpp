@@ -1,19 +1,17 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
+#include "base/console.hpp"
+#include "base/json.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/device_choice.hpp"
-#include "cli/exit_code.hpp"
-#include "core/json_text.hpp"
-#include "core/version.hpp"
-#include "measure/self_test.hpp"
-#include "opencl/sweep_device.hpp"
-#include "record/device_json.hpp"
+#include "device/choice.hpp"
+#include "device/device_json.hpp"
+#include "kernel/opencl_device.hpp"
+#include "sweep/self_test.hpp"
 
-namespace clsweep::cli {
+namespace clsweep {
 namespace {
 
 std::string device_line(std::string_view label, const std::vector<std::string>& facts) {
@@ -54,29 +52,24 @@ std::string device_entry(const DeviceInfo& device, bool is_default) {
 }
 
 // A build log follows on lines of its own.
-std::string step_lines(const measure::TestStep& step) {
+std::string step_lines(const TestStep& step) {
   std::vector<std::string> lines = split(step.detail, "\n");
   std::ranges::transform(lines, lines.begin(), printable);
   return device_line(step.name, {fmt::format("{}: {}", name(step.status), join(lines, "\n             "))});
 }
 
-template <class Report>
-Outcome check_device(const DeviceInfo& device, const Report& report) {
-  constexpr Seconds patience{60};
-  measure::Watchdog watchdog{
-      patience, [&](const std::optional<Point>& point) {
-        abandon_hung_device(fmt::format("{} hung{}: no answer within {}", device.name,
-                                        point ? " at " + describe(*point) : "", describe(patience)));
-      }};
+Outcome check_device(const DeviceInfo& device, const RunOptions& options,
+                     const std::function<void(const TestStep&)>& report) {
   Outcome outcome = Outcome::success;
-  measure::self_test([&] { return opencl::open_device(device); }, watchdog,
-                     [&](const measure::TestStep& step) {
-                       report(step);
-                       if (step.status == Status::wrong || step.status == Status::failed)
-                         outcome = std::max(outcome, step.status == Status::wrong ? Outcome::finding
-                                                                                  : Outcome::device_failed);
-                     });
-  return outcome;
+  const auto judge = [&](const TestStep& step) {
+    report(step);
+    outcome = std::max(outcome, outcome_of({step.status}, Completion::finished));
+  };
+  const auto test = [&](const DeviceJob&, Task& task) {
+    self_test([&] { return open_device(device); }, task, judge);
+  };
+  const Completion completion = Run{options, "devices", {device}, std::nullopt}.measure({}, nullptr, test);
+  return std::max(outcome, outcome_of({}, completion));
 }
 
 struct DeviceListing {
@@ -84,18 +77,19 @@ struct DeviceListing {
   std::size_t default_index;
   std::vector<std::string> advice;
   bool with_check;
+  RunOptions options;
 };
 
-Outcome print_devices_json(const DeviceListing& listing, Privacy privacy) {
+Outcome print_devices_json(const DeviceListing& listing) {
   Outcome outcome = Outcome::success;
-  nlohmann::ordered_json json{{"version", version()}, {"default", listing.default_index}};
+  Json json{{"version", version()}, {"default", listing.default_index}};
   for (const DeviceInfo& device : listing.devices) {
-    nlohmann::ordered_json entry = record::device_json(device, privacy);
-    const auto add_step = [&](const measure::TestStep& step) {
+    Json entry = device_json(device, listing.options.privacy);
+    const auto add_step = [&](const TestStep& step) {
       entry["check"].push_back({{"step", step.name}, {"status", name(step.status)}, {"detail", step.detail}});
     };
     if (listing.with_check)
-      outcome = std::max(outcome, check_device(device, add_step));
+      outcome = std::max(outcome, check_device(device, listing.options, add_step));
     json["devices"].push_back(entry);
   }
   json["advice"] = listing.advice;
@@ -111,29 +105,30 @@ Outcome print_devices_text(const DeviceListing& listing) {
     print((&device == listing.devices.data() ? "" : "\n") +
           device_entry(device, device.index == listing.default_index));
     if (listing.with_check)
-      outcome = std::max(outcome, check_device(device, [](const auto& step) { print(step_lines(step)); }));
+      outcome = std::max(
+          outcome, check_device(device, listing.options, [](const auto& step) { print(step_lines(step)); }));
   }
   if (!listing.advice.empty())
     print("\nMissing a device?\n- " + join(listing.advice, "\n- ") + "\n");
   return outcome;
 }
 
-void add_devices_options(Options& options) {
-  add_value(options, "device,d", "DEV", "Only this one: an index, gpu, cpu or part of a name (default: all)");
-  add_switch(options, "check", "Test each device's compiler, timer and results; put this in a bug report");
-  add_switch(options, "json", "Print JSON");
-  add_switch(options, "anonymous", "Leave device UUIDs out of the JSON");
+Options devices_options() {
+  return {{"device,d", "DEV", "Only this one: an index, gpu, cpu or part of a name (default: all)"},
+          {"check", "", "Test each device's compiler, timer and results; put this in a bug report"},
+          timeout_option(),
+          {"json", "", "Print JSON"},
+          {"anonymous", "", "Leave device UUIDs out of the JSON"}};
 }
 
 Outcome run_devices(const Arguments& arguments) {
-  const opencl::Inventory inventory = opencl::discover();
+  const Inventory inventory = discover();
   const DeviceListing listing{.devices = select_devices(inventory, arguments.text("device").value_or("all")),
                               .default_index = default_device(inventory.devices).index,
                               .advice = inventory.advice,
-                              .with_check = arguments.has("check")};
-  if (!arguments.has("json"))
-    return print_devices_text(listing);
-  return print_devices_json(listing, arguments.privacy());
+                              .with_check = arguments.has("check"),
+                              .options = RunOptions{arguments}};
+  return arguments.has("json") ? print_devices_json(listing) : print_devices_text(listing);
 }
 
 }  // namespace
@@ -143,8 +138,8 @@ Command devices_command() {
           .synopsis = "[-d DEV] [--check] [--json]",
           .summary = "List the OpenCL devices, and say why an expected one is missing",
           .examples = {"clsweep devices", "clsweep devices --check", "clsweep devices -d gpu --json"},
-          .add_options = add_devices_options,
+          .options = devices_options(),
           .run = run_devices};
 }
 
-}  // namespace clsweep::cli
+}  // namespace clsweep

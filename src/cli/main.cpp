@@ -1,15 +1,16 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <new>
 
-#include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/exit_code.hpp"
-#include "core/errors.hpp"
-#include "core/version.hpp"
+#include <fmt/format.h>
 
-namespace clsweep::cli {
+#include "base/console.hpp"
+#include "base/errors.hpp"
+#include "base/outcome.hpp"
+#include "base/version.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+
+namespace clsweep {
 namespace {
 
 std::string overview(const std::vector<Command>& commands) {
@@ -43,31 +44,33 @@ Outcome dispatch(const std::vector<std::string>& words) {
   return Outcome::success;
 }
 
-ExitCode run(const std::vector<std::string>& words) {
+Outcome run(const std::vector<std::string>& words) {
   try {
-    switch (dispatch(words)) {
-      case Outcome::success: return ExitCode::success;
-      case Outcome::finding: return ExitCode::finding;
-      case Outcome::device_failed: return ExitCode::device_failed;
-      case Outcome::undecided: return ExitCode::undecided;
-    }
+    return dispatch(words);
   } catch (const Interrupted& interrupted) {
     print_error("interrupted");
-    return interrupted.signal == Signal::interrupt ? ExitCode::sigint : ExitCode::sigterm;
+    return interrupted.signal == Signal::interrupt ? Outcome::sigint : Outcome::sigterm;
   } catch (const DeviceError& error) {
     print_error(error.what());
-    return ExitCode::device_failed;
+    return Outcome::device_failed;
   } catch (const std::bad_alloc&) {
     print_error("out of host memory; use a smaller size or input");
-  } catch (const std::exception& error) {
+  } catch (const InputError& error) {
     print_error(error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    print_error(error.what());
+  } catch (const std::exception& error) {
+    print_error(fmt::format(
+        "this is a fault in clsweep {}, not in your input: {}. Please report it, with the command", version(),
+        error.what()));
+    return Outcome::own_fault;
   }
-  return ExitCode::bad_input;
+  return Outcome::bad_input;
 }
 
 }  // namespace
-}  // namespace clsweep::cli
+}  // namespace clsweep
 
 int main(int argc, char** argv) {
-  return static_cast<int>(clsweep::cli::run({argv + 1, argv + argc}));
+  return static_cast<int>(clsweep::run({argv + 1, argv + argc}));
 }

@@ -1,17 +1,16 @@
 // The reference to every command, as a manual page or as docs/commands.md.
 
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "base/console.hpp"
+#include "base/list.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/exit_code.hpp"
-#include "cli/option_help.hpp"
-#include "core/version.hpp"
-#include "plan/list.hpp"
 
-namespace clsweep::cli {
+namespace clsweep {
 namespace {
 
 enum class ManualFormat { man, markdown };
@@ -53,11 +52,9 @@ ManualSection manual_of(const Command& command) {
       .text = fmt::format("{}.", command.summary),
       .term_heading = "Option",
       .examples = command.examples};
-  for (const OptionHelp& option : option_help(command))
-    if (option.spellings.back() != "--help")
-      section.entries.push_back(
-          {join(option.spellings, ", ") + (option.placeholder ? " " + *option.placeholder : ""),
-           printable(option.description)});
+  for (const Option& option : command.options)
+    section.entries.push_back(
+        {std::string{trimmed(join(option.spellings(), ", ") + " " + option.placeholder)}, option.help});
   return section;
 }
 
@@ -66,7 +63,7 @@ ManualSection manual_on_lists() {
       .title = "Lists",
       .text = fmt::format("Options that take a list of numbers or sizes accept these forms, mixed freely. A "
                           "grid may have {} points.",
-                          with_commas(plan::max_points)),
+                          with_commas(max_points)),
       .term_heading = "Form",
       .entries = {{"1,2,4", "These values"},
                   {"1..16", "Every whole number from 1 to 16"},
@@ -79,7 +76,7 @@ ManualSection manual_on_lists() {
 
 ManualSection manual_on_exit_codes() {
   ManualSection section{.title = "Exit codes", .term_heading = "Code"};
-  for (const auto& [code, meaning] : exit_code_meanings)
+  for (const auto& [code, meaning] : outcome_meanings)
     section.entries.push_back({std::to_string(static_cast<int>(code)), std::string{meaning}});
   return section;
 }
@@ -184,11 +181,8 @@ Command manual_command() {
           .synopsis = "[--format man|markdown]",
           .summary = "Print the reference to every command",
           .examples = {"clsweep manual | man -l -", "clsweep manual --format markdown"},
-          .add_options =
-              [](Options& options) {
-                add_value(options, "format", "man|markdown", "A manual page (the default) or Markdown");
-              },
+          .options = {{"format", "man|markdown", "A manual page (the default) or Markdown"}},
           .run = run_manual};
 }
 
-}  // namespace clsweep::cli
+}  // namespace clsweep

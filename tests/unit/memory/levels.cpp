@@ -4,10 +4,12 @@
 #include <cmath>
 #include <functional>
 #include <random>
+#include <utility>
 
-#include "analyze/memory_levels.hpp"
-#include "measure/memory_curve.hpp"
+#include "memory/levels.hpp"
+#include "memory/measuring.hpp"
 #include "support/catch.hpp"
+#include "support/rows.hpp"
 
 using namespace clsweep;
 
@@ -15,13 +17,13 @@ namespace {
 
 using LatencyModel = std::function<double(Bytes)>;
 
-analyze::MemoryCurve simulated_curve(const LatencyModel& latency, Bytes largest = GiB) {
+MemoryCurve simulated_curve(const LatencyModel& latency, Bytes largest = GiB) {
   std::vector<MemoryRow> rows;
-  for (const Bytes footprint : measure::footprints_up_to(largest)) {
+  for (const Bytes footprint : footprints_up_to(largest)) {
     const Nanoseconds time{latency(footprint)};
-    rows.push_back({.footprint = footprint, .latency = {{time, time, time}}});
+    rows.push_back({.stamp = stamp_of("A"), .footprint = footprint, .latency = {{time, time, time}}});
   }
-  return analyze::memory_curves(rows).at(0);
+  return memory_curves(rows).at(0);
 }
 
 // Straight on log axes between the corners, and level beyond the ends.
@@ -44,9 +46,9 @@ LatencyModel split_l2_gpu() {
                   {MiB * 64, 349}});
 }
 
-std::vector<std::string> level_names(const analyze::MemoryCurve& curve) {
+std::vector<std::string> level_names(const MemoryCurve& curve) {
   std::vector<std::string> names(curve.levels.size());
-  std::ranges::transform(curve.levels, names.begin(), &analyze::MemoryLevel::name);
+  std::ranges::transform(curve.levels, names.begin(), &MemoryLevel::name);
   return names;
 }
 
@@ -109,12 +111,12 @@ TEST_CASE("a step in latency with none in bandwidth is a TLB's, not a cache's") 
       simulated_curve(
           through({{KiB * 32, 2}, {KiB * 40, 9}, {MiB, 9}, {MiB * 2, 90}, {MiB * 64, 90}, {MiB * 80, 130}}))
           .rows;
-  REQUIRE(level_names(analyze::memory_curves(rows).at(0)) == Names{"L1", "L2", "L3", "memory"});
+  REQUIRE(level_names(memory_curves(rows).at(0)) == Names{"L1", "L2", "L3", "memory"});
   for (MemoryRow& row : rows) {
     const Gbps rate{row.footprint <= MiB ? 200.0 : 20.0};
     row.bandwidth = {rate, rate, rate};
   }
-  const auto curve = analyze::memory_curves(rows).at(0);
+  const auto curve = memory_curves(rows).at(0);
   REQUIRE(level_names(curve) == Names{"L1", "L2", "memory"});
   CHECK(curve.levels[2].first == MiB * 2);
   CHECK(curve.levels[2].bandwidth == Gbps{20});
@@ -136,12 +138,13 @@ TEST_CASE("one point, or a steady climb, has no level") {
 
 TEST_CASE("rows are sorted into one curve for each device, without the wrong ones") {
   const Estimate<Nanoseconds> time{Nanoseconds{5}, Nanoseconds{5}, Nanoseconds{5}};
-  const std::vector<MemoryRow> rows{{.source = {.device = "B"}, .footprint = MiB, .latency = time},
-                                    {.source = {.device = "A"}, .footprint = MiB, .latency = time},
-                                    {.source = {.device = "B"}, .footprint = KiB, .latency = time},
-                                    {.source = {.device = "C"}, .footprint = KiB, .status = Status::wrong}};
-  const auto curves = analyze::memory_curves(rows);
+  const std::vector<MemoryRow> rows{{.stamp = stamp_of("B"), .footprint = MiB, .latency = time},
+                                    {.stamp = stamp_of("A"), .footprint = MiB, .latency = time},
+                                    {.stamp = stamp_of("B"), .footprint = KiB, .latency = time},
+                                    {.stamp = stamp_of("C"), .footprint = KiB, .status = Status::wrong}};
+  const auto curves = memory_curves(rows);
   REQUIRE(curves.size() == 2);
-  CHECK(curves[0].rows == std::vector{rows[2], rows[0]});
-  CHECK(curves[1].rows == std::vector{rows[1]});
+  CHECK((curves[0].source.device == "B" && curves[0].rows.size() == 2));
+  CHECK((curves[0].rows.at(0).footprint == KiB && curves[0].rows.at(1).footprint == MiB));
+  CHECK((curves[1].source.device == "A" && curves[1].rows.size() == 1));
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "measure/memory_curve.hpp"
+#include "memory/measuring.hpp"
 #include "support/catch.hpp"
 
 using namespace clsweep;

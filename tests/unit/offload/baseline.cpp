@@ -5,7 +5,7 @@
 #include <limits>
 #include <set>
 
-#include "host/work.hpp"
+#include "offload/host_work.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -19,7 +19,7 @@ std::vector<T> copy_of(std::span<const std::byte> bytes) {
 }
 
 std::unique_ptr<HostWork> filled_work(Workload workload, Shape shape) {
-  auto work = host::make_work(workload, shape);
+  auto work = make_work(workload, shape);
   work->fill(Seed{7});
   return work;
 }

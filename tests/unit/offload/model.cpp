@@ -1,64 +1,64 @@
-#include "analyze/offload_model.hpp"
-#include "analyze/offload_verdict.hpp"
+#include "offload/model.hpp"
 #include "example.hpp"
-#include "measure/offload_plan.hpp"
-#include "present/offload_tables.hpp"
+#include "offload/plan.hpp"
+#include "offload/tables.hpp"
+#include "offload/verdict.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
 namespace {
 
-Verdict example_verdict(const Study& study, Way way) {
-  return conclude(study).conclusion.value().verdicts[way];
+Verdict example_verdict(const Survey& survey, Way way) {
+  return conclude(survey).conclusion.value().verdicts[way];
 }
 
 }  // namespace
 
 TEST_CASE("each way of working pays for what it does") {
-  const Study study = example_study(100);
-  CHECK(total(example_verdict(study, Way::every_call).predicted).count() == Approx(0.5 + 1 + 0.011));
-  CHECK(total(example_verdict(study, Way::once).predicted).count() == Approx(0.5 + 0.01 + 0.011));
-  CHECK(total(example_verdict(study, Way::resident).predicted).count() == Approx(0.011));
+  const Survey survey = example_survey(100);
+  CHECK(total(example_verdict(survey, Way::every_call).predicted).count() == Approx(0.5 + 1 + 0.011));
+  CHECK(total(example_verdict(survey, Way::once).predicted).count() == Approx(0.5 + 0.01 + 0.011));
+  CHECK(total(example_verdict(survey, Way::resident).predicted).count() == Approx(0.011));
 }
 
 TEST_CASE("the verdict names the largest cost") {
-  const Study study = example_study(100);
-  CHECK(example_verdict(study, Way::every_call).sentence ==
+  const Survey survey = example_survey(100);
+  CHECK(example_verdict(survey, Way::every_call).sentence ==
         "Stay on the CPU: the device takes 1.51 s against 211 ms on all cores, and 60% of its time goes to "
         "transfers.");
-  CHECK(example_verdict(study, Way::once).cause == Cause::startup);
-  CHECK_THAT(example_verdict(study, Way::resident).sentence, mentions("Offload: the device is 19.2 times"));
-  CHECK(example_verdict(example_study(260), Way::once).choice == Choice::either);
+  CHECK(example_verdict(survey, Way::once).cause == Cause::startup);
+  CHECK_THAT(example_verdict(survey, Way::resident).sentence, mentions("Offload: the device is 19.2 times"));
+  CHECK(example_verdict(example_survey(260), Way::once).choice == Choice::either);
 }
 
 TEST_CASE("a CPU device is never recommended, however fast") {
-  Study study = example_study(100);
-  study.device_kind = DeviceKind::cpu;
-  CHECK(example_verdict(study, Way::resident).choice == Choice::cpu);
-  CHECK_THAT(example_verdict(study, Way::resident).sentence, mentions("the host's own CPU"));
+  Survey survey = example_survey(100);
+  survey.device_kind = DeviceKind::cpu;
+  CHECK(example_verdict(survey, Way::resident).choice == Choice::cpu);
+  CHECK_THAT(example_verdict(survey, Way::resident).sentence, mentions("the host's own CPU"));
 }
 
 TEST_CASE("the break-even number of calls pays off the fixed costs") {
-  Study study = example_study(1);
-  study.startup[Phase::build] = Seconds{0.001};
-  CHECK(break_even_repeats(study, Way::once) == Repeats{256});  // 0.511 s at 2 ms a call.
-  CHECK(break_even_repeats(study, Way::resident) == Repeats{1});
-  CHECK_FALSE(break_even_repeats(study, Way::every_call));
+  Survey survey = example_survey(1);
+  survey.startup[Phase::build] = Seconds{0.001};
+  CHECK(break_even_repeats(survey, Way::once) == Repeats{256});  // 0.511 s at 2 ms a call.
+  CHECK(break_even_repeats(survey, Way::resident) == Repeats{1});
+  CHECK_FALSE(break_even_repeats(survey, Way::every_call));
 }
 
 TEST_CASE("the break-even size says how it was found") {
-  const auto between = break_even_size(example_study(100), Way::once).value();
+  const auto between = break_even_size(example_survey(100), Way::once).value();
   CHECK(between.basis == Basis::interpolated);
   CHECK(between.elements.real() == Approx(1e6 * 0.501 / 0.191));
 
-  Study few_calls = example_study(10);
+  Survey few_calls = example_survey(10);
   const auto beyond = break_even_size(few_calls, Way::once).value();
   CHECK(beyond.basis == Basis::extrapolated);
-  Study small = example_study(1);
+  Survey small = example_survey(1);
   small.sizes.resize(1);
   CHECK(break_even_size(small, Way::once).value().basis == Basis::more_than);
   CHECK(beyond.elements.real() == Approx(1e6 * 0.5001 / 0.0101));
-  CHECK(present::break_even_text(beyond) == "50,000,000, extrapolated");
+  CHECK(break_even_text(beyond) == "50,000,000, extrapolated");
 
   CHECK(break_even_size(few_calls, Way::resident).value().basis == Basis::at_most);
   CHECK_FALSE(break_even_size(few_calls, Way::every_call));
@@ -67,29 +67,29 @@ TEST_CASE("the break-even size says how it was found") {
 }
 
 TEST_CASE("a chance win at a small size is not the break-even") {
-  Study study = example_study(1);
-  study.job.shape = study.sizes[2].shape;
-  study.sizes[1].all_cores = Seconds{1e-4};
-  CHECK(break_even_size(study, Way::resident).value().elements > study.sizes[1].shape.elements());
+  Survey survey = example_survey(1);
+  survey.job.shape = survey.sizes[2].shape;
+  survey.sizes[1].all_cores = Seconds{1e-4};
+  CHECK(break_even_size(survey, Way::resident).value().elements > survey.sizes[1].shape.elements());
 }
 
 TEST_CASE("real runs do not move the prediction") {
-  Study study = example_study(100);
+  Survey survey = example_survey(100);
   for (const double seconds : {9.0, 1.042, 0.1})
-    study.real_runs.emplace_back()[Phase::kernel] = Seconds{seconds};
-  const Conclusion conclusion = conclude(study).conclusion.value();
+    survey.real_runs.emplace_back()[Phase::kernel] = Seconds{seconds};
+  const Conclusion conclusion = conclude(survey).conclusion.value();
   CHECK(total(conclusion.verdicts[Way::once].predicted).count() == Approx(0.521));
   CHECK(conclusion.comparison.value().error.value == Approx(-0.5));
 }
 
 TEST_CASE("advice follows from the costs") {
-  Study study = example_study(100);
-  const auto advice = [&] { return join(conclude(study).conclusion.value().advice, "\n"); };
+  Survey survey = example_survey(100);
+  const auto advice = [&] { return join(conclude(survey).conclusion.value().advice, "\n"); };
   CHECK_THAT(advice(), mentions("takes 2.9 times as long"));
   CHECK_THAT(advice(), mentions("about 1.2 ms instead of 9 ms"));
   CHECK_THAT(advice(), !mentions("persistence"));
-  study.first_platform = Seconds{2};
-  study.transfers.front().time = Seconds{1e-3};
+  survey.first_platform = Seconds{2};
+  survey.transfers.front().time = Seconds{1e-3};
   CHECK_THAT(advice(), mentions("persistence") && !mentions("pinned"));
 }
 

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <thread>
 
-#include "host/work.hpp"
-#include "measure/offload_run.hpp"
-#include "measure/offload_transfers.hpp"
+#include "offload/host_work.hpp"
+#include "offload/run.hpp"
+#include "offload/transfers.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -67,7 +67,7 @@ enum class WorkFlaw { none, skipped_call, lost_download, wrong_change };
 class ImitatedWork final : public DeviceWork {
  public:
   ImitatedWork(Workload workload, Shape shape, WorkFlaw flaw, int& calls)
-      : work_(host::make_work(workload, shape)), flaw_(flaw), calls_(calls) {}
+      : work_(make_work(workload, shape)), flaw_(flaw), calls_(calls) {}
 
   void touch() override {}
   void upload(std::size_t index, std::span<const std::byte> data) override {
@@ -117,7 +117,7 @@ class ImitatedSession final : public Session {
 Tally run_imitated(Workload workload, Way way, WorkFlaw flaw) {
   const Job job{workload, scaled(workload, {}, 200), Repeats{3}, way};
   Tally tally;
-  const PhaseTimes phases = run_job(job, *host::make_work(workload, job.shape),
+  const PhaseTimes phases = run_job(job, *make_work(workload, job.shape),
                                     [&] { return std::make_unique<ImitatedSession>(flaw, tally); });
   CHECK((total(phases) == phases[Phase::kernel]) == (way == Way::resident));
   return tally;

@@ -1,9 +1,9 @@
-#include "plan/array_size.hpp"
-#include "plan/hints.hpp"
-#include "plan/user_kernel.hpp"
+#include "kernel/user_kernel.hpp"
+#include "kernel/variants.hpp"
 #include "support/catch.hpp"
+#include "sweep/array_size.hpp"
 
-namespace clsweep::plan {
+namespace clsweep {
 namespace {
 
 DeviceInfo large_gpu() {
@@ -75,4 +75,4 @@ TEST_CASE("a bad descriptor names its file and the cause") {
   CHECK_THROWS_WITH(described_as(text), mentions("my.ini") && mentions(cause));
 }
 
-}  // namespace clsweep::plan
+}  // namespace clsweep

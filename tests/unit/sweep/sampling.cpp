@@ -1,33 +1,36 @@
+#include <algorithm>
+#include <cstdint>
 #include <set>
+#include <vector>
 
 #include "simulated_device.hpp"
 #include "support/catch.hpp"
 
-namespace clsweep::measure {
+namespace clsweep {
 namespace {
 
 Point plain_sum(std::uint64_t groups, std::uint64_t size) {
   return {{.kernel = "sum"}, GiB, Workgroups{groups}, GroupSize{size}};
 }
 
-Measurement measure_on(Rig& rig, const Point& point) {
-  return rig.sampler.measure(rig.request.kernels.front(), point);
+Measurement measure_on(SimulatedRun& run, const Point& point) {
+  return run.sampler.measure(run.request.kernels.front(), point);
 }
 
 }  // namespace
 
 TEST_CASE("a default sweep finds the device's true curve, with each point once and checked") {
-  Rig rig;
-  sweep(rig.sampler, rig.request, rig.journal);
+  SimulatedRun run;
+  sweep(run.sampler, run.request, run.journal);
   std::set<Point> points;
-  for (const Measurement& measurement : rig.recorded) {
+  for (const Measurement& measurement : run.recorded) {
     INFO(describe(measurement.point));
     REQUIRE(measurement.bandwidth().value().value ==
             Approx(SimulatedDevice::true_bandwidth(measurement.point).value));
     REQUIRE(points.insert(measurement.point).second);
   }
   CHECK(points.size() > 100);
-  CHECK(rig.device.checked.size() == points.size());
+  CHECK(run.device.checked.size() == points.size());
   CHECK(points.contains(plain_sum(65, 1024)));
   CHECK(points.contains(plain_sum(1 << 18, 1024)));
 
@@ -37,23 +40,23 @@ TEST_CASE("a default sweep finds the device's true curve, with each point once a
 }
 
 TEST_CASE("the order of a sweep's points does not follow the grid") {
-  Rig rig;
-  rig.request.group_sizes = {GroupSize{64}};
-  rig.request.widths = {Width{1}};
+  SimulatedRun run;
+  run.request.group_sizes = {GroupSize{64}};
+  run.request.axes["width"] = {"1"};
   for (std::uint64_t groups = 1; groups <= 100; ++groups)
-    rig.request.groups.emplace_back(groups);
-  sweep(rig.sampler, rig.request, rig.journal);
+    run.request.groups.emplace_back(groups);
+  sweep(run.sampler, run.request, run.journal);
   const auto low = [](const Measurement& measurement) { return measurement.point.groups <= Workgroups{50}; };
-  const auto early = std::count_if(rig.recorded.begin(), rig.recorded.begin() + 50, low);
+  const auto early = std::count_if(run.recorded.begin(), run.recorded.begin() + 50, low);
   CHECK((early >= 15 && early <= 35));
 }
 
 TEST_CASE("one work-item gets short launches, each on elements that none has touched") {
-  Rig rig;
-  const Timing timing = measure_on(rig, plain_sum(1, 1)).timing.value();
+  SimulatedRun run;
+  const Timing timing = measure_on(run, plain_sum(1, 1)).timing.value();
   CHECK((timing.median > Seconds{1e-3} && timing.median < Seconds{4e-3}));
-  std::vector<Window> windows = rig.device.launched;
-  windows.push_back(rig.device.checked.at(0));
+  std::vector<Window> windows = run.device.launched;
+  windows.push_back(run.device.checked.at(0));
   CHECK(windows.back().count * 4 == Elements{timing.bytes_per_launch.value});
   std::ranges::sort(windows, {}, &Window::first);
   for (std::size_t i = 1; i < windows.size(); ++i)
@@ -61,8 +64,8 @@ TEST_CASE("one work-item gets short launches, each on elements that none has tou
 }
 
 TEST_CASE("the whole array gives the same figure as a window, and a warning for long launches") {
-  Rig windowed;
-  Rig whole{{}, {.method = Method::full, .samples = 3}};
+  SimulatedRun windowed;
+  SimulatedRun whole{{}, {.method = Method::full, .samples = 3}};
   const Timing timing = measure_on(whole, plain_sum(1, 64)).timing.value();
   CHECK(timing.bytes_per_launch == GiB);
   CHECK(timing.samples.size() == 3);
@@ -72,8 +75,8 @@ TEST_CASE("the whole array gives the same figure as a window, and a warning for 
 }
 
 TEST_CASE("noise brings more samples, then the flag") {
-  Rig quiet;
-  Rig noisy{Share{0.3}};
+  SimulatedRun quiet;
+  SimulatedRun noisy{Share{0.3}};
   const Measurement steady = measure_on(quiet, plain_sum(8, 256));
   const Measurement unsteady = measure_on(noisy, plain_sum(8, 256));
   CHECK(steady.timing.value().samples.size() == 5);
@@ -83,22 +86,22 @@ TEST_CASE("noise brings more samples, then the flag") {
 }
 
 TEST_CASE("a timer that goes wrong in mid-run gives way to the host's clock") {
-  Rig rig;
-  rig.device.timer_scale = GENERATE(1.0 / 42, 0.9, 20.0, 0.0, -1.0);
-  const Timing timing = measure_on(rig, plain_sum(8, 256)).timing.value();
+  SimulatedRun run;
+  run.device.timer_scale = GENERATE(1.0 / 42, 0.9, 20.0, 0.0, -1.0);
+  const Timing timing = measure_on(run, plain_sum(8, 256)).timing.value();
   CHECK(timing.timer == Timer::host);
   CHECK(timing.bandwidth.value ==
         Approx(SimulatedDevice::true_bandwidth(plain_sum(8, 256)).value).epsilon(0.01));
 }
 
 TEST_CASE("a point that fails its check, or cannot run, has a reason and no figure") {
-  Rig rig;
-  rig.device.wrong_at = Workgroups{2};
-  const Measurement wrong = measure_on(rig, plain_sum(2, 64));
+  SimulatedRun run;
+  run.device.wrong_at = Workgroups{2};
+  const Measurement wrong = measure_on(run, plain_sum(2, 64));
   CHECK((wrong.status == Status::wrong && !wrong.timing && wrong.note == "one element is wrong"));
-  const Measurement skipped = measure_on(rig, plain_sum(1, 2048));
+  const Measurement skipped = measure_on(run, plain_sum(1, 2048));
   CHECK((skipped.status == Status::skipped && !skipped.timing));
   CHECK_THAT(skipped.note, mentions("1024"));
 }
 
-}  // namespace clsweep::measure
+}  // namespace clsweep

@@ -6,9 +6,9 @@
 #include <functional>
 #include <random>
 
-#include "measure/sweep.hpp"
+#include "sweep/sweep.hpp"
 
-namespace clsweep::measure {
+namespace clsweep {
 
 // 32 units hold 2,048 work-items each; groups beyond that run in further waves, which makes the cliffs.
 // Only float4 x8 with the hint nt-load reaches the peak of 1,000 GB/s. An unroll over 8 spills registers.
@@ -37,9 +37,9 @@ class SimulatedDevice final : public Device {
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-  void compile(const plan::Kernel&, const Variant&) override {}
+  void compile(const Kernel&, const Variant&) override {}
 
-  void select(const plan::Kernel& kernel, const Point& point) override {
+  void select(const Kernel& kernel, const Point& point) override {
     if (point.variant.unroll > Unroll{8} && point.group_size > GroupSize{512})
       throw Refusal("out of registers");
     per_element_ = kernel.traffic(Elements{1}, point.variant.type);
@@ -103,20 +103,21 @@ class SimulatedDevice final : public Device {
 };
 
 // A sampler on that device, and a journal that keeps what it is given.
-struct Rig {
-  explicit Rig(Share noise = {}, Settings settings = {})
+struct SimulatedRun {
+  explicit SimulatedRun(Share noise = {}, Settings settings = {})
       : device(noise),
-        sampler(device, settings, watchdog, [this](const std::string& text) { warnings.push_back(text); }) {}
+        sampler(device, settings, watchdog,
+                {[](const Point&) {}, [this](const std::string& text) { warnings.push_back(text); }}) {}
 
   SimulatedDevice device;
-  Watchdog watchdog{Seconds{3600}, [](const std::optional<Point>&) {}};
+  Watchdog watchdog{Seconds{3600}, [] {}};
   std::vector<std::string> warnings;
   Sampler sampler;
   std::vector<Measurement> recorded;
   Journal journal{
       .recall = [](const Point&) { return std::optional<Recalled>{}; },
       .record = [this](const Measurement& measurement, Share) { recorded.push_back(measurement); }};
-  plan::Request request{.kernels = {plan::built_in_kernel("sum")}, .sizes = {GiB}};
+  Request request{.kernels = {built_in_kernel("sum")}, .sizes = {GiB}};
 };
 
-}  // namespace clsweep::measure
+}  // namespace clsweep

@@ -1,13 +1,13 @@
-#include "measure/tune.hpp"
-#include "plan/search_space.hpp"
 #include "simulated_device.hpp"
 #include "support/catch.hpp"
+#include "sweep/search_space.hpp"
+#include "sweep/tune.hpp"
 
-namespace clsweep::measure {
+namespace clsweep {
 namespace {
 
-std::vector<Measurement> tune_on(Rig& rig, Seconds budget, Share threshold = Share{0.9}) {
-  return tune(rig.sampler, rig.request, {budget, threshold, [&] { return rig.device.elapsed; }}, rig.journal);
+std::vector<Measurement> tune_on(SimulatedRun& run, Seconds budget, Share threshold = Share{0.9}) {
+  return tune(run.sampler, run.request, {budget, threshold, [&] { return run.device.elapsed; }}, run.journal);
 }
 
 }  // namespace
@@ -16,8 +16,8 @@ TEST_CASE("tune finds the known optimum and the fewest groups, through noise and
   const Share noise{GENERATE(0.0, 0.003, 0.01)};
   // A group gives at most 32 KiB in 500 ns, or 65.5 GB/s.
   const auto [threshold, fewest] = GENERATE(table<double, std::uint64_t>({{0.9, 14}, {0.5, 8}}));
-  Rig rig{noise};
-  const auto winners = tune_on(rig, Seconds{20}, Share{threshold});
+  SimulatedRun run{noise};
+  const auto winners = tune_on(run, Seconds{20}, Share{threshold});
   REQUIRE(winners.size() == 2);
   const Measurement& fastest = winners[0];
   const Measurement& leanest = winners[1];
@@ -27,35 +27,35 @@ TEST_CASE("tune finds the known optimum and the fewest groups, through noise and
   CHECK(fastest.timing->bandwidth.value == Approx(SimulatedDevice::peak.value).epsilon(0.01));
   CHECK(leanest.point.groups == Workgroups{fewest});
   CHECK((fastest.flags.has(Flag::fastest) && leanest.flags.has(Flag::leanest)));
-  CHECK(rig.device.elapsed < Seconds{20});
+  CHECK(run.device.elapsed < Seconds{20});
 }
 
 TEST_CASE("tune finds a knee that only a narrow hump lifts over the threshold") {
   // As on the H100, where deep variants saturate with few groups and then fall back with a few more.
   const Workgroups hump_ends{GENERATE(15U, 17U, 22U)};
   const Workgroups dip_ends{GENERATE(30U, 60U)};
-  Rig rig{Share{0.003}};
-  rig.device.bandwidth_of = [&](const Point& point) {
+  SimulatedRun run{Share{0.003}};
+  run.device.bandwidth_of = [&](const Point& point) {
     const bool in_dip = point.groups > hump_ends && point.groups <= dip_ends;
     return SimulatedDevice::true_bandwidth(point) * (in_dip ? 0.85 : 1);
   };
-  CHECK(tune_on(rig, Seconds{20}).at(1).point.groups == Workgroups{14});
+  CHECK(tune_on(run, Seconds{20}).at(1).point.groups == Workgroups{14});
 }
 
 TEST_CASE("a long plateau just under the threshold is crossed in few steps") {
-  Rig rig;
-  rig.device.bandwidth_of = [](const Point& point) {
+  SimulatedRun run;
+  run.device.bandwidth_of = [](const Point& point) {
     return std::min(Gbps{50} * point.groups.real(), Gbps{point.groups < Workgroups{10'000} ? 895. : 1000.});
   };
-  const Workgroups found = tune_on(rig, Seconds{20}).at(1).point.groups;
+  const Workgroups found = tune_on(run, Seconds{20}).at(1).point.groups;
   CHECK((found >= Workgroups{10'000} && found <= Workgroups{10'300}));
-  CHECK(rig.device.elapsed < Seconds{10});
+  CHECK(run.device.elapsed < Seconds{10});
 }
 
 TEST_CASE("the winners are measurements of their own, made after the search has seen the point") {
-  Rig rig{Share{0.01}};
-  for (const Measurement& winner : tune_on(rig, Seconds{20})) {
-    const Measurement& first = *std::ranges::find(rig.recorded, winner.point, &Measurement::point);
+  SimulatedRun run{Share{0.01}};
+  for (const Measurement& winner : tune_on(run, Seconds{20})) {
+    const Measurement& first = *std::ranges::find(run.recorded, winner.point, &Measurement::point);
     CHECK(first.flags == Flags{});
     CHECK(first.timing->samples != winner.timing->samples);
     CHECK(winner.timing->samples.size() >= 15);
@@ -63,13 +63,13 @@ TEST_CASE("the winners are measurements of their own, made after the search has 
 }
 
 TEST_CASE("tune keeps to a short budget and to the axes that were given") {
-  Rig rig;
-  rig.request.widths = {Width{2}};
-  rig.request.group_sizes = {GroupSize{96}};
-  rig.request.hints = {""};
-  CHECK(tune_on(rig, Seconds{1}).size() == 2);
-  CHECK(rig.device.elapsed < Seconds{1.2});
-  for (const Measurement& measurement : rig.recorded) {
+  SimulatedRun run;
+  run.request.axes["width"] = {"2"};
+  run.request.group_sizes = {GroupSize{96}};
+  run.request.axes["hints"] = {""};
+  CHECK(tune_on(run, Seconds{1}).size() == 2);
+  CHECK(run.device.elapsed < Seconds{1.2});
+  for (const Measurement& measurement : run.recorded) {
     const Point& point = measurement.point;
     REQUIRE((point.variant.width == Width{2} && point.group_size == GroupSize{96} &&
              point.variant.hints.empty()));
@@ -77,24 +77,23 @@ TEST_CASE("tune keeps to a short budget and to the axes that were given") {
 }
 
 TEST_CASE("on a CPU the search covers the array with groups only where they stride, or the user asks") {
-  Rig rig;
-  DeviceInfo cpu = rig.device.info();
+  SimulatedRun run;
+  DeviceInfo cpu = run.device.info();
   cpu.kind = DeviceKind::cpu;
   const auto groups_tried = [&](const DeviceInfo& device, Layout layout) {
-    const plan::SearchSpace space{rig.request, rig.request.kernels.front(), ElementType::float32, GiB,
-                                  device};
+    const SearchSpace space{run.request, run.request.kernels.front(), ElementType::float32, GiB, device};
     return space.launch({.kernel = "sum", .layout = layout}, 100'000, GroupSize{16}).groups.value;
   };
   CHECK(groups_tried(cpu, Layout::contiguous) == 32UL * 256);
   CHECK(groups_tried(cpu, Layout::strided) == 100'000);
-  CHECK(groups_tried(rig.device.info(), Layout::blocked) == 100'000);
-  rig.request.groups = {Workgroups{8192}, Workgroups{100'000}};
+  CHECK(groups_tried(run.device.info(), Layout::blocked) == 100'000);
+  run.request.groups = {Workgroups{8192}, Workgroups{100'000}};
   CHECK(groups_tried(cpu, Layout::contiguous) == 100'000);
 }
 
 TEST_CASE("a search that the budget cuts short says so") {
-  Rig hurried;
-  Rig unhurried;
+  SimulatedRun hurried;
+  SimulatedRun unhurried;
   const auto winners = tune_on(hurried, Seconds{0.1});
   CHECK_THAT(winners.at(0).note, mentions("a faster one may exist; raise --budget"));
   CHECK_THAT(winners.at(1).note, mentions("a leaner one may exist; raise --budget"));
@@ -103,9 +102,9 @@ TEST_CASE("a search that the budget cuts short says so") {
 }
 
 TEST_CASE("a launch with wrong results never wins") {
-  Rig rig;
-  rig.device.wrong_at = Workgroups{14};
-  CHECK(tune_on(rig, Seconds{20}).at(1).point.groups == Workgroups{15});
+  SimulatedRun run;
+  run.device.wrong_at = Workgroups{14};
+  CHECK(tune_on(run, Seconds{20}).at(1).point.groups == Workgroups{15});
 }
 
-}  // namespace clsweep::measure
+}  // namespace clsweep

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <random>
 
-#include "measure/moving_window.hpp"
 #include "support/catch.hpp"
+#include "sweep/moving_window.hpp"
 
-namespace clsweep::measure {
+namespace clsweep {
 namespace {
 
 constexpr Elements long_array{1 << 28};
@@ -71,4 +71,4 @@ TEST_CASE("five short windows in a row span most of the array") {
   }
 }
 
-}  // namespace clsweep::measure
+}  // namespace clsweep

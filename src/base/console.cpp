@@ -1,0 +1,77 @@
+#include "base/console.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <string>
+
+#include "base/errors.hpp"
+#include "base/os.hpp"
+#include "base/text.hpp"
+
+namespace clsweep {
+namespace {
+
+// Replaces the progress bar, if one is showing.
+void write_status(std::string_view text) {
+  const std::string line =
+      fmt::format("{}{}", os::terminal_columns(os::Stream::error) ? "\r\x1b[K" : "", text);
+  std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+void write_message(std::string_view prefix, std::string_view message) {
+  std::string text{prefix};
+  for (std::size_t start = 0; start < message.size();) {
+    const std::size_t end = std::min(message.find('\n', start), message.size());
+    text.append(printable(message.substr(start, end - start))).append("\n");
+    start = end + 1;
+  }
+  write_status(text);
+}
+
+}  // namespace
+
+void print(std::string_view results) {
+  if (std::fwrite(results.data(), 1, results.size(), stdout) != results.size() || std::fflush(stdout) != 0)
+    throw InputError("cannot write to standard output");
+}
+
+void notice(std::string_view message) {
+  write_message("", message);
+}
+
+void warn(std::string_view message) {
+  write_message("warning: ", message);
+}
+
+void print_error(std::string_view message) {
+  write_message("clsweep: ", message);
+}
+
+bool colour_wanted() {
+  return os::terminal_columns(os::Stream::output) && !os::variable("NO_COLOR");
+}
+
+ProgressBar::~ProgressBar() {
+  write_status("");
+}
+
+void ProgressBar::show(Share done, std::string_view label) {
+  const Seconds now = clock_.elapsed();
+  const auto columns = os::terminal_columns(os::Stream::error);
+  if (!columns || now - last_shown_ < Seconds{0.1})
+    return;
+  last_shown_ = now;
+  constexpr std::size_t cells = 24;
+  const double share = std::clamp(done.value, 0.0, 1.0);
+  const std::string left =
+      share < 0.02 ? "" : fmt::format(", {:.0f} s left", std::ceil(now.count() * (1 - share) / share));
+  const std::string line =
+      fmt::format("[{:<{}}] {:.0f}%{}  {}", std::string(static_cast<std::size_t>(share * cells), '#'), cells,
+                  share * 100, left, printable(label));
+  write_status(line.substr(0, *columns - 1));
+}
+
+}  // namespace clsweep

@@ -1,0 +1,28 @@
+#pragma once
+// Reading and writing whole files, under the rule that nothing is overwritten without --force.
+// Failures are InputErrors.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/units.hpp"
+
+namespace clsweep {
+
+enum class Overwrite { refuse, allow };
+
+// However the paths are spelled, and whether or not the file exists yet.
+bool same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
+// Creates the file's folder, and proves that the file can be written and that no run holds its lock, before
+// any work is spent on it.
+void prepare_output(const std::filesystem::path& path, Overwrite overwrite);
+
+// The file has all of the new content or, after any failure, its old one.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+// Pipes are read too. A regular file over the limit is refused unread.
+std::string read_file(const std::filesystem::path& path, Bytes limit);
+
+}  // namespace clsweep

@@ -1,0 +1,89 @@
+#include "cli/options.hpp"
+
+#include <sstream>
+
+#include <fmt/format.h>
+#include <boost/program_options.hpp>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+
+namespace clsweep {
+namespace {
+
+namespace po = boost::program_options;
+
+void store_config(const std::string& path, const po::options_description& options,
+                  po::variables_map& values) {
+  std::istringstream stream{plain_ini(read_file(path, MiB))};
+  try {
+    po::store(po::parse_config_file(stream, options), values);
+  } catch (const po::error& error) {
+    throw InputError(
+        fmt::format("{}: {}; write one option a line, as 'group-size = 256'", path, printable(error.what())));
+  }
+}
+
+// Values are declared as text and converted by Arguments, because Boost would wrap -1 into an unsigned.
+po::options_description described(const Command& command) {
+  po::options_description options{"Options", 100};
+  for (const auto& [names, placeholder, help, repetition] : options_of(command)) {
+    if (placeholder.empty())
+      options.add_options()(names.c_str(), po::bool_switch(), help.c_str());
+    else if (repetition == Repetition::once)
+      options.add_options()(names.c_str(), po::value<std::string>()->value_name(placeholder), help.c_str());
+    else
+      options.add_options()(names.c_str(), po::value<std::vector<std::string>>()->value_name(placeholder),
+                            help.c_str());
+  }
+  return options;
+}
+
+}  // namespace
+
+Options options_of(const Command& command) {
+  return command.options + Options{{"help,h", "", "Show this help"}};
+}
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  const po::options_description options = described(command);
+  Arguments arguments{.command = std::string{command.name}, .words = words};
+  po::variables_map values;
+  try {
+    // An abbreviation that works today would break a script as soon as a similar option is added.
+    constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed = po::command_line_parser(words).options(options).style(style).run();
+    for (const std::string& file : po::collect_unrecognized(parsed.options, po::include_positional))
+      arguments.files.emplace_back(file);
+    po::store(parsed, values);
+  } catch (const po::error& error) {
+    throw InputError(fmt::format("{}; see 'clsweep {} --help'", error.what(), command.name));
+  }
+  if (!command.takes_files && !arguments.files.empty())
+    throw InputError(fmt::format("unexpected argument '{}'; see 'clsweep {} --help'",
+                                 arguments.files.front().string(), command.name));
+  if (values.count("config") != 0)
+    store_config(values["config"].as<std::string>(), options, values);
+
+  for (const auto& [option, value] : values) {
+    if (const auto* text = boost::any_cast<std::string>(&value.value()))
+      arguments.values[option] = {*text};
+    else if (const auto* texts = boost::any_cast<std::vector<std::string>>(&value.value()))
+      arguments.values[option] = *texts;
+    else if (value.as<bool>())
+      arguments.values[option] = {};
+  }
+  return arguments;
+}
+
+std::string help_text(const Command& command) {
+  std::ostringstream text;
+  text << "Usage: clsweep " << command.name << ' ' << command.synopsis << "\n\n"
+       << command.summary << ".\n\n"
+       << described(command) << "\nExamples:\n";
+  for (const std::string_view example : command.examples)
+    text << "  " << example << '\n';
+  return text.str();
+}
+
+}  // namespace clsweep

@@ -1,0 +1,288 @@
+#include "curves/analysis_json.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "curves/contrast.hpp"
+#include "curves/json_values.hpp"
+
+namespace clsweep {
+namespace {
+
+template <class T, class Convert>
+Json optional_json(const std::optional<T>& value, Convert convert) {
+  return value ? convert(*value) : Json{};
+}
+
+template <class Items, class Convert>
+Json list_json(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items)
+    list.push_back(convert(item));
+  return list;
+}
+
+Json joined_json(Json first, const Json& second) {
+  first.update(second);
+  return first;
+}
+
+Json variant_json(const WorkKey& key) {
+  Json json;
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.word != nullptr)
+      json[std::string{axis.name}] = axis_json(axis, key);
+  return json;
+}
+
+Json work_json(const WorkKey& key) {
+  Json json;
+  for (const SweepAxis& axis : sweep_axes())
+    json[std::string{axis.name}] = axis_json(axis, key);
+  return json;
+}
+
+Json series_key_json(const DeviceKey& source, const WorkKey& work) {
+  return joined_json(source_json(source), work_json(work));
+}
+
+Json measured_json(const Measured& point) {
+  return joined_json(launch_json(point.launch), {{"bandwidth_gbps", point.bandwidth.value}});
+}
+
+Json bad_row_json(const Row& row) {
+  return joined_json(joined_json(series_key_json(row.source(), row.work()), launch_json(row.launch)),
+                     {{"status", name(row.status)}, {"note", value_json(row.note())}});
+}
+
+Json need_json(const Series& series, Gbps level) {
+  const auto need = need_for(series.points, level);
+  const auto items = need ? std::optional{need->fewest_work_items.launch.work_items} : std::nullopt;
+  const auto fewest = need ? need->fewest_groups : std::nullopt;
+  const auto groups = fewest ? fewest->launch.groups : std::nullopt;
+  const auto per_unit = [&](auto count) {
+    return count && series.compute_units ? value_json(count->real() / series.compute_units->real()) : Json{};
+  };
+  return {{"bandwidth_gbps", value_json(level.value)},
+          {"work_items", value_json(items)},
+          {"workgroups", value_json(groups)},
+          {"workgroup_size", value_json(fewest ? fewest->launch.group_size : std::nullopt)},
+          {"work_items_per_compute_unit", per_unit(items)},
+          {"workgroups_per_compute_unit", per_unit(groups)}};
+}
+
+Json cliff_json(const Cliff& cliff) {
+  return joined_json(measured_json(cliff.after),
+                     {{"loss", value_json(cliff.loss)}, {"before", measured_json(cliff.before)}});
+}
+
+Json size_knee_json(const SizeKnee& size) {
+  return {{"workgroup_size", size.size.value},
+          {"peak_gbps", size.peak.value},
+          {"knee", optional_json(size.knee, measured_json)}};
+}
+
+Json agreement_json(const Agreement& agreement) {
+  return {{"counts", agreement.counts},
+          {"median_spread", value_json(agreement.median_spread)},
+          {"worst_spread", value_json(agreement.worst_spread)}};
+}
+
+Json little_json(const LittlesLaw& law) {
+  return {{"gbps_per_work_item", value_json(law.per_work_item.value)},
+          {"bytes_per_work_item", law.per_round.value},
+          {"latency_ns", value_json(law.latency.count() * 1e9)},
+          {"bytes_in_flight", law.in_flight.value}};
+}
+
+Json series_json(const Series& series, std::optional<Gbps> target) {
+  const Saturation& found = series.found;
+  const auto& fewest = found.knee.fewest_groups;
+  Json flags = Json::array();
+  for (const Flag flag : values_of<Flag>())
+    if (has_flag(series, flag))
+      flags.push_back(name(flag));
+  const auto milestone = [&](Share share) {
+    return joined_json({{"share", share.value}}, need_json(series, found.peak.bandwidth * share.value));
+  };
+  return joined_json(
+      series_key_json(series.source, series.work),
+      {{"compute_units", value_json(series.compute_units)},
+       {"points", series.points.size()},
+       {"flags", flags},
+       {"peak_gbps", found.peak.bandwidth.value},
+       {"pin_gbps", value_json(series.pin)},
+       {"share_of_pin", value_json(found.pin_share)},
+       {"knee_work_items", found.knee.fewest_work_items.launch.work_items.value},
+       {"fewest_workgroups", value_json(fewest ? fewest->launch.groups : std::nullopt)},
+       {"verdict", value_json(found.verdict)},
+       {"peak", measured_json(found.peak)},
+       {"knee", measured_json(found.knee.fewest_work_items)},
+       {"below_knee", optional_json(found.knee.below, measured_json)},
+       {"leanest", optional_json(fewest, measured_json)},
+       {"cliffs", list_json(found.cliffs, cliff_json)},
+       {"group_sizes", list_json(found.sizes, size_knee_json)},
+       {"equal_work_items", optional_json(found.agreement, agreement_json)},
+       {"littles_law", optional_json(found.little, little_json)},
+       {"needs", list_json(milestones, milestone)},
+       {"target", optional_json(target, [&](Gbps level) { return need_json(series, level); })}});
+}
+
+Json pair_json(const DevicePair& pair, const Series* first_series) {
+  const auto index = [&](Leader leader) {
+    const Series* series = leader == Leader::first ? pair.first : pair.second;
+    return leader == Leader::neither ? Json{} : Json(series - first_series);
+  };
+  const auto stretch = [&](const Stretch& one) -> Json {
+    return {{"from", one.from},
+            {"to", one.to},
+            {"faster", index(one.leader)},
+            {"largest_ratio", value_json(one.most)}};
+  };
+  const auto crossing = [&](const Crossing& one) -> Json {
+    return {{"after", one.after}, {"before", one.before}, {"faster", index(one.new_leader)}};
+  };
+  Json json{{"first", index(Leader::first)},
+            {"second", index(Leader::second)},
+            {"at_equal_workgroups", nullptr},
+            {"at_equal_work_items", nullptr}};
+  for (const Contrast& contrast : pair.contrasts)
+    json[fmt::format("at_equal_{}", name(contrast.launch_count))] = {
+        {"interpolated", contrast.interpolated},
+        {"ranges", list_json(contrast.stretches, stretch)},
+        {"crossings", list_json(contrast.crossings, crossing)}};
+  return json;
+}
+
+Json series_change_json(const SeriesChange& series) {
+  const auto region = [](const Region& one) -> Json {
+    return {{"points", one.points},
+            {"change", value_json(one.change)},
+            {"from", launch_json(one.least)},
+            {"to", launch_json(one.most)}};
+  };
+  const auto knee = [](const MovedKnee& moved) -> Json {
+    return {{"base_work_items", moved.base.value}, {"new_work_items", moved.now.value}};
+  };
+  return joined_json(series_key_json(series.source, series.work),
+                     {{"verdict", name(series.verdict)},
+                      {"points", series.points},
+                      {"base_peak_gbps", series.base_peak.value},
+                      {"new_peak_gbps", series.new_peak.value},
+                      {"median_change", value_json(series.median_change)},
+                      {"worst_point", joined_json(launch_json(series.worst.launch),
+                                                  {{"change", value_json(series.worst.change())}})},
+                      {"region", optional_json(series.region, region)},
+                      {"stray_points", series.strays},
+                      {"moved_knee", optional_json(series.knee, knee)}});
+}
+
+Json recommendation_json(const Recommendation& found) {
+  const auto device = [](const DeviceOutcome& outcome) {
+    const auto& [chosen, peak] = outcome;
+    return joined_json(
+        joined_json(series_key_json(chosen.series->source, chosen.series->work), measured_json(chosen.point)),
+        {{"peak_gbps", peak.point.bandwidth.value},
+         {"share_of_peak", value_json(outcome.share())},
+         {"loss", value_json(Share{1} - outcome.share())}});
+  };
+  const auto& [rule, variant, group_size] = found.configuration;
+  return joined_json(variant_json(variant), {{"workgroup_size", group_size.value},
+                                             {"rule", name(rule.kind)},
+                                             {"rule_workgroups", value_json(rule.count)},
+                                             {"worst_share_of_peak", value_json(found.worst_share)},
+                                             {"devices", list_json(found.devices, device)},
+                                             {"not_measured", list_json(found.missing, source_json)}});
+}
+
+Json member_json(const Member& member) {
+  const auto& standing = member.standing;
+  return joined_json(source_json(member.source),
+                     {{"problems", list_json(member.problems, [](Problem problem) { return name(problem); })},
+                      {"peak_gbps", value_json(member.peak)},
+                      {"share_of_median", standing ? value_json(standing->of_median) : Json{}},
+                      {"worst_work", standing ? work_json(standing->work) : Json{}},
+                      {"wrong_points", member.wrong_points},
+                      {"failed_points", member.failed_points}});
+}
+
+Json model_json(const Model& model) {
+  const auto spread = [](const Spread& of) -> Json {
+    return {{"lowest_gbps", of.lowest.value},
+            {"median_gbps", of.median.value},
+            {"highest_gbps", of.highest.value},
+            {"deviation", value_json(of.deviation)}};
+  };
+  return {{"device", model.name},
+          {"spread", optional_json(model.spread, spread)},
+          {"devices", list_json(model.members, member_json)}};
+}
+
+// One entry a line, each turned to text at once: a tree of them all would take many times the file's size.
+template <class Items, class Convert>
+void append_json_list(std::string& text, std::string_view key, const Items& items, Convert convert) {
+  text += fmt::format(",\n  \"{}\": [", key);
+  std::string_view gap = "\n    ";
+  for (const auto& item : items)
+    text.append(std::exchange(gap, ",\n    ")).append(json_text(convert(item), JsonLayout::one_line));
+  text += std::empty(items) ? "]" : "\n  ]";
+}
+
+}  // namespace
+
+std::string analysis_json(const Results& results, const Findings& findings, std::optional<Gbps> target) {
+  const std::vector<Series>& series = findings.series;
+  RowList not_ok = list_of(results.rows);
+  std::erase_if(not_ok, [](const Row* row) { return row->status == Status::ok; });
+  const std::vector<std::string> warnings = unfinished_warnings(results);
+  const auto as_is = [](const auto& item) { return Json(item); };
+
+  std::string text = "{\n  \"threshold\": " + json_text(value_json(findings.threshold));
+  append_json_list(text, "series", series, [&](const auto& one) { return series_json(one, target); });
+  append_json_list(text, "comparisons", device_pairs(series),
+                   [&](const auto& pair) { return pair_json(pair, series.data()); });
+  append_json_list(text, "not_ok", not_ok, [](const Row* row) { return bad_row_json(*row); });
+  for (const Study* study : results.studies)
+    append_json_list(text, study->file.command, study->json(results.files), as_is);
+  append_json_list(text, "warnings", warnings, as_is);
+  text += fmt::format(",\n  \"finished\": {}\n}}\n", warnings.empty());
+  return text;
+}
+
+std::string comparison_json(const Comparison& comparison) {
+  const auto lost = [](const LostPoint& point) {
+    return joined_json(bad_row_json(point.row), {{"was_ok", point.was_ok}, {"fails", fails_gate(point)}});
+  };
+  return json_text({{"verdict", name(comparison.verdict)},
+                    {"regression", is_regression(comparison)},
+                    {"tolerance", value_json(comparison.tolerance)},
+                    {"finished", comparison.completion == Completion::finished},
+                    {"noise_known", comparison.noise_known},
+                    {"only_in_base", comparison.only_in_base},
+                    {"only_in_new", comparison.only_in_new},
+                    {"series", list_json(comparison.series, series_change_json)},
+                    {"not_ok", list_json(comparison.lost, lost)}}) +
+         "\n";
+}
+
+std::string advice_json(const Advice& advice, const std::vector<std::string>& warnings) {
+  const auto job = [](const WorkKey& key) -> Json {
+    return {{"kernel", value_json(key.kernel)}, {"type", value_json(key.type)}};
+  };
+  return json_text({{"recommendations", list_json(advice.recommendations, recommendation_json)},
+                    {"no_common_launch", list_json(advice.without_common_launch, job)},
+                    {"warnings", warnings},
+                    {"finished", warnings.empty()}}) +
+         "\n";
+}
+
+std::string fleet_json(const Fleet& fleet, const std::vector<std::string>& unreadable) {
+  return json_text({{"tolerance", value_json(fleet.tolerance)},
+                    {"findings", list_json(troubled_members(fleet), member_json)},
+                    {"unreadable", unreadable},
+                    {"models", list_json(fleet.models, model_json)}}) +
+         "\n";
+}
+
+}  // namespace clsweep

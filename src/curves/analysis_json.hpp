@@ -1,0 +1,21 @@
+#pragma once
+// What `analyze`, `compare`, `recommend` and `fleet` print with --json; docs/csv.md lists the keys.
+// Every key is always present, and what is unknown is null.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "curves/comparison.hpp"
+#include "curves/fleet.hpp"
+#include "curves/recommendation.hpp"
+#include "curves/results.hpp"
+
+namespace clsweep {
+
+std::string analysis_json(const Results& results, const Findings& findings, std::optional<Gbps> target);
+std::string comparison_json(const Comparison& comparison);
+std::string advice_json(const Advice& advice, const std::vector<std::string>& warnings);
+std::string fleet_json(const Fleet& fleet, const std::vector<std::string>& unreadable);
+
+}  // namespace clsweep

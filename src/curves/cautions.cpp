@@ -1,0 +1,90 @@
+#include "curves/cautions.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "render/table.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t most_reasons_shown = 3;
+
+constexpr std::array<std::pair<Status, std::string_view>, 3> status_phrases{
+    {{Status::wrong, "gave a WRONG result"},
+     {Status::failed, "failed with an error"},
+     {Status::skipped, "skipped"}}};
+
+constexpr std::array<std::pair<Flag, std::string_view>, 5> flag_meanings{
+    {{Flag::cached,
+      "the arrays may fit in a cache, so these figures are not memory bandwidth. Use a larger --size."},
+     {Flag::above_pin,
+      "faster than the memory's pins allow, so a cache served the data, or the timer or the pin bandwidth is "
+      "off."},
+     {Flag::unchecked, "nothing verified the kernel's output."},
+     {Flag::throttled, "the device lowered its clocks, for power or heat, so these figures may be low."},
+     {Flag::noisy, "the samples disagreed, so the interval is wide. Stop other work, or raise --samples."}}};
+
+std::string reasons_text(std::span<const Row* const> rows, Status status, const Labels& labels) {
+  struct Reason {
+    const Row* example = nullptr;
+    std::size_t count = 0;
+  };
+  const auto place = [](const Row& row) { return std::tuple{row.work(), row.launch}; };
+  std::map<std::string_view, Reason> by_note;
+  for (const Row* row : rows) {
+    if (row->status != status)
+      continue;
+    Reason& reason = by_note[row->note()];
+    if (reason.count++ == 0 || place(*row) < place(*reason.example))
+      reason.example = row;
+  }
+  std::vector<Reason> reasons;
+  reasons.reserve(by_note.size());
+  for (const auto& entry : by_note)
+    reasons.push_back(entry.second);
+  std::ranges::stable_sort(reasons, std::greater{}, &Reason::count);
+
+  std::vector<std::string> parts;
+  for (const Reason& reason : std::span{reasons}.first(std::min(reasons.size(), most_reasons_shown))) {
+    const Row& row = *reason.example;
+    parts.push_back(
+        fmt::format("{} ({}, {}{})", row.note().empty() ? "no reason given" : clipped(row.note()),
+                    labels.work(row.work()), launch_text(row.launch),
+                    reason.count > 1 ? fmt::format(", and {} more", with_commas(reason.count - 1)) : ""));
+  }
+  if (reasons.size() > most_reasons_shown)
+    parts.push_back(fmt::format("and {} in the CSV's note column",
+                                counted(reasons.size() - most_reasons_shown, "other reason")));
+  return join(parts, "; ");
+}
+
+}  // namespace
+
+std::vector<std::string> cautions_about(std::span<const Row* const> rows, const Labels& labels) {
+  const auto tally = [&](auto applies) -> std::optional<std::string> {
+    const auto count = static_cast<std::uint64_t>(std::ranges::count_if(rows, applies));
+    if (count == 0)
+      return std::nullopt;
+    return fmt::format("{} of {}", with_commas(count), counted(rows.size(), "point"));
+  };
+  std::vector<std::string> cautions;
+  for (const auto& phrase : status_phrases)
+    if (const auto some = tally([&](const Row* row) { return row->status == phrase.first; }))
+      cautions.push_back(
+          fmt::format("{} {}: {}.", *some, phrase.second, reasons_text(rows, phrase.first, labels)));
+  for (const auto& meaning : flag_meanings)
+    if (const auto some = tally([&](const Row* row) { return row->flags.has(meaning.first); }))
+      cautions.push_back(fmt::format("{} flagged {}: {}", *some, name(meaning.first), meaning.second));
+  if (const auto some =
+          tally([](const Row* row) { return row->bandwidth && row->detail->timer == Timer::host; }))
+    cautions.push_back(fmt::format(
+        "{} timed by the host clock (timer=host), because the driver's event times disagreed with it.",
+        *some));
+  return cautions;
+}
+
+}  // namespace clsweep

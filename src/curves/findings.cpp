@@ -1,0 +1,64 @@
+#include "curves/findings.hpp"
+
+#include <map>
+#include <tuple>
+#include <utility>
+
+namespace clsweep {
+namespace {
+
+// The pick that `rank` puts first among those that `eligible` admits.
+template <class Eligible, class Rank>
+std::optional<Pick> first_pick(SeriesSpan family, Eligible eligible, Rank rank) {
+  std::optional<Pick> best;
+  for (const Series& series : family)
+    for (const Measured& point : series.points)
+      if (eligible(point) && (!best || rank(point) < rank(best->point)))
+        best = Pick{&series, point};
+  return best;
+}
+
+Highlights highlights_of(SeriesSpan family, Share threshold) {
+  const auto by_speed = [](const Measured& point) {
+    return std::pair{point.flags.has(Flag::cached), -point.bandwidth.value};
+  };
+  const auto by_leanness = [](const Measured& point) {
+    return std::tuple{!point.launch.groups, point.launch.groups, point.launch.work_items,
+                      -point.bandwidth.value};
+  };
+  const auto flagged = [](Flag flag) {
+    return [flag](const Measured& point) { return point.flags.has(flag); };
+  };
+  const auto won_speed = first_pick(family, flagged(Flag::fastest), by_speed);
+  const Pick fastest = first_pick(
+                           family, [](const Measured&) { return true; }, by_speed)
+                           .value();
+  if (won_speed && won_speed->point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached))
+    for (const Series& series : family)
+      if (series.work.array == won_speed->series->work.array)
+        if (const auto won_leanness = first_pick({&series, 1}, flagged(Flag::leanest), by_leanness))
+          return {family, *won_speed, *won_leanness, true};
+
+  const auto saturates = [&](const Measured& point) {
+    return reaches(point, fastest.point.bandwidth * threshold.value) &&
+           point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached);
+  };
+  return {family, fastest, first_pick(family, saturates, by_leanness).value(), false};
+}
+
+}  // namespace
+
+Findings::Findings(const RowList& rows, Share of_peak)
+    : threshold(of_peak), series(group_series(rows, of_peak)) {
+  std::map<DeviceKey, RowList> by_device;
+  for (const Row* row : rows)
+    by_device[row->source()].push_back(row);
+  for (auto& [source, its_rows] : by_device) {
+    DeviceFindings& device =
+        devices.emplace_back(DeviceFindings{std::move(its_rows), series_of(series, source)});
+    for (const SeriesSpan family : families_of(device.series))
+      device.families.push_back(highlights_of(family, threshold));
+  }
+}
+
+}  // namespace clsweep

@@ -1,0 +1,42 @@
+#pragma once
+
+// All that a set of rows says, computed once. Terminal, JSON, figure and page only format it.
+
+#include "curves/series.hpp"
+
+namespace clsweep {
+
+// A point, and the series that it lies in.
+struct Pick {
+  const Series* series;
+  Measured point;
+};
+
+// The best of a family of series. Figures from a cache count only if there are no others.
+struct Highlights {
+  SeriesSpan family;
+  Pick fastest;
+  Pick leanest;  // The fewest workgroups, or else work-items, that reach the threshold's share of `fastest`.
+  bool from_search;  // Both are winners that `tune` measured again, under its own threshold.
+};
+
+struct DeviceFindings {
+  RowList rows;  // Those that are not ok too; never empty.
+  SeriesSpan series;
+  std::vector<Highlights> families;
+
+  [[nodiscard]] const DeviceKey& source() const { return rows.front()->source(); }
+};
+
+// It points into the rows, and its parts into each other.
+struct Findings {
+  Findings(const RowList& rows, Share of_peak);
+  Findings(const Findings&) = delete;
+  Findings& operator=(const Findings&) = delete;
+
+  Share threshold;
+  std::vector<Series> series;
+  std::vector<DeviceFindings> devices;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,119 @@
+#include "curves/fleet_summary.hpp"
+
+#include <fmt/format.h>
+
+#include "curves/labels.hpp"
+
+namespace clsweep {
+namespace {
+
+std::string problem_text(const Member& member, Problem problem) {
+  if (problem == Problem::unfinished)
+    return "unfinished run";
+  if (problem == Problem::wrong)
+    return "wrong results at " + counted(member.wrong_points, "point");
+  if (problem == Problem::failed)
+    return member.failed_points > 0 ? "errors at " + counted(member.failed_points, "point")
+                                    : "no point measured";
+  const Standing& standing = member.standing.value();
+  const Labels labels{{}, std::span{&standing.work, 1}};
+  return fmt::format("slow by {} on {}", percent_text(Share{1} - standing.of_median),
+                     labels.work(standing.work));
+}
+
+}  // namespace
+
+std::string member_place(const DeviceKey& source) {
+  const std::string place{trimmed(source.host + " " + source.device_id)};
+  return place.empty() ? source.device : place;
+}
+
+Table fleet_models_table(const Fleet& fleet) {
+  Table table{.headings = {{"model", Align::left},
+                           {"devices"},
+                           {"lowest\npeak GB/s"},
+                           {"median\npeak GB/s"},
+                           {"highest\npeak GB/s"},
+                           {"typical\nspread"}}};
+  for (const Model& model : fleet.models) {
+    auto& row =
+        table.rows.emplace_back(std::vector<std::string>{model.name, with_commas(model.members.size())});
+    if (const auto& spread = model.spread)
+      row.insert(row.end(), {gbps_text(spread->lowest), gbps_text(spread->median), gbps_text(spread->highest),
+                             model.members.size() > 1 ? percent_text(spread->deviation) : ""});
+  }
+  return table;
+}
+
+Table fleet_problems_table(const Fleet& fleet) {
+  Table table{.headings = {{"host", Align::left},
+                           {"device id", Align::left},
+                           {"model", Align::left},
+                           {"peak GB/s"},
+                           {"problem", Align::left}}};
+  for (const Member& member : troubled_members(fleet)) {
+    std::vector<std::string> problems;
+    problems.reserve(member.problems.size());
+    for (const Problem problem : member.problems)
+      problems.push_back(problem_text(member, problem));
+    table.rows.push_back({member.source.host, member.source.device_id, member.source.device,
+                          member.peak ? gbps_text(*member.peak) : "", join(problems, "; ")});
+  }
+  return table;
+}
+
+std::vector<std::string> fleet_sentences(const Fleet& fleet) {
+  std::size_t devices = 0;
+  std::vector<std::string> alone;
+  std::vector<std::string> outrun;
+  std::vector<std::string> scattered;
+  for (const Model& model : fleet.models) {
+    devices += model.members.size();
+    for (const Member& member : model.members) {
+      if (!member.standing && member.problems.empty())
+        alone.push_back(member_place(member.source));
+    }
+    if (model.spread && model.spread->median < model.spread->highest * (1 - 2 * fleet.tolerance.value))
+      outrun.push_back(model.name);
+    if (model.members.size() > 4 && model.spread && model.spread->deviation * 2 > fleet.tolerance)
+      scattered.push_back(model.name);
+  }
+  const std::size_t troubled = troubled_members(fleet).size();
+  const std::string slow =
+      fmt::format("over {} below the median of its model", percent_text(fleet.tolerance));
+  std::vector<std::string> sentences;
+  if (troubled > 0)
+    sentences.push_back(fmt::format("{} of {} need{} attention. A slow device is {}.", with_commas(troubled),
+                                    counted(devices, "device"), troubled == 1 ? "s" : "", slow));
+  else
+    sentences.push_back(fmt::format("No problem found in {}: no wrong result, no error, no unfinished run{}.",
+                                    counted(devices, "device"),
+                                    alone.size() == devices ? "" : ", none " + slow));
+  if (!alone.empty())
+    sentences.push_back(
+        fmt::format("Speed not judged, as no other device of the model ran the same launches: {}. Run the "
+                    "same sweep, with the same --size, on each.",
+                    listed(alone)));
+  if (!outrun.empty())
+    sentences.push_back(fmt::format(
+        "The median of {} is far below its fastest device, so most of them may be slow.", listed(outrun)));
+  if (!scattered.empty())
+    sentences.push_back(
+        fmt::format("The figures of {} scatter by over half the tolerance, so chance alone can make a device "
+                    "look slow. Repeat on idle machines, or raise --tolerance.",
+                    listed(scattered)));
+  return sentences;
+}
+
+std::string fleet_text(const Fleet& fleet, const std::vector<std::string>& unreadable) {
+  std::string text = table_text(fleet_models_table(fleet)) + "\n";
+  if (const Table problems = fleet_problems_table(fleet); !problems.rows.empty())
+    text += table_text(problems) + "\n";
+  for (const std::string& sentence : fleet_sentences(fleet))
+    text += wrapped(sentence, "- ");
+  for (const std::string& error : unreadable)
+    text += wrapped("Left out: " + error, "! ");
+  return text;
+}
+
+}  // namespace clsweep

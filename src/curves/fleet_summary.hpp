@@ -1,0 +1,24 @@
+#pragma once
+// The verdict on a fleet, in parts that a page can use too. They hold the files' own text: escape them.
+
+#include <string>
+#include <vector>
+
+#include "curves/fleet.hpp"
+#include "render/table.hpp"
+
+namespace clsweep {
+
+// "node7 0000:3b:00.0"
+std::string member_place(const DeviceKey& source);
+
+Table fleet_models_table(const Fleet& fleet);
+// One row for each device with a problem.
+Table fleet_problems_table(const Fleet& fleet);
+// The verdict first.
+std::vector<std::string> fleet_sentences(const Fleet& fleet);
+
+// `unreadable` holds the error of each file that could not be read.
+std::string fleet_text(const Fleet& fleet, const std::vector<std::string>& unreadable);
+
+}  // namespace clsweep

@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/errors.hpp"
+#include "curves/fleet_figure.hpp"
+#include "curves/results.hpp"
+#include "curves/row_filter.hpp"
+#include "curves/sweep_figures.hpp"
+#include "render/figure_file.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::string_view fleet_kind = "fleet";
+
+std::vector<std::string_view> plot_kinds(const Studies& studies) {
+  const auto views = names_of(SweepView{});
+  std::vector<std::string_view> kinds(views.begin(), views.end());
+  kinds.push_back(fleet_kind);
+  for (const Study& study : studies)
+    kinds.insert(kinds.end(), study.figures.begin(), study.figures.end());
+  return kinds;
+}
+
+Options plot_options(const Studies& studies) {
+  std::string defaults = "groups; for a file of tune, search";
+  for (const Study& study : studies)
+    defaults += fmt::format("; of {}, {}", study.file.command, study.figures.front());
+  return Options{
+             {"output,o", "FILE",
+              "The figure: .svg, .png, .pdf, or .gp for a gnuplot script with the data in it"},
+             {"kind", join(plot_kinds(studies), "|"), fmt::format("What to draw (default: {})", defaults)}} +
+         filter_options() +
+         Options{{"threshold", "PERCENT", "The share of the peak that counts as saturated (default: 90)"},
+                 {"tolerance", "PERCENT", "How far below its model's median a device is slow (default: 5)"},
+                 {"log-y", "", "Put bandwidth on a log scale, for devices of very different speeds"},
+                 {"title", "TEXT", "The figure's title"},
+                 {"bare", "", "Leave out the title and the note, for a paper that has its own caption"},
+                 {"force", "", "Overwrite the figure if it exists"}};
+}
+
+Figure plot_of_sweep(const Arguments& arguments, SweepView view, const std::vector<Series>& all) {
+  if (all.empty())
+    throw InputError(
+        "no point has a bandwidth, so there is nothing to draw; 'clsweep analyze' gives the reasons");
+  std::vector<Series> series = suited_to(view, all);
+  if (view == SweepView::groups && series.size() < all.size()) {
+    notice("Drawing against total threads, since not every series varies the count of workgroups.");
+    return plot_of_sweep(arguments, SweepView::threads, all);
+  }
+  const std::string_view columns = view == SweepView::size ? "array_bytes" : "workgroups and workgroup_size";
+  if (series.empty())
+    throw InputError(
+        fmt::format("--kind {} needs {}, which these rows lack; try --kind threads", name(view), columns));
+  if (series.size() < all.size())
+    warn(fmt::format("{} of the {} series have no {} and are left out", all.size() - series.size(),
+                     all.size(), columns));
+  if (!within_limits(view, series))
+    throw InputError(fmt::format(
+        "one figure holds at most {} series and {} points, and these {} series exceed that; choose "
+        "with --device, --kernel, --variant or --size, give fewer files, or try another --kind",
+        most_figure_series, with_commas(most_figure_points), with_commas(series.size())));
+  return sweep_figure(view, series, arguments.has("log-y") ? Scale::log10 : Scale::linear);
+}
+
+Figure plot_of_fleet(const Arguments& arguments, const Results& results) {
+  Figure figure = fleet_figure(fleet_of(results, arguments.percent("tolerance").value_or(default_tolerance)));
+  if (figure.panels.empty())
+    throw InputError(
+        "--kind fleet needs several devices of one model that ran the same launches; give all their files");
+  return figure;
+}
+
+// `kind` is empty for the default.
+Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_view kind, Results& results) {
+  if (kind.empty() && results.rows.empty())
+    kind = results.studies.front()->figures.front();
+  for (const Study& study : studies) {
+    if (std::ranges::count(study.figures, kind) == 0)
+      continue;
+    for (const char* option : {"kernel", "variant", "size", "log-y"})
+      if (arguments.has(option))
+        throw InputError(fmt::format("--{} applies only to the figures of a sweep; leave it out", option));
+    return study.figure(kind, results.files, std::bind_front(device_wanted, std::cref(arguments)));
+  }
+  if (results.rows.empty())
+    throw InputError(fmt::format("--kind {} needs a file of a sweep; try --kind {}", kind,
+                                 results.studies.front()->figures.front()));
+  filter_rows(arguments, results.rows);
+  if (kind == fleet_kind)
+    return plot_of_fleet(arguments, results);
+  const auto series =
+      group_series(list_of(results.rows), arguments.percent("threshold").value_or(default_threshold));
+  const auto searched = searched_series(series);
+  const SweepView view =
+      from_name<SweepView>(kind).value_or(searched.empty() ? SweepView::groups : SweepView::search);
+  Figure figure =
+      plot_of_sweep(arguments, view, view == SweepView::search && !searched.empty() ? searched : series);
+  figure.note = std::string{trimmed(warn_of_bad_rows(results.rows) + " " + figure.note)};
+  return figure;
+}
+
+Outcome run_plot(const Studies& studies, const Arguments& arguments) {
+  const auto& files = arguments.required_files();
+  const std::filesystem::path output = arguments.required("output");
+  const std::string kind = lower_case(arguments.text("kind").value_or(""));
+  if (arguments.has("kind") && std::ranges::count(plot_kinds(studies), kind) == 0)
+    reject_value("kind", arguments.required("kind"), "one of " + join(plot_kinds(studies), ", "));
+  prepare_figure(output, arguments.overwrite());
+  Results results = read_results(files, studies, Accepted::any,
+                                 kind == fleet_kind ? Unreadable::set_aside : Unreadable::refuse);
+  Figure figure = plot_of(arguments, studies, kind, results);
+  for (const std::string& warning : unfinished_warnings(results)) {
+    warn(warning);
+    figure.note = warning + " " + figure.note;
+  }
+  if (arguments.has("bare"))
+    figure.title = figure.note = "";
+  figure.title = arguments.text("title").value_or(figure.title);
+  save_figure(figure, output, arguments.overwrite());
+  return Outcome::success;
+}
+
+}  // namespace
+
+Command plot_command(const Studies& studies) {
+  return {.name = "plot",
+          .synopsis = "FILE... -o OUT.{svg,png,pdf,gp} [--kind KIND]",
+          .summary = "Draw a figure from CSV files",
+          .examples = {"clsweep plot h100.csv -o h100.png",
+                       "clsweep plot h100.csv h200.csv --kind saturation --kernel sum -o knees.svg",
+                       "clsweep plot h100.csv --kind threads --variant wide --bare -o figure2.pdf"},
+          .takes_files = true,
+          .options = plot_options(studies),
+          .run = std::bind_front(run_plot, std::cref(studies))};
+}
+
+}  // namespace clsweep

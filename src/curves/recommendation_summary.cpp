@@ -1,0 +1,90 @@
+#include "curves/recommendation_summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "curves/labels.hpp"
+#include "render/table.hpp"
+
+namespace clsweep {
+namespace {
+
+std::string lone_work_text(const WorkKey& work) {
+  return Labels{{}, std::span{&work, 1}}.work(work);
+}
+
+std::string rule_text(const Configuration& configuration) {
+  const auto& [kind, count] = configuration.rule;
+  if (!count)
+    return fmt::format("as many groups of {} as cover the array once", configuration.group_size.value);
+  return fmt::format("{} of {} {}", counted(count->value, "group"), configuration.group_size.value,
+                     kind == RuleKind::fixed ? "on every device" : "per compute unit");
+}
+
+std::string recommendation_text(const Recommendation& found, const Labels& labels) {
+  const WorkKey& variant = found.configuration.variant;
+  std::string text = wrapped(fmt::format(
+      "Launch {}{} with {}: each device below keeps at least {} of its peak.", lone_work_text(variant),
+      variant.layout.empty() ? "" : fmt::format(" ({})", variant.layout), rule_text(found.configuration),
+      percent_text(Share{std::floor(found.worst_share.value * 100) / 100})));
+  Table table{.headings = {{"device", Align::left},
+                           {"layout", Align::left},
+                           {"groups"},
+                           {"GB/s"},
+                           {"own peak"},
+                           {"loses"},
+                           {"its peak takes", Align::left}}};
+  for (const DeviceOutcome& device : found.devices) {
+    const auto& [chosen, peak] = device;
+    const WorkKey& best = peak.series->work;
+    const std::string its_variant = Labels{{}, std::span{&best, 1}}.variant(best);
+    table.rows.push_back(
+        {labels.device(chosen.series->source), found.own_layouts ? chosen.series->work.layout : "",
+         with_commas(chosen.point.launch.groups.value().value), gbps_text(chosen.point.bandwidth),
+         gbps_text(peak.point.bandwidth), percent_text(Share{1} - device.share()),
+         fmt::format("{}{}", peak.series == chosen.series ? "" : its_variant + ", ",
+                     launch_text(peak.point.launch))});
+  }
+  text += "\n" + table_text(table);
+  if (found.own_layouts)
+    text += wrapped("The devices share no layout, so each keeps its own.", "- ");
+  if (std::ranges::any_of(found.devices,
+                          [](const auto& device) { return device.chosen.point.flags.has(Flag::cached); }))
+    text += wrapped(
+        "Some figures are flagged cached, and are not memory bandwidth. Sweep with a larger --size.", "! ");
+  for (const DeviceOutcome& device : found.devices)
+    if (device.peak.series->found.verdict == Verdict::still_rising &&
+        device.peak.series->completion == Completion::finished)
+      text += wrapped(fmt::format("{} was still rising where its grid ends, so it may lose more.",
+                                  labels.device(device.peak.series->source)),
+                      "! ");
+  std::vector<std::string> missing;
+  missing.reserve(found.missing.size());
+  for (const DeviceKey& source : found.missing)
+    missing.push_back(labels.device(source));
+  return missing.empty() ? text
+                         : text + wrapped(fmt::format("No usable figure from {}.", listed(missing)), "! ");
+}
+
+}  // namespace
+
+std::string advice_text(const Advice& advice, const Labels& labels) {
+  std::vector<std::string> parts;
+  parts.reserve(advice.recommendations.size() + 1);
+  for (const Recommendation& found : advice.recommendations)
+    parts.push_back(recommendation_text(found, labels));
+  std::vector<std::string> jobs;
+  jobs.reserve(advice.without_common_launch.size());
+  for (const WorkKey& job : advice.without_common_launch)
+    jobs.push_back(lone_work_text(job));
+  if (!jobs.empty())
+    parts.push_back(
+        wrapped(fmt::format("The devices have no launch of {} in common; sweep each with the same options.",
+                            listed(jobs)),
+                "! "));
+  return join(parts, "\n");
+}
+
+}  // namespace clsweep

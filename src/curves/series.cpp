@@ -1,0 +1,109 @@
+#include "curves/series.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace clsweep {
+namespace {
+
+void merge_repeats(std::vector<Measured>& points) {
+  std::ranges::sort(points, {}, [](const Measured& point) {
+    return std::tuple{point.launch, !is_winner(point.flags), -point.bandwidth.value};
+  });
+  std::size_t kept = 0;
+  for (const Measured& point : points) {
+    if (kept == 0 || points[kept - 1].launch != point.launch)
+      points[kept++] = point;
+    for (const Flag title : {Flag::fastest, Flag::leanest})
+      if (point.flags.has(title))
+        points[kept - 1].flags.set(title);
+  }
+  points.resize(kept);
+}
+
+Series series_from(const RowList& rows, Share threshold) {
+  Series series{.source = rows.front()->source(), .work = rows.front()->work()};
+  std::vector<Measured> points;
+  points.reserve(rows.size());
+  for (const Row* row : rows) {
+    series.compute_units = std::max(series.compute_units, row->series->compute_units);
+    series.pin = std::max(series.pin, row->series->pin);
+    series.completion = std::max(series.completion, row->series->origin->completion);
+    points.push_back({row->launch, *row->bandwidth, row->interval, row->flags});
+  }
+  merge_repeats(points);
+  series.storage = std::make_shared<std::vector<Measured>>(std::move(points));
+  series.points = *series.storage;
+  series.found = saturation_of(series.points, threshold);
+  series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
+  if (series.pin)
+    series.found.pin_share = Share{series.found.peak.bandwidth / *series.pin};
+  return series;
+}
+
+// A sweep's curve, even where a search has added to it.
+bool is_full_curve(const Series& series) {
+  constexpr std::size_t fewest_points_a_size = 8;
+  const auto by_size = points_by_size(series.points);
+  return by_size.size() > 1 && std::ranges::all_of(by_size, [](const auto& size) {
+           return size.second.size() >= fewest_points_a_size;
+         });
+}
+
+}  // namespace
+
+std::vector<Series> group_series(const RowList& rows, Share threshold) {
+  const auto job_of = [](const DeviceKey& source, const WorkKey& work) {
+    return std::tie(source, work.kernel, work.type, work.array);
+  };
+  std::map<std::tuple<const DeviceKey&, const WorkKey&>, RowList> grouped;
+  std::set<std::invoke_result_t<decltype(job_of), DeviceKey, WorkKey>> searched;
+  for (const Row* row : rows) {
+    if (row->bandwidth)
+      grouped[std::tie(row->source(), row->work())].push_back(row);
+    // A search that was interrupted has no winner, and a file that was copied may have no record.
+    if (row->flags.has(Flag::fastest) || row->series->origin->command == "tune")
+      searched.insert(job_of(row->source(), row->work()));
+  }
+  std::vector<Series> all;
+  all.reserve(grouped.size());
+  for (const auto& [key, its_rows] : grouped) {
+    Series& series = all.emplace_back(series_from(its_rows, threshold));
+    if (searched.contains(job_of(series.source, series.work)) && !is_full_curve(series))
+      series.kind = SeriesKind::trail;
+  }
+  return all;
+}
+
+std::vector<DeviceKey> devices_of(SeriesSpan series) {
+  std::set<DeviceKey> devices;
+  for (const Series& one : series)
+    devices.insert(one.source);
+  return {devices.begin(), devices.end()};
+}
+
+std::vector<SeriesSpan> families_of(SeriesSpan series) {
+  const auto job = [](const Series& one) { return std::tie(one.source, one.work.kernel, one.work.type); };
+  std::vector<SeriesSpan> families;
+  while (!series.empty()) {
+    const auto end =
+        std::ranges::find_if(series, [&](const Series& one) { return job(one) != job(series.front()); });
+    families.emplace_back(series.begin(), end);
+    series = {end, series.end()};
+  }
+  return families;
+}
+
+SeriesSpan series_of(SeriesSpan series, const DeviceKey& device) {
+  // clang 14 cannot compile libstdc++'s ranges::equal_range.
+  return {std::ranges::lower_bound(series, device, {}, &Series::source),
+          std::ranges::upper_bound(series, device, {}, &Series::source)};
+}
+
+bool has_flag(const Series& series, Flag flag) {
+  return std::ranges::any_of(series.points, [&](const Measured& point) { return point.flags.has(flag); });
+}
+
+}  // namespace clsweep

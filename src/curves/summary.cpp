@@ -1,0 +1,211 @@
+#include "curves/summary.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "curves/cautions.hpp"
+#include "curves/findings.hpp"
+
+namespace clsweep {
+namespace {
+
+struct ShownCurve {
+  std::string label;
+  const Series& series;
+};
+
+std::string summary_title(std::string device, std::span<const Row* const> rows) {
+  std::optional<ComputeUnits> units;
+  std::optional<Gbps> pin;
+  std::set<std::optional<Bytes>> arrays;
+  for (const Row* row : rows) {
+    units = std::max(units, row->series->compute_units);
+    pin = std::max(pin, row->series->pin);
+    arrays.insert(row->work().array);
+  }
+  std::vector<std::string> facts;
+  if (units)
+    facts.push_back(counted(units->value, "compute unit"));
+  if (pin)
+    facts.push_back(fmt::format("pin bandwidth {} GB/s", gbps_text(*pin)));
+  if (arrays.size() == 1 && *arrays.begin())
+    facts.push_back(describe(**arrays.begin()) + " arrays");
+  return facts.empty() ? std::move(device) : fmt::format("{}: {}", device, join(facts, ", "));
+}
+
+std::vector<Heading> summary_headings(Share threshold) {
+  const std::string share = percent_text(threshold);
+  return {{"series", Align::left},
+          {"peak\nGB/s"},
+          {"share\nof pin"},
+          {"fewest work-items\nfor " + share + " of peak"},
+          {"fewest workgroups\nfor " + share + " of peak"},
+          {"verdict", Align::left}};
+}
+
+std::vector<std::string> summary_row(const ShownCurve& curve) {
+  const Saturation& found = curve.series.found;
+  std::string groups;
+  if (const auto& point = found.knee.fewest_groups) {
+    const auto& size = point->launch.group_size;
+    groups =
+        with_commas(point->launch.groups.value().value) + (size ? fmt::format(" of {}", size->value) : "");
+  }
+  std::vector<std::string_view> verdict{found.verdict ? name(*found.verdict) : "too few points"};
+  for (const Flag flag : {Flag::cached, Flag::above_pin})
+    if (found.peak.flags.has(flag))
+      verdict.push_back(name(flag));
+  return {curve.label,
+          gbps_text(found.peak.bandwidth),
+          found.pin_share && !found.peak.flags.has(Flag::cached) ? percent_text(*found.pin_share) : "",
+          with_commas(found.knee.fewest_work_items.launch.work_items.value),
+          groups,
+          join(verdict, ", ")};
+}
+
+std::string highlight_sentence(const Highlights& best, Share threshold, const Labels& labels) {
+  const auto& [family, fastest, leanest, from_search] = best;
+  const Series& series = *fastest.series;
+  const bool cached = fastest.point.flags.has(Flag::cached);
+  std::string text =
+      fmt::format("{} {} {} GB/s", labels.work(series.work),
+                  from_search ? "is the search's fastest: measured again, it gives" : "peaks at",
+                  gbps_text(fastest.point.bandwidth));
+  if (cached)
+    text += " from a cache";
+  else if (series.pin)
+    text +=
+        fmt::format(", {} of the pin bandwidth,", percent_text(Share{fastest.point.bandwidth / *series.pin}));
+  text += fmt::format(" with {}.", launch_text(fastest.point.launch));
+  if (leanest.series == fastest.series && leanest.point.launch == fastest.point.launch)
+    return from_search || series.points.size() == 1
+               ? text
+               : fmt::format("{} No leaner launch measured reaches {} of that.", text,
+                             percent_text(threshold));
+
+  const auto& groups = leanest.point.launch.groups;
+  const std::string per_unit =
+      per_unit_text(groups ? std::optional{groups->real()} : std::nullopt, series.compute_units);
+  return fmt::format("{} {} of that takes {}{}{}.", text,
+                     percent_text(Share{leanest.point.bandwidth / fastest.point.bandwidth}),
+                     launch_text(leanest.point.launch),
+                     per_unit.empty() ? "" : fmt::format(" ({} per compute unit)", per_unit),
+                     leanest.series == fastest.series ? "" : ", as " + labels.work(leanest.series->work));
+}
+
+std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves) {
+  std::vector<std::string> rising;
+  std::vector<std::string> early;
+  std::vector<std::string> falling;
+  std::vector<std::string> shapeless;
+  std::vector<std::string> cliffs;
+  std::optional<Workgroups> most_groups;
+  for (const auto& [label, series] : curves) {
+    const Saturation& found = series.found;
+    if (series.completion == Completion::unfinished)
+      continue;  // Its points came in a shuffled order, so the gaps say nothing of the grid.
+    if (!found.verdict) {
+      shapeless.push_back(label);
+    } else if (*found.verdict == Verdict::still_rising) {
+      rising.push_back(label);
+      most_groups = std::max(most_groups, found.last.launch.groups);
+    } else if (*found.verdict == Verdict::falls_after_peak) {
+      falling.push_back(fmt::format("{} is {} below its peak at {}", label,
+                                    percent_text(Share{1 - found.last.bandwidth / found.peak.bandwidth}),
+                                    launch_text(found.last.launch)));
+    }
+    if (found.verdict && !found.knee.below && found.knee.fewest_work_items.launch.groups > Workgroups{1})
+      early.push_back(label);
+    if (!found.cliffs.empty()) {
+      const Cliff& worst = found.cliffs.front();
+      cliffs.push_back(fmt::format("{} loses {} from {} to {}", label, percent_text(worst.loss),
+                                   with_commas(worst.before.launch.groups.value().value),
+                                   launch_text(worst.after.launch)));
+    }
+  }
+  std::vector<std::string> sentences;
+  if (!rising.empty())
+    sentences.push_back(fmt::format(
+        "Still rising where the grid ends: {}. There the peak and what it needs are only lower bounds; "
+        "extend the grid with --groups{}.",
+        listed(rising),
+        most_groups ? fmt::format(" 1..{}x2",
+                                  std::bit_ceil(std::min(most_groups->value, std::uint64_t{1} << 56U)) * 8)
+                    : ""));
+  if (!early.empty())
+    sentences.push_back(fmt::format(
+        "Already saturated where the grid starts: {}. Fewer workgroups may do; start --groups at 1.",
+        listed(early)));
+  if (!falling.empty())
+    sentences.push_back(fmt::format("More work-items can be slower: {}.", listed(falling)));
+  if (!cliffs.empty())
+    sentences.push_back(fmt::format("A few groups too many can cost much: {}.", listed(cliffs)));
+  if (!shapeless.empty())
+    sentences.push_back(
+        fmt::format("Too few launch sizes to tell whether the device is saturated: {}. Give --groups a "
+                    "range, such as 1..4096x2.",
+                    listed(shapeless)));
+  return sentences;
+}
+
+DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devices, Share threshold) {
+  const Labels labels{device.rows};
+  const SeriesSpan all = device.series;
+  DeviceSummary summary{.device = device,
+                        .title = summary_title(devices.device(device.source()), device.rows),
+                        .table = {.headings = summary_headings(threshold)},
+                        .cautions = cautions_about(device.rows, labels)};
+  std::vector<ShownCurve> curves;
+  for (const Highlights& best : device.families) {
+    summary.findings.push_back(highlight_sentence(best, threshold, labels));
+    for (const Series& series : best.family) {
+      if (series.kind == SeriesKind::trail)
+        continue;
+      curves.push_back({labels.work(series.work), series});
+      summary.series.push_back(series);
+      summary.table.rows.push_back(summary_row(curves.back()));
+    }
+  }
+  std::ranges::move(verdict_sentences(curves), std::back_inserter(summary.findings));
+  if (all.empty())
+    summary.findings.emplace_back("No point gave a bandwidth.");
+  if (all.size() > summary.series.size())
+    summary.findings.push_back(fmt::format("The search tried {}; 'clsweep analyze --json' lists them.",
+                                           counted(all.size() - summary.series.size(), "variant")));
+  return summary;
+}
+
+}  // namespace
+
+std::vector<DeviceSummary> summarize(const Findings& findings) {
+  std::vector<DeviceKey> sources(findings.devices.size());
+  std::ranges::transform(findings.devices, sources.begin(), &DeviceFindings::source);
+  const Labels labels{sources, {}};
+  std::vector<DeviceSummary> summaries;
+  summaries.reserve(sources.size());
+  for (const DeviceFindings& device : findings.devices)
+    summaries.push_back(summarize_device(device, labels, findings.threshold));
+  return summaries;
+}
+
+std::string summary_text(const DeviceSummary& summary) {
+  std::string text = wrapped(summary.title) + "\n";
+  if (!summary.table.rows.empty())
+    text += table_text(summary.table) + "\n";
+  for (const std::string& finding : summary.findings)
+    text += wrapped(finding, "- ");
+  return text + warnings_text(summary.cautions);
+}
+
+std::string sweep_summary(const Findings& findings) {
+  std::vector<std::string> parts;
+  for (const DeviceSummary& summary : summarize(findings))
+    parts.push_back(summary_text(summary));
+  return join(parts, "\n");
+}
+
+}  // namespace clsweep

@@ -1,0 +1,152 @@
+#include "curves/sweep_figures.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "curves/sweep_views.hpp"
+#include "render/table.hpp"
+
+namespace clsweep {
+namespace {
+
+bool suits_view(SweepView view, const Series& series) {
+  switch (view) {
+    case SweepView::groups: return has_curves_by_size(series);
+    case SweepView::heatmap:
+      return std::ranges::any_of(series.points, [](const Measured& point) {
+        return point.launch.groups && point.launch.group_size;
+      });
+    case SweepView::size: return series.work.array.has_value();
+    default: return true;
+  }
+}
+
+// What a reader of the figure alone must know of the measurements.
+std::string measurement_note(SweepView view, SeriesSpan series) {
+  bool intervals = false;
+  bool doubtful = false;
+  std::set<std::optional<Bytes>> arrays;
+  for (const Series& one : series) {
+    arrays.insert(one.work.array);
+    for (const Measured& point : one.points) {
+      intervals = intervals || point.interval;
+      doubtful = doubtful || is_not_memory(point.flags);
+    }
+  }
+  std::string note;
+  if (doubtful)
+    note +=
+        fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
+                    view == SweepView::heatmap ? "Grey cells" : "Hollow points");
+  if (intervals && view != SweepView::heatmap)
+    note += fmt::format(" {} are 90% intervals of the median, often too narrow to see.",
+                        view == SweepView::search ? "Bars" : "Bands");
+  if (arrays.size() == 1 && *arrays.begin())
+    note += fmt::format(" Arrays of {}.", describe(**arrays.begin()));
+  return note;
+}
+
+}  // namespace
+
+bool has_knee(const Saturation& saturation) {
+  return saturation.verdict && !is_not_memory(saturation.peak.flags);
+}
+
+bool has_curves_by_size(const Series& series) {
+  const std::size_t sizes = group_sizes_of(series.points).size();
+  const std::size_t counts = best_by_groups(series.points).size();
+  return sizes > 0 && counts > 0 && (counts > 2 || sizes <= 8);
+}
+
+std::string point_detail(const std::string& series_name, const Measured& point) {
+  std::string detail = fmt::format("{} GB/s", gbps_text(point.bandwidth));
+  if (point.interval)
+    detail += fmt::format(" ({} to {})", gbps_text(point.interval->low), gbps_text(point.interval->high));
+  detail += "\n" + launch_text(point.launch);
+  if (point.launch.groups && point.launch.group_size)
+    detail += ", " + counted(point.launch.work_items.value, "work-item");
+  if (!series_name.empty())
+    detail += "\n" + series_name;
+  if (const std::string flags = describe(point.flags); !flags.empty())
+    detail += fmt::format("\n{}{}", flags, is_not_memory(point.flags) ? ": not memory bandwidth" : "");
+  return detail;
+}
+
+Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name) {
+  Sample sample{x, point.bandwidth.value, std::nullopt, point_detail(series_name, point),
+                is_not_memory(point.flags)};
+  if (point.interval)
+    sample.band = Range{point.interval->low.value, point.interval->high.value};
+  return sample;
+}
+
+Axis work_items_axis() {
+  return {"Work-items (threads)", Scale::log2, Notation::count};
+}
+
+Axis bandwidth_axis(Scale scale) {
+  return {"Bandwidth (GB/s)", scale, Notation::number,
+          scale == Scale::linear ? std::optional{0.0} : std::nullopt};
+}
+
+std::vector<Rule> pin_rules(const Series& series) {
+  if (!series.pin)
+    return {};
+  return {{Orientation::horizontal, series.pin->value,
+           fmt::format("pin bandwidth {:.{}f}", series.pin->value, series.pin->value < 100 ? 1 : 0)}};
+}
+
+std::vector<Series> suited_to(SweepView view, SeriesSpan series) {
+  std::vector<Series> suited;
+  std::ranges::copy_if(series, std::back_inserter(suited),
+                       [&](const Series& one) { return suits_view(view, one); });
+  return suited;
+}
+
+std::vector<Series> main_curves(SeriesSpan series) {
+  std::vector<Series> curves;
+  for (const SeriesSpan family : families_of(series)) {
+    std::map<WorkKey, std::vector<const Series*>> by_variant;
+    for (const Series& one : family)
+      if (one.kind == SeriesKind::curve)
+        by_variant[without_array(one.work)].push_back(&one);
+    for (const auto& [variant, sizes] : by_variant)
+      for (const Series* one : sizes)
+        if (sizes.size() <= 2 || one == sizes.back())
+          curves.push_back(*one);
+  }
+  return curves;
+}
+
+std::vector<Series> searched_series(SeriesSpan series) {
+  std::vector<Series> searched;
+  std::ranges::copy_if(series, std::back_inserter(searched),
+                       [](const Series& one) { return one.kind == SeriesKind::trail; });
+  return searched;
+}
+
+bool within_limits(SweepView view, SeriesSpan series) {
+  std::set<std::pair<DeviceKey, WorkKey>> drawn;
+  std::size_t points = 0;
+  for (const Series& one : series) {
+    drawn.emplace(one.source, view == SweepView::search ? WorkKey{one.work.kernel, one.work.type}
+                              : view == SweepView::size ? without_array(one.work)
+                                                        : one.work);
+    points += view == SweepView::size ? 1 : one.points.size();
+  }
+  return drawn.size() <= most_figure_series && points <= most_figure_points;
+}
+
+Figure sweep_figure(SweepView view, SeriesSpan series, Scale bandwidth_scale) {
+  constexpr std::array views{groups_view,     threads_view, heatmap_view,
+                             saturation_view, size_view,    search_view};
+  Figure figure = views.at(static_cast<std::size_t>(view))(series, bandwidth_scale);
+  figure.note += measurement_note(view, series);
+  return figure;
+}
+
+}  // namespace clsweep

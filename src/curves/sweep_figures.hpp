@@ -1,0 +1,43 @@
+#pragma once
+// The figures of a sweep or a search.
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "curves/series.hpp"
+#include "render/figure.hpp"
+#include "render/terminal_chart.hpp"
+
+namespace clsweep {
+
+enum class SweepView { groups, threads, heatmap, saturation, size, search };
+constexpr auto names_of(SweepView) {
+  return std::to_array<std::string_view>({"groups", "threads", "heatmap", "saturation", "size", "search"});
+}
+
+// What one figure can hold and still be read.
+inline constexpr std::size_t most_figure_series =
+    48;  // A curve of `size`, or a panel of `search`, counts as one.
+inline constexpr std::size_t most_figure_points = 20'000;
+
+// The series that have what the view needs. Another tool's file may have no groups, or no array sizes.
+std::vector<Series> suited_to(SweepView view, SeriesSpan series);
+
+// The series worth a panel in a figure that nobody asked for by name: not the short trails of a search, and
+// of a scan over many array sizes only the largest.
+std::vector<Series> main_curves(SeriesSpan series);
+
+// What searches left behind.
+std::vector<Series> searched_series(SeriesSpan series);
+
+bool within_limits(SweepView view, SeriesSpan series);
+
+// `series` is not empty, and suited to the view.
+Figure sweep_figure(SweepView view, SeriesSpan series, Scale bandwidth_scale = Scale::linear);
+
+// The best bandwidth at each count of work-items, in characters. The series are of one device.
+std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colouring);
+
+}  // namespace clsweep

@@ -1,0 +1,221 @@
+// The views that draw several series in one panel.
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "curves/sweep_views.hpp"
+#include "render/table.hpp"
+
+namespace clsweep {
+namespace {
+
+// Numbers things in the order in which they are first asked for.
+template <class Key>
+class FirstSeen {
+ public:
+  std::size_t operator()(const Key& key) { return numbers_.try_emplace(key, numbers_.size()).first->second; }
+
+ private:
+  std::map<Key, std::size_t> numbers_;
+};
+
+// A launch just past a cliff is the only one at its count, and would tear a spike into a curve of the best.
+Curve envelope_curve(const Series& series, const Saturation& saturation, const std::string& label,
+                     const Style& style) {
+  std::set<Launch> left_out;
+  for (const Cliff& cliff : saturation.cliffs)
+    left_out.insert(cliff.after.launch);
+  left_out.erase(saturation.knee.fewest_work_items.launch);
+  Curve curve{label, {}, style};
+  if (is_not_memory(saturation.peak.flags))
+    curve.name += " (not memory bandwidth)";
+  for (const Measured& point : best_by_work_items(series.points))
+    if (!left_out.contains(point.launch))
+      curve.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, label));
+  return curve;
+}
+
+void scale_to_peak(Curve& curve, Gbps peak) {
+  for (Sample& sample : curve.samples) {
+    sample.y /= peak.value;
+    if (sample.band)
+      sample.band = Range{sample.band->low / peak.value, sample.band->high / peak.value};
+    sample.detail = fmt::format("{} of peak, {}", percent_text(Share{sample.y}), sample.detail);
+  }
+}
+
+// The panel of this title and subtitle, which is added if the figure has none yet.
+Chart& chart_titled(Figure& figure, const std::string& title, const std::string& subtitle,
+                    const Chart& empty) {
+  const auto found = std::ranges::find_if(
+      figure.panels, [&](const Panel& panel) { return panel.title == title && panel.subtitle == subtitle; });
+  if (found != figure.panels.end())
+    return std::get<Chart>(found->content);
+  figure.panels.push_back({title, subtitle, empty});
+  return std::get<Chart>(figure.panels.back().content);
+}
+
+void arrange_overlay(Figure& figure) {
+  const std::size_t panels = figure.panels.size();
+  figure.shared = SharedAxes::both;
+  figure.width = panels == 1 ? PanelWidth::page : PanelWidth::column;
+  figure.columns = panels == 3 || panels > 4 ? 3 : 2;
+}
+
+void shade_cached_sizes(Chart& chart) {
+  double largest = 0;
+  for (const Curve& curve : chart.curves)
+    for (const Sample& sample : curve.samples)
+      largest = sample.doubtful ? std::max(largest, sample.x) : largest;
+  if (largest > 0)
+    chart.rules.push_back({Orientation::vertical, largest * 1.15, "hollow: not\nfrom memory", true});
+}
+
+void add_winner_marks(Chart& chart, const Series& series) {
+  for (const Measured& point : series.points) {
+    std::vector<std::string_view> titles;
+    for (const Flag flag : {Flag::fastest, Flag::leanest})
+      if (point.flags.has(flag))
+        titles.push_back(name(flag));
+    if (!titles.empty())
+      chart.marks.push_back({point.launch.work_items.real(), point.bandwidth.value,
+                             fmt::format("{}:\n{} GB/s\n{}", join(titles, ", "), gbps_text(point.bandwidth),
+                                         point.launch.groups ? counted(point.launch.groups->value, "group")
+                                                             : launch_text(point.launch))});
+  }
+}
+
+}  // namespace
+
+Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
+  const Share threshold = series.front().found.threshold;
+  const Labels labels{series};
+  const bool by_kernel = series.size() > 6;
+  const Chart empty{work_items_axis(),
+                    {"Share of peak bandwidth", Scale::linear, Notation::percent, 0.0},
+                    {},
+                    {{Orientation::horizontal, threshold.value, percent_text(threshold) + " of peak"}},
+                    {}};
+  Figure figure{.title = "How few threads saturate the memory",
+                .note =
+                    "Each curve is the best launch at each count, cliffs aside, as a share of its own peak. "
+                    "Rings mark the knees. K is 1024."};
+  FirstSeen<DeviceKey> device_number;
+  std::map<DeviceKey, FirstSeen<std::string>> work_number;
+  for (const Series& one : series) {
+    const std::string work = by_kernel ? labels.variant(one.work) : labels.work(one.work);
+    const std::string device = labels.device(one.source);
+    const std::size_t nth_work = work_number[one.source](work);
+    // With several devices, colour and marker tell the device, and dashes the work.
+    Style style = category_style(labels.several_devices() ? device_number(one.source) : nth_work);
+    if (labels.several_devices()) {
+      style.line = std::array{Line::solid, Line::dashed, Line::dash_dot}.at(nth_work % 3);
+      style.marker = category_style(device_number(one.source) + nth_work / 3).marker;
+    }
+    const std::string label = !labels.several_devices() ? work
+                              : work.empty()            ? device
+                                                        : fmt::format("{}: {}", device, work);
+    const std::string only_device = labels.several_devices() ? "" : device;
+    Chart& chart = by_kernel ? chart_titled(figure, one.work.kernel, only_device, empty)
+                             : chart_titled(figure, only_device, "", empty);
+
+    const Saturation& saturation = one.found;
+    chart.curves.push_back(envelope_curve(one, saturation, label, style));
+    scale_to_peak(chart.curves.back(), saturation.peak.bandwidth);
+    if (!has_knee(saturation))
+      continue;
+    const Measured& knee = saturation.knee.fewest_work_items;
+    const bool rising = saturation.verdict == Verdict::still_rising;
+    const std::string count = by_kernel ? "" : with_commas(knee.launch.work_items.value);
+    chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth / saturation.peak.bandwidth,
+                           rising ? count + "\nstill rising" : count, style.colour});
+  }
+  arrange_overlay(figure);
+  return figure;
+}
+
+Figure size_view(SeriesSpan series, Scale bandwidth_scale) {
+  std::vector<WorkKey> works;
+  works.reserve(series.size());
+  for (const Series& one : series)
+    works.push_back(without_array(one.work));
+  const Labels labels{devices_of(series), works};
+  Figure figure{.title = "Bandwidth by array size", .note = "Each point is the best launch at its size."};
+  FirstSeen<std::string> work_number;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    const Series& one = series[i];
+    Chart& chart = chart_titled(figure, labels.device(one.source), "",
+                                {{"Size of each array", Scale::log2, Notation::bytes},
+                                 bandwidth_axis(bandwidth_scale),
+                                 {},
+                                 pin_rules(one),
+                                 {}});
+    // The series of one work are neighbours, by ascending size.
+    const std::string label = labels.work(works[i]);
+    if (chart.curves.empty() || works[i] != works[i - 1])
+      chart.curves.push_back({label, {}, category_style(work_number(label))});
+    const Bytes array = one.work.array.value_or(Bytes{});
+    chart.curves.back().samples.push_back(
+        bandwidth_sample(array.real(), one.found.peak, fmt::format("{}, {} arrays", label, describe(array))));
+  }
+  for (Panel& panel : figure.panels)
+    shade_cached_sizes(std::get<Chart>(panel.content));
+  arrange_overlay(figure);
+  return figure;
+}
+
+Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
+  const Labels labels{series};
+  Figure figure{.title = "Every launch that the search tried",
+                .legend_title = "Elements a load",
+                .note = "Each point is one variant in one launch shape. K is 1024."};
+  std::map<std::optional<Width>, std::size_t> width_number;
+  for (const Series& one : series)
+    width_number.emplace(one.work.width, 0);
+  Chart empty{work_items_axis(), bandwidth_axis(bandwidth_scale), {}, {}, {}};
+  for (auto& [width, number] : width_number) {
+    number = empty.curves.size();
+    empty.curves.push_back(
+        {width ? std::to_string(width->value) : "", {}, ordered_style(number, width_number.size())});
+    empty.curves.back().style.line = Line::none;
+  }
+  for (const Series& one : series) {
+    Chart& chart = chart_titled(figure, labels.device(one.source),
+                                fmt::format("{} {}", one.work.kernel, one.work.type), empty);
+    chart.rules = pin_rules(one);
+    const std::string variant = labels.variant(one.work);
+    for (const Measured& point : one.points)
+      chart.curves[width_number[one.work.width]].samples.push_back(
+          bandwidth_sample(point.launch.work_items.real(), point, variant));
+    add_winner_marks(chart, one);
+  }
+  arrange_overlay(figure);
+  return figure;
+}
+
+std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colouring) {
+  constexpr std::size_t most_curves = 6;
+  const Labels labels{series};
+  Chart chart{work_items_axis(), bandwidth_axis(Scale::linear), {}, pin_rules(series.front()), {}};
+  bool doubtful = false;
+  for (const Series& one : series.first(std::min(series.size(), most_curves))) {
+    const Saturation& saturation = one.found;
+    chart.curves.push_back(envelope_curve(one, saturation, labels.work(one.work), {}));
+    doubtful = doubtful || std::ranges::any_of(chart.curves.back().samples, &Sample::doubtful);
+    if (const Measured& knee = saturation.knee.fewest_work_items; has_knee(saturation))
+      chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth.value, ""});
+  }
+  std::string text = terminal_chart(chart, columns, colouring);
+  if (!chart.marks.empty())
+    text += fmt::format("  @ first to reach {} of its peak\n", percent_text(series.front().found.threshold));
+  if (doubtful)
+    text += "  ? not memory bandwidth\n";
+  if (series.size() > most_curves)
+    text += fmt::format("  and {} more in the report\n", series.size() - most_curves);
+  return text;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,34 @@
+#pragma once
+// The views behind sweep_figures.hpp, and the parts that they share.
+
+#include <string>
+
+#include "curves/labels.hpp"
+#include "curves/sweep_figures.hpp"
+
+namespace clsweep {
+
+// A panel for each series.
+Figure groups_view(SeriesSpan series, Scale bandwidth_scale);
+Figure threads_view(SeriesSpan series, Scale bandwidth_scale);
+Figure heatmap_view(SeriesSpan series, Scale bandwidth_scale);
+
+// Several series in a panel.
+Figure saturation_view(SeriesSpan series, Scale bandwidth_scale);
+Figure size_view(SeriesSpan series, Scale bandwidth_scale);
+Figure search_view(SeriesSpan series, Scale bandwidth_scale);
+
+// A knee means nothing on a curve with no shape, or on one whose peak is not the memory's.
+bool has_knee(const Saturation& saturation);
+
+// Some tools hold the count of groups fixed and vary their size. Such a series is one curve.
+bool has_curves_by_size(const Series& series);
+
+std::string point_detail(const std::string& series_name, const Measured& point);
+Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name);
+
+Axis work_items_axis();
+Axis bandwidth_axis(Scale scale);
+std::vector<Rule> pin_rules(const Series& series);
+
+}  // namespace clsweep

@@ -1,0 +1,123 @@
+#include "curves/winners.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "curves/json_values.hpp"
+#include "curves/summary.hpp"
+
+namespace clsweep {
+namespace {
+
+struct WinnerPair {
+  const Row& fastest;
+  const Row& leanest;
+};
+
+// A search writes its `leanest` row after its `fastest` one and before the device's next search.
+std::vector<WinnerPair> winner_pairs(std::span<const Row> rows) {
+  std::vector<WinnerPair> pairs;
+  for (auto row = rows.begin(); row != rows.end(); ++row) {
+    if (!row->flags.has(Flag::fastest))
+      continue;
+    const auto leanest = std::find_if(row, rows.end(), [&](const Row& later) {
+      return later.source() == row->source() && later.flags.has(Flag::leanest);
+    });
+    if (leanest != rows.end())
+      pairs.push_back({*row, *leanest});
+  }
+  return pairs;
+}
+
+// The axes along which a search moves.
+std::vector<SweepAxis> searched_axes() {
+  std::vector<SweepAxis> axes;
+  std::ranges::copy_if(sweep_axes(), std::back_inserter(axes),
+                       [](const SweepAxis& axis) { return axis.parse != nullptr && axis.name != "type"; });
+  return axes;
+}
+
+std::vector<Heading> winner_headings() {
+  std::vector<Heading> headings{
+      {"Kernel", Align::left}, {"Launch", Align::left}, {"GB/s"}, {"Of pin"}, {"Groups"}, {"Size"}};
+  for (const SweepAxis& axis : searched_axes()) {
+    headings.push_back({std::string{axis.name}, axis.is_number() ? Align::right : Align::left});
+    headings.back().title[0] = static_cast<char>(std::toupper(axis.name[0]));
+  }
+  return headings;
+}
+
+std::vector<std::string> winner_cells(const Row& row, Flag title) {
+  const std::optional<Gbps>& pin = row.series->pin;
+  std::vector<std::string> cells{row.work().kernel + " " + row.work().type,
+                                 std::string{name(title)},
+                                 gbps_text(*row.bandwidth),
+                                 pin ? percent_text(Share{*row.bandwidth / *pin}) : "",
+                                 with_commas(row.launch.groups->value),
+                                 std::to_string(row.launch.group_size->value)};
+  for (const SweepAxis& axis : searched_axes())
+    cells.push_back(axis.text(row.work()));
+  return cells;
+}
+
+Json winner_json(const Row& row) {
+  Json json;
+  for (const SweepAxis& axis : searched_axes())
+    json[std::string{axis.name}] =
+        axis.is_number() ? axis_json(axis, row.work()) : Json(axis.text(row.work()));
+  json.update(launch_json(row.launch));
+  json.update({{"bandwidth_gbps", row.bandwidth->value},
+               {"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
+               {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
+               {"flags", flag_names(row.flags)},
+               {"note", row.note()}});
+  return json;
+}
+
+}  // namespace
+
+std::string winners_text(std::span<const Row> rows, Share threshold) {
+  const auto pairs = winner_pairs(rows);
+  std::string text;
+  const Findings findings{list_of(rows), threshold};
+  for (const DeviceSummary& device : summarize(findings)) {
+    Table table{.headings = winner_headings()};
+    std::string sentences;
+    for (const auto& [fastest, leanest] : pairs) {
+      if (fastest.source() != device.device.source())
+        continue;
+      table.rows.push_back(winner_cells(fastest, Flag::fastest));
+      table.rows.push_back(winner_cells(leanest, Flag::leanest));
+      sentences += wrapped(
+          fmt::format("{} {} on {} arrays: {} of {} will reach {} of the fastest launch.",
+                      fastest.work().kernel, fastest.work().type, describe(*fastest.work().array),
+                      counted(leanest.launch.groups->value, "workgroup"), leanest.launch.group_size->value,
+                      percent_text(Share{*leanest.bandwidth / *fastest.bandwidth})),
+          "- ");
+    }
+    sentences += warnings_text(device.cautions);
+    text += fmt::format("{}{}\n\n{}\n{}", text.empty() ? "" : "\n", printable(device.title),
+                        table.rows.empty() ? "No launch gave a result.\n" : table_text(table), sentences);
+  }
+  return text;
+}
+
+std::string winners_json(std::span<const Row> rows, Share threshold) {
+  Json results = Json::array();
+  for (const auto& [fastest, leanest] : winner_pairs(rows))
+    results.push_back({{"host", fastest.source().host},
+                       {"device", fastest.source().device},
+                       {"device_id", fastest.source().device_id},
+                       {"kernel", fastest.work().kernel},
+                       {"type", fastest.work().type},
+                       {"array_bytes", fastest.work().array->value},
+                       {"pin_gbps", fastest.series->pin ? Json(fastest.series->pin->value) : Json()},
+                       {"fastest", winner_json(fastest)},
+                       {"leanest", winner_json(leanest)}});
+  return json_text({{"threshold_percent", threshold.value * 100}, {"results", results}}) + "\n";
+}
+
+}  // namespace clsweep

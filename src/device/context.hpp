@@ -1,0 +1,66 @@
+#pragma once
+// One opened OpenCL device. Only files that talk to a device may include this header.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <CL/opencl.hpp>
+
+#include "base/os.hpp"
+#include "device/device_info.hpp"
+#include "device/faults.hpp"
+
+namespace clsweep {
+
+// "clEnqueueNDRangeKernel: CL_INVALID_WORK_GROUP_SIZE"
+std::string describe_error(const cl::Error& error);
+
+// Runs `work`, turning an OpenCL error into the Fault that the rest of the program knows.
+template <class Work>
+auto with_faults(const Work& work) {
+  try {
+    return work();
+  } catch (const cl::Error& error) {
+    throw Fault(describe_error(error));
+  }
+}
+
+// From the start of one command to the end of another. Negative where the driver says so, or will not say.
+Seconds event_time(const cl::Event& first, const cl::Event& last);
+
+// Device memory. On a CPU device it is host memory spread over all NUMA nodes, so that no part of it sits on
+// one.
+struct Array {                     // NOLINT(bugprone-exception-escape): moving a cl::Buffer may throw.
+  std::optional<os::Pages> pages;  // Declared first: it must outlive the buffer.
+  cl::Buffer buffer;
+};
+
+class Context {
+ public:
+  // `chosen` is one of those that `discover` returned. Throws DeviceError.
+  explicit Context(DeviceInfo chosen);
+
+  // Builds OpenCL C with the options that this vendor needs added, once for each text and options: a build
+  // that failed fails again at no cost. Throws BuildFault, which opens with `subject`.
+  const cl::Program& build(const std::string& subject, const std::string& source,
+                           const std::string& options = "");
+
+  // Drivers allocate lazily, so a lack of memory may show only at first use. Throws cl::Error.
+  [[nodiscard]] Array allocate(Bytes size) const;
+
+  DeviceInfo info;
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;  // In order, with profiling.
+
+ private:
+  struct Build {  // NOLINT(bugprone-exception-escape): moving a cl::Program may throw.
+    cl::Program program;
+    std::string failure;
+  };
+  std::map<std::pair<std::string, std::string>, Build> builds_;
+};
+
+}  // namespace clsweep

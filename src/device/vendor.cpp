@@ -1,0 +1,164 @@
+#include "device/vendor.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdint>
+
+#include "device/query.hpp"
+
+namespace clsweep {
+namespace {
+
+// Spelled out, because older headers lack some of them.
+constexpr cl_device_info khr_uuid = 0x106A;
+constexpr cl_device_info khr_pci_bus_info = 0x410F;
+constexpr cl_device_info nvidia_compute_capability_major = 0x4000;
+constexpr cl_device_info nvidia_pci_bus = 0x4008;
+constexpr cl_device_info nvidia_pci_slot = 0x4009;
+constexpr cl_device_info nvidia_pci_domain = 0x400A;
+constexpr cl_device_info amd_max_group_size = 0x4031;
+constexpr cl_device_info amd_topology = 0x4037;
+constexpr cl_device_info amd_board_name = 0x4038;
+constexpr cl_device_info amd_free_memory = 0x4039;
+
+// What AMD's compiler assumes of a kernel that states no size.
+constexpr GroupSize amd_default_group_limit{256};
+constexpr std::uint64_t largest_32_bit = 0xFFFF'FFFF;
+
+struct PciAddress {
+  cl_uint domain;
+  cl_uint bus;
+  cl_uint device;
+  cl_uint function;
+};
+
+struct AmdTopology {
+  cl_uint type;  // 1 is PCIe.
+  std::array<cl_uchar, 17> unused;
+  cl_uchar bus;
+  cl_uchar device;
+  cl_uchar function;
+};
+
+std::string pci_text(const PciAddress& address) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", address.domain, address.bus, address.device,
+                     address.function);
+}
+
+bool mentions(std::string_view text, std::string_view word) {
+  return lower_case(text).find(word) != std::string::npos;
+}
+
+Vendor gpu_vendor(const cl::Device& device) {
+  switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {
+    case 0x10DE: return Vendor::nvidia;
+    case 0x1002: return Vendor::amd;
+    case 0x8086: return Vendor::intel;
+    default: return mentions(device.getInfo<CL_DEVICE_VENDOR>(), "apple") ? Vendor::apple : Vendor::other;
+  }
+}
+
+void read_standard_identity(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
+  if (extensions.has("cl_khr_pci_bus_info"))
+    if (const auto address = optional_property<PciAddress>(device, khr_pci_bus_info))
+      info.pci_address = pci_text(*address);
+  if (!extensions.has("cl_khr_device_uuid"))
+    return;
+  using Uuid = std::array<cl_uchar, 16>;
+  const Uuid uuid = optional_property<Uuid>(device, khr_uuid).value_or(Uuid{});
+  if (uuid == Uuid{})
+    return;
+  for (std::size_t i = 0; i < uuid.size(); ++i)
+    info.uuid += fmt::format("{}{:02x}", i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", uuid[i]);
+}
+
+void know_nvidia(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
+  info.unit_name = "SMs";
+  info.max_groups = Workgroups{largest_32_bit / 2};
+  if (!extensions.has("cl_nv_device_attribute_query"))
+    return;
+  // Cache policies came with Ampere.
+  info.accepts_ptx = mentions(info.platform, "nvidia") &&
+                     optional_property<cl_uint>(device, nvidia_compute_capability_major) >= 8U;
+  if (!info.pci_address.empty())
+    return;
+  const auto bus = optional_property<cl_uint>(device, nvidia_pci_bus);
+  const auto slot = optional_property<cl_uint>(device, nvidia_pci_slot);
+  if (bus && slot)
+    info.pci_address = pci_text(
+        {optional_property<cl_uint>(device, nvidia_pci_domain).value_or(0), *bus, *slot >> 3U, *slot & 7U});
+}
+
+void know_amd(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
+  // From gfx10 (RDNA) on, AMD's driver counts workgroup processors, of two CUs each.
+  info.unit_name = info.name.starts_with("gfx1") ? "WGPs" : "CUs";
+  info.max_work_items = WorkItems{largest_32_bit};
+  if (!extensions.has("cl_amd_device_attribute_query"))
+    return;
+  if (const auto limit = optional_property<std::size_t>(device, amd_max_group_size))
+    info.max_group_size = std::max(info.max_group_size, GroupSize{*limit});
+  // The standard name is only the instruction set, such as gfx90a.
+  if (const auto board = optional_property<std::array<char, 256>>(device, amd_board_name))
+    if (std::string product = tidy_text({board->data(), board->size()}); !product.empty())
+      info.name = std::move(product);
+  const auto topology = optional_property<AmdTopology>(device, amd_topology);
+  if (info.pci_address.empty() && topology && topology->type == 1)
+    info.pci_address = pci_text({0, topology->bus, topology->device, topology->function});
+  // The total and the largest block, in KiB.
+  if (const auto free = optional_property<std::array<std::size_t, 2>>(device, amd_free_memory))
+    if (free->front() > 0)
+      info.free_memory = KiB * free->front();
+}
+
+void know_intel(DeviceInfo& info) {
+  if (!is_mesa(info))
+    info.unit_name = "EUs";
+  info.max_groups = Workgroups{largest_32_bit};
+}
+
+}  // namespace
+
+void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info) {
+  const Extensions extensions{device};
+  info.has_fp64 = extensions.has("cl_khr_fp64");
+  read_standard_identity(device, extensions, info);
+  // Mesa's software renderer may call itself a GPU.
+  if (mentions(info.name, "llvmpipe"))
+    info.kind = DeviceKind::cpu;
+  // A CPU runtime's vendor id need not be the processor's, and nothing below holds for a CPU.
+  if (info.kind == DeviceKind::cpu) {
+    info.shares_host_memory = true;
+    return;
+  }
+  if (info.kind != DeviceKind::gpu)
+    return;
+  info.vendor = gpu_vendor(device);
+  if (info.vendor == Vendor::nvidia)
+    know_nvidia(device, extensions, info);
+  else if (info.vendor == Vendor::amd)
+    know_amd(device, extensions, info);
+  else if (info.vendor == Vendor::intel)
+    know_intel(info);
+}
+
+bool needs_required_group_size(const DeviceInfo& device, GroupSize size) {
+  return device.vendor == Vendor::amd && size > amd_default_group_limit;
+}
+
+std::string vendor_build_options(const DeviceInfo& device) {
+  // Intel's compiler may otherwise address a buffer with 32-bit offsets. Other compilers reject the option.
+  const bool large_intel_buffers =
+      device.vendor == Vendor::intel && !is_mesa(device) && device.max_buffer > GiB * 4;
+  return large_intel_buffers ? " -cl-intel-greater-than-4GB-buffer-required" : "";
+}
+
+bool runs_on_host_pages(const DeviceInfo& device) {
+  return device.kind == DeviceKind::cpu && !is_mesa(device) && !mentions(device.platform, "oclgrind");
+}
+
+bool is_mesa(const DeviceInfo& device) {
+  return mentions(device.platform, "rusticl") || mentions(device.platform, "clover");
+}
+
+}  // namespace clsweep

@@ -1,0 +1,29 @@
+#pragma once
+// What clsweep knows about particular vendors' drivers. docs/vendors.md gives the evidence for each item.
+
+#include <string>
+
+#include "device/device_info.hpp"
+
+namespace cl {
+class Device;
+}
+
+namespace clsweep {
+
+// Corrects and completes what the standard queries said about the device. Throws cl::Error.
+void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info);
+
+// True if groups of this size launch only from a kernel compiled with reqd_work_group_size.
+bool needs_required_group_size(const DeviceInfo& device, GroupSize size);
+
+// To be added to every build on this device; empty or starting with a space.
+std::string vendor_build_options(const DeviceInfo& device);
+
+// True if the device works directly on host memory that it is given, rather than on a copy.
+bool runs_on_host_pages(const DeviceInfo& device);
+
+// True of Mesa's platforms, which offer a second way to a GPU that its maker's driver may offer too.
+bool is_mesa(const DeviceInfo& device);
+
+}  // namespace clsweep

@@ -1,0 +1,41 @@
+#pragma once
+// What a sweep needs of a device. Calls throw the faults of faults.hpp.
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "device/event_clock.hpp"
+#include "device/faults.hpp"
+#include "kernel/kernel.hpp"
+
+namespace clsweep {
+
+// The part of every array that one launch covers.
+struct Window {
+  Elements first;
+  Elements count;
+};
+
+struct Check {
+  std::optional<std::string> problem;
+  Batch launch;  // The one that was checked.
+};
+
+class Device : public Spinner {
+ public:
+  // Compiles all that the variant needs, and allocates nothing.
+  virtual void compile(const Kernel& kernel, const Variant& variant) = 0;
+
+  // Makes the point the one that `launch` and `check` run, with its arrays allocated and filled.
+  // The kernel must outlive those calls.
+  virtual void select(const Kernel& kernel, const Point& point) = 0;
+  virtual Batch launch(std::span<const Window> windows) = 0;
+  // Spoils the window's output, launches, and checks it. Only this window is touched.
+  virtual Check check(Window window) = 0;
+
+  // Whether power or heat holds the clocks down just now.
+  virtual bool throttled() = 0;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "device/device_info.hpp"
+#include "kernel/kernel.hpp"
+
+namespace clsweep {
+
+// Whether the text keeps #line directives, through which a compiler's log names the original files and lines.
+enum class LineMarks { keep, omit };
+
+// All that is compiled to measure the point on this device: its macros, and the kernel with each file of cl/
+// that it includes.
+std::string point_source(const Kernel& kernel, const Point& point, const DeviceInfo& device,
+                         LineMarks marks = LineMarks::keep);
+
+// A file of cl/, with each other that it includes.
+std::string embedded_source(std::string_view file_name, LineMarks marks = LineMarks::keep);
+
+}  // namespace clsweep

@@ -1,0 +1,50 @@
+#pragma once
+// The kernels of cl/check.cl, built for one measured kernel and type.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "device/context.hpp"
+#include "kernel/device.hpp"
+
+namespace clsweep {
+
+// The arguments of a support kernel that follow its range and tally, in the order in which check.cl has them.
+struct Operands {
+  std::vector<cl::Buffer> buffers;
+  std::vector<cl_uint> numbers;
+  std::optional<Elements> length;
+};
+
+struct Tally {
+  Elements good;
+  std::int64_t total = 0;
+};
+
+std::string support_source(const Kernel& kernel, ElementType type, const DeviceInfo& device);
+
+class SupportProgram {
+ public:
+  SupportProgram(Context& context, const Kernel& kernel, ElementType type);
+
+  // Queues `clsweep_NAME` over the window.
+  void run(const std::string& name, Window window, const Operands& operands);
+  // Runs it and gathers its groups' tallies. A group that did not report counts nothing as good.
+  Tally tally(const std::string& name, Window window, const Operands& operands);
+
+ private:
+  enum class Reporting { none, tally };
+  std::size_t enqueue(const std::string& name, Window window, const Operands& operands, Reporting reporting);
+
+  const Context& context_;
+  std::size_t lanes_;
+  Fold fold_;
+  cl::Program program_;
+  std::map<std::string, cl::Kernel> kernels_;
+  cl::Buffer tallies_;
+  std::size_t tally_capacity_ = 0;
+  cl_long ticket_;
+};
+
+}  // namespace clsweep

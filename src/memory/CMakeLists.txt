@@ -1,0 +1,1 @@
+clsweep_folder(memory clsweep_run clsweep_kernel clsweep_curves)

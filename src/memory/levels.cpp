@@ -1,0 +1,184 @@
+#include "memory/levels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/statistics.hpp"
+
+namespace clsweep::memory {
+namespace {
+
+constexpr double plateau_rise = 1.08;  // The most that latency grows along a plateau.
+constexpr double plateau_span = 1.39;  // The least that its footprint does: three points of the default grid.
+constexpr double level_step = 1.2;     // Plateaus closer than this are one level on a slope.
+// A further cache is many times larger or slower than the one before; the far part of the same one is
+// neither.
+constexpr double far_part_size = 3;
+constexpr double far_part_latency = 2.5;
+
+constexpr double cache_gain = 1.3;  // The least bandwidth of a cache, as a multiple of memory's.
+
+struct Plateau {
+  std::size_t first;
+  std::size_t last;
+};
+
+// True latency never falls as the footprint grows, and disturbances add to it. So the low end of each
+// interval is taken, a median of three removes lone outliers, and each point is capped by those to its right.
+std::vector<double> rising_latencies(std::span<const MemoryRow> rows) {
+  std::vector<double> raw;
+  for (const MemoryRow& row : rows)
+    raw.push_back(row.latency->low.count());
+  std::vector<double> smooth = raw;
+  for (std::size_t i = raw.size() - 1; i-- > 0;)
+    smooth[i] = std::min(i == 0 ? raw[0] : stats::median(std::span{raw}.subspan(i - 1, 3)), smooth[i + 1]);
+  return smooth;
+}
+
+// The widest flat stretches are taken first, so that a slope cannot claim the edge of a true plateau.
+std::vector<Plateau> find_plateaus(std::span<const MemoryRow> rows, std::span<const double> latency) {
+  const auto span_of = [&](Plateau part) { return rows[part.last].footprint / rows[part.first].footprint; };
+  std::vector<Plateau> found;
+  std::vector<Plateau> gaps{{0, rows.size() - 1}};
+  while (!gaps.empty()) {
+    const Plateau gap = gaps.back();
+    gaps.pop_back();
+    Plateau best{gap.first, gap.first};
+    for (Plateau part = best; part.last <= gap.last; ++part.last) {
+      while (latency[part.last] > latency[part.first] * plateau_rise)
+        ++part.first;
+      if (span_of(part) > span_of(best))
+        best = part;
+    }
+    if (span_of(best) < plateau_span)
+      continue;
+    found.push_back(best);
+    if (best.first > gap.first)
+      gaps.push_back({gap.first, best.first - 1});
+    if (best.last < gap.last)
+      gaps.push_back({best.last + 1, gap.last});
+  }
+  std::ranges::sort(found, {}, &Plateau::first);
+  return found;
+}
+
+double height_of(Plateau plateau, std::span<const double> latency) {
+  return latency[(plateau.first + plateau.last) / 2];
+}
+
+std::vector<Plateau> join_slopes(std::span<const Plateau> plateaus, std::span<const double> latency) {
+  std::vector<Plateau> joined;
+  for (std::size_t i = 0; i < plateaus.size(); ++i) {
+    if (i > 0 && height_of(plateaus[i], latency) < height_of(plateaus[i - 1], latency) * level_step)
+      joined.back().last = plateaus[i].last;
+    else
+      joined.push_back(plateaus[i]);
+  }
+  return joined;
+}
+
+MemoryLevel level_of(std::span<const MemoryRow> plateau) {
+  std::vector<double> latencies;
+  std::vector<double> bandwidths;
+  for (const MemoryRow& row : plateau) {
+    latencies.push_back(row.latency->median.count());
+    // A footprint a little over the last cache still gains bandwidth from it.
+    if (row.bandwidth && (row.footprint > largest_cache || plateau.back().footprint <= largest_cache))
+      bandwidths.push_back(row.bandwidth->median.value);
+  }
+  return {.first = plateau.front().footprint,
+          .last = plateau.back().footprint,
+          .latency = Nanoseconds{stats::median(latencies)},
+          .bandwidth = bandwidths.empty() ? std::nullopt : std::optional{Gbps{stats::median(bandwidths)}}};
+}
+
+void name_levels(std::vector<MemoryLevel>& levels) {
+  unsigned caches = 0;
+  const MemoryLevel* before = nullptr;
+  for (MemoryLevel& level : levels) {
+    if (!level.capacity) {
+      level.kind = level.last > largest_cache ? LevelKind::memory : LevelKind::unknown;
+      level.name = name(level.kind);
+    } else if (caches > 1 && before->kind == LevelKind::cache &&
+               *level.capacity / *before->capacity <= far_part_size &&
+               level.latency / before->latency <= far_part_latency) {
+      level.kind = LevelKind::far_cache;
+      level.name = before->name + " far";
+    } else {
+      level.name = fmt::format("L{}", ++caches);
+    }
+    before = &level;
+  }
+}
+
+std::vector<MemoryLevel> levels_on(std::span<const Plateau> plateaus, std::span<const MemoryRow> rows,
+                                   std::span<const double> latency) {
+  std::vector<MemoryLevel> levels;
+  levels.reserve(plateaus.size());
+  for (const Plateau plateau : plateaus)
+    levels.push_back(level_of(rows.subspan(plateau.first, plateau.last - plateau.first + 1)));
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    const bool is_last = i + 1 == levels.size();
+    // The last plateau is a cache only if the curve has clearly left it, and at a size that a cache can have.
+    if (is_last &&
+        (levels[i].last > largest_cache || latency.back() < latency[plateaus[i].last] * level_step))
+      break;
+    const double next = is_last ? latency.back() : height_of(plateaus[i + 1], latency);
+    const double halfway = std::sqrt(height_of(plateaus[i], latency) * next);
+    std::size_t edge = plateaus[i].last;
+    while (edge + 1 < rows.size() && latency[edge + 1] < halfway)
+      ++edge;
+    levels[i].capacity = rows[edge].footprint;
+  }
+  name_levels(levels);
+  return levels;
+}
+
+std::vector<MemoryLevel> find_levels(std::span<const MemoryRow> rows) {
+  const std::vector<double> latency = rising_latencies(rows);
+  std::vector<Plateau> plateaus = join_slopes(find_plateaus(rows, latency), latency);
+  std::vector<MemoryLevel> levels = levels_on(plateaus, rows, latency);
+  if (levels.empty() || levels.back().kind != LevelKind::memory || !levels.back().bandwidth)
+    return levels;
+  // Latency also steps up where the chain outgrows a TLB. A plateau that streams no faster than memory is
+  // memory.
+  const Gbps slowest_cache = *levels.back().bandwidth * cache_gain;
+  std::size_t memory = levels.size() - 1;
+  while (memory > 1 && levels[memory - 1].kind == LevelKind::cache && levels[memory - 1].bandwidth &&
+         *levels[memory - 1].bandwidth < slowest_cache)
+    --memory;
+  plateaus[memory].last = plateaus.back().last;
+  plateaus.resize(memory + 1);
+  return levels_on(plateaus, rows, latency);
+}
+
+}  // namespace
+
+std::optional<Nanoseconds> MemoryCurve::memory_latency() const {
+  if (levels.empty() || levels.back().kind != LevelKind::memory)
+    return std::nullopt;
+  return levels.back().latency;
+}
+
+std::vector<MemoryCurve> memory_curves(std::span<const MemoryRow> rows) {
+  std::vector<MemoryCurve> curves;
+  std::map<DeviceKey, std::map<Bytes, const MemoryRow*>> by_device;
+  for (const MemoryRow& row : rows) {
+    if (!row.latency)
+      continue;
+    if (!by_device.contains(row.stamp.source()))
+      curves.push_back({.source = row.stamp.source()});
+    by_device[row.stamp.source()][row.footprint] = &row;
+  }
+  for (MemoryCurve& curve : curves) {
+    for (const auto& [footprint, row] : by_device[curve.source])
+      curve.rows.push_back(*row);
+    curve.levels = find_levels(curve.rows);
+  }
+  return curves;
+}
+
+}  // namespace clsweep::memory

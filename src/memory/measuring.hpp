@@ -1,0 +1,21 @@
+#pragma once
+// Latency and bandwidth by footprint.
+
+#include <vector>
+
+#include "memory/probe.hpp"
+#include "memory/row.hpp"
+
+namespace clsweep::memory {
+
+// Four to an octave from 16 KiB on (32, 40, 48, 56, 64), which meets the usual cache sizes. The last is
+// `largest`, rounded down to whole tiles.
+std::vector<Bytes> footprints_up_to(Bytes largest);
+
+// Keeps the device busy until its clocks have risen.
+void warm_up(MemoryProbe& probe, TileSums& sums);
+
+// Fills in all of a row but its time and the names of its device. Every launch is checked.
+MemoryRow measure_footprint(MemoryProbe& probe, TileSums& sums, Bytes footprint);
+
+}  // namespace clsweep::memory

@@ -1,0 +1,179 @@
+#include "point/axes.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "base/arguments.hpp"
+#include "base/list.hpp"
+#include "point/hints.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t axes_of_format_1 = 8;
+
+template <class Value>
+std::string to_word(const Value& value) {
+  if constexpr (std::is_same_v<Value, std::string>)
+    return value;
+  else if constexpr (Named<Value>)
+    return std::string{name(value)};
+  else if constexpr (requires { value.has_value(); })
+    return value ? to_word(*value) : "";
+  else
+    return std::to_string(value.value);
+}
+
+// Ties an entry of the table to its members.
+template <auto in_key, auto in_variant = nullptr>
+SweepAxis axis(SweepAxis entry) {
+  entry.text = [](const WorkKey& work) { return to_word(work.*in_key); };
+  entry.assign = [](WorkKey& work, const std::string& word) {
+    work.*in_key = from_word<std::decay_t<decltype(work.*in_key)>>(word);
+  };
+  if constexpr (!std::is_null_pointer_v<decltype(in_variant)>) {
+    entry.word = [](const Variant& variant) { return to_word(variant.*in_variant); };
+    entry.set = [](Variant& variant, const std::string& word) {
+      variant.*in_variant = from_word<std::decay_t<decltype(variant.*in_variant)>>(word);
+    };
+  }
+  return entry;
+}
+
+template <class Convert>
+Words each_once(std::string_view list, const Convert& convert) {
+  std::set<decltype(convert(std::string{}))> values;
+  for (const std::string& word : split(list, ","))
+    values.insert(convert(word));
+  Words words;
+  for (const auto& value : values)
+    words.push_back(to_word(value));
+  return words;
+}
+
+template <Named E>
+Words choices(std::string_view option, std::string_view list) {
+  return each_once(list, [&](const std::string& word) { return parse_choice<E>(option, word); });
+}
+
+template <std::uint64_t most>
+Words counts(std::string_view option, std::string_view list) {
+  Words words;
+  for (const std::uint64_t count : parse_counts(option, list, most))
+    words.push_back(std::to_string(count));
+  return words;
+}
+
+Words widths(std::string_view option, std::string_view list) {
+  Words words = counts<16>(option, list);
+  for (const std::string& word : words)
+    if (!std::has_single_bit(from_word<Width>(word).value))
+      reject_value(option, word, "1, 2, 4, 8 or 16");
+  return words;
+}
+
+Words layouts(std::string_view option, std::string_view list) {
+  Words words = each_once(list, [&](const std::string& word) {
+    if (!from_name<Layout>(word) && !equal_ignoring_case(word, device_default))
+      reject_value(option, word, "one of auto, " + all_names<Layout>());
+    return from_name<Layout>(word);
+  });
+  std::ranges::replace(words, "", device_default);
+  return words;
+}
+
+std::string type_label(const WorkKey& work) {
+  return work.width > Width{1}
+             ? fmt::format("{}{}", work.type.empty() ? "width " : work.type, work.width->value)
+             : work.type;
+}
+
+std::string hint_macros(const Variant& variant) {
+  std::string lines;
+  for (std::string word : hint_words(variant.hints)) {
+    if (const Hint* hint = find_hint(word))
+      word = hint->definition;
+    else if (word == second_pass_hint)
+      word = "SECOND_PASS";
+    else
+      word.replace(word.find('='), 1, " ");
+    lines += "#define " + word + "\n";
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::span<const SweepAxis> sweep_axes() {
+  static const std::vector<SweepAxis> table{
+      axis<&WorkKey::kernel, &Variant::kernel>({.name = "kernel"}),
+      axis<&WorkKey::type, &Variant::type>({.name = "type",
+                                            .label = type_label,
+                                            .help = "float, double (default: float)",
+                                            .parse = choices<ElementType>,
+                                            .macros =
+                                                [](const Variant& v) {
+                                                  return fmt::format("#define TYPE_DOUBLE {:d}\n",
+                                                                     v.type == ElementType::float64);
+                                                },
+                                            .scope = KernelScope::all}),
+      axis<&WorkKey::width, &Variant::width>(
+          {.name = "width",
+           .spelling = Spelling::count,
+           .label = [](const WorkKey&) { return std::string{}; },  // It is in the type's.
+           .help = "Elements a load: 1, 2, 4, 8, 16 (default: a plain and a wide variant)",
+           .parse = widths,
+           .macros = [](const Variant& v) { return fmt::format("#define WIDTH {}\n", v.width.value); }}),
+      axis<&WorkKey::unroll, &Variant::unroll>(
+          {.name = "unroll",
+           .spelling = Spelling::count,
+           .label =
+               [](const WorkKey& work) { return work.unroll > Unroll{1} ? "x" + to_word(work.unroll) : ""; },
+           .help = "Loads in flight for each array, up to 64",
+           .parse = counts<64>,
+           .macros = [](const Variant& v) { return fmt::format("#define UNROLL {}\n", v.unroll.value); }}),
+      axis<&WorkKey::layout, &Variant::layout>({.name = "layout",
+                                                .labelled = Labelled::where_it_varies,
+                                                .help = "auto, strided, contiguous, blocked (default: auto, "
+                                                        "which is strided on a GPU and contiguous on a CPU)",
+                                                .parse = layouts,
+                                                .macros =
+                                                    [](const Variant& v) {
+                                                      return "#define LAYOUT_" +
+                                                             boost::to_upper_copy(to_word(v.layout)) + "\n";
+                                                    }}),
+      axis<&WorkKey::hints, &Variant::hints>(
+          {.name = "hints",
+           .spelling = Spelling::exact,
+           .help = "none, or a load hint, a store hint or both joined by +: " + all_hint_names(),
+           .parse = [](std::string_view, std::string_view list) { return each_once(list, parse_hints); },
+           .macros = hint_macros,
+           .scope = KernelScope::all}),
+      axis<&WorkKey::method>({.name = "method", .labelled = Labelled::where_it_varies}),
+      axis<&WorkKey::array>(
+          {.name = "array_bytes",
+           .spelling = Spelling::size,
+           .label = [](const WorkKey& work) { return work.array ? describe(*work.array) : ""; },
+           .labelled = Labelled::where_it_varies}),
+  };
+  return table;
+}
+
+std::span<const SweepAxis> later_axes() {
+  return sweep_axes().subspan(axes_of_format_1);
+}
+
+std::string label_of(const WorkKey& work, const std::function<bool(const SweepAxis&)>& wanted) {
+  Words parts;
+  for (const SweepAxis& entry : sweep_axes())
+    if (wanted(entry))
+      parts.push_back(entry.label != nullptr ? entry.label(work) : entry.text(work));
+  std::erase(parts, "");
+  return printable(join(parts, " "));
+}
+
+}  // namespace clsweep

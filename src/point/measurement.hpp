@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "point/point.hpp"
+#include "point/row.hpp"
+
+namespace clsweep {
+
+struct Timing {
+  Bytes bytes_per_launch;
+  std::vector<Seconds> samples;
+  Seconds median{};
+  Gbps bandwidth;
+  std::optional<Interval> interval;
+  Timer timer = Timer::event;
+};
+
+// What came of one point.
+struct Measurement {
+  Point point;
+  Method method = Method::window;
+  Status status = Status::ok;
+  std::optional<Timing> timing;  // Present exactly when the status is ok.
+  Flags flags;
+  std::string note;
+
+  [[nodiscard]] std::optional<Gbps> bandwidth() const {
+    return timing ? std::optional{timing->bandwidth} : std::nullopt;
+  }
+};
+
+}  // namespace clsweep

@@ -1,0 +1,86 @@
+#pragma once
+
+// One line of a sweep's CSV. Other tools' files are read too, so nearly anything may be absent. A file can
+// have millions, so what rows share is held once.
+
+#include <algorithm>
+#include <span>
+
+#include "point/point.hpp"
+#include "table/provenance.hpp"
+#include "table/status.hpp"
+
+namespace clsweep {
+
+enum class Timer { event, host };
+constexpr auto names_of(Timer) {
+  return std::to_array<std::string_view>({"event", "host"});
+}
+
+// The share of the peak that counts as saturated.
+inline constexpr Share default_threshold{0.90};
+
+// Holds the true median with a confidence of at least 90%.
+struct Interval {
+  Gbps low;
+  Gbps high;
+  friend bool operator==(const Interval&, const Interval&) = default;
+};
+
+// The shape of a launch. Other tools' files may give only the work-items.
+struct Launch {
+  WorkItems work_items;
+  std::optional<Workgroups> groups;
+  std::optional<GroupSize> group_size;
+  friend auto operator<=>(const Launch&, const Launch&) = default;
+};
+
+inline Launch launch_of(const Point& point) {
+  return {point.groups * point.group_size, point.groups, point.group_size};
+}
+
+// What the rows of a series share.
+struct SeriesFacts {
+  std::shared_ptr<const Origin> origin;
+  WorkKey work;
+  std::optional<ComputeUnits> compute_units;
+  std::optional<Gbps> pin;
+  // Where the figure stands for a latency, so that `compare` can judge it: the bytes that one wait brings.
+  std::optional<Bytes> per_wait;
+  friend auto operator<=>(const SeriesFacts&, const SeriesFacts&) = default;
+};
+
+// How a figure came about. The rows of a file that does not say share one of these.
+struct RowDetail {
+  std::string timestamp;
+  std::optional<Bytes> bytes_per_launch;
+  std::optional<Seconds> seconds_per_launch;
+  std::optional<std::uint64_t> samples;
+  std::optional<Timer> timer;
+  std::string note;
+  friend bool operator==(const RowDetail&, const RowDetail&) = default;
+};
+
+struct Row {
+  std::shared_ptr<const SeriesFacts> series;
+  Launch launch;
+  std::optional<Gbps> bandwidth;  // Present exactly when the status is ok.
+  std::optional<Interval> interval;
+  Status status = Status::ok;
+  Flags flags;
+  std::shared_ptr<const RowDetail> detail = std::make_shared<RowDetail>();
+
+  [[nodiscard]] const DeviceKey& source() const { return series->origin->source; }
+  [[nodiscard]] const WorkKey& work() const { return series->work; }
+  [[nodiscard]] const std::string& note() const { return detail->note; }
+};
+
+using RowList = std::vector<const Row*>;
+
+inline RowList list_of(std::span<const Row> rows) {
+  RowList list(rows.size());
+  std::ranges::transform(rows, list.begin(), [](const Row& row) { return &row; });
+  return list;
+}
+
+}  // namespace clsweep

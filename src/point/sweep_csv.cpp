@@ -1,0 +1,162 @@
+#include "point/sweep_csv.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "point/axes.hpp"
+
+namespace clsweep {
+namespace {
+
+struct SweepRecord : SeriesFacts, RowDetail {
+  SweepRecord() {
+    for (const SweepAxis& axis : later_axes())
+      axis.assign(work, axis.word(Variant{}));
+  }
+
+  std::optional<Workgroups> groups;
+  std::optional<GroupSize> group_size;
+  std::optional<WorkItems> work_items;
+  std::optional<Gbps> bandwidth;
+  std::optional<Gbps> low;
+  std::optional<Gbps> high;
+  std::optional<Status> status;
+  Flags flags;
+};
+
+void read_axis(const SweepAxis& axis, SweepRecord& record, const Cell& cell) {
+  std::string word = cell.table.text(cell.column);
+  if (axis.spelling == Spelling::size && word.find("E+") != std::string::npos &&
+      cell.table.warnings().empty())
+    cell.table.warn(fmt::format(
+        "a spreadsheet may have rounded {}, so that it matches no other file's; save it with all digits",
+        axis.name));
+  if (axis.is_number())
+    word = csv_cell(cell.table.whole_number(cell.column));
+  if (axis.spelling == Spelling::count && word == "0")
+    cell.table.reject(cell.column, "it must be above zero");
+  if (!word.empty())
+    axis.assign(record.work, axis.spelling == Spelling::exact ? word : lower_case(word));
+}
+
+Columns<SweepRecord> sweep_columns() {
+  using R = SweepRecord;
+  Columns<R> columns{column_of<R>("compute_units", &R::compute_units)};
+  const auto add_axes = [&](std::span<const SweepAxis> axes) {
+    for (const SweepAxis& axis : axes)
+      columns.push_back({axis.name, [&axis](const R& record) { return csv_cell(axis.text(record.work)); },
+                         [&axis](R& record, const Cell& cell) { read_axis(axis, record, cell); },
+                         ColumnUse::key});
+  };
+  add_axes(sweep_axes().first(sweep_axes().size() - later_axes().size()));
+  columns.insert(
+      columns.end(),
+      {column_of<R>("workgroups", &R::groups, ColumnUse::key),
+       column_of<R>("workgroup_size", &R::group_size, ColumnUse::key),
+       column_of<R>("work_items", &R::work_items, ColumnUse::key),
+       column_of<R>("bytes_per_launch", &R::bytes_per_launch),
+       column_of<R>("seconds_per_launch", &R::seconds_per_launch), column_of<R>("samples", &R::samples),
+       column_of<R>("bandwidth_gbps", &R::bandwidth, ColumnUse::figure, Presence::required),
+       column_of<R>("bandwidth_low_gbps", &R::low, ColumnUse::figure),
+       column_of<R>("bandwidth_high_gbps", &R::high, ColumnUse::figure), column_of<R>("pin_gbps", &R::pin),
+       column_of<R>("timer", &R::timer), column_of<R>("status", &R::status), column_of<R>("flags", &R::flags),
+       column_of<R>("note", &R::note)});
+  add_axes(later_axes());
+  return columns;
+}
+
+Launch checked_launch(const SweepRecord& record, CsvTable& table) {
+  for (const auto& [name, is_zero] : {std::pair{"workgroups", record.groups == Workgroups{0}},
+                                      {"workgroup_size", record.group_size == GroupSize{0}},
+                                      {"work_items", record.work_items == WorkItems{0}}})
+    if (is_zero)
+      table.reject(name, "it must be above zero");
+  if (!record.groups || !record.group_size) {
+    if (!record.work_items)
+      table.fail("the row has neither work_items nor both workgroups and workgroup_size; fill them in");
+    return {*record.work_items, record.groups, record.group_size};
+  }
+  const double product = record.groups->real() * record.group_size->real();
+  if (product > 0x1p63)
+    table.reject("workgroups", "times workgroup_size that is over 2^63");
+  // A spreadsheet may have cut a long number to three digits, as 1.07E+09.
+  const double slack = product < 1e6 ? 0 : product * 0.005;
+  if (record.work_items && std::abs(record.work_items->real() - product) > slack)
+    table.reject("work_items",
+                 fmt::format("workgroups times workgroup_size is {:.0f}; correct one of them", product));
+  return {*record.groups * *record.group_size, record.groups, record.group_size};
+}
+
+// Also fills in the status, and drops what other tools write for the unknown.
+void check_result(SweepRecord& record, CsvTable& table) {
+  if (record.compute_units <= ComputeUnits{0})
+    record.compute_units.reset();
+  if (record.pin <= Gbps{0})
+    record.pin.reset();
+  if (!record.status && !record.bandwidth && record.note.empty())
+    record.note = "no bandwidth given";
+  record.status = record.status.value_or(record.bandwidth ? Status::ok : Status::skipped);
+  // No device is near either end, and ratios of such figures stay finite.
+  if (record.status == Status::ok && (record.bandwidth < Gbps{1e-12} || record.bandwidth > Gbps{1e12}))
+    table.reject("bandwidth_gbps",
+                 "an ok row needs a bandwidth above zero, in GB/s; correct or remove the row");
+  if (record.high && record.low > record.high)
+    table.reject("bandwidth_low_gbps", "it cannot be above bandwidth_high_gbps");
+}
+
+void read_sweep(CsvTable& table, Input& input) {
+  const auto has = [&](std::string_view name) { return table.has(table.column(name)); };
+  if (!has("work_items") && !(has("workgroups") && has("workgroup_size")))
+    table.fail("the header has neither work_items nor both workgroups and workgroup_size; add them");
+  auto& rows = input.content.emplace<std::vector<Row>>();
+  rows.reserve(table.most_rows());
+  std::map<SeriesFacts, std::shared_ptr<const SeriesFacts>> known;
+  std::shared_ptr<const RowDetail> detail;
+  read_records(sweep_columns(), table, input, [&](const Stamp& stamp, SweepRecord& record) {
+    record.origin = stamp.origin;
+    record.timestamp = stamp.time;
+    const Launch launch = checked_launch(record, table);
+    check_result(record, table);
+    const SeriesFacts& facts = record;
+    const RowDetail& its_detail = record;
+    std::shared_ptr<const SeriesFacts>& series = known[facts];
+    if (!series)
+      series = std::make_shared<SeriesFacts>(facts);
+    if (!detail || *detail != its_detail)
+      detail = std::make_shared<RowDetail>(its_detail);
+    const bool bounded = record.bandwidth && record.low && record.high;
+    rows.push_back({series, launch, record.bandwidth,
+                    bounded ? std::optional{Interval{*record.low, *record.high}} : std::nullopt,
+                    *record.status, record.flags, detail});
+  });
+}
+
+}  // namespace
+
+FileKind sweep_file() {
+  return {"sweep", {"bandwidth_gbps"}, read_sweep};
+}
+
+Cells sweep_header() {
+  return header_of(sweep_columns());
+}
+
+Cells sweep_cells(const Row& row) {
+  SweepRecord record;
+  static_cast<SeriesFacts&>(record) = *row.series;
+  static_cast<RowDetail&>(record) = *row.detail;
+  record.groups = row.launch.groups;
+  record.group_size = row.launch.group_size;
+  record.work_items = row.launch.work_items;
+  record.bandwidth = row.bandwidth;
+  if (row.interval) {
+    record.low = row.interval->low;
+    record.high = row.interval->high;
+  }
+  record.status = row.status;
+  record.flags = row.flags;
+  return cells_of(sweep_columns(), {record.timestamp, record.origin}, record);
+}
+
+}  // namespace clsweep

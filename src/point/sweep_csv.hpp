@@ -1,0 +1,17 @@
+#pragma once
+
+// The CSV of `sweep` and `tune`, which docs/csv.md describes.
+
+#include "point/row.hpp"
+#include "table/columns.hpp"
+
+namespace clsweep {
+
+// Its content is a vector of Rows.
+FileKind sweep_file();
+
+Cells sweep_header();
+// Real numbers keep seven significant digits.
+Cells sweep_cells(const Row& row);
+
+}  // namespace clsweep

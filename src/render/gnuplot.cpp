@@ -1,0 +1,272 @@
+#include "render/gnuplot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "render/layout.hpp"
+
+namespace clsweep {
+namespace {
+
+// Inside single quotes gnuplot runs no backticks and expands no macros or escapes.
+std::string gnuplot_string(std::string_view text) {
+  std::string quoted = "'";
+  for (const char letter : printable(text)) {
+    // Its SVG terminal passes "&#x" through as markup; a word joiner, which shows as nothing, parts them.
+    if (letter == '#' && quoted.back() == '&')
+      quoted += "\u2060";
+    quoted.append(letter == '\'' ? 2 : 1, letter);
+  }
+  return quoted + "'";
+}
+
+std::string gnuplot_colour(Colour colour) {
+  return fmt::format("rgb '{}'", hex(colour));
+}
+
+std::string gnuplot_dash(Line line) {
+  return std::array{"solid", "(5,3)", "(1,3)", "(6,3,1,3)"}.at(static_cast<std::size_t>(line));
+}
+
+std::string gnuplot_point(const Style& style, bool hollow) {
+  const int filled = std::array{7, 5, 9, 13, 11}.at(static_cast<std::size_t>(style.marker));
+  const double size = std::array{0.52, 0.46, 0.62, 0.62, 0.62}.at(static_cast<std::size_t>(style.marker));
+  return fmt::format("pt {} ps {:.2f} lw 0.8 lc {}", hollow ? filled - 1 : filled, hollow ? size * 1.3 : size,
+                     gnuplot_colour(style.colour));
+}
+
+// The options even out the terminals' units, so that a font size is in the figure's pixels on all three.
+std::string gnuplot_terminal(ImageFormat format, double width, double height) {
+  const std::string common =
+      fmt::format("noenhanced font 'Helvetica,{}' background '{}'", small_font, hex(paper));
+  constexpr double inch = 72 / 0.7;
+  const double zoom = std::min(2.5, 6000 / std::max(width, height));
+  switch (format) {
+    case ImageFormat::svg: break;
+    case ImageFormat::png:
+      return fmt::format(
+          "pngcairo size {:.0f},{:.0f} {} fontscale {:.3f} linewidth {:.3f} pointscale {:.3f} dashlength "
+          "{:.3f}",
+          width * zoom, height * zoom, common, zoom * 0.75, zoom, zoom * 1.2, zoom * 2.4);
+    case ImageFormat::pdf:
+      return fmt::format(
+          "pdfcairo size {:.3f}in,{:.3f}in {} fontscale 0.525 linewidth 1.4 pointscale 0.84 dashlength 1.7",
+          width / inch, height / inch, common);
+  }
+  return fmt::format("svg size {:.0f},{:.0f} {} dashlength 2", width, height, common);
+}
+
+// Turns pixels, counted from `origin`, into gnuplot's shares of the whole image.
+struct Sheet {
+  double width = 0;
+  double height = 0;
+  Spot origin;
+
+  [[nodiscard]] double across(double x) const { return (origin.x + x) / width; }
+  [[nodiscard]] double up(double y) const { return 1 - (origin.y + y) / height; }
+  [[nodiscard]] std::string at(Spot spot) const {
+    return fmt::format("screen {:.5f},{:.5f}", across(spot.x), up(spot.y));
+  }
+
+  [[nodiscard]] std::string draw(const Caption& caption) const {
+    return fmt::format(
+        "set label {} at {} {} font '{},{}' tc {}{} front\n", gnuplot_string(caption.text), at(caption.at),
+        std::array{"left", "center", "right"}.at(static_cast<std::size_t>(caption.anchor)),
+        caption.bold ? "Helvetica Bold" : "Helvetica", caption.font, gnuplot_colour(caption.colour),
+        caption.orientation == Orientation::vertical ? " rotate by 90" : "");
+  }
+  [[nodiscard]] std::string draw(const Stroke& stroke, double weight) const {
+    return fmt::format("set arrow from {} to {} nohead lw {} dt {} lc {} back\n", at(stroke.from),
+                       at(stroke.to), weight, gnuplot_dash(stroke.line), gnuplot_colour(stroke.colour));
+  }
+  // The SVG terminal runs lines of one colour and weight together, and gives all the first one's dashes.
+  // So a dashed rule differs in weight from solid ones, and from the border.
+  [[nodiscard]] std::string draw(const Stroke& stroke) const {
+    return draw(stroke, stroke.line == Line::solid ? 0.7 : 1.0);
+  }
+  [[nodiscard]] std::string draw(const Patch& patch) const {
+    return fmt::format("set object rect from {} to {} fc {} fs solid noborder noclip behind\n",
+                       at({patch.box.left, patch.box.bottom}), at({patch.box.right, patch.box.top}),
+                       gnuplot_colour(patch.colour));
+  }
+  [[nodiscard]] std::string draw(const Symbol& symbol) const {
+    return fmt::format("set label '' at {} point pt {} ps {:.2f} lw 1.1 lc {} front\n", at(symbol.at),
+                       symbol.hollow ? 6 : 7, symbol.radius / 4.5, gnuplot_colour(symbol.colour));
+  }
+  template <class Shape>
+  [[nodiscard]] std::string draw(const std::vector<Shape>& shapes) const {
+    std::string commands;
+    for (const Shape& shape : shapes)
+      commands += draw(shape);
+    return commands;
+  }
+};
+
+std::string gnuplot_axis(char letter, const FittedAxis& axis) {
+  std::vector<std::string> ticks;
+  for (const Tick& tick : axis.ticks) {
+    std::string label;  // gnuplot takes it for a format.
+    for (const char character : tick.label)
+      label.append(character == '%' ? 2 : 1, character);
+    ticks.push_back(fmt::format("{} {:.10e}", gnuplot_string(label), tick.value));
+  }
+  return fmt::format(
+      "unset logscale {0}\nset {0}range [{1:.10e}:{2:.10e}]\n{3}{4}\n", letter, axis.min, axis.max,
+      axis.scale == Scale::linear ? "" : fmt::format("set logscale {}\n", letter),
+      ticks.empty() ? fmt::format("unset {}tics", letter)
+                    : fmt::format("set {}tics out nomirror scale 0.5 offset {} tc {} ({})", letter,
+                                  letter == 'x' ? "0,0.3" : "0.5,0", gnuplot_colour(ink), join(ticks, ", ")));
+}
+
+std::string gnuplot_data(const std::string& block, const Curve& curve) {
+  std::string text =
+      fmt::format("# {}: x, y, low, high, doubtful\n{} << END\n", gnuplot_string(curve.name), block);
+  for (const Sample& sample : curve.samples) {
+    const Range band = sample.band.value_or(Range{sample.y, sample.y});
+    text += fmt::format("{:.12g} {:.8g} {:.8g} {:.8g} {:d}\n", sample.x, sample.y, band.low, band.high,
+                        sample.doubtful);
+  }
+  return text + "END\n";
+}
+
+std::string gnuplot_curves(const PanelLayout& layout, std::size_t panel_number) {
+  std::string data;
+  std::vector<std::string> bands{"NaN"};  // So that a panel with no curve is drawn too.
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < layout.curves.size(); ++i) {
+    const Curve& curve = layout.curves[i];
+    const std::string block = fmt::format("$panel{}_curve{}", panel_number, i + 1);
+    const std::string colour = gnuplot_colour(curve.style.colour);
+    data += gnuplot_data(block, curve);
+    if (std::ranges::any_of(curve.samples, [](const Sample& sample) { return sample.band.has_value(); }))
+      bands.push_back(
+          curve.style.line == Line::none || curve.samples.size() == 1
+              ? fmt::format("{} using 1:3:(0):($4-$3) with vectors nohead lc {}", block, colour)
+              : fmt::format("{} using 1:3:4 with filledcurves fs transparent solid 0.25 noborder lc {}",
+                            block, colour));
+    for (const CurveRun& run : runs_of(curve))
+      lines.push_back(fmt::format("{} every ::{}::{} using 1:2 with lines lw 1.3 dt {} lc {}", block,
+                                  run.first, run.last, gnuplot_dash(run.line), colour));
+    for (const bool doubtful : {false, true})
+      if (curve.style.marker != Marker::none &&
+          std::ranges::count(curve.samples, doubtful, &Sample::doubtful) > 0)
+        lines.push_back(fmt::format("{} using 1:($5 == {:d} ? $2 : NaN) with points {}", block, doubtful,
+                                    gnuplot_point(curve.style, doubtful)));
+  }
+  bands.insert(bands.end(), lines.begin(), lines.end());
+  return fmt::format("{}plot {} notitle\n", data, join(bands, " notitle, \\\n  "));
+}
+
+std::string gnuplot_panel(const PanelLayout& layout, const Sheet& sheet, std::size_t number) {
+  return fmt::format(
+             "\n# Panel {}\nset margins at screen {:.5f}, at screen {:.5f}, at screen {:.5f}, at screen "
+             "{:.5f}\n",
+             number, sheet.across(layout.plot.left), sheet.across(layout.plot.right),
+             sheet.up(layout.plot.bottom), sheet.up(layout.plot.top)) +
+         gnuplot_axis('x', layout.x) + gnuplot_axis('y', layout.y) +
+         (layout.grid == Grid::shown ? fmt::format("set grid xtics ytics back lt 1 lw 0.6 dt solid lc {}\n",
+                                                   gnuplot_colour(grid_grey))
+                                     : "unset grid\n") +
+         sheet.draw(layout.patches) + sheet.draw(layout.strokes) + sheet.draw(layout.symbols) +
+         sheet.draw(layout.captions) + gnuplot_curves(layout, number) +
+         "unset label; unset arrow; unset object\n";
+}
+
+// The title and legend above the panels, or the note beneath them.
+struct Banner {
+  static constexpr double margin = 12;
+  double width = 0;
+  double height = 0;
+  std::vector<Caption> captions;
+  std::vector<std::pair<Spot, Style>> keys;
+
+  void add_text(const std::string& text, double font, Colour colour, bool bold) {
+    for (const std::string& line : wrap_text(text, font * (bold ? 1.12 : 1), width - 2 * margin, 12)) {
+      captions.push_back(
+          {{margin, height + font * line_spacing / 2}, line, Anchor::start, font, colour, bold});
+      height += font * line_spacing;
+    }
+  }
+
+  void add_legend(const Figure& figure) {
+    const std::vector<LegendEntry> entries = legend_of(figure);
+    if (entries.empty())
+      return;
+    constexpr double key_width = 27;
+    constexpr double pitch = 16;
+    Spot at{margin, height + 4 + pitch / 2};
+    if (!figure.legend_title.empty()) {
+      captions.push_back({at, figure.legend_title, Anchor::start, small_font, faint_ink});
+      at.x += text_width(figure.legend_title, small_font) + 10;
+    }
+    for (const LegendEntry& entry : entries) {
+      const std::vector<std::string> lines =
+          wrap_text(entry.name, small_font, width - 2 * margin - key_width, 2);
+      const double length = key_width + (lines.size() == 1 ? text_width(lines[0], small_font) : width);
+      if (at.x > margin && at.x + length > width - margin)
+        at = {margin, at.y + pitch};
+      keys.emplace_back(at, entry.style);
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        at.y += i == 0 ? 0 : pitch;
+        captions.push_back({{at.x + key_width, at.y}, lines[i]});
+      }
+      at.x += length + 12;
+    }
+    height = at.y + pitch / 2 + 4;
+  }
+
+  [[nodiscard]] std::string commands(const Sheet& sheet) const {
+    std::string text = sheet.draw(captions);
+    for (const auto& [at, style] : keys) {
+      if (style.line != Line::none)
+        text += sheet.draw(Stroke{at, {at.x + 22, at.y}, style.colour, style.line}, 1.3);
+      if (style.marker != Marker::none)
+        text += fmt::format("set label '' at {} point {} front\n", sheet.at({at.x + 11, at.y}),
+                            gnuplot_point(style, false));
+      else if (style.line == Line::none)
+        text += sheet.draw(Patch{{at.x + 6, at.y - 5, at.x + 22, at.y + 5}, style.colour, ""});
+    }
+    return text;
+  }
+};
+
+}  // namespace
+
+std::string gnuplot_script(const Figure& figure, ImageFormat format,
+                           const std::optional<std::string>& file_name) {
+  const std::vector<PanelLayout> panels = lay_out(figure);
+  const PanelLayout& first = panels.at(0);
+  const std::size_t columns = std::clamp<std::size_t>(figure.columns, 1, panels.size());
+  const double width = first.width * static_cast<double>(columns);
+  const double grid_height = first.height * static_cast<double>(divide_up(panels.size(), columns));
+
+  Banner head{width, 8};
+  head.add_text(figure.title, title_font, ink, true);
+  head.add_legend(figure);
+  Banner foot{width, head.height + grid_height};
+  foot.add_text(figure.note, small_font - 1, faint_ink, false);
+  const double height = std::ceil(foot.height + 8);
+
+  std::string script = fmt::format(
+      "# A figure from clsweep, with its data. Render it with gnuplot 5.2 or later.\n"
+      "set encoding utf8\nset terminal {}\n",
+      gnuplot_terminal(format, width, height));
+  // Without the folder, a name that starts with "|" would be run as a command.
+  if (file_name)
+    script += fmt::format("set output {}\n", gnuplot_string("./" + *file_name));
+  script +=
+      fmt::format("set multiplot\nunset key\nset border 3 front lw 0.9 lc {}\n", gnuplot_colour(faint_ink));
+  script += head.commands({width, height, {}}) + foot.commands({width, height, {}});
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    const std::size_t row = i / columns;
+    const Spot origin{first.width * static_cast<double>(i % columns),
+                      head.height + first.height * static_cast<double>(row)};
+    script += gnuplot_panel(panels[i], {width, height, origin}, i + 1);
+  }
+  return script + "unset multiplot\n";
+}
+
+}  // namespace clsweep

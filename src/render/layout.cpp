@@ -1,0 +1,244 @@
+#include "render/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/annotate.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr double panel_left_margin = 68;
+constexpr double panel_right_margin = 16;
+constexpr double panel_foot = 46;
+constexpr double bar_pitch = 38;
+constexpr double colour_key_width = 54;
+
+double panel_width(const Figure& figure) {
+  return figure.width == PanelWidth::column ? 360 : 720;
+}
+
+std::vector<Caption> panel_heading(const Panel& panel, double width) {
+  std::vector<Caption> lines;
+  const auto add = [&](const std::string& text, double font, Colour colour, bool bold) {
+    for (const std::string& line : wrap_text(text, font * (bold ? 1.12 : 1), width - 24, 2)) {
+      const double y = lines.empty() ? 13 : lines.back().at.y + body_font * line_spacing;
+      lines.push_back({{12, y}, line, Anchor::start, font, colour, bold});
+    }
+  };
+  add(panel.title, body_font, ink, true);
+  add(panel.subtitle, small_font, faint_ink, false);
+  return lines;
+}
+
+struct ChartValues {
+  std::vector<double> x;
+  std::vector<double> y;
+
+  void add(const Chart& chart) {
+    for (const Curve& curve : chart.curves) {
+      for (const Sample& sample : curve.samples) {
+        x.push_back(sample.x);
+        y.push_back(sample.y);
+      }
+    }
+    for (const Rule& rule : chart.rules)
+      (rule.orientation == Orientation::horizontal ? y : x).push_back(rule.at);
+    for (const Mark& mark : chart.marks) {
+      x.push_back(mark.x);
+      y.push_back(mark.y);
+    }
+  }
+};
+
+// A band does not widen the axis: one wild interval would flatten every curve.
+Curve visible_part(Curve curve, const Chart& chart, const FittedAxis& y) {
+  std::erase_if(curve.samples,
+                [&](const Sample& s) { return !can_show(chart.x, s.x) || !can_show(chart.y, s.y); });
+  for (Sample& sample : curve.samples) {
+    if (sample.band)
+      sample.band = Range{std::fmin(std::fmax(sample.band->low, y.min), sample.y),
+                          std::fmax(std::fmin(sample.band->high, y.max), sample.y)};
+    if (sample.detail.empty())
+      sample.detail = fmt::format("{}{}{}: {}\n{}: {}", curve.name, curve.name.empty() ? "" : "\n",
+                                  chart.x.label, tick_text(sample.x, chart.x.notation), chart.y.label,
+                                  tick_text(sample.y, chart.y.notation));
+  }
+  return curve;
+}
+
+void lay_out_chart(PanelLayout& layout, const Chart& chart, SharedAxes shared, const ChartValues& all) {
+  ChartValues own;
+  own.add(chart);
+  layout.x = fit_axis(chart.x, shared == SharedAxes::both ? all.x : own.x, Orientation::horizontal,
+                      layout.plot.width());
+  layout.y = fit_axis(chart.y, shared == SharedAxes::none ? own.y : all.y, Orientation::vertical,
+                      layout.plot.height());
+  for (const Curve& curve : chart.curves)
+    if (Curve visible = visible_part(curve, chart, layout.y); !visible.samples.empty())
+      layout.curves.push_back(std::move(visible));
+  annotate(layout, chart);
+}
+
+Box box_between(const PanelLayout& layout, Range x, Range y) {
+  const Spot top_left = layout.spot_of(x.low, y.high);
+  const Spot bottom_right = layout.spot_of(x.high, y.low);
+  return {top_left.x, top_left.y, bottom_right.x, bottom_right.y};
+}
+
+void add_colour_key(PanelLayout& layout, const Heatmap& map) {
+  const Box key{layout.plot.right + 8, layout.plot.top, layout.plot.right + 17, layout.plot.bottom};
+  const auto height_of = [&](double share) { return key.bottom - share * key.height(); };
+  constexpr int steps = 32;
+  // Each step reaches under the next, so that no viewer shows seams.
+  for (int step = 0; step < steps; ++step)
+    layout.patches.push_back({{key.left, height_of(std::min(step + 2, steps) / double{steps}), key.right,
+                               height_of(step / double{steps})},
+                              ramp((step + 0.5) / steps),
+                              ""});
+  const FittedAxis scale = fit_axis({.min = 0, .max = map.max}, {}, Orientation::vertical, key.height());
+  for (const Tick& tick : scale.ticks)
+    layout.captions.push_back({{key.right + 3, height_of(scale.share_at(tick.value))}, tick.label});
+  layout.captions.push_back({{layout.width - 11, key.centre().y},
+                             map.value_label,
+                             Anchor::middle,
+                             body_font,
+                             ink,
+                             false,
+                             Orientation::vertical});
+}
+
+void lay_out_heatmap(PanelLayout& layout, const Heatmap& map) {
+  layout.plot.right -= colour_key_width;
+  layout.grid = Grid::hidden;
+  layout.x = fit_categories(map.columns, Orientation::horizontal, layout.plot.width());
+  layout.y = fit_categories(map.rows, Orientation::vertical, layout.plot.height());
+  for (const HeatCell& cell : map.cells) {
+    const auto around = [](std::size_t index) {
+      return Range{static_cast<double>(index) - 0.5, static_cast<double>(index) + 0.5};
+    };
+    const Box box = box_between(layout, around(cell.column), around(cell.row));
+    const Colour colour = cell.doubtful ? Colour{0xCCCCCC} : ramp(cell.value / map.max);
+    layout.patches.push_back({box, colour, cell.detail});
+    const std::string number = fmt::format("{:.{}f}", cell.value, cell.value < 10 ? 1 : 0);
+    constexpr double cell_font = 9.5;
+    if (box.height() >= cell_font && box.width() >= text_width("0000", cell_font) + 14) {
+      layout.captions.push_back({box.centre(), number, Anchor::middle, cell_font, legible_on(colour)});
+      if (cell.marked)
+        layout.symbols.push_back({{box.left + 4.5, box.centre().y}, legible_on(colour), 2});
+    } else if (cell.marked) {
+      layout.symbols.push_back(
+          {box.centre(), legible_on(colour), std::min({2.0, box.width() / 3, box.height() / 3})});
+    }
+  }
+  add_colour_key(layout, map);
+}
+
+double bar_length(const Bar& bar) {
+  double length = 0;
+  for (const Segment& segment : bar.segments)
+    length += segment.value > 0 ? segment.value : 0;
+  return length;
+}
+
+// A label stands above its bar, where it has the panel's whole width.
+void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> lengths) {
+  layout.plot.left = 14;
+  layout.grid = Grid::hidden;
+  for (const Bar& bar : bars.bars)
+    lengths.push_back(bar_length(bar));
+  const Axis axis{bars.value.label, Scale::linear, bars.value.notation, 0.0, bars.value.max};
+  layout.x = fit_axis(axis, lengths, Orientation::horizontal, layout.plot.width());
+  layout.y = {.min = 0, .max = layout.plot.height()};
+  const double pitch = layout.plot.height() / static_cast<double>(std::max<std::size_t>(bars.bars.size(), 1));
+  double top = layout.plot.top;
+  for (const Bar& bar : bars.bars) {
+    const double room = layout.plot.width() - text_width(bar.total, small_font * 1.12) - 14;
+    for (const std::string& line : wrap_text(bar.label, small_font, room, 1))
+      layout.captions.push_back({{layout.plot.left + 5, top + 9}, line});
+    layout.captions.push_back({{layout.plot.right, top + 9}, bar.total, Anchor::end, small_font, ink, true});
+    double start = 0;
+    for (const Segment& segment : bar.segments) {
+      if (!(segment.value > 0) || !can_show(axis, segment.value))
+        continue;
+      const std::string detail =
+          fmt::format("{}: {}", bars.parts.at(segment.part), tick_text(segment.value, axis.notation));
+      layout.patches.push_back({{layout.spot_of(start, 0).x, top + 17,
+                                 layout.spot_of(start + segment.value, 0).x, top + std::min(pitch - 5, 41.0)},
+                                part_colour(segment.part),
+                                segment.detail.empty() ? detail : segment.detail});
+      start += segment.value;
+    }
+    top += pitch;
+  }
+}
+
+double plot_height(const Panel& panel) {
+  if (const auto* bars = std::get_if<Bars>(&panel.content))
+    return bar_pitch * static_cast<double>(std::max<std::size_t>(bars->bars.size(), 1));
+  if (const auto* map = std::get_if<Heatmap>(&panel.content))
+    return std::clamp(12.0 * static_cast<double>(map->rows.names.size()), 120.0, 600.0);
+  return 204;
+}
+
+void label_axes(PanelLayout& layout) {
+  const Spot middle = layout.plot.centre();
+  for (const std::string& line : wrap_text(layout.x.label, body_font, 2 * (layout.width - middle.x), 1))
+    layout.captions.push_back({{middle.x, layout.plot.bottom + 31}, line, Anchor::middle, body_font});
+  for (const std::string& line : wrap_text(layout.y.label, body_font, layout.plot.height() + 50, 1))
+    layout.captions.push_back(
+        {{13, middle.y}, line, Anchor::middle, body_font, ink, false, Orientation::vertical});
+}
+
+}  // namespace
+
+std::vector<PanelLayout> lay_out(const Figure& figure) {
+  const double width = panel_width(figure);
+  double head = 10;
+  double body = 0;
+  ChartValues all;
+  std::vector<double> shared_bar_lengths;
+  for (const Panel& panel : figure.panels) {
+    if (const auto heading = panel_heading(panel, width); !heading.empty())
+      head = std::max(head, heading.back().at.y + 15);
+    body = std::max(body, plot_height(panel));
+    if (const auto* chart = std::get_if<Chart>(&panel.content))
+      all.add(*chart);
+    if (const auto* bars = std::get_if<Bars>(&panel.content);
+        bars != nullptr && figure.shared != SharedAxes::none)
+      std::ranges::transform(bars->bars, std::back_inserter(shared_bar_lengths), bar_length);
+  }
+  std::vector<PanelLayout> layouts;
+  for (const Panel& panel : figure.panels) {
+    PanelLayout layout{.width = width,
+                       .height = head + body + panel_foot,
+                       .description = fmt::format("{} {} {}", figure.title, panel.title, panel.subtitle),
+                       .plot = {panel_left_margin, head, width - panel_right_margin, head + body},
+                       .captions = panel_heading(panel, width)};
+    if (const auto* chart = std::get_if<Chart>(&panel.content))
+      lay_out_chart(layout, *chart, figure.shared, all);
+    else if (const auto* map = std::get_if<Heatmap>(&panel.content))
+      lay_out_heatmap(layout, *map);
+    else
+      lay_out_bars(layout, std::get<Bars>(panel.content), shared_bar_lengths);
+    label_axes(layout);
+    layouts.push_back(std::move(layout));
+  }
+  return layouts;
+}
+
+std::vector<CurveRun> runs_of(const Curve& curve) {
+  std::vector<CurveRun> runs;
+  for (std::size_t i = 1; i < curve.samples.size() && curve.style.line != Line::none; ++i) {
+    const Line line =
+        curve.samples[i - 1].doubtful || curve.samples[i].doubtful ? Line::dotted : curve.style.line;
+    if (runs.empty() || runs.back().line != line)
+      runs.push_back({i - 1, i, line});
+    runs.back().last = i;
+  }
+  return runs;
+}
+
+}  // namespace clsweep

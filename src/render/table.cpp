@@ -1,0 +1,104 @@
+#include "render/table.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+
+namespace clsweep {
+namespace {
+
+// One long cell overflows its own line, and does not widen every other.
+constexpr std::size_t widest_column = 120;
+
+std::size_t letters_in(std::string_view text) {
+  const auto starts_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_letter));
+}
+
+// Headings of fewer lines than the tallest sit at the bottom.
+std::vector<std::vector<std::string>> heading_lines(const std::vector<Heading>& headings) {
+  std::vector<std::vector<std::string>> lines;
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    const std::vector<std::string> parts = split(headings[column].title, "\n");
+    while (lines.size() < parts.size())
+      lines.emplace(lines.begin(), headings.size());
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      lines[lines.size() - parts.size() + i][column] = parts[i];
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string table_text(const Table& table) {
+  std::vector<std::size_t> widths(table.headings.size());
+  const auto widen = [&](const std::vector<std::string>& cells, bool only_used) {
+    for (std::size_t i = 0; i < std::min(cells.size(), widths.size()); ++i)
+      if (!only_used || widths[i] > 0)
+        widths[i] = std::clamp(letters_in(cells[i]), widths[i], widest_column);
+  };
+  for (const auto& row : table.rows)
+    widen(row, false);
+  auto head = heading_lines(table.headings);
+  for (const auto& line : head)
+    widen(line, true);
+  auto& rule = head.emplace_back();
+  for (const std::size_t width : widths)
+    rule.emplace_back(width, '-');
+
+  std::string text;
+  const auto write = [&](const std::vector<std::string>& cells) {
+    std::string line;
+    for (std::size_t i = 0; i < std::min(cells.size(), widths.size()); ++i) {
+      if (widths[i] == 0)
+        continue;
+      const std::string cell = printable(cells[i]);
+      const std::string padding(widths[i] - std::min(widths[i], letters_in(cell)), ' ');
+      line.append(table.headings[i].align == Align::left ? cell + padding : padding + cell).append("  ");
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (!line.empty())
+      text.append(line).append("\n");
+  };
+  std::ranges::for_each(head, write);
+  std::ranges::for_each(table.rows, write);
+  return text;
+}
+
+std::string wrapped(std::string_view text, std::string_view lead) {
+  std::string lines{lead};
+  const std::size_t indent = letters_in(lead);
+  std::size_t column = indent;
+  for (const std::string& word : split(printable(text), " ")) {
+    if (word.empty())
+      continue;
+    if (column > indent && column + 1 + letters_in(word) > page_columns) {
+      lines.append("\n").append(indent, ' ');
+      column = indent;
+    }
+    const std::string_view gap = column > indent ? " " : "";
+    lines.append(gap).append(word);
+    column += gap.size() + letters_in(word);
+  }
+  return lines + "\n";
+}
+
+std::string warnings_text(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings)
+    text += wrapped(warning, "! ");
+  return text;
+}
+
+std::string clipped(std::string_view text) {
+  std::size_t end = 2 * page_columns;
+  if (text.size() <= end)
+    return std::string{text};
+  while (end > 0 && letters_in(text.substr(end, 1)) == 0)
+    --end;
+  return fmt::format("{}...", text.substr(0, end));
+}
+
+}  // namespace clsweep

@@ -1,0 +1,70 @@
+#pragma once
+// From what the user asked for and what the device is, to the points to measure.
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device_info.hpp"
+#include "kernel/kernel.hpp"
+#include "point/axes.hpp"
+
+namespace clsweep {
+
+// An empty list leaves that axis to the defaults.
+struct Request {
+  std::vector<Kernel> kernels;
+  std::map<std::string_view, Words> axes;  // By name, as SweepAxis::parse gives them.
+  std::vector<Bytes> sizes;
+  std::vector<Workgroups> groups;
+  std::vector<GroupSize> group_sizes;
+
+  template <class Value = std::string>
+  [[nodiscard]] std::vector<Value> given(std::string_view axis) const {
+    std::vector<Value> values;
+    if (const auto found = axes.find(axis); found != axes.end())
+      std::ranges::transform(found->second, std::back_inserter(values), from_word<Value>);
+    return values;
+  }
+
+  [[nodiscard]] const Kernel& kernel_of(const Variant& variant) const;
+};
+
+Layout natural_layout(const DeviceInfo& device);
+
+// The width of the wide variant.
+Width wide_width(ElementType type, const DeviceInfo& device);
+
+// Each of the request's sets of hints with each combination of the kernel's own definitions.
+std::vector<std::string> hint_sets(const Request& request, const Kernel& kernel);
+
+// The variant with each value that the request gives for the axis, or else as it is.
+std::vector<Variant> along_axis(const Variant& variant, const SweepAxis& axis, const Request& request,
+                                const DeviceInfo& device);
+
+// Every combination that the request names. With neither widths nor unrolls, a plain and a wide one.
+std::vector<Variant> variants_of(const Request& request, const DeviceInfo& device);
+
+// Powers of two up to the device's limit.
+std::vector<GroupSize> default_group_sizes(const DeviceInfo& device);
+
+// The fewest groups in which no work-item loops, within the device's limits.
+Workgroups covering_groups(const Variant& variant, Bytes array, GroupSize size, const DeviceInfo& device);
+
+// Why the device's stated limits rule the point out, if they do.
+std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& device);
+
+// Shuffled, so that drift cannot pose as a trend, but with each type and array size together, since changing
+// those costs an allocation.
+void put_in_measuring_order(std::vector<Point>& points);
+
+// In measuring order. The request must have its sizes. Throws InputError for too large a grid.
+std::vector<Point> grid_points(const Request& request, const DeviceInfo& device);
+
+// Group counts strictly between two others, from a fixed lattice of four steps to a doubling.
+std::vector<Workgroups> lattice_between(Workgroups low, Workgroups high);
+
+}  // namespace clsweep

@@ -1,0 +1,185 @@
+#include "sweep/options.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <boost/crc.hpp>
+
+#include "base/errors.hpp"
+#include "base/list.hpp"
+#include "device/choice.hpp"
+#include "kernel/user_kernel.hpp"
+#include "point/hints.hpp"
+
+namespace clsweep {
+namespace {
+
+template <class T>
+std::vector<T> counts_option(const Arguments& arguments, std::string_view option, std::uint64_t most) {
+  const auto text = arguments.text(option);
+  const auto counts = text ? parse_counts(option, *text, most) : std::vector<std::uint64_t>{};
+  return std::vector<T>(counts.begin(), counts.end());
+}
+
+std::filesystem::path descriptor_path(const Arguments& arguments, std::filesystem::path source) {
+  return arguments.text("descriptor").value_or(source.replace_extension(".ini").string());
+}
+
+Kernel read_user_kernel(const Arguments& arguments, const std::filesystem::path& source) {
+  const std::filesystem::path descriptor = descriptor_path(arguments, source);
+  const TextFile source_file{source.string(), read_file(source, MiB)};
+  if (!std::filesystem::exists(descriptor))
+    throw InputError(
+        fmt::format("{} needs the descriptor {}, with lines such as 'kernel = NAME' and "
+                    "'arguments = c:out, a:in, first, count'",
+                    source.string(), descriptor.string()));
+  return user_kernel(source_file, {descriptor.string(), read_file(descriptor, MiB)});
+}
+
+std::vector<Kernel> read_kernels(const Arguments& arguments) {
+  const auto file = arguments.text("kernel-file");
+  if (!file && arguments.has("descriptor"))
+    throw InputError("--descriptor describes the kernel of --kernel-file; give that too");
+  std::set<std::string> names;
+  if (const auto list = arguments.text("kernel"))
+    std::ranges::move(split(lower_case(*list), ","), std::inserter(names, names.end()));
+  if (names.empty() && !file)
+    names = {"add", "sum"};
+  std::vector<Kernel> kernels(names.size());
+  std::ranges::transform(names, kernels.begin(), built_in_kernel);
+  if (file) {
+    kernels.push_back(read_user_kernel(arguments, *file));
+    if (std::ranges::count(names, kernels.back().name) > 0)
+      throw InputError(fmt::format("two kernels are named {}; rename yours or drop it from --kernel",
+                                   kernels.back().name));
+  }
+  return kernels;
+}
+
+Request read_request(const Arguments& arguments) {
+  Request request{.kernels = read_kernels(arguments),
+                  .groups = counts_option<Workgroups>(arguments, "groups", 1ULL << 36),
+                  .group_sizes = counts_option<GroupSize>(arguments, "group-size", 1ULL << 16)};
+  if (const auto sizes = arguments.text("size"))
+    request.sizes = parse_sizes("size", *sizes);
+  for (const SweepAxis& axis : sweep_axes()) {
+    if (axis.parse == nullptr || !arguments.has(axis.name))
+      continue;
+    request.axes[axis.name] = axis.parse(axis.name, arguments.required(axis.name));
+    if (axis.name != "type" && std::ranges::none_of(request.kernels, &Kernel::takes_variants))
+      throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
+                                   request.kernels.front().name, axis.name));
+  }
+  for (const Kernel& kernel : request.kernels)
+    if (kernel.type && arguments.has("type") &&
+        request.given<ElementType>("type") != std::vector{*kernel.type})
+      throw InputError(
+          fmt::format("{}'s descriptor says that it takes {}; drop --type", kernel.name, name(*kernel.type)));
+  if (arguments.has("second-pass")) {
+    Words& sets = request.axes["hints"];
+    sets.resize(std::max<std::size_t>(1, sets.size()));
+    for (std::string& hints : sets)
+      hints.append(" ").append(second_pass_hint);
+  }
+  return request;
+}
+
+template <class T, class Spell>
+std::string spelled(const std::vector<T>& values, const Spell& spell) {
+  std::vector<std::string> words;
+  words.reserve(values.size());
+  for (const T& value : values)
+    words.emplace_back(spell(value));
+  return values.empty() ? "default" : join(words, ",");
+}
+
+// A user's kernel is named with a checksum of what it is, so that an edited one does not resume the old rows.
+std::string kernel_identity(const Kernel& kernel) {
+  if (kernel.author == Author::built_in)
+    return kernel.name;
+  std::string whole = fmt::format(
+      "{}\n{}\n{}\n{}\n{}", kernel.source, kernel.expected, kernel.reference, kernel.tolerance.value,
+      kernel.traffic(Elements{1}, kernel.type.value_or(ElementType::float32)).value);
+  for (const Definition& definition : kernel.definitions)
+    whole.append(definition.name).append(join(definition.values, ","));
+  boost::crc_32_type checksum;
+  checksum.process_bytes(whole.data(), whole.size());
+  return fmt::format("{}@{:08x}", kernel.name, checksum.checksum());
+}
+
+}  // namespace
+
+Options sweep_options() {
+  Options options{
+      device_option(),
+      {"kernel", "LIST", "add, sum, dot, maxdiff, copy, triad, write, jacobi (default: add,sum)"},
+      {"groups", "LIST",
+       "Workgroup counts, as 1,2,4 or 1..16 or 8..256+8 or 1..4096x2 (default: from 1 to covering the "
+       "array)"},
+      {"group-size", "LIST", "Work-items a group (default: powers of two up to the device's limit)"}};
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.parse != nullptr)
+      options.push_back({std::string{axis.name}, "LIST", axis.help});
+  return options +
+         Options{
+             {"second-pass", "", "Time a reduction's second pass together with its first"},
+             {"size", "LIST", "Bytes an array, as 4096, 64MiB or 1GB (default: far beyond every cache)"},
+             {"samples", "N", "Launches timed at each point (default: until the median is known well)"},
+             {"full-array", "", "Cover the whole array in every launch, not a moving window"},
+             {"pin-bandwidth", "GBPS",
+              "The memory's theoretical bandwidth (default: from the vendor's library)"},
+             {"kernel-file", "FILE.cl", "Measure your own kernel"},
+             {"descriptor", "FILE.ini", "Its descriptor (default: the kernel file's name with .ini)"},
+             timeout_option(),
+             {"concurrent", "", "Measure several devices at once, to expose shared links and power limits"},
+             {"anonymous", "", "Write no host name and no device UUID"},
+             {"force", "", "Replace existing output"},
+             {"config", "FILE", "Read these options from an INI file"}};
+}
+
+Option resume_option() {
+  return {"resume", "", "Measure only the points that the output lacks"};
+}
+
+SweepOptions read_sweep_options(const Arguments& arguments) {
+  const RunOptions run{arguments};
+  return {.request = read_request(arguments),
+          .settings = {.method = arguments.has("full-array") ? Method::full : Method::window,
+                       .samples = arguments.count("samples", 100'000)},
+          .pin_bandwidth = std::optional<Gbps>{arguments.positive("pin-bandwidth")},
+          .run = run};
+}
+
+void refuse_input_as_output(const Arguments& arguments, const std::filesystem::path& output) {
+  std::vector<std::filesystem::path> inputs;
+  if (const auto source = arguments.text("kernel-file"))
+    inputs = {*source, descriptor_path(arguments, *source)};
+  if (const auto config = arguments.text("config"))
+    inputs.emplace_back(*config);
+  for (const auto& input : inputs)
+    if (same_file(input, output))
+      throw InputError(fmt::format("{} is an input of this command; choose another output", output.string()));
+}
+
+std::map<std::string, std::string> deciding_options(const SweepOptions& options) {
+  const Request& request = options.request;
+  const auto number = [](auto quantity) { return fmt::to_string(quantity.value); };
+  const auto yes_if = [](bool holds) { return holds ? "yes" : "no"; };
+  std::map<std::string, std::string> deciding{
+      {"--kernel", spelled(request.kernels, kernel_identity)},
+      {"--size", spelled(request.sizes, number)},
+      {"--groups", spelled(request.groups, number)},
+      {"--group-size", spelled(request.group_sizes, number)},
+      {"--samples", options.settings.samples ? std::to_string(*options.settings.samples) : "default"},
+      {"--pin-bandwidth", options.pin_bandwidth ? number(*options.pin_bandwidth) : "default"},
+      {"--full-array", yes_if(options.settings.method == Method::full)},
+      {"--concurrent", yes_if(options.run.schedule == Schedule::concurrent)},
+      {"--anonymous", yes_if(options.run.privacy == Privacy::anonymous)}};
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.parse != nullptr)
+      deciding[fmt::format("--{}", axis.name)] = spelled(request.given(axis.name), trimmed);
+  return deciding;
+}
+
+}  // namespace clsweep

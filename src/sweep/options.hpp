@@ -1,0 +1,30 @@
+#pragma once
+
+// The options that sweep, profile and tune share.
+
+#include "run/runner.hpp"
+#include "sweep/grid.hpp"
+#include "sweep/sampler.hpp"
+
+namespace clsweep {
+
+Options sweep_options();
+Option resume_option();
+
+struct SweepOptions {
+  Request request;
+  Settings settings;
+  std::optional<Gbps> pin_bandwidth;
+  RunOptions run;
+};
+
+// Touches no device.
+SweepOptions read_sweep_options(const Arguments& arguments);
+
+// Not even --force replaces the kernel, its descriptor or the configuration.
+void refuse_input_as_output(const Arguments& arguments, const std::filesystem::path& output);
+
+// The options that decide what the rows hold, in one spelling: a run resumes only under the same ones.
+std::map<std::string, std::string> deciding_options(const SweepOptions& options);
+
+}  // namespace clsweep

@@ -1,0 +1,44 @@
+#pragma once
+// The launches that `tune` may try for one kernel, type and array size. An axis that the request gives is
+// held to its values.
+
+#include "sweep/grid.hpp"
+
+namespace clsweep {
+
+class SearchSpace {
+ public:
+  SearchSpace(const Request& request, const Kernel& kernel, ElementType type, Bytes array, DeviceInfo device);
+
+  // Where a search starts: the wide variant in the device's natural layout, or the nearest that is allowed.
+  [[nodiscard]] Variant first_variant() const;
+  // That one with the most loads in flight.
+  [[nodiscard]] Variant deepest_variant() const;
+  // The variants that differ in one respect, the most promising kinds of change first.
+  [[nodiscard]] std::vector<Variant> neighbours(const Variant& variant) const;
+
+  [[nodiscard]] const std::vector<GroupSize>& sizes() const { return sizes_; }
+  [[nodiscard]] std::vector<GroupSize> neighbours(GroupSize size) const;
+
+  // The allowed launch nearest to that many groups.
+  [[nodiscard]] Point launch(const Variant& variant, double groups, GroupSize size) const;
+  // The allowed launch with the most groups short of the point's by 3% or one, and the like above it.
+  [[nodiscard]] std::optional<Point> leaner(const Point& point) const;
+  [[nodiscard]] std::optional<Point> fuller(const Point& point) const;
+
+ private:
+  const Request& request_;
+  const Kernel& kernel_;
+  ElementType type_;
+  Bytes array_;
+  DeviceInfo device_;
+  std::vector<Width> widths_;
+  std::vector<Unroll> unrolls_;
+  std::vector<Layout> layouts_;
+  std::vector<std::string> hint_sets_;
+  bool hints_are_free_;
+  std::vector<GroupSize> sizes_;
+  std::vector<Workgroups> groups_;  // Empty if any count is allowed.
+};
+
+}  // namespace clsweep

@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/errors.hpp"
+#include "kernel/emit.hpp"
+#include "sweep/sweep_run.hpp"
+#include "sweep/tune.hpp"
+
+namespace clsweep {
+namespace {
+
+Options tune_options() {
+  return {
+      {"output,o", "FILE.csv", "Write every point that is tried"},
+      {"budget", "SECONDS", "Time for the search on each device (default: 20 on a GPU, 60 on a CPU)"},
+      {"threshold", "PERCENT", "The share of the fastest launch that the leanest must reach (default: 90)"},
+      {"emit", "FILE.cl",
+       "Write the chosen kernel as stand-alone OpenCL C; with several kernels, FILE-KERNEL.cl for each"},
+      {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
+      {"json", "", "Print JSON"}};
+}
+
+enum class Winner { fastest, leanest };
+constexpr auto names_of(Winner /*tag*/) {
+  return std::to_array<std::string_view>({"fastest", "leanest"});
+}
+
+// Where --emit puts each kernel's winner.
+struct Emission {
+  Flag launch;
+  std::map<std::string, std::filesystem::path> files;
+};
+
+Emission prepare_emission(const Arguments& arguments, const Request& request, const Run& run) {
+  Emission emission{arguments.choice<Winner>("emit-launch") == Winner::leanest ? Flag::leanest
+                                                                               : Flag::fastest};
+  if (!arguments.has("emit"))
+    return emission;
+  if (request.given("type").size() > 1 || request.sizes.size() > 1 || run.jobs.size() > 1)
+    throw InputError("--emit writes one launch for each kernel; give one device, one --type and one --size");
+  const auto& csv = run.jobs.front().csv;
+  for (const Kernel& kernel : request.kernels) {
+    std::filesystem::path file = arguments.required("emit");
+    if (request.kernels.size() > 1)
+      file.replace_filename(
+          fmt::format("{}-{}{}", file.stem().string(), kernel.name, file.extension().string()));
+    refuse_input_as_output(arguments, file);
+    if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
+      throw InputError(
+          fmt::format("--emit and --output both write {}; give each its own file", file.string()));
+    prepare_output(file, arguments.overwrite());
+    emission.files[kernel.name] = file;
+  }
+  return emission;
+}
+
+Outcome run_tune(const RowView& winners, const Arguments& arguments) {
+  const Stopwatch since_start;
+  const SweepOptions options = read_sweep_options(arguments);
+  const auto budget = arguments.positive("budget");
+  const Share threshold = arguments.percent("threshold").value_or(default_threshold);
+  const Run run = plan_sweep(arguments, options, arguments.text("output"), Purpose::tune);
+  const Emission emission = prepare_emission(arguments, options.request, run);
+
+  std::size_t emitted = 0;
+  const auto search = [&](Sampler& sampler, const Request& request, const DeviceInfo& device,
+                          const Journal& journal) {
+    // A lone device's budget covers start-up too.
+    const Stopwatch clock = run.jobs.size() == 1 ? since_start : Stopwatch{};
+    const TuneGoal goal{Seconds{budget.value_or(device.kind == DeviceKind::cpu ? 60 : 20)}, threshold,
+                        [&] { return clock.elapsed(); }};
+    for (const Measurement& winner : tune(sampler, request, goal, journal)) {
+      const Variant& variant = winner.point.variant;
+      if (!winner.note.empty())
+        warn(fmt::format("{}: {}", variant.kernel, winner.note));
+      if (const auto file = emission.files.find(variant.kernel);
+          file != emission.files.end() && winner.flags.has(emission.launch)) {
+        replace_file(file->second, stand_alone_source(options.request.kernel_of(variant), winner, device));
+        notice("Wrote " + file->second.string() + ".");
+        ++emitted;
+      }
+    }
+  };
+  const SweepResult result = measure_sweep(run, options, search);
+  print(winners(result.rows, arguments));
+  run.announce_files();
+  if (emitted < emission.files.size() && result.outcome == Outcome::success)
+    throw DeviceError("the device ran no launch of a kernel, so --emit had nothing to write for it");
+  return result.outcome;
+}
+
+}  // namespace
+
+Command tune_command(const RowView& winners) {
+  return {.name = "tune",
+          .synopsis = "[-o FILE.csv] [OPTIONS]",
+          .summary = "Search for the fastest launch, and the leanest that still saturates",
+          .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
+                       "clsweep tune --kernel add --threshold 95 --hints none --json"},
+          .options = tune_options() + sweep_options(),
+          .run = std::bind_front(run_tune, winners)};
+}
+
+}  // namespace clsweep

@@ -1,0 +1,47 @@
+#pragma once
+// Splits RFC 4180 text into records and cells without copying it. Lines end in LF, CRLF or CR.
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+namespace clsweep {
+
+struct CsvCell {
+  std::string_view text;  // Trimmed, without its outer quotes; inner ones are still doubled.
+  bool quoted = false;
+};
+
+enum class RecordEnd { line_end, file_end, open_quote, stray_quote };
+
+class CsvRecords {
+ public:
+  CsvRecords() = default;
+  explicit CsvRecords(std::string_view text) : rest_(text) {}
+
+  // False at the end of the text.
+  bool next();
+  // Reads the present record again with another separator, which then stays.
+  void split_at(char separator);
+
+  [[nodiscard]] const std::vector<CsvCell>& cells() const { return cells_; }
+  [[nodiscard]] RecordEnd end() const { return end_; }
+  [[nodiscard]] char separator() const { return separator_; }
+  [[nodiscard]] std::size_t line() const { return line_; }
+  [[nodiscard]] std::string_view text() const { return start_.substr(0, start_.size() - rest_.size()); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+ private:
+  void read_cell();
+  void skip_padding();
+
+  std::string_view start_;
+  std::string_view rest_;
+  char separator_ = ',';
+  std::size_t line_ = 0;
+  std::size_t next_line_ = 1;
+  RecordEnd end_ = RecordEnd::file_end;
+  std::vector<CsvCell> cells_;
+};
+
+}  // namespace clsweep

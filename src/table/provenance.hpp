@@ -1,0 +1,38 @@
+#pragma once
+
+// Where and when a row was measured. Every kind of file opens its rows with this.
+
+#include <memory>
+#include <string>
+
+namespace clsweep {
+
+// Which device a row came from.
+struct DeviceKey {
+  std::string host;
+  std::string device;
+  std::string device_id;
+  friend auto operator<=>(const DeviceKey&, const DeviceKey&) = default;
+};
+
+enum class Completion { finished, unfinished };
+
+// Held once for all of a file's rows from one device and driver.
+struct Origin {
+  DeviceKey source;
+  std::string platform;
+  std::string driver;
+  // These two are known of the whole file.
+  std::string command;  // "sweep", "tune"; empty without a record of the run.
+  Completion completion = Completion::finished;
+  friend auto operator<=>(const Origin&, const Origin&) = default;
+};
+
+struct Stamp {
+  std::string time;
+  std::shared_ptr<const Origin> origin;
+
+  [[nodiscard]] const DeviceKey& source() const { return origin->source; }
+};
+
+}  // namespace clsweep

@@ -1,0 +1,49 @@
+#pragma once
+
+// What a row of any kind of file says of its own figure.
+
+#include <bitset>
+
+#include "base/names.hpp"
+
+namespace clsweep {
+
+enum class Status { ok, skipped, wrong, failed };
+constexpr auto names_of(Status) {
+  return std::to_array<std::string_view>({"ok", "skipped", "wrong", "failed"});
+}
+
+enum class Flag { cached, noisy, throttled, above_pin, unchecked, fastest, leanest };
+constexpr auto names_of(Flag) {
+  return std::to_array<std::string_view>(
+      {"cached", "noisy", "throttled", "above_pin", "unchecked", "fastest", "leanest"});
+}
+
+class Flags {
+ public:
+  void set(Flag flag, bool on = true) { bits_.set(static_cast<std::size_t>(flag), on); }
+  [[nodiscard]] bool has(Flag flag) const { return bits_.test(static_cast<std::size_t>(flag)); }
+  friend bool operator==(const Flags&, const Flags&) = default;
+
+ private:
+  std::bitset<names_of(Flag{}).size()> bits_;
+};
+
+inline bool is_not_memory(const Flags& flags) {
+  return flags.has(Flag::cached) || flags.has(Flag::above_pin);
+}
+
+inline std::vector<std::string_view> flag_names(const Flags& flags) {
+  std::vector<std::string_view> words;
+  for (const Flag flag : values_of<Flag>())
+    if (flags.has(flag))
+      words.push_back(name(flag));
+  return words;
+}
+
+// "cached noisy"
+inline std::string describe(const Flags& flags) {
+  return join(flag_names(flags), " ");
+}
+
+}  // namespace clsweep
