@@ -1,11 +1,27 @@
-"""Simulated sweeps for the tests of figures: Little's law up to a peak, with a cliff past a full wave."""
+"""Rows for tests that read files. Simulated ones follow Little's law up to a peak, with a cliff past a full wave."""
 
 import csv
 import random
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
+
+from harness import ROOT
 
 Row = dict[str, Any]
+
+RESULTS = ROOT / "results"
+RATES = ("bandwidth_gbps", "bandwidth_low_gbps", "bandwidth_high_gbps")
+
+
+def recorded_rows(name: str = "h100.csv", **overrides: Any) -> list[Row]:
+    with open(RESULTS / name, newline="", encoding="utf-8") as file:
+        return [{**row, **overrides} for row in csv.DictReader(file)]
+
+
+def scaled(rows: list[Row], factor: Callable[[Row], float], columns: tuple[str, ...] = RATES) -> list[Row]:
+    """`factor` gives each row's."""
+    return [{**row, **{key: float(f"{float(row[key]) * by:.7g}") for key in columns if row[key] != ""}}
+            for row in rows for by in [factor(row)]]
 
 
 def sweep_rows(device: str = "Model A", peak: float = 3000, units: int = 132, host: str = "node1",

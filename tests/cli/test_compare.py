@@ -3,15 +3,8 @@
 import json
 import random
 
-from curves import HOSTILE, sweep_rows, without_bandwidth, write_rows
+from curves import HOSTILE, RATES, scaled, sweep_rows, without_bandwidth, write_rows
 from harness import CommandTest
-
-RATES = ("bandwidth_gbps", "bandwidth_low_gbps", "bandwidth_high_gbps")
-
-
-def scaled(rows, factor):
-    """`factor` gives each row's."""
-    return [{**row, **{key: round(row[key] * by, 3) for key in RATES}} for row in rows for by in [factor(row)]]
 
 
 class Compare(CommandTest):
