@@ -6,7 +6,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from harness import CLSWEEP, ROOT, environment
+from harness import CLSWEEP, environment
 from layered import LayerTest
 
 SMALL = ["memory", "--max-size", "12KiB"]
