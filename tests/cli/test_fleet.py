@@ -2,7 +2,7 @@
 
 import json
 
-from curves import fleet_rows, sweep_rows, without_bandwidth, write_rows
+from curves import RESULTS, fleet_rows, sweep_rows, without_bandwidth, write_rows
 from harness import CommandTest
 
 
@@ -21,6 +21,11 @@ class Fleet(CommandTest):
         for number, (model, peak) in enumerate([("A", 3000), ("A", 2990), ("B", 1000), ("B", 1010)]):
             write_rows(self.dir / f"{number}.csv", sweep_rows(model, peak, host=f"n{number}"))
         self.assertEqual([(model["device"], len(model["devices"])) for model in self.fleet(0)["models"]], [("A", 2), ("B", 2)])
+
+    def test_a_sweep_a_search_and_a_scan_of_sizes_on_one_card_are_one_device(self):
+        files = [RESULTS / name for name in ("h100.csv", "h100-tune.csv", "h100-sizes.csv")]
+        [model] = json.loads(self.clsweep("fleet", *files, "--json").stdout)["models"]
+        self.assertEqual(len(model["devices"]), 1)
 
     def test_wrong_unfinished_and_unreadable_files_hide_nothing(self):
         for host in ("good", "wrong", "stopped", "slow"):
