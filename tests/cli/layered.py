@@ -1,9 +1,10 @@
 """Runs the executable over the test layer of tests/layer, whose source files list its settings."""
 
 import subprocess
+import time
 from typing import Any, NamedTuple, Optional
 
-from harness import BUILD, Argument, CommandTest
+from harness import BUILD, CLSWEEP, Argument, CommandTest, environment
 
 LAYER_FOLDER = BUILD / "tests" / "layer"
 
@@ -55,6 +56,31 @@ class LayerTest(CommandTest):
         if "fault" in settings:
             self.assertTrue(self.logged("fault"), "the fault never struck")
         return result
+
+    def start_until_fault(self, words: list[str], **settings: Any) -> "subprocess.Popen[str]":
+        """Starts a command, and returns when the fault has struck. A pause lasts until `release`."""
+        (self.dir / "gate").touch()
+        run = subprocess.Popen([CLSWEEP, *map(str, words)], cwd=self.dir, text=True, stdout=subprocess.DEVNULL,
+                               stderr=subprocess.PIPE, env=environment(self.layer(pause=self.dir / "gate", **settings)))
+        self.addCleanup(run.communicate)
+        self.addCleanup(run.kill)
+        while not self.logged("fault"):
+            self.assertIsNone(run.poll(), "the command ended before the fault")
+            time.sleep(0.01)
+        return run
+
+    def release(self) -> None:
+        (self.dir / "gate").unlink()
+
+    def until_hung(self, words: list[str], **settings: Any) -> tuple["subprocess.CompletedProcess[str]", int]:
+        """Runs a command into a launch that hangs, and gives the --timeout that it had."""
+        # A heavily loaded host can exceed a short time-out before the fault has struck.
+        for timeout in (2, 10, 60):
+            result = self.clsweep(*words, "--timeout", timeout, "--force", exit_code=3,
+                                  env=self.layer(fault="hang", **settings))
+            if self.logged("fault"):
+                return result, timeout
+        self.fail("the fault never struck")
 
     def column(self, name: str, by: str = "workgroups") -> dict[str, set[str]]:
         """The values in one column of out.csv, for each value in another."""

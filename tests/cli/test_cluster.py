@@ -72,6 +72,12 @@ class LauncherVariables(ClusterTest):
         self.sweep("%r.csv", {**TWO, **srun_task(1, 0, "1(x2)", node=1), **hydra})
         self.assertEqual(self.measured(), {"3": [self.second]})
 
+    def test_the_processes_that_offload_starts_keep_the_device_of_their_rank(self) -> None:
+        result = self.clsweep("offload", "--workload", "add", "--elements", 3600, "--measure-to", 3600, "--json",
+                              env={**TWO, **srun_task(1, 1, "2")})
+        found = json.loads(result.stdout)
+        self.assertEqual((found["device"]["name"], found["workloads"][0]["status"]), (self.second, "ok"))
+
     def test_a_batch_script_and_the_shell_of_salloc_are_no_ranks(self) -> None:
         for name, step in (("batch", ""), ("shell", "4294967290")):
             self.sweep(f"{name}.csv", {**TWO, **srun_task(0, 0, "4", tasks=4), "SLURM_STEP_ID": step}, "-d", "1")

@@ -60,6 +60,16 @@ class ReportedFaults(LayerTest):
                 self.assertIn("CL_MEM_OBJECT_ALLOCATION_FAILURE", self.rows("out.csv")[-1]["note"])
 
 
+class OwnFaults(LayerTest):
+    def test_an_unexpected_exception_is_not_blamed_on_the_input(self) -> None:
+        for words in (sweep_words(), ["tune", *sweep_words("tune.csv")[1:]], ["memory", "--max-size", "4KiB"],
+                      ["offload", "--workload", "add", "--elements", "64"], ["devices", "--check"]):
+            with self.subTest(words[0]):
+                message = self.layered(words, exit_code=70, fault="throw").stderr
+                self.assertIn("a broken invariant", message)
+                self.assertIn("fault in clsweep", message)
+
+
 class Clocks(LayerTest):
     def test_bent_event_times_give_way_to_the_host_with_one_warning(self) -> None:
         for clock in ("short", "long", "constant", "backwards", "unavailable"):

@@ -33,3 +33,7 @@ class Offload(LayerTest):
         [study] = json.loads(result.stdout)["workloads"]
         self.assertEqual(study["status"], "skipped")
         self.assertIn("double precision", study["note"])
+
+    def test_a_hang_ends_the_run(self):
+        result, _ = self.until_hung([*SMALL, "--workload", "add"])
+        self.assertRegex(result.stderr, "hung.*--timeout")

@@ -20,6 +20,14 @@ class Personas(LayerTest):
         self.assertEqual(self.column("device_id", by="device"), {"AMD Instinct MI210": {"0000:c3:00.0"}})
         self.assertEqual(self.column("layout", by="status"), {"ok": {"strided"}})
 
+    def test_amd_gets_the_kernel_emitted_as_it_was_measured(self) -> None:
+        for size in (64, 1024):
+            with self.subTest(size):
+                words = sweep_words(groups=3, group_size=size, hints="none", layout="auto", emit="best.cl", force="")
+                self.layered(["tune", *words[1:]], persona="mi210")
+                defined = re.findall(r"^#define GROUP_SIZE (\d+)", (self.dir / "best.cl").read_text(), re.M)
+                self.assertEqual(set(defined or ["0"]), set(self.logged("required")))
+
     def test_amd_skips_a_grid_of_2_to_the_32_and_names_the_limit(self) -> None:
         self.layered(sweep_words(groups=f"1,{2**28}"), persona="mi210")
         self.assertEqual(self.column("status"), {"1": {"ok"}, str(2**28): {"skipped"}})

@@ -5,9 +5,8 @@ import resource
 import signal
 import subprocess
 import time
-from typing import Any, Optional
+from typing import Any
 
-from harness import CLSWEEP, environment
 from layered import LayerTest, sweep_words
 
 GROUPS = [str(count) for count in range(1, 41)]
@@ -26,7 +25,6 @@ class Resume(LayerTest):
             self.layered(words(output="order.csv"))
             self.order.extend(row["workgroups"] for row in self.rows("order.csv"))
         self.csv = self.dir / "out.csv"
-        self.gate = self.dir / "gate"
 
     def measured(self) -> list[str]:
         self.assertTrue(self.csv.read_bytes().endswith(b"\n"))
@@ -35,18 +33,8 @@ class Resume(LayerTest):
     def finished(self) -> bool:
         return json.loads((self.dir / "out.json").read_text())["finished"]
 
-    def start_until_fault(self, command: Optional[list[str]] = None, **settings: Any) -> "subprocess.Popen[str]":
-        """Starts a sweep, and returns when the fault has struck its eleventh point."""
-        self.gate.touch()
-        run = subprocess.Popen([CLSWEEP, *(command or words())], cwd=self.dir, text=True, stdout=subprocess.DEVNULL,
-                               stderr=subprocess.PIPE,
-                               env=environment(self.layer(groups=self.order[10], pause=self.gate, **settings)))
-        self.addCleanup(run.communicate)
-        self.addCleanup(run.kill)
-        while not self.logged("fault"):
-            self.assertIsNone(run.poll(), "the sweep ended before the fault")
-            time.sleep(0.01)
-        return run
+    def start_until_eleventh_point(self, fault: str, **options: Any) -> "subprocess.Popen[str]":
+        return self.start_until_fault(words(**options), fault=fault, groups=self.order[10])
 
     def assert_resumes(self) -> None:
         before, kept = self.csv.read_bytes(), self.measured()
@@ -59,9 +47,9 @@ class Resume(LayerTest):
         self.assertTrue(self.finished())
 
     def check_signal(self, sent: signal.Signals, exit_code: int) -> str:
-        run = self.start_until_fault(fault="pause")
+        run = self.start_until_eleventh_point("pause")
         run.send_signal(sent)
-        self.gate.unlink()
+        self.release()
         self.assertEqual(run.wait(300), exit_code)
         self.assertEqual(self.measured(), self.order[:10])
         self.assert_resumes()
@@ -78,10 +66,10 @@ class Resume(LayerTest):
 
     def test_a_full_disk(self) -> None:
         # Once the kernels are built, so that the limit does not strike the compiler's own files.
-        run = self.start_until_fault(fault="pause")
+        run = self.start_until_eleventh_point("pause")
         room = self.csv.stat().st_size * 2 + 37
         resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (room, room))
-        self.gate.unlink()
+        self.release()
         self.assertEqual(run.wait(300), 2)
         self.assertRegex(run.stderr.read(), r"cannot write out\.(csv|json)")
         self.assert_resumes()
@@ -94,28 +82,23 @@ class Resume(LayerTest):
         self.assert_resumes()
 
     def test_a_hang_ends_the_run_and_names_the_point(self) -> None:
-        # A heavily loaded host can exceed a short time-out before the fault has struck.
-        for timeout in (2, 10, 60):
-            message = self.clsweep(*words(timeout=timeout, force=""), exit_code=3,
-                                   env=self.layer(fault="hang", groups=self.order[10])).stderr
-            if self.logged("fault"):
-                break
+        message = self.until_hung(words(), groups=self.order[10])[0].stderr
         self.assertRegex(message, rf"hung at add .* {self.order[10]} groups? of 16.*--timeout")
         self.assertEqual([row["status"] for row in self.honest_rows()], ["ok"] * 10 + ["failed"])
         self.layered(words(resume=""), exit_code=3)
         self.assertCountEqual(self.measured(), GROUPS)
 
     def test_a_suspended_run_is_not_a_hung_one(self) -> None:
-        run = self.start_until_fault(words(timeout=4), fault="pause")
+        run = self.start_until_eleventh_point("pause", timeout=4)
         run.send_signal(signal.SIGSTOP)
         time.sleep(4.5)
         run.send_signal(signal.SIGCONT)
         time.sleep(0.5)
-        self.gate.unlink()
+        self.release()
         self.assertEqual(run.wait(300), 0)
 
     def test_a_second_interrupt_ends_a_hung_run(self) -> None:
-        run = self.start_until_fault(fault="hang")
+        run = self.start_until_eleventh_point("hang")
         for _ in range(300):
             if run.poll() is None:
                 run.send_signal(signal.SIGINT)
@@ -130,12 +113,12 @@ class Resume(LayerTest):
         self.assertCountEqual(self.measured(), GROUPS)
 
     def test_two_runs_cannot_write_one_file(self) -> None:
-        first = self.start_until_fault(fault="pause")
+        first = self.start_until_eleventh_point("pause")
         files = {path: path.read_bytes() for path in self.dir.glob("out.*")}
         for option in ("resume", "force"):
             self.assertIn("another run is writing", self.clsweep(*words(**{option: ""}), exit_code=2).stderr)
         self.assertEqual({path: path.read_bytes() for path in self.dir.glob("out.*")}, files)
-        self.gate.unlink()
+        self.release()
         self.assertEqual(first.wait(300), 0)
         self.assertEqual(self.measured(), self.order)
 

@@ -82,6 +82,17 @@ class UserKernel(LayerTest):
                      f"kernel void f(global float* c, ulong n) {{ {LOOP} c[i] = UNROLL; }}",
                      "arguments = c:out, count\nexpect = 8;", 0)
 
+    def test_a_kernel_with_the_name_of_a_built_in_one_is_measured_in_its_own_right(self):
+        # Arrays of this size make clsweep probe the cache with its own sum, 16 wide on a CPU.
+        (self.dir / "my.cl").write_text(
+            '#define INPUTS 1\n#define STORES 0\n#include "stream.cl"\n'
+            "INLINE realv element(realv a, realv b, ulong index) { return a; }\n"
+            "KERNEL void sum(global const real* a, global real* partials, local real* scratch, ulong first, ulong n) {"
+            "  if (WIDTH != 16) reduce_group(stream(partials, a, a, first, n), partials, scratch); }\n")
+        (self.dir / "my.ini").write_text("kernel = sum\narguments = a:in, partials, scratch, first, count\n")
+        self.clsweep(*words("my.cl", size="160MiB", groups=2, samples=1), exit_code=1)
+        self.assertEqual(self.column("status", by="width"), {"1": {"ok"}, "16": {"wrong"}})
+
     def test_a_compile_error_has_the_users_line_number(self):
         self.assertRegex(self.sweep("c[i] = nonsense;", exit_code=2), r"my\.cl:3:.*nonsense")
         self.assertFalse((self.dir / "out.csv").exists())

@@ -5,6 +5,7 @@
 //   hang             the launch never starts
 //   slow             the call takes LAYER_MILLISECONDS, divided by the number of groups
 //   uneven           the call takes from none to four times LAYER_MILLISECONDS, in turn
+//   throw            the call throws a std::logic_error, which stands for a bug in clsweep
 //   pause            the call waits, while the file that LAYER_PAUSE names exists, for the test to delete it
 //   lose_last_group  the last workgroup of every measured kernel does nothing
 //   drop_timed       measured kernels do nothing, except when their output has been spoiled for a check
@@ -18,6 +19,7 @@
 #include <chrono>
 #include <filesystem>
 #include <set>
+#include <stdexcept>
 #include <thread>
 #include <utility>
 
@@ -89,6 +91,10 @@ cl_int faulty_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
       delay(number("LAYER_MILLISECONDS") * size / *global);
     if (fault == "uneven")
       delay(number("LAYER_MILLISECONDS") * (matching_launches % 5));
+    if (fault == "throw") {
+      strike(CL_SUCCESS);
+      throw std::logic_error{"a broken invariant"};
+    }
     if (fault == "pause")
       pause_for_test();
   }

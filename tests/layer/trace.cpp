@@ -2,8 +2,10 @@
 //   build OPTIONS
 //   buffer BYTES
 //   launch KERNEL GROUPS GROUP_SIZE FIRST COUNT   for a measured kernel
+//   required GROUP_SIZE                           what that kernel was compiled for; 0 if for any
 // With LAYER_DUMP, each such launch adds to that file the start of its window in each array of LAYER_BYTES.
 
+#include <array>
 #include <map>
 #include <vector>
 
@@ -81,6 +83,10 @@ cl_int traced_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
   numbers.resize(2);
   record("launch " + name + " " + std::to_string(*global / *local) + " " + std::to_string(*local) + " " +
          std::to_string(numbers[0]) + " " + std::to_string(numbers[1]));
+  std::array<std::size_t, 3> required{};
+  below.clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                                 required.data(), nullptr);
+  record("required " + std::to_string(required[0]));
   if (!setting("LAYER_DUMP").empty())
     dump_windows(queue, buffers, numbers[0]);
   return status;

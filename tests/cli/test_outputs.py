@@ -1,0 +1,79 @@
+"""Every measuring command locks its output, and writes the record of its run beside it."""
+
+import json
+import subprocess
+
+from harness import CLSWEEP, environment
+from layered import LayerTest, sweep_words
+
+STUDIES = {"memory": ["memory", "--max-size", "4KiB", "-o", "out.csv"],
+           "offload": ["offload", "--workload", "add", "--elements", "64", "--measure-to", "64", "--predict-only",
+                       "-o", "out.csv"]}
+COMMANDS = {"sweep": sweep_words(), "tune": ["tune", *sweep_words(hints="none", layout="auto")[1:]], **STUDIES}
+
+
+class Locks(LayerTest):
+    def assert_keeps_its_file(self, name, own_column):
+        def files():
+            return {path.name: path.read_bytes() for path in self.dir.glob("out.*")}
+
+        first = self.start_until_fault(COMMANDS[name], fault="pause")
+        before = files()
+        for other, words in COMMANDS.items():
+            with self.subTest(other):
+                self.assertIn("another run is writing", self.clsweep(*words, "--force", exit_code=2).stderr)
+                self.assertEqual(files(), before)
+        self.release()
+        self.assertEqual(first.wait(300), 0)
+        self.assertEqual({(row["status"], own_column in row) for row in self.rows("out.csv")}, {("ok", True)})
+
+    def test_sweep(self):
+        self.assert_keeps_its_file("sweep", "workgroups")
+
+    def test_tune(self):
+        self.assert_keeps_its_file("tune", "workgroups")
+
+    def test_memory(self):
+        self.assert_keeps_its_file("memory", "latency_ns")
+
+    def test_offload(self):
+        self.assert_keeps_its_file("offload", "workload")
+
+
+class Records(LayerTest):
+    def record(self):
+        return json.loads((self.dir / "out.json").read_text())
+
+    def test_each_has_the_command_and_the_version(self):
+        version = self.clsweep("--version").stdout.split(maxsplit=1)[1].strip()
+        for name, words in COMMANDS.items():
+            with self.subTest(name):
+                self.clsweep(*words, "--force")
+                self.assertEqual([self.record()[key] for key in ("command", "version", "finished")],
+                                 [" ".join(["clsweep", *words, "--force"]), version, True])
+
+    def test_a_study_is_unfinished_until_it_ends(self):
+        for name, words in STUDIES.items():
+            with self.subTest(name):
+                run = self.start_until_fault([*words, "--force"], fault="pause")
+                self.assertIs(self.record()["finished"], False)
+                self.release()
+                self.assertEqual((run.wait(300), self.record()["finished"]), (0, True))
+
+    def test_a_study_leaves_its_printed_json_where_the_record_would_go(self):
+        for name, key in (("memory", "points"), ("offload", "workloads")):
+            with self.subTest(name), open(self.dir / "out.json", "w") as output:
+                (self.dir / "out.csv").unlink(missing_ok=True)
+                result = subprocess.run([CLSWEEP, *STUDIES[name], "--json"], cwd=self.dir, env=environment(),
+                                        stdout=output, stderr=subprocess.PIPE, text=True, timeout=600, check=False)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertEqual((len(self.record()[key]), self.rows("out.csv")[0]["status"]), (1, "ok"))
+
+    def test_a_study_leaves_a_json_alone_that_is_no_record(self):
+        (self.dir / "out.json").write_text('{"mine": 1}')
+        for name, words in STUDIES.items():
+            for force in ([], ["--force"]):
+                with self.subTest(name, force=force):
+                    (self.dir / "out.csv").unlink(missing_ok=True)
+                    self.clsweep(*words, *force)
+                    self.assertEqual((self.record(), self.rows("out.csv")[0]["status"]), ({"mine": 1}, "ok"))
