@@ -5,7 +5,7 @@ if(NOT commit)
   set(commit "unknown")
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[
-#include "base/version.hpp"
+#include "base/embedded.hpp"
 std::string_view clsweep::version() {
   return "@VERSION@ (commit @commit@)";
 }

@@ -7,14 +7,6 @@
 #include "base/errors.hpp"
 
 namespace clsweep {
-namespace {
-
-std::optional<double> positive_number(std::string_view text) {
-  const auto number = number_from<double>(text);
-  return number > 0 ? number : std::nullopt;
-}
-
-}  // namespace
 
 void reject_value(std::string_view option, std::string_view value, std::string_view expected) {
   throw InputError(fmt::format("--{} cannot be '{}'; give {}", option, printable(value), expected));
@@ -40,7 +32,7 @@ std::optional<double> Arguments::positive(std::string_view option) const {
   const auto value = text(option);
   if (!value)
     return std::nullopt;
-  if (const auto number = positive_number(*value))
+  if (const auto number = number_from<double>(*value); number > 0)
     return number;
   reject_value(option, *value, "a number above zero");
 }
@@ -49,8 +41,8 @@ std::optional<std::uint64_t> Arguments::count(std::string_view option, std::uint
   const auto value = text(option);
   if (!value)
     return std::nullopt;
-  const auto number = positive_number(*value);
-  if (!number || *number != std::floor(*number) || *number > static_cast<double>(most))
+  const auto number = number_from<double>(*value);
+  if (number <= 0 || *number != std::floor(*number) || *number > static_cast<double>(most))
     reject_value(option, *value, "a whole number from 1 to " + with_commas(most));
   return static_cast<std::uint64_t>(*number);
 }
@@ -59,8 +51,8 @@ std::optional<Share> Arguments::percent(std::string_view option) const {
   const auto value = text(option);
   if (!value)
     return std::nullopt;
-  const auto number = positive_number(value->substr(0, value->size() - (value->ends_with('%') ? 1 : 0)));
-  if (!number || *number > 100)
+  const auto number = number_from<double>(value->substr(0, value->size() - (value->ends_with('%') ? 1 : 0)));
+  if (number <= 0 || *number > 100)
     reject_value(option, *value, "a percentage above 0 and up to 100");
   return Share{*number / 100};
 }

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "base/arguments.hpp"
-#include "base/outcome.hpp"
+#include "base/errors.hpp"
 
 namespace clsweep {
 
@@ -23,6 +23,11 @@ struct Option {
     return parts.size() == 1 ? std::vector{"--" + names} : std::vector{"-" + parts[1], "--" + parts[0]};
   }
 };
+
+// The options that several commands share.
+inline const Option json_option{"json", "", "Print JSON"};
+inline const Option threshold_option{"threshold", "PERCENT",
+                                     "The share of the peak that counts as saturated (default: 90)"};
 
 using Options = std::vector<Option>;
 

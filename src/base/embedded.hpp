@@ -1,5 +1,5 @@
 #pragma once
-// Text files compiled into the executable by cmake/Embed.cmake, so that it runs from any folder.
+// What the build compiles into the executable: its version, and text files, so that it runs from any folder.
 
 #include <map>
 #include <string_view>
@@ -10,5 +10,8 @@ using EmbeddedFiles = std::map<std::string_view, std::string_view>;  // File nam
 
 EmbeddedFiles kernel_files();  // cl/
 EmbeddedFiles page_files();    // src/render/page/
+
+// The release number and the commit that was built.
+std::string_view version();
 
 }  // namespace clsweep

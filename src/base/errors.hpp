@@ -2,7 +2,10 @@
 // What ends a command. `main` turns each into its exit code. A message says what happened, to what, and
 // what to try.
 
+#include <array>
 #include <stdexcept>
+#include <string_view>
+#include <utility>
 
 namespace clsweep {
 
@@ -23,5 +26,28 @@ struct Interrupted : std::exception {
   explicit Interrupted(Signal received) : signal(received) {}
   Signal signal;
 };
+
+// How a command ends. The values are the exit codes.
+enum class Outcome {
+  success = 0,
+  finding = 1,
+  bad_input = 2,
+  device_failed = 3,
+  undecided = 4,
+  own_fault = 70,
+  sigint = 130,
+  sigterm = 143
+};
+
+inline constexpr auto outcome_meanings = std::to_array<std::pair<Outcome, std::string_view>>({
+    {Outcome::success, "Success, also when some points were skipped"},
+    {Outcome::finding, "A finding: a wrong result, a regression or a slow device"},
+    {Outcome::bad_input, "Bad usage or input"},
+    {Outcome::device_failed, "No usable device, or the device failed"},
+    {Outcome::undecided, "compare could not decide"},
+    {Outcome::own_fault, "A fault in clsweep itself"},
+    {Outcome::sigint, "Interrupted by SIGINT"},
+    {Outcome::sigterm, "Ended by SIGTERM"},
+});
 
 }  // namespace clsweep

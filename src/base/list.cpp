@@ -1,12 +1,10 @@
 #include "base/list.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -14,23 +12,15 @@
 namespace clsweep {
 namespace {
 
-struct SizeUnit {
-  std::string_view name;
-  std::uint64_t bytes;
-};
-constexpr std::array<SizeUnit, 13> size_units{{{"B", 1},
-                                               {"kB", 1'000},
-                                               {"MB", 1'000'000},
-                                               {"GB", 1'000'000'000},
-                                               {"TB", 1'000'000'000'000},
-                                               {"KiB", 1ULL << 10},
-                                               {"MiB", 1ULL << 20},
-                                               {"GiB", 1ULL << 30},
-                                               {"TiB", 1ULL << 40},
-                                               {"K", 1ULL << 10},
-                                               {"M", 1ULL << 20},
-                                               {"G", 1ULL << 30},
-                                               {"T", 1ULL << 40}}};
+// kB and MB are powers of 1000; KiB and MiB, or K and M alone, powers of 1024.
+std::optional<double> bytes_in(std::string_view unit) {
+  const std::string word = lower_case(unit);
+  const std::size_t power = std::string_view{"kmgt"}.find(word.front());
+  if (const std::string rest = word.substr(1);
+      power != std::string_view::npos && (rest.empty() || rest == "b" || rest == "ib"))
+    return std::pow(rest == "b" ? 1000 : 1024, power + 1);
+  return word == "b" ? std::optional{1.0} : std::nullopt;
+}
 
 enum class Numbers { counts, sizes };
 
@@ -58,11 +48,9 @@ struct ListParser {
       reject_form(item);
     const std::string_view digits = text.substr(0, static_cast<std::size_t>(end - text.data()));
     if (const std::string_view suffix = trimmed(text.substr(digits.size())); !suffix.empty()) {
-      const auto* unit = std::ranges::find_if(
-          size_units, [&](const SizeUnit& known) { return equal_ignoring_case(known.name, suffix); });
-      if (numbers == Numbers::counts || unit == size_units.end())
+      if (numbers == Numbers::counts || !bytes_in(suffix))
         reject_form(item);
-      amount = std::round(amount * static_cast<double>(unit->bytes));
+      amount = std::round(amount * *bytes_in(suffix));
     } else if (digits.find('.') != std::string_view::npos) {
       reject_form(item);
     }

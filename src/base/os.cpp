@@ -33,13 +33,10 @@ std::string reason(int error) {
   return std::generic_category().message(error);
 }
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using TemporaryFile = std::unique_ptr<std::FILE, CloseFile>;
+using TemporaryFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 TemporaryFile temporary_file(std::string_view content = "") {
-  TemporaryFile file{std::tmpfile()};
+  TemporaryFile file{std::tmpfile(), std::fclose};
   if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
       std::fseek(file.get(), 0, SEEK_SET) != 0)
     throw InputError(fmt::format("cannot write a temporary file: {}", reason(errno)));

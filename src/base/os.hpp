@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -97,6 +98,18 @@ class Pages {
     void operator()(std::byte* start) const;
   };
   std::unique_ptr<std::byte, Unmap> start_;
+};
+
+// While one exists, every thread that the process had when it was made, a CPU driver's too, runs on one core.
+class OnOneCore {
+ public:
+  OnOneCore();
+  OnOneCore(const OnOneCore&) = delete;
+  OnOneCore& operator=(const OnOneCore&) = delete;
+  ~OnOneCore();
+
+ private:
+  std::vector<std::function<void()>> releases_;
 };
 
 }  // namespace clsweep::os

@@ -1,9 +1,8 @@
-#include "base/os_affinity.hpp"
-
 #include <sched.h>
 
 #include <filesystem>
-#include <string>
+
+#include "base/os.hpp"
 
 namespace clsweep::os {
 

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string.hpp>
 
 namespace clsweep {
-namespace {
-
-char lower_letter(char letter) {
-  return static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-}
-
-}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks{" \t\r\n\0", 5};  // Drivers pad names with NUL.
@@ -27,13 +19,11 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  std::ranges::transform(lower, lower.begin(), lower_letter);
-  return lower;
+  return boost::to_lower_copy(std::string{text}, std::locale::classic());
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
+  return a.size() == b.size() && boost::iequals(a, b, std::locale::classic());
 }
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
@@ -61,11 +51,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string shell_word(std::string_view text) {
-  const auto plain = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-           std::string_view{"_-+=%.,:/@"}.find(letter) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, plain))
+  if (!text.empty() &&
+      boost::all(text, boost::is_alnum(std::locale::classic()) || boost::is_any_of("_-+=%.,:/@")))
     return std::string{text};
   return "'" + boost::replace_all_copy(std::string{text}, "'", "'\\''") + "'";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -28,6 +29,13 @@ std::string join(const Texts& parts, std::string_view separator) {
     gap = separator;
   }
   return joined;
+}
+
+template <class Items, class Spell>
+std::vector<std::string> texts_of(const Items& items, const Spell& spell) {
+  std::vector<std::string> texts(std::size(items));
+  std::ranges::transform(items, texts.begin(), spell);
+  return texts;
 }
 
 // Control characters become spaces, so that text from a file or a driver cannot steer a terminal.

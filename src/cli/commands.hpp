@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/command.hpp"
 #include "curves/study.hpp"
 
 namespace clsweep {
@@ -12,5 +13,14 @@ Command completion_command();
 
 // In the order of the help text.
 std::vector<Command> all_commands();
+
+// The command's own options and --help.
+Options options_of(const Command& command);
+
+// `words` follow the command's name. A command with a --config option also reads that INI file; the command
+// line wins over it.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+
+std::string help_text(const Command& command);
 
 }  // namespace clsweep

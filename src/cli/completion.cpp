@@ -2,7 +2,6 @@
 
 #include "base/console.hpp"
 #include "cli/commands.hpp"
-#include "cli/options.hpp"
 
 namespace clsweep {
 namespace {
@@ -42,10 +41,9 @@ std::string completion_cases(const Command& command) {
     long_names.push_back(option.spellings().back());
     if (option.placeholder.empty())
       continue;
-    std::vector<std::string> patterns;
-    patterns.reserve(option.spellings().size());
-    for (const std::string& spelling : option.spellings())
-      patterns.push_back(shell_word(fmt::format("{} {}", command.name, spelling)));
+    const auto patterns = texts_of(option.spellings(), [&](const std::string& spelling) {
+      return shell_word(fmt::format("{} {}", command.name, spelling));
+    });
     cases += fmt::format("      {}) words={} ;;\n", join(patterns, " | "),
                          shell_word(completion_of_value(option.placeholder)));
   }

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/embedded.hpp"
 #include "base/json.hpp"
-#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "device/choice.hpp"
-#include "device/device_json.hpp"
-#include "kernel/opencl_device.hpp"
+#include "device/device_info.hpp"
+#include "kernel/device.hpp"
 #include "sweep/self_test.hpp"
 
 namespace clsweep {
@@ -117,7 +117,7 @@ Options devices_options() {
   return {{"device,d", "DEV", "Only this one: an index, gpu, cpu or part of a name (default: all)"},
           {"check", "", "Test each device's compiler, timer and results; put this in a bug report"},
           timeout_option(),
-          {"json", "", "Print JSON"},
+          json_option,
           {"anonymous", "", "Leave device UUIDs out of the JSON"}};
 }
 

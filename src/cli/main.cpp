@@ -4,11 +4,9 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/embedded.hpp"
 #include "base/errors.hpp"
-#include "base/outcome.hpp"
-#include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "cli/options.hpp"
 
 namespace clsweep {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/embedded.hpp"
 #include "base/list.hpp"
-#include "base/version.hpp"
 #include "cli/commands.hpp"
 
 namespace clsweep {

@@ -1,5 +1,3 @@
-#include "cli/options.hpp"
-
 #include <sstream>
 
 #include <fmt/format.h>
@@ -7,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "cli/commands.hpp"
 
 namespace clsweep {
 namespace {

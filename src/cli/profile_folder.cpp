@@ -24,7 +24,7 @@ std::string run_figure_name(SweepView view, std::string_view extension) {
   return fmt::format("{}.{}", name(view), extension);
 }
 
-void print_run_curves(std::span<const Series> series) {
+void print_run_curves(SeriesSpan series) {
   const std::size_t columns = std::min(os::terminal_columns(os::Stream::output).value_or(80), page_columns);
   const std::vector<DeviceKey> devices = devices_of(series);
   const Labels labels{series};
@@ -36,8 +36,8 @@ void print_run_curves(std::span<const Series> series) {
 }
 
 // Adds the names of what it writes.
-void save_run_figures(const std::filesystem::path& folder, std::span<const Series> series,
-                      Overwrite overwrite, std::vector<std::string>& written) {
+void save_run_figures(const std::filesystem::path& folder, SeriesSpan series, Overwrite overwrite,
+                      std::vector<std::string>& written) {
   bool scripts_only = false;
   for (const SweepView view : run_views) {
     const std::vector<Series> suited = suited_to(view, series);

@@ -1,6 +1,5 @@
 #include "cli/commands.hpp"
 #include "curves/summary.hpp"
-#include "curves/winners.hpp"
 #include "memory/study.hpp"
 #include "offload/study.hpp"
 #include "sweep/sweep_run.hpp"

@@ -1,11 +1,10 @@
-#include "curves/cautions.hpp"
-
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 #include <fmt/format.h>
 
+#include "curves/summary.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -28,7 +27,7 @@ constexpr std::array<std::pair<Flag, std::string_view>, 5> flag_meanings{
      {Flag::throttled, "the device lowered its clocks, for power or heat, so these figures may be low."},
      {Flag::noisy, "the samples disagreed, so the interval is wide. Stop other work, or raise --samples."}}};
 
-std::string reasons_text(std::span<const Row* const> rows, Status status, const Labels& labels) {
+std::string reasons_text(const RowList& rows, Status status, const Labels& labels) {
   struct Reason {
     const Row* example = nullptr;
     std::size_t count = 0;
@@ -64,7 +63,7 @@ std::string reasons_text(std::span<const Row* const> rows, Status status, const 
 
 }  // namespace
 
-std::vector<std::string> cautions_about(std::span<const Row* const> rows, const Labels& labels) {
+std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels) {
   const auto tally = [&](auto applies) -> std::optional<std::string> {
     const auto count = static_cast<std::uint64_t>(std::ranges::count_if(rows, applies));
     if (count == 0)

@@ -1,11 +1,10 @@
-#include "curves/comparison_summary.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "curves/labels.hpp"
-#include "render/markdown.hpp"
+#include "curves/summary.hpp"
+#include "render/table.hpp"
 
 namespace clsweep {
 namespace {

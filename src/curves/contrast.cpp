@@ -90,7 +90,7 @@ void add_pair(const Series& first, const Series& second, std::vector<DevicePair>
 
 }  // namespace
 
-std::vector<DevicePair> device_pairs(std::span<const Series> series) {
+std::vector<DevicePair> device_pairs(SeriesSpan series) {
   const auto merit = [](const Series* one) { return std::pair{one->work.array, one->found.peak.bandwidth}; };
   std::map<WorkKey, std::vector<const Series*>> rivals;
   for (const Series& one : series) {

@@ -52,6 +52,6 @@ struct DevicePair {
 // Pairs series of one kernel, type, width, unroll and hints on different devices; of several such series on a
 // device, the fastest on its largest arrays. Up to four devices meet in every pair; more each meet the
 // fastest.
-std::vector<DevicePair> device_pairs(std::span<const Series> series);
+std::vector<DevicePair> device_pairs(SeriesSpan series);
 
 }  // namespace clsweep

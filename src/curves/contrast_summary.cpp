@@ -1,5 +1,3 @@
-#include "curves/contrast_summary.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <map>
@@ -46,11 +44,9 @@ std::string contrast_text(const Contrast& contrast, const std::string& first, co
                         : fmt::format("{} is faster from {} to {} (up to {:.2f}x)", who(stretch.leader),
                                       with_commas(stretch.from), with_commas(stretch.to), stretch.most));
   }
-  std::vector<std::string> crossings;
-  crossings.reserve(contrast.crossings.size());
-  for (const Crossing& crossing : contrast.crossings)
-    crossings.push_back(
-        fmt::format("between {} and {}", with_commas(crossing.after), with_commas(crossing.before)));
+  const auto crossings = texts_of(contrast.crossings, [](const Crossing& crossing) {
+    return fmt::format("between {} and {}", with_commas(crossing.after), with_commas(crossing.before));
+  });
   return fmt::format("At equal {}{}, {}{}.", unit, contrast.interpolated ? " (interpolated)" : "",
                      leads.empty() ? "they are within 3%" : listed(leads),
                      crossings.empty() ? "" : "; they cross " + listed(crossings));
@@ -73,10 +69,9 @@ std::string shape_text(const Saturation& found) {
   if (const auto& law = found.little)
     text += fmt::format(" The initial slope implies a latency of {}, and {} in flight at the peak.",
                         describe(law->latency), describe(law->in_flight));
-  std::vector<std::string> cliffs;
-  cliffs.reserve(found.cliffs.size());
-  for (const Cliff& cliff : found.cliffs)
-    cliffs.push_back(fmt::format("{} at {}", percent_text(cliff.loss), launch_text(cliff.after.launch)));
+  const auto cliffs = texts_of(found.cliffs, [](const Cliff& cliff) {
+    return fmt::format("{} at {}", percent_text(cliff.loss), launch_text(cliff.after.launch));
+  });
   return cliffs.size() > 1 ? fmt::format("{} Cliffs: {}.", text, listed(cliffs)) : text;
 }
 

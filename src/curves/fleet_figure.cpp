@@ -1,13 +1,10 @@
-#include "curves/fleet_figure.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "curves/fleet_summary.hpp"
+#include "curves/fleet_views.hpp"
 #include "curves/labels.hpp"
 #include "render/html.hpp"
-#include "render/svg.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,7 +1,6 @@
-#include "curves/fleet_summary.hpp"
-
 #include <fmt/format.h>
 
+#include "curves/fleet_views.hpp"
 #include "curves/labels.hpp"
 
 namespace clsweep {
@@ -52,10 +51,7 @@ Table fleet_problems_table(const Fleet& fleet) {
                            {"peak GB/s"},
                            {"problem", Align::left}}};
   for (const Member& member : troubled_members(fleet)) {
-    std::vector<std::string> problems;
-    problems.reserve(member.problems.size());
-    for (const Problem problem : member.problems)
-      problems.push_back(problem_text(member, problem));
+    const auto problems = texts_of(member.problems, std::bind_front(problem_text, member));
     table.rows.push_back({member.source.host, member.source.device_id, member.source.device,
                           member.peak ? gbps_text(*member.peak) : "", join(problems, "; ")});
   }

@@ -23,7 +23,7 @@ Labels::Labels(std::span<const DeviceKey> devices, std::span<const WorkKey> work
     add(key);
 }
 
-Labels::Labels(std::span<const Series> series) {
+Labels::Labels(SeriesSpan series) {
   for (const Series& one : series) {
     add(one.source);
     add(one.work);

@@ -14,7 +14,7 @@ namespace clsweep {
 class Labels {
  public:
   Labels(std::span<const DeviceKey> devices, std::span<const WorkKey> works);
-  explicit Labels(std::span<const Series> series);
+  explicit Labels(SeriesSpan series);
   explicit Labels(const RowList& rows);
 
   // The model, with host and device id only where two devices share it: "NVIDIA H100 (node7)".

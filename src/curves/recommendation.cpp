@@ -31,7 +31,7 @@ std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, Gro
 }
 
 // What each configuration gives on one device.
-std::map<Configuration, DeviceOutcome> offers_of(std::span<const Series> family, Layouts layouts) {
+std::map<Configuration, DeviceOutcome> offers_of(SeriesSpan family, Layouts layouts) {
   std::optional<Pick> peak;
   for (const Series& series : family)
     if (!peak || series.found.peak.bandwidth > peak->point.bandwidth)
@@ -59,8 +59,7 @@ std::map<Configuration, DeviceOutcome> offers_of(std::span<const Series> family,
   return offers;
 }
 
-std::optional<Recommendation> best_common(const std::vector<std::span<const Series>>& devices,
-                                          Layouts layouts) {
+std::optional<Recommendation> best_common(const std::vector<SeriesSpan>& devices, Layouts layouts) {
   std::map<Configuration, std::vector<DeviceOutcome>> outcomes;
   for (const auto family : devices)
     for (const auto& [configuration, outcome] : offers_of(family, layouts))
@@ -100,13 +99,13 @@ std::vector<Series> trusted_series(std::span<const Row> rows) {
   return group_series(kept, default_threshold);
 }
 
-Advice recommend(std::span<const Series> series, const std::set<DeviceKey>& all_devices) {
+Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices) {
   if (std::ranges::all_of(series, [](const Series& one) {
         return best_by_groups(one.points).empty() || group_sizes_of(one.points).empty();
       }))
     throw InputError(
         "recommend needs ok rows with workgroups and workgroup_size; give files from 'clsweep sweep'");
-  std::map<WorkKey, std::vector<std::span<const Series>>> jobs;
+  std::map<WorkKey, std::vector<SeriesSpan>> jobs;
   for (const auto family : families_of(series))
     jobs[{.kernel = family.front().work.kernel, .type = family.front().work.type}].push_back(family);
 

@@ -60,6 +60,6 @@ std::vector<Series> trusted_series(std::span<const Row> rows);
 
 // The result points into `series`, which is in the order of group_series. An InputError if nothing can be
 // recommended.
-Advice recommend(std::span<const Series> series, const std::set<DeviceKey>& all_devices);
+Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices);
 
 }  // namespace clsweep

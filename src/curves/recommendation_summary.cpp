@@ -1,11 +1,10 @@
-#include "curves/recommendation_summary.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "curves/labels.hpp"
+#include "curves/summary.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -60,10 +59,8 @@ std::string recommendation_text(const Recommendation& found, const Labels& label
       text += wrapped(fmt::format("{} was still rising where its grid ends, so it may lose more.",
                                   labels.device(device.peak.series->source)),
                       "! ");
-  std::vector<std::string> missing;
-  missing.reserve(found.missing.size());
-  for (const DeviceKey& source : found.missing)
-    missing.push_back(labels.device(source));
+  const auto missing =
+      texts_of(found.missing, [&](const DeviceKey& source) { return labels.device(source); });
   return missing.empty() ? text
                          : text + wrapped(fmt::format("No usable figure from {}.", listed(missing)), "! ");
 }
@@ -71,14 +68,9 @@ std::string recommendation_text(const Recommendation& found, const Labels& label
 }  // namespace
 
 std::string advice_text(const Advice& advice, const Labels& labels) {
-  std::vector<std::string> parts;
-  parts.reserve(advice.recommendations.size() + 1);
-  for (const Recommendation& found : advice.recommendations)
-    parts.push_back(recommendation_text(found, labels));
-  std::vector<std::string> jobs;
-  jobs.reserve(advice.without_common_launch.size());
-  for (const WorkKey& job : advice.without_common_launch)
-    jobs.push_back(lone_work_text(job));
+  auto parts = texts_of(advice.recommendations,
+                        [&](const Recommendation& found) { return recommendation_text(found, labels); });
+  const auto jobs = texts_of(advice.without_common_launch, lone_work_text);
   if (!jobs.empty())
     parts.push_back(
         wrapped(fmt::format("The devices have no launch of {} in common; sweep each with the same options.",

@@ -2,20 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "curves/contrast_summary.hpp"
 #include "curves/findings.hpp"
-#include "curves/fleet_figure.hpp"
-#include "curves/fleet_summary.hpp"
-#include "curves/report_tables.hpp"
+#include "curves/fleet_views.hpp"
 #include "curves/summary.hpp"
 #include "curves/sweep_views.hpp"
 #include "render/html.hpp"
-#include "render/svg.hpp"
 
 namespace clsweep {
 namespace {
@@ -103,7 +98,7 @@ Html sweep_figures(SeriesSpan series) {
 }
 
 // Of a large model, a typical device and a few with problems stand for the rest.
-std::vector<DeviceKey> representatives_of(const Model& model) {
+std::vector<Member> representatives_of(const Model& model) {
   constexpr std::size_t side_by_side = 4;
   std::vector<Member> members = model.members;
   if (members.size() > side_by_side) {
@@ -118,9 +113,7 @@ std::vector<DeviceKey> representatives_of(const Model& model) {
     if (members.size() > side_by_side)
       members.erase(members.begin() + 1, members.end() - (side_by_side - 1));
   }
-  std::vector<DeviceKey> chosen;
-  std::ranges::transform(members, std::back_inserter(chosen), &Member::source);
-  return chosen;
+  return members;
 }
 
 // The rows of the devices whose curves and points the page holds.
@@ -128,9 +121,9 @@ RowList shown_in_full(const Results& results, const Fleet& fleet) {
   constexpr std::size_t most_devices = 12;
   std::set<DeviceKey> devices;
   for (const Model& model : fleet.models)
-    for (const DeviceKey& device : representatives_of(model))
+    for (const Member& member : representatives_of(model))
       if (devices.size() < most_devices)
-        devices.insert(device);
+        devices.insert(member.source);
   RowList shown = list_of(results.rows);
   std::erase_if(shown, [&](const Row* row) { return !devices.contains(row->source()); });
   return shown;

@@ -2,10 +2,12 @@
 // The report: one page that needs nothing else, with the verdict first.
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "curves/results.hpp"
 #include "curves/saturation.hpp"
+#include "render/html.hpp"
 
 namespace clsweep {
 
@@ -16,5 +18,13 @@ struct ReportOptions {
 };
 
 std::string report_page(const Results& results, const ReportOptions& options);
+
+// The ok rows.
+Section points_section(const RowList& rows);
+
+// The others, the wrong ones first.
+Section problems_section(std::span<const Row> rows);
+
+Section repeat_section(const Results& results);
 
 }  // namespace clsweep

@@ -1,5 +1,3 @@
-#include "curves/report_tables.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <tuple>
@@ -7,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "curves/labels.hpp"
+#include "curves/report.hpp"
 #include "point/sweep_csv.hpp"
 #include "render/html.hpp"
 

@@ -106,13 +106,10 @@ std::vector<std::string> unfinished_warnings(const Results& results) {
       by_remedy[file.kind.empty() || file.kind == sweep_file().command ? "--resume measures them"
                                                                        : "--force measures all again"]
           .push_back(file.name);
-  std::vector<std::string> warnings;
-  warnings.reserve(by_remedy.size());
-  for (const auto& [remedy, files] : by_remedy)
-    warnings.push_back(
-        fmt::format("The run did not finish, so points are missing from {}. The same command with {}.",
-                    listed(files), remedy));
-  return warnings;
+  return texts_of(by_remedy, [](const auto& files) {
+    return fmt::format("The run did not finish, so points are missing from {}. The same command with {}.",
+                       listed(files.second), files.first);
+  });
 }
 
 std::string warn_of_bad_rows(std::span<const Row> rows) {

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "curves/cautions.hpp"
 #include "curves/findings.hpp"
 
 namespace clsweep {
@@ -202,10 +201,7 @@ std::string summary_text(const DeviceSummary& summary) {
 }
 
 std::string sweep_summary(const Findings& findings) {
-  std::vector<std::string> parts;
-  for (const DeviceSummary& summary : summarize(findings))
-    parts.push_back(summary_text(summary));
-  return join(parts, "\n");
+  return join(texts_of(summarize(findings), summary_text), "\n");
 }
 
 }  // namespace clsweep

@@ -1,12 +1,15 @@
 #pragma once
-// The verdict on a sweep: a table, and plain sentences beneath it. The sentences hold a file's own text, so
-// a page must escape them.
+// Findings in words and tables. These hold a file's own text, so a page must escape them.
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "curves/comparison.hpp"
 #include "curves/findings.hpp"
 #include "curves/labels.hpp"
+#include "curves/recommendation.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -27,5 +30,33 @@ struct DeviceSummary {
 std::vector<DeviceSummary> summarize(const Findings& findings);
 
 std::string summary_text(const DeviceSummary& summary);
+
+// Sentences on the rows that are not ok, with their reasons, then on each flag that is present.
+std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels);
+
+// What `tune` found, from its rows flagged `fastest` and `leanest`.
+std::string winners_text(std::span<const Row> rows, Share threshold);
+std::string winners_json(std::span<const Row> rows, Share threshold);
+
+// For each group size: its own peak, and the fewest groups that reach the threshold.
+Table sizes_table(SeriesSpan of_one_device);
+// The point below each knee, the cliffs, whether equal work-items give equal bandwidth, and Little's law.
+std::vector<std::string> shape_sentences(SeriesSpan of_one_device);
+
+// What each series needs for 50%, 90% and 95% of its own peak, in total and per compute unit.
+Table needs_table(SeriesSpan series);
+// Which device is faster at equal workgroups and at equal work-items, and where they cross.
+std::vector<std::string> pair_sentences(SeriesSpan series);
+Table target_table(SeriesSpan series, Gbps target);
+
+// All that `analyze` prints.
+std::string analysis_text(const Findings& findings, std::optional<Gbps> target);
+
+std::string advice_text(const Advice& advice, const Labels& labels);
+
+std::string comparison_text(const Comparison& comparison);
+
+// For the summary of a CI job.
+std::string comparison_markdown(const Comparison& comparison);
 
 }  // namespace clsweep

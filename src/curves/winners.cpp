@@ -1,5 +1,3 @@
-#include "curves/winners.hpp"
-
 #include <algorithm>
 #include <cctype>
 #include <iterator>

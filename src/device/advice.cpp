@@ -1,12 +1,11 @@
-#include "device/advice.hpp"
-
-#include <fmt/format.h>
-
 #include <filesystem>
 #include <fstream>
 
+#include <fmt/format.h>
+
 #include "base/os.hpp"
 #include "base/text.hpp"
+#include "device/discovery.hpp"
 
 namespace clsweep {
 namespace {

@@ -22,11 +22,10 @@ std::vector<DeviceInfo> devices_where(const std::vector<DeviceInfo>& devices, co
 }
 
 std::string numbered_devices(const std::vector<DeviceInfo>& devices) {
-  std::vector<std::string> entries(devices.size());
-  std::ranges::transform(devices, entries.begin(), [](const DeviceInfo& device) {
+  const auto entry = [](const DeviceInfo& device) {
     return fmt::format("{} ({})", device.index, device.name);
-  });
-  return join(entries, ", ");
+  };
+  return join(texts_of(devices, entry), ", ");
 }
 
 std::vector<DeviceInfo> devices_called(const std::vector<DeviceInfo>& devices, const std::string& wanted) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.hpp"
 #include "base/names.hpp"
 #include "base/units.hpp"
 
@@ -61,5 +62,8 @@ enum class Privacy { named, anonymous };
 // The memory that buffers may take now: within the device's free memory and, where the device uses the
 // host's, within that and the control group's limit.
 Bytes usable_memory(const DeviceInfo& device);
+
+// Every key is always present; what is unknown is null, as is an anonymous device's UUID.
+Json device_json(const DeviceInfo& device, Privacy privacy);
 
 }  // namespace clsweep

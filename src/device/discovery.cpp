@@ -1,10 +1,9 @@
 #include "device/discovery.hpp"
 
-#include <fmt/format.h>
-
 #include <future>
 
-#include "device/advice.hpp"
+#include <fmt/format.h>
+
 #include "device/context.hpp"
 #include "device/management.hpp"
 #include "device/query.hpp"

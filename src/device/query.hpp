@@ -1,5 +1,5 @@
 #pragma once
-// Property queries. Only files in this folder may include this header.
+// Property queries.
 
 #include <CL/opencl.hpp>
 #include <algorithm>

@@ -39,4 +39,7 @@ struct BoundKernel {
   void enqueue_reference(Window window);
 };
 
+// Checks one launch, as docs/method.md says. Leaves the inputs as it found them, unless it throws.
+Check check_launch(BoundKernel& bound, SupportProgram& support, Window window);
+
 }  // namespace clsweep

@@ -1,5 +1,3 @@
-#include "kernel/checker.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -8,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "device/context.hpp"
+#include "kernel/bound_kernel.hpp"
 
 namespace clsweep {
 namespace {

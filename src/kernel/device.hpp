@@ -1,6 +1,7 @@
 #pragma once
 // What a sweep needs of a device. Calls throw the faults of faults.hpp.
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,5 +38,8 @@ class Device : public Spinner {
   // Whether power or heat holds the clocks down just now.
   virtual bool throttled() = 0;
 };
+
+// `info` is one of those that `discover` returned. Throws DeviceError.
+std::unique_ptr<Device> open_device(const DeviceInfo& info);
 
 }  // namespace clsweep

@@ -1,5 +1,3 @@
-#include "kernel/emit.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>

@@ -88,4 +88,13 @@ Kernel built_in_kernel(std::string_view name);
 // The arrays that must exist at once to measure all of these.
 std::uint64_t arrays_needed(const std::vector<Kernel>& kernels);
 
+struct TextFile {
+  std::string name;
+  std::string text;
+};
+
+// A user's kernel from its source and its descriptor, whose format is in docs/kernels.md.
+// Throws an InputError that names the descriptor.
+Kernel user_kernel(const TextFile& source, const TextFile& descriptor);
+
 }  // namespace clsweep

@@ -1,12 +1,11 @@
-#include "kernel/opencl_device.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "device/context.hpp"
 #include "device/management.hpp"
-#include "kernel/checker.hpp"
+#include "kernel/bound_kernel.hpp"
+#include "kernel/device.hpp"
 #include "kernel/source.hpp"
 #include "point/hints.hpp"
 

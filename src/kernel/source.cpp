@@ -29,7 +29,7 @@ struct IncludeExpander {
     text += fmt::format("#line {} \"{}\"\n", line, name);
   }
 
-  void expand(std::string_view source, std::string_view file_name) {
+  std::string& expand(std::string_view source, std::string_view file_name) {
     mark(1, file_name);
     std::istringstream lines{std::string{source}};
     std::size_t number = 1;
@@ -44,14 +44,9 @@ struct IncludeExpander {
         expand(file->second, file->first);
       mark(number + 1, file_name);
     }
+    return text;
   }
 };
-
-std::string expand_includes(std::string_view source, std::string_view file_name, LineMarks marks) {
-  IncludeExpander expander{marks};
-  expander.expand(source, file_name);
-  return std::move(expander.text);
-}
 
 }  // namespace
 
@@ -63,11 +58,11 @@ std::string point_source(const Kernel& kernel, const Point& point, const DeviceI
       macros += axis.macros(point.variant);
   if (needs_required_group_size(device, point.group_size))
     macros += fmt::format("#define GROUP_SIZE {}\n", point.group_size.value);
-  return macros + "\n" + expand_includes(kernel.source, kernel.file_name, marks);
+  return IncludeExpander{.marks = marks, .text = macros + "\n"}.expand(kernel.source, kernel.file_name);
 }
 
 std::string embedded_source(std::string_view file_name, LineMarks marks) {
-  return expand_includes(kernel_files().at(file_name), file_name, marks);
+  return IncludeExpander{marks}.expand(kernel_files().at(file_name), file_name);
 }
 
 }  // namespace clsweep

@@ -5,6 +5,7 @@
 
 #include "device/device_info.hpp"
 #include "kernel/kernel.hpp"
+#include "point/measurement.hpp"
 
 namespace clsweep {
 
@@ -18,5 +19,9 @@ std::string point_source(const Kernel& kernel, const Point& point, const DeviceI
 
 // A file of cl/, with each other that it includes.
 std::string embedded_source(std::string_view file_name, LineMarks marks = LineMarks::keep);
+
+// The measured launch as one OpenCL C file that needs no include. A comment at the top
+// gives its launch sizes, its arguments and any build option.
+std::string stand_alone_source(const Kernel& kernel, const Measurement& measured, const DeviceInfo& device);
 
 }  // namespace clsweep

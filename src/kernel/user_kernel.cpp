@@ -1,5 +1,3 @@
-#include "kernel/user_kernel.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -14,6 +12,7 @@
 
 #include "base/errors.hpp"
 #include "base/list.hpp"
+#include "kernel/kernel.hpp"
 
 namespace clsweep {
 namespace {

@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/list.hpp"
-#include "base/version.hpp"
 #include "device/choice.hpp"
-#include "device/device_json.hpp"
+#include "device/device_info.hpp"
 #include "device/launcher.hpp"
-#include "memory/csv.hpp"
 #include "memory/levels.hpp"
 #include "memory/measuring.hpp"
-#include "memory/opencl_probe.hpp"
+#include "memory/probe.hpp"
+#include "memory/row.hpp"
 #include "memory/study.hpp"
 #include "memory/views.hpp"
 #include "render/figure_file.hpp"
@@ -31,7 +31,7 @@ Options memory_options() {
           {"output,o", "FILE.csv", "Write every footprint's figures"},
           {"plot", "FILE", "Draw them: .svg, .png or .pdf"},
           timeout_option(),
-          {"json", "", "Print JSON"},
+          json_option,
           {"anonymous", "", "Write no host name or device UUID"},
           {"force", "", "Replace existing files"}};
 }
@@ -58,7 +58,7 @@ Bytes largest_footprint(std::optional<Bytes> wanted, const DeviceInfo& device) {
   return std::max(room, tile_size);
 }
 
-std::vector<MemoryRow> measure_footprints(MemoryProbe& probe, std::span<const Bytes> footprints,
+std::vector<MemoryRow> measure_footprints(Probe& probe, std::span<const Bytes> footprints,
                                           const DeviceJob& job, Task& task) {
   std::vector<MemoryRow> rows;
   TileSums sums;
@@ -104,7 +104,7 @@ Outcome run_memory(const Arguments& arguments) {
   }
   run.prepare(RecordNeed::where_free);
 
-  std::unique_ptr<MemoryProbe> opened;
+  std::unique_ptr<Probe> opened;
   std::vector<MemoryRow> rows;
   const auto open = [&](const DeviceJob&, Task& task) {
     task.watchdog().expect(set_up_per_gib * (footprints.back() / GiB));

@@ -1,11 +1,11 @@
-#include "memory/csv.hpp"
+#include "memory/row.hpp"
 
 namespace clsweep::memory {
 namespace {
 
 using Figures = std::array<std::optional<double>, 3>;  // The median, and the ends of its interval.
 
-struct MemoryRecord {
+struct Record {
   std::optional<Bytes> footprint;
   std::optional<Bytes> stride;
   Figures latency;
@@ -15,21 +15,21 @@ struct MemoryRecord {
   std::string note;
 };
 
-Column<MemoryRecord> figure_column(std::string_view name, Figures MemoryRecord::*figures, std::size_t part,
-                                   Presence presence = Presence::optional) {
-  const auto read = [=](MemoryRecord& record, const Cell& cell) {
+Column<Record> figure_column(std::string_view name, Figures Record::*figures, std::size_t part,
+                             Presence presence = Presence::optional) {
+  const auto read = [=](Record& record, const Cell& cell) {
     std::optional<double>& value = (record.*figures)[part];
     cell.read(value);
     // No device is near either end, and ratios of such figures stay finite.
     if (value && (*value < 1e-12 || *value > 1e12))
       cell.table.reject(cell.column, "it must be above zero and below 1e12; correct or remove the row");
   };
-  return {name, [=](const MemoryRecord& record) { return csv_cell((record.*figures)[part]); }, read,
+  return {name, [=](const Record& record) { return csv_cell((record.*figures)[part]); }, read,
           ColumnUse::figure, presence};
 }
 
-Columns<MemoryRecord> memory_columns() {
-  using R = MemoryRecord;
+Columns<Record> memory_columns() {
+  using R = Record;
   return {column_of<R>("footprint_bytes", &R::footprint, ColumnUse::key, Presence::required),
           column_of<R>("stride_bytes", &R::stride),
           figure_column("latency_ns", &R::latency, 0, Presence::required),
@@ -56,7 +56,7 @@ std::optional<Estimate<Unit>> estimate_from(const Figures& figures, CsvTable& ta
 
 void read_memory(CsvTable& table, Input& input) {
   auto& rows = input.content.emplace<std::vector<MemoryRow>>();
-  read_records(memory_columns(), table, input, [&](const Stamp& stamp, const MemoryRecord& record) {
+  read_records(memory_columns(), table, input, [&](const Stamp& stamp, const Record& record) {
     if (record.footprint <= Bytes{0})
       table.reject("footprint_bytes", "it must be above zero");
     rows.push_back({stamp, *record.footprint, record.stride,
@@ -77,11 +77,11 @@ Cells memory_header() {
 }
 
 Cells memory_cells(const MemoryRow& row) {
-  MemoryRecord record{.footprint = row.footprint,
-                      .stride = row.stride,
-                      .status = row.status,
-                      .flags = row.flags,
-                      .note = row.note};
+  Record record{.footprint = row.footprint,
+                .stride = row.stride,
+                .status = row.status,
+                .flags = row.flags,
+                .note = row.note};
   if (const auto& time = row.latency)
     record.latency = {time->median.count(), time->low.count(), time->high.count()};
   if (const auto& rate = row.bandwidth)

@@ -80,7 +80,7 @@ std::vector<Plateau> join_slopes(std::span<const Plateau> plateaus, std::span<co
   return joined;
 }
 
-MemoryLevel level_of(std::span<const MemoryRow> plateau) {
+Level level_of(std::span<const MemoryRow> plateau) {
   std::vector<double> latencies;
   std::vector<double> bandwidths;
   for (const MemoryRow& row : plateau) {
@@ -95,10 +95,10 @@ MemoryLevel level_of(std::span<const MemoryRow> plateau) {
           .bandwidth = bandwidths.empty() ? std::nullopt : std::optional{Gbps{stats::median(bandwidths)}}};
 }
 
-void name_levels(std::vector<MemoryLevel>& levels) {
+void name_levels(std::vector<Level>& levels) {
   unsigned caches = 0;
-  const MemoryLevel* before = nullptr;
-  for (MemoryLevel& level : levels) {
+  const Level* before = nullptr;
+  for (Level& level : levels) {
     if (!level.capacity) {
       level.kind = level.last > largest_cache ? LevelKind::memory : LevelKind::unknown;
       level.name = name(level.kind);
@@ -114,9 +114,9 @@ void name_levels(std::vector<MemoryLevel>& levels) {
   }
 }
 
-std::vector<MemoryLevel> levels_on(std::span<const Plateau> plateaus, std::span<const MemoryRow> rows,
-                                   std::span<const double> latency) {
-  std::vector<MemoryLevel> levels;
+std::vector<Level> levels_on(std::span<const Plateau> plateaus, std::span<const MemoryRow> rows,
+                             std::span<const double> latency) {
+  std::vector<Level> levels;
   levels.reserve(plateaus.size());
   for (const Plateau plateau : plateaus)
     levels.push_back(level_of(rows.subspan(plateau.first, plateau.last - plateau.first + 1)));
@@ -137,10 +137,10 @@ std::vector<MemoryLevel> levels_on(std::span<const Plateau> plateaus, std::span<
   return levels;
 }
 
-std::vector<MemoryLevel> find_levels(std::span<const MemoryRow> rows) {
+std::vector<Level> find_levels(std::span<const MemoryRow> rows) {
   const std::vector<double> latency = rising_latencies(rows);
   std::vector<Plateau> plateaus = join_slopes(find_plateaus(rows, latency), latency);
-  std::vector<MemoryLevel> levels = levels_on(plateaus, rows, latency);
+  std::vector<Level> levels = levels_on(plateaus, rows, latency);
   if (levels.empty() || levels.back().kind != LevelKind::memory || !levels.back().bandwidth)
     return levels;
   // Latency also steps up where the chain outgrows a TLB. A plateau that streams no faster than memory is

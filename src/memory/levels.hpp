@@ -23,7 +23,7 @@ constexpr auto names_of(LevelKind) {
   return std::to_array<std::string_view>({"cache", "far_cache", "memory", "unknown"});
 }
 
-struct MemoryLevel {
+struct Level {
   LevelKind kind = LevelKind::cache;
   std::string name;  // L1, L2, L2 far, memory
   Bytes first;       // The plateau's footprints.
@@ -36,7 +36,7 @@ struct MemoryLevel {
 struct MemoryCurve {
   DeviceKey source;
   std::vector<MemoryRow> rows;  // Those with a latency, by footprint.
-  std::vector<MemoryLevel> levels;
+  std::vector<Level> levels;
 
   // Nothing if the curve does not reach memory.
   [[nodiscard]] std::optional<Nanoseconds> memory_latency() const;

@@ -1,11 +1,11 @@
 #include "memory/measuring.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <functional>
 #include <stdexcept>
+
+#include <fmt/format.h>
 
 #include "base/os.hpp"
 #include "base/statistics.hpp"
@@ -74,7 +74,7 @@ StepTime time_per_step(const ProbeLaunch& launch, std::uint64_t lead, std::uint6
           .noisy = !resolved || stats::relative_error(times).value() > noisy_probe_error.value};
 }
 
-void measure_reading(MemoryProbe& probe, TileSums& sums, MemoryRow& row) {
+void measure_reading(Probe& probe, TileSums& sums, MemoryRow& row) {
   const Tiles lap{row.footprint.value / tile_size.value};
   const Tiles run = probe.run_length(lap);
   probe.fill(lap);
@@ -98,7 +98,7 @@ void measure_reading(MemoryProbe& probe, TileSums& sums, MemoryRow& row) {
     row.flags.set(Flag::noisy);
 }
 
-void measure_chasing(MemoryProbe& probe, MemoryRow& row) {
+void measure_chasing(Probe& probe, MemoryRow& row) {
   const Chain chain{row.footprint, probe.cache_line()};
   probe.link(chain);
   Hops place{0};
@@ -141,13 +141,13 @@ std::vector<Bytes> footprints_up_to(Bytes largest) {
   return footprints;
 }
 
-void warm_up(MemoryProbe& probe, TileSums& sums) {
+void warm_up(Probe& probe, TileSums& sums) {
   // Counted, not timed: the first pass may be spent in the driver's compiler, with the device idle.
   for (int pass = 0; pass < 3; ++pass)
     measure_footprint(probe, sums, tile_size);
 }
 
-MemoryRow measure_footprint(MemoryProbe& probe, TileSums& sums, Bytes footprint) {
+MemoryRow measure_footprint(Probe& probe, TileSums& sums, Bytes footprint) {
   MemoryRow row{.footprint = footprint, .stride = probe.cache_line()};
   try {
     measure_reading(probe, sums, row);

@@ -13,9 +13,9 @@ namespace clsweep::memory {
 std::vector<Bytes> footprints_up_to(Bytes largest);
 
 // Keeps the device busy until its clocks have risen.
-void warm_up(MemoryProbe& probe, TileSums& sums);
+void warm_up(Probe& probe, TileSums& sums);
 
 // Fills in all of a row but its time and the names of its device. Every launch is checked.
-MemoryRow measure_footprint(MemoryProbe& probe, TileSums& sums, Bytes footprint);
+MemoryRow measure_footprint(Probe& probe, TileSums& sums, Bytes footprint);
 
 }  // namespace clsweep::memory

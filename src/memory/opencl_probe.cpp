@@ -1,5 +1,3 @@
-#include "memory/opencl_probe.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -7,9 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "base/os_affinity.hpp"
+#include "base/os.hpp"
 #include "device/context.hpp"
 #include "kernel/source.hpp"
+#include "memory/probe.hpp"
 
 namespace clsweep::memory {
 namespace {
@@ -19,9 +18,9 @@ constexpr std::uint64_t words_per_tile = tile_size.value / word_size.value;
 // Groups add their sums to different words, so that they do not queue for one.
 using ChecksumSlots = std::array<cl_uint, 1024>;
 
-class OpenclMemoryProbe final : public MemoryProbe {
+class OpenclProbe final : public Probe {
  public:
-  OpenclMemoryProbe(const DeviceInfo& device, Bytes largest)
+  OpenclProbe(const DeviceInfo& device, Bytes largest)
       : context_(device),
         on_cpu_(device.kind == DeviceKind::cpu),
         group_(std::bit_floor(std::min<std::uint64_t>(device.max_group_size.value, 256))),
@@ -43,7 +42,7 @@ class OpenclMemoryProbe final : public MemoryProbe {
   }
 
   // After a failure, work on the host's pages may still be queued.
-  ~OpenclMemoryProbe() override { clFinish(context_.queue()); }
+  ~OpenclProbe() override { clFinish(context_.queue()); }
 
   [[nodiscard]] Bytes cache_line() const override { return line_; }
 
@@ -140,8 +139,8 @@ class OpenclMemoryProbe final : public MemoryProbe {
 
 }  // namespace
 
-std::unique_ptr<MemoryProbe> open_memory_probe(const DeviceInfo& device, Bytes largest) {
-  return with_faults([&] { return std::make_unique<OpenclMemoryProbe>(device, largest); });
+std::unique_ptr<Probe> open_memory_probe(const DeviceInfo& device, Bytes largest) {
+  return with_faults([&] { return std::make_unique<OpenclProbe>(device, largest); });
 }
 
 }  // namespace clsweep::memory

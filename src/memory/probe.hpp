@@ -1,7 +1,10 @@
 #pragma once
 // What `clsweep memory` asks of a device. Failures are Faults.
 
+#include <memory>
+
 #include "base/units.hpp"
+#include "device/device_info.hpp"
 #include "memory/pattern.hpp"
 
 namespace clsweep::memory {
@@ -13,12 +16,12 @@ struct Launched {
   Seconds time;
 };
 
-class MemoryProbe {
+class Probe {
  public:
-  MemoryProbe() = default;
-  MemoryProbe(const MemoryProbe&) = delete;
-  MemoryProbe& operator=(const MemoryProbe&) = delete;
-  virtual ~MemoryProbe() = default;
+  Probe() = default;
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+  virtual ~Probe() = default;
 
   [[nodiscard]] virtual Bytes cache_line() const = 0;
   // The tiles that one workgroup reads.
@@ -34,5 +37,8 @@ class MemoryProbe {
   // One work-item follows it for a multiple of `hops_per_round`.
   virtual Launched<Walk> chase(WordIndex start, Hops length) = 0;
 };
+
+// A probe for footprints up to `largest`. Throws DeviceError.
+std::unique_ptr<Probe> open_memory_probe(const DeviceInfo& device, Bytes largest);
 
 }  // namespace clsweep::memory

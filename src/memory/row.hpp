@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/units.hpp"
+#include "table/columns.hpp"
 #include "table/provenance.hpp"
 #include "table/status.hpp"
 
@@ -31,5 +32,11 @@ struct MemoryRow {
   Flags flags;
   std::string note;
 };
+
+// Its content is a vector of MemoryRows.
+FileKind memory_file();
+
+Cells memory_header();
+Cells memory_cells(const MemoryRow& row);
 
 }  // namespace clsweep::memory

@@ -2,8 +2,8 @@
 
 #include "base/errors.hpp"
 #include "curves/json_values.hpp"
-#include "memory/csv.hpp"
 #include "memory/pattern.hpp"
+#include "memory/row.hpp"
 #include "memory/views.hpp"
 
 namespace clsweep::memory {
@@ -22,9 +22,7 @@ Figure figure_of(std::string_view /*its only kind*/, Inputs files, const DeviceF
 }
 
 std::string text_of(Inputs files) {
-  std::vector<std::string> parts;
-  for (const MemoryCurve& curve : curves_in(files))
-    parts.push_back(memory_text(curve));
+  const auto parts = texts_of(curves_in(files), memory_text);
   return parts.empty() ? "No footprint gave a figure.\n" : join(parts, "\n");
 }
 

@@ -7,7 +7,6 @@
 #include "curves/json_values.hpp"
 #include "curves/labels.hpp"
 #include "render/html.hpp"
-#include "render/svg.hpp"
 #include "render/table.hpp"
 
 namespace clsweep::memory {
@@ -29,7 +28,7 @@ Table levels_table(const MemoryCurve& curve) {
                            {"Latency\nns"},
                            {"Bandwidth\nGB/s"},
                            {"Measured over", Align::left}}};
-  for (const MemoryLevel& level : curve.levels)
+  for (const Level& level : curve.levels)
     table.rows.push_back({level.name, level.capacity ? describe(*level.capacity) : "",
                           nanoseconds_text(level.latency), level.bandwidth ? gbps_text(*level.bandwidth) : "",
                           fmt::format("{} to {}", describe(level.first), describe(level.last))});
@@ -38,7 +37,7 @@ Table levels_table(const MemoryCurve& curve) {
 
 std::vector<std::string> memory_remarks(const MemoryCurve& curve) {
   std::vector<std::string> remarks;
-  if (std::ranges::count(curve.levels, LevelKind::far_cache, &MemoryLevel::kind) > 0)
+  if (std::ranges::count(curve.levels, LevelKind::far_cache, &Level::kind) > 0)
     remarks.emplace_back(
         "A 'far' level is a second plateau of the cache before it, whose parts lie at different distances. "
         "It holds what the whole cache does.");
@@ -68,7 +67,7 @@ Sample footprint_sample(const MemoryRow& row, Estimate<double> value, std::strin
 }
 
 // The ring sits on the measured point in the middle of the plateau.
-Mark level_mark(const MemoryCurve& curve, const MemoryLevel& level) {
+Mark level_mark(const MemoryCurve& curve, const Level& level) {
   const auto first = std::ranges::find(curve.rows, level.first, &MemoryRow::footprint);
   const MemoryRow& middle =
       first[(std::ranges::find(curve.rows, level.last, &MemoryRow::footprint) - first) / 2];
@@ -86,7 +85,7 @@ const MemoryCurve* curve_for_sweep(std::span<const MemoryCurve> curves, const De
   return found == curves.end() ? nullptr : &*found;
 }
 
-Table implied_latency_table(std::span<const MemoryCurve> curves, std::span<const Series> sweeps) {
+Table implied_latency_table(std::span<const MemoryCurve> curves, SeriesSpan sweeps) {
   Table table{
       .headings = {{"Series", Align::left}, {"Implied by the slope\nns"}, {"Pointer chase\nns"}, {"Ratio"}}};
   const Labels labels{sweeps};
@@ -116,7 +115,7 @@ std::string memory_text(const MemoryCurve& curve) {
 Json levels_json(const MemoryCurve& curve) {
   const auto latency = curve.memory_latency();
   Json json{{"memory_latency_ns", latency ? Json(latency->count()) : Json()}, {"levels", Json::array()}};
-  for (const MemoryLevel& level : curve.levels)
+  for (const Level& level : curve.levels)
     json["levels"].push_back({{"name", level.name},
                               {"kind", name(level.kind)},
                               {"capacity_bytes", value_json(level.capacity)},
@@ -150,7 +149,7 @@ Figure memory_figure(std::span<const MemoryCurve> curves) {
     }
   }
   if (alone)
-    for (const MemoryLevel& level : curves.front().levels)
+    for (const Level& level : curves.front().levels)
       latency.marks.push_back(level_mark(curves.front(), level));
 
   Figure figure{.title = alone ? "Memory hierarchy of " + curves.front().source.device : "Memory hierarchies",
@@ -161,7 +160,7 @@ Figure memory_figure(std::span<const MemoryCurve> curves) {
   return figure;
 }
 
-Section memory_section(std::span<const MemoryCurve> curves, std::span<const Series> sweeps) {
+Section memory_section(std::span<const MemoryCurve> curves, SeriesSpan sweeps) {
   Html body =
       curves.empty() ? paragraph("No footprint gave a figure.") : inline_figure(memory_figure(curves));
   const Labels labels = memory_labels(curves);

@@ -22,6 +22,6 @@ Figure memory_figure(std::span<const MemoryCurve> curves);
 
 // Sets each curve's memory latency beside the one that the slope of each sweep of that device implies.
 // `sweeps` may be empty.
-Section memory_section(std::span<const MemoryCurve> curves, std::span<const Series> sweeps);
+Section memory_section(std::span<const MemoryCurve> curves, SeriesSpan sweeps);
 
 }  // namespace clsweep::memory

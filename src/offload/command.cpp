@@ -1,49 +1,45 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/embedded.hpp"
 #include "base/os.hpp"
-#include "base/version.hpp"
 #include "device/choice.hpp"
-#include "device/device_json.hpp"
+#include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/launcher.hpp"
 #include "offload/csv.hpp"
-#include "offload/host_work.hpp"
-#include "offload/json.hpp"
+#include "offload/measuring.hpp"
 #include "offload/model.hpp"
-#include "offload/opencl_session.hpp"
 #include "offload/options.hpp"
-#include "offload/parts.hpp"
-#include "offload/run.hpp"
+#include "offload/sides.hpp"
 #include "offload/study.hpp"
-#include "offload/tables.hpp"
 #include "offload/timing.hpp"
-#include "offload/verdict.hpp"
+#include "offload/views.hpp"
 #include "run/runner.hpp"
 
 namespace clsweep::offload {
 namespace {
 
-void require_offload_support(const Job& job, const DeviceInfo& device) {
+void require_support(const Job& job, const DeviceInfo& device) {
   if (element_type(job.workload) == ElementType::float64 && !device.has_fp64)
     throw Refusal(fmt::format("{} needs double precision, which {} lacks", name(job.workload), device.name));
 }
 
-Status run_offload_job_here(const Job& job, const DeviceInfo& device, Seconds platform, Watchdog& watchdog) {
-  require_offload_support(job, device);
+Status run_job_here(const Job& job, const DeviceInfo& device, Seconds platform, Watchdog& watchdog) {
+  require_support(job, device);
   OffloadRun run;
   try {
-    run.phases = run_job(job, *make_work(job.workload, job.shape),
-                         [&] { return open_offload_session(device, watchdog); });
+    run.phases =
+        run_job(job, *make_work(job.workload, job.shape), [&] { return open_session(device, watchdog); });
     run.phases[Phase::platform] = job.way == Way::resident ? Seconds{} : platform;
   } catch (const Disagreement& disagreement) {
     run = {.status = Status::wrong, .note = disagreement.what()};
   }
-  print(offload_run_json(run));
+  print(run_json(run));
   return run.status;
 }
 
-struct OffloadSettings {
+struct Settings {
   DeviceInfo device;
   Room room;
   Seconds first_platform;
@@ -53,13 +49,13 @@ struct OffloadSettings {
 };
 
 // Only a new process pays for start-up. It has a watchdog of its own.
-PhaseTimes run_offload_job_afresh(const Job& job, const OffloadSettings& settings) {
+PhaseTimes run_job_afresh(const Job& job, const Settings& settings) {
   std::vector<std::string> command = run_only_words(job, settings.device);
   command.insert(command.begin(), {os::own_executable().string(), "offload",
                                    fmt::format("--timeout={}", settings.timeout.count())});
   const auto process = os::run_process(command, "", fmt::format("{}=1", no_rank_variable));
   os::throw_if_interrupted();
-  const auto run = process ? find_offload_run(process->output) : std::nullopt;
+  const auto run = process ? find_run(process->output) : std::nullopt;
   if (!run)
     throw Fault(fmt::format("'{}' failed: {}", join(command, " "),
                             process ? trimmed(process->errors) : "it cannot be started"));
@@ -70,7 +66,7 @@ PhaseTimes run_offload_job_afresh(const Job& job, const OffloadSettings& setting
 
 // Start-up comes from processes that run the smallest job, never from a real run. The two kinds take turns,
 // so that a drift of the machine moves both alike.
-void time_offload_processes(Survey& survey, const OffloadSettings& settings, Task& task) {
+void time_processes(Survey& survey, const Settings& settings, Task& task) {
   const Job& job = survey.job;
   const Seconds work = total(predict({}, own_costs(survey), job.way, job.repeats));
   if (settings.with_real_run && work > Seconds{30})
@@ -84,9 +80,9 @@ void time_offload_processes(Survey& survey, const OffloadSettings& settings, Tas
   std::vector<PhaseTimes> startups;
   for (std::size_t round = 0; round < rounds; ++round) {
     task.show(Share{0.5 + 0.5 * static_cast<double>(round) / rounds}, "new processes");
-    startups.push_back(run_offload_job_afresh({job.workload, scaled(job.workload, {}, 1)}, settings));
+    startups.push_back(run_job_afresh({job.workload, scaled(job.workload, {}, 1)}, settings));
     if (round < real_runs)
-      survey.real_runs.push_back(run_offload_job_afresh(job, settings));
+      survey.real_runs.push_back(run_job_afresh(job, settings));
   }
   const PhaseTimes medians = median_phases(startups);
   for (const Phase phase : values_of<Phase>())
@@ -94,7 +90,7 @@ void time_offload_processes(Survey& survey, const OffloadSettings& settings, Tas
       survey.startup[phase] = medians[phase];
 }
 
-Survey survey_offload_job(const Job& job, const OffloadSettings& settings, const Stamp& stamp, Task& task) {
+Survey survey_job(const Job& job, const Settings& settings, const Stamp& stamp, Task& task) {
   const DeviceInfo& device = settings.device;
   Survey heading{.stamp = stamp, .device_kind = device.kind, .host_threads = thread_count(), .job = job};
   const auto without_figures = [&](Status status, const std::exception& reason) {
@@ -103,15 +99,15 @@ Survey survey_offload_job(const Job& job, const OffloadSettings& settings, const
     return heading;
   };
   try {
-    require_offload_support(job, device);
+    require_support(job, device);
     Survey survey = heading;
     survey.first_platform = settings.first_platform;
     survey.capacity = largest_fitting(job.workload, job.shape, settings.room).value_or(job.shape).elements();
     // The context closes before other processes start: a device in exclusive mode allows only one.
     measure_parts(survey, size_ladder(job, settings.reach, settings.room),
-                  *open_offload_session(device, task.watchdog()), make_work,
+                  *open_session(device, task.watchdog()), make_work,
                   [&](Share done, std::string_view label) { task.show(done, label); });
-    time_offload_processes(survey, settings, task);
+    time_processes(survey, settings, task);
     return survey;
   } catch (const Disagreement& disagreement) {
     return without_figures(Status::wrong, disagreement);
@@ -124,7 +120,7 @@ Survey survey_offload_job(const Job& job, const OffloadSettings& settings, const
 
 Outcome run_offload(const Arguments& arguments) {
   std::vector<Job> jobs = offload_jobs(arguments);
-  const auto reach = arguments.count("measure-to", max_offload_elements);
+  const auto reach = arguments.count("measure-to", max_elements);
   const auto output = arguments.text("output");
   const RunOptions options{arguments};
   const bool run_only = arguments.has("run-only");
@@ -135,11 +131,11 @@ Outcome run_offload(const Arguments& arguments) {
   const DeviceInfo device = choose_device(arguments);
   Run run{options, "offload", {device}, output};
   run.prepare(RecordNeed::where_free);
-  const OffloadSettings settings{device,          room_on(device),
-                                 platform,        std::optional<Elements>{reach},
-                                 options.timeout, !arguments.has("predict-only")};
+  const Settings settings{device,          room_on(device),
+                          platform,        std::optional<Elements>{reach},
+                          options.timeout, !arguments.has("predict-only")};
   for (Job& job : jobs)
-    fit_offload_job(job, arguments, settings.room);
+    fit_job(job, arguments, settings.room);
 
   std::set<Status> statuses;
   Json workloads;
@@ -148,10 +144,10 @@ Outcome run_offload(const Arguments& arguments) {
     for (const Job& job : jobs) {
       task.begin(job_text(job));
       if (run_only) {
-        statuses.insert(run_offload_job_here(job, device, platform, task.watchdog()));
+        statuses.insert(run_job_here(job, device, platform, task.watchdog()));
         return;
       }
-      const Finding finding = conclude(survey_offload_job(job, settings, on_device.stamp(), task));
+      const Finding finding = conclude(survey_job(job, settings, on_device.stamp(), task));
       const Status status = *statuses.insert(finding.survey.status).first;
       task.write(offload_cells(finding));
       if (status == Status::wrong || status == Status::failed)

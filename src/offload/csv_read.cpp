@@ -8,13 +8,12 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "offload/csv.hpp"
-#include "offload/entries.hpp"
-#include "offload/verdict.hpp"
+#include "offload/model.hpp"
 
 namespace clsweep::offload {
 namespace {
 
-auto offload_entry_key(const OffloadEntry& entry) {
+auto entry_key(const Entry& entry) {
   return std::tuple{entry.section,
                     entry.item,
                     entry.run.value_or(0),
@@ -23,7 +22,7 @@ auto offload_entry_key(const OffloadEntry& entry) {
                     entry.bytes.value_or(Bytes{})};
 }
 
-auto offload_survey_key(const Survey& survey) {
+auto survey_key(const Survey& survey) {
   const Job& job = survey.job;
   return std::tuple{survey.stamp.time, survey.stamp.source(), job.workload, job.shape.rows,
                     job.shape.columns, job.repeats,           job.way};
@@ -32,7 +31,7 @@ auto offload_survey_key(const Survey& survey) {
 // The rows of one survey, until all have been read.
 struct SurveyRows {
   Survey survey;
-  std::map<decltype(offload_entry_key({})), Seconds> times;
+  std::map<decltype(entry_key({})), Seconds> times;
   std::set<std::tuple<Elements, std::uint64_t, std::uint64_t>> shapes;
   std::set<std::tuple<HostMemory, Bytes>> transfers;
   std::uint64_t runs = 0;
@@ -41,7 +40,7 @@ struct SurveyRows {
 // The cells of one row, of which it says which may be empty.
 struct RowReader {
   CsvTable& table;
-  const OffloadRecord& record;
+  const Record& record;
 
   template <Named E>
   E choice(std::string_view column, std::optional<E> value) {
@@ -65,8 +64,8 @@ struct RowReader {
 
   // A phase may be too short to measure, but whatever is divided by must have taken some time.
   Seconds seconds() {
-    const bool is_phase = record.section == OffloadSection::startup ||
-                          record.section == OffloadSection::device || record.section == OffloadSection::real;
+    const bool is_phase = record.section == CsvSection::startup || record.section == CsvSection::device ||
+                          record.section == CsvSection::real;
     if (record.time > Seconds{1e9} ||
         (record.time < Seconds{1e-12} && !(is_phase && record.time == Seconds{0})))
       table.reject("seconds", "it must be a measured time, unrounded");
@@ -83,20 +82,20 @@ struct RowReader {
   }
 
   void add_to(SurveyRows& rows) {
-    OffloadEntry entry{.section = choice("section", record.section), .item = lower_case(record.item)};
+    Entry entry{.section = choice("section", record.section), .item = lower_case(record.item)};
     switch (*entry.section) {
-      case OffloadSection::predicted:
-      case OffloadSection::break_even: return;
-      case OffloadSection::job:
+      case CsvSection::predicted:
+      case CsvSection::break_even: return;
+      case CsvSection::job:
         rows.survey.note = record.note;
         rows.survey.capacity =
             Elements{rows.survey.status == Status::ok ? positive("count", record.count) : 0};
         return;
-      case OffloadSection::startup: break;
-      case OffloadSection::real:
+      case CsvSection::startup: break;
+      case CsvSection::real:
         rows.runs = std::max(rows.runs, entry.run.emplace(positive("run", record.run, 1000)));
         break;
-      case OffloadSection::transfer:
+      case CsvSection::transfer:
         entry.bytes = Bytes{positive("bytes", record.bytes.value_or(Bytes{}).value)};
         if (const auto memory = from_name<HostMemory>(split(entry.item, "_").front()))
           rows.transfers.emplace(*memory, *entry.bytes);
@@ -107,7 +106,7 @@ struct RowReader {
                             entry.at_columns.emplace(at.columns));
     }
     const Seconds time = seconds();
-    if (rows.times.try_emplace(offload_entry_key(entry), time).first->second != time)
+    if (rows.times.try_emplace(entry_key(entry), time).first->second != time)
       table.fail(fmt::format("an earlier row gives another time for '{}'; keep one of them", entry.item));
   }
 };
@@ -132,8 +131,8 @@ Survey assemble_survey(SurveyRows& rows, const std::string& file_name) {
     survey.reduction = ReductionCosts{};
   survey.real_runs.resize(rows.runs);
 
-  visit_times(survey, [&](const OffloadEntry& entry, Seconds& time) {
-    const auto found = rows.times.find(offload_entry_key(entry));
+  visit_times(survey, [&](const Entry& entry, Seconds& time) {
+    const auto found = rows.times.find(entry_key(entry));
     if (found == rows.times.end())
       throw lacks(fmt::format("a {} row for '{}'", name(*entry.section), entry.item));
     time = found->second;
@@ -146,11 +145,11 @@ Survey assemble_survey(SurveyRows& rows, const std::string& file_name) {
 }
 
 void read_offload(CsvTable& table, Input& input) {
-  std::map<decltype(offload_survey_key({})), SurveyRows> found;
-  read_records(offload_columns(), table, input, [&](const Stamp& stamp, const OffloadRecord& record) {
+  std::map<decltype(survey_key({})), SurveyRows> found;
+  read_records(offload_columns(), table, input, [&](const Stamp& stamp, const Record& record) {
     RowReader reader{table, record};
     const Survey heading = reader.heading(stamp);
-    reader.add_to(found.try_emplace(offload_survey_key(heading), SurveyRows{heading}).first->second);
+    reader.add_to(found.try_emplace(survey_key(heading), SurveyRows{heading}).first->second);
   });
   auto& findings = input.content.emplace<std::vector<Finding>>();
   for (auto& [key, rows] : found)

@@ -1,36 +1,34 @@
 #include "offload/csv.hpp"
-#include "offload/entries.hpp"
 
 namespace clsweep::offload {
 namespace {
 
-void add_verdict_entries(std::vector<OffloadEntry>& entries, const Verdict& verdict) {
+void add_verdict_entries(std::vector<Entry>& entries, const Verdict& verdict) {
   for (const Phase phase : values_of<Phase>())
-    entries.push_back({.section = OffloadSection::predicted,
+    entries.push_back({.section = CsvSection::predicted,
                        .item = std::string{name(phase)},
                        .way = verdict.way,
                        .time = verdict.predicted[phase]});
   const auto& size = verdict.break_even_size;
-  entries.push_back({.section = OffloadSection::break_even,
+  entries.push_back({.section = CsvSection::break_even,
                      .item = "elements",
                      .way = verdict.way,
                      .count = size ? std::optional{size->elements.value} : std::nullopt,
                      .note = std::string{size ? name(size->basis) : "never"}});
   const auto& repeats = verdict.break_even_repeats;
-  entries.push_back({.section = OffloadSection::break_even,
+  entries.push_back({.section = CsvSection::break_even,
                      .item = "repeats",
                      .way = verdict.way,
                      .count = repeats ? std::optional{repeats->value} : std::nullopt,
                      .note = repeats ? "" : "never"});
 }
 
-std::vector<OffloadEntry> entries_of_finding(const Finding& finding) {
-  std::vector<OffloadEntry> entries{
-      {.section = OffloadSection::job, .item = "capacity", .note = finding.survey.note}};
+std::vector<Entry> entries_of_finding(const Finding& finding) {
+  std::vector<Entry> entries{{.section = CsvSection::job, .item = "capacity", .note = finding.survey.note}};
   if (!finding.conclusion)
     return entries;
   entries.front().count = finding.survey.capacity.value;
-  visit_times(finding.survey, [&](OffloadEntry entry, Seconds time) {
+  visit_times(finding.survey, [&](Entry entry, Seconds time) {
     entry.time = time;
     entries.push_back(std::move(entry));
   });
@@ -41,8 +39,8 @@ std::vector<OffloadEntry> entries_of_finding(const Finding& finding) {
 
 }  // namespace
 
-Columns<OffloadRecord> offload_columns() {
-  using R = OffloadRecord;
+Columns<Record> offload_columns() {
+  using R = Record;
   const auto required = [](std::string_view name, auto member) {
     return column_of<R>(name, member, ColumnUse::plain, Presence::required);
   };
@@ -74,9 +72,9 @@ Cells offload_header() {
 std::vector<Cells> offload_cells(const Finding& finding) {
   const Survey& survey = finding.survey;
   const Job& job = survey.job;
-  const Columns<OffloadRecord> columns = offload_columns();
+  const Columns<Record> columns = offload_columns();
   std::vector<Cells> rows;
-  for (const OffloadEntry& entry : entries_of_finding(finding))
+  for (const Entry& entry : entries_of_finding(finding))
     rows.push_back(cells_of(columns, survey.stamp,
                             {entry, survey.device_kind, survey.host_threads, job.workload, job.shape.rows,
                              job.shape.columns, job.repeats.value, job.way, survey.status}));

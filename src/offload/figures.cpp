@@ -1,5 +1,3 @@
-#include "offload/figures.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -7,8 +5,7 @@
 
 #include "base/text.hpp"
 #include "offload/model.hpp"
-#include "offload/tables.hpp"
-#include "offload/verdict.hpp"
+#include "offload/views.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -26,7 +23,7 @@ Bar offload_bar(const Verdict& verdict) {
 }
 
 // A job at one place on a chart's horizontal axis.
-struct OffloadPlace {
+struct Place {
   double x;
   const SizeCosts* costs;
   Repeats repeats;
@@ -42,14 +39,14 @@ double height_on_curve(const Curve& curve, double x) {
 }
 
 // All cores come first.
-Chart offload_chart(const Survey& survey, const std::vector<OffloadPlace>& places, const char* x_label,
+Chart offload_chart(const Survey& survey, const std::vector<Place>& places, const char* x_label,
                     double job_x) {
   Chart chart{.x = {.label = x_label, .scale = Scale::log10},
               .y = {.label = "Time of the job", .scale = Scale::log10, .notation = Notation::seconds},
               .rules = {{Orientation::vertical, job_x, "this job"}}};
   const auto add_curve = [&](std::string_view title, Style style, const auto& time_at) {
     Curve& curve = chart.curves.emplace_back(Curve{.name = std::string{title}, .style = style});
-    for (const OffloadPlace& place : places) {
+    for (const Place& place : places) {
       const Seconds time = time_at(place);
       curve.samples.push_back(
           {.x = place.x,
@@ -59,9 +56,9 @@ Chart offload_chart(const Survey& survey, const std::vector<OffloadPlace>& place
     }
   };
   add_curve("All cores of the host", {ink, Marker::none, Line::dashed},
-            [](const OffloadPlace& place) { return place.costs->all_cores * place.repeats.real(); });
+            [](const Place& place) { return place.costs->all_cores * place.repeats.real(); });
   for (const Way way : values_of<Way>())
-    add_curve(title_of(way), category_style(static_cast<std::size_t>(way)), [&](const OffloadPlace& place) {
+    add_curve(title_of(way), category_style(static_cast<std::size_t>(way)), [&](const Place& place) {
       return total(predict(survey.startup, *place.costs, way, place.repeats));
     });
   return chart;
@@ -72,7 +69,7 @@ void mark_break_even(Chart& chart, double x, const std::string& label) {
 }
 
 Panel break_even_by_size(const Survey& survey, const Conclusion& conclusion) {
-  std::vector<OffloadPlace> places;
+  std::vector<Place> places;
   places.reserve(survey.sizes.size());
   for (const SizeCosts& costs : survey.sizes)
     places.push_back({costs.shape.elements().real(), &costs, survey.job.repeats});
@@ -88,7 +85,7 @@ Panel break_even_by_calls(const Survey& survey, const Conclusion& conclusion) {
   Repeats most = std::max(survey.job.repeats, Repeats{1000});
   for (const Verdict& verdict : conclusion.verdicts.values)
     most = std::max(most, verdict.break_even_repeats.value_or(most));
-  std::vector<OffloadPlace> places;
+  std::vector<Place> places;
   for (Repeats repeats{1}; repeats <= most * 8; repeats = repeats * 4)
     places.push_back({repeats.real(), &conclusion.costs, repeats});
   Chart chart = offload_chart(survey, places, "Calls", survey.job.repeats.real());
@@ -102,7 +99,7 @@ Panel break_even_by_calls(const Survey& survey, const Conclusion& conclusion) {
 
 }  // namespace
 
-Figure offload_time_figure(std::span<const Finding> findings) {
+Figure time_figure(std::span<const Finding> findings) {
   Figure figure{
       .title = "Where the device's time goes",
       .note = "Predicted from parts that were timed separately. Transfers are from pageable memory."};
@@ -122,7 +119,7 @@ Figure offload_time_figure(std::span<const Finding> findings) {
   return figure;
 }
 
-Figure offload_break_even_figure(std::span<const Finding> findings) {
+Figure break_even_figure(std::span<const Finding> findings) {
   Figure figure{.title = "Break-even against all cores of the host",
                 .note =
                     "The device wins where its curve is below the dashed one; rings mark the break-even. "

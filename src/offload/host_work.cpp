@@ -1,5 +1,3 @@
-#include "offload/host_work.hpp"
-
 #include <omp.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "base/os.hpp"
 #include "offload/host_loops.hpp"
+#include "offload/sides.hpp"
 
 namespace clsweep::offload {
 namespace {

@@ -1,6 +1,5 @@
-#include "offload/json.hpp"
-
 #include "base/text.hpp"
+#include "offload/views.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -36,7 +35,7 @@ Json size_costs_json(const SizeCosts& costs) {
            seconds_by_name(costs.device, [](Phase phase) { return paid_per(phase) != PaidPer::process; })}};
 }
 
-Json offload_verdict_json(const Verdict& verdict) {
+Json verdict_json(const Verdict& verdict) {
   const auto& size = verdict.break_even_size;
   const auto& repeats = verdict.break_even_repeats;
   return {{"choice", name(verdict.choice)},
@@ -49,13 +48,13 @@ Json offload_verdict_json(const Verdict& verdict) {
           {"break_even_repeats", repeats ? Json(repeats->value) : Json{}}};
 }
 
-void add_offload_conclusion(Json& json, const Survey& survey, const Conclusion& conclusion) {
+void add_conclusion(Json& json, const Survey& survey, const Conclusion& conclusion) {
   json["host"] = {{"threads", survey.host_threads},
                   {"one_core_seconds", conclusion.one_core.count()},
                   {"all_cores_seconds", conclusion.all_cores.count()},
                   {"extrapolated", survey.job.repeats.value > 1}};
   for (const Verdict& verdict : conclusion.verdicts.values)
-    json["ways"][std::string{name(verdict.way)}] = offload_verdict_json(verdict);
+    json["ways"][std::string{name(verdict.way)}] = verdict_json(verdict);
   json["advice"] = conclusion.advice;
   Json real;
   if (conclusion.comparison) {
@@ -68,7 +67,7 @@ void add_offload_conclusion(Json& json, const Survey& survey, const Conclusion& 
   json["costs"] = size_costs_json(conclusion.costs);
 }
 
-void add_offload_measurements(Json& json, const Survey& survey) {
+void add_measurements(Json& json, const Survey& survey) {
   json["startup_seconds"] =
       seconds_by_name(survey.startup, [](Phase phase) { return paid_per(phase) == PaidPer::process; });
   json["startup_seconds"]["cold_build"] = survey.cold_build.count();
@@ -101,20 +100,20 @@ Json finding_json(const Finding& finding) {
             {"status", name(survey.status)},
             {"note", survey.note}};
   if (conclusion) {
-    add_offload_conclusion(json, survey, *conclusion);
-    add_offload_measurements(json, survey);
+    add_conclusion(json, survey, *conclusion);
+    add_measurements(json, survey);
   }
   return json;
 }
 
-std::string offload_run_json(const OffloadRun& run) {
+std::string run_json(const OffloadRun& run) {
   Json json{{"status", name(run.status)}, {"note", run.note}};
   if (run.status == Status::ok)
     json.update(timed_run_json(run.phases));
   return json_text(json, JsonLayout::one_line) + "\n";
 }
 
-std::optional<OffloadRun> find_offload_run(std::string_view output) {
+std::optional<OffloadRun> find_run(std::string_view output) {
   for (const std::string& line : split(output, "\n")) {
     const Json json = Json::parse(line, nullptr, false);
     const auto status = json.is_object() ? from_name<Status>(json.value("status", "")) : std::nullopt;

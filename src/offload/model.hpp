@@ -2,6 +2,7 @@
 // A job's time as a sum of separately measured parts, and where it equals the host's.
 
 #include <optional>
+#include <string_view>
 
 #include "offload/survey.hpp"
 
@@ -24,5 +25,11 @@ std::optional<Repeats> break_even_repeats(const Survey& survey, Way way);
 // At the job's repeats: the size nearest to the job's at which the device goes from slower than all cores to
 // faster. Nothing means at no larger size that fits in memory.
 std::optional<BreakEvenSize> break_even_size(const Survey& survey, Way way);
+
+// The verdict for each way of working, what to change, and how the prediction fared.
+Finding conclude(Survey survey);
+
+std::string_view title_of(Way way);      // Copy on every call
+std::string_view title_of(Cause cause);  // start-up
 
 }  // namespace clsweep::offload

@@ -8,7 +8,7 @@ namespace {
 
 class BufferLink final : public Link {
  public:
-  BufferLink(const OffloadQueue& device, const cl::Program& program, HostMemory memory, Bytes size)
+  BufferLink(const Queue& device, const cl::Program& program, HostMemory memory, Bytes size)
       : device_(device),
         memory_(memory),
         size_(size),
@@ -103,7 +103,7 @@ class BufferLink final : public Link {
     device_.queue.enqueueUnmapMemObject(array_.buffer, mapped);
   }
 
-  const OffloadQueue& device_;
+  const Queue& device_;
   HostMemory memory_;
   Bytes size_;
   cl::Kernel fill_;
@@ -117,8 +117,8 @@ class BufferLink final : public Link {
 
 }  // namespace
 
-std::unique_ptr<Link> make_offload_link(const OffloadQueue& device, const cl::Program& program,
-                                        HostMemory memory, Bytes size) {
+std::unique_ptr<Link> make_link(const Queue& device, const cl::Program& program, HostMemory memory,
+                                Bytes size) {
   if (memory == HostMemory::shared && !device.context.info.shares_host_memory)
     return nullptr;
   return std::make_unique<BufferLink>(device, program, memory, size);

@@ -1,5 +1,5 @@
 #pragma once
-// What the OpenCL side of `offload` shares. Only files in this folder may include this header.
+// What the OpenCL side of `offload` shares.
 
 #include <algorithm>
 #include <memory>
@@ -10,8 +10,8 @@
 
 namespace clsweep::offload {
 
-struct OffloadQueue {
-  OffloadQueue(const DeviceInfo& device, Watchdog& its_watchdog)
+struct Queue {
+  Queue(const DeviceInfo& device, Watchdog& its_watchdog)
       : watchdog(its_watchdog),
         context(device),
         queue(context.context, context.device),
@@ -52,12 +52,12 @@ struct OffloadQueue {
 };
 
 // `program` is offload_link.cl. Null if the device has no such memory. Throws cl::Error.
-std::unique_ptr<Link> make_offload_link(const OffloadQueue& device, const cl::Program& program,
-                                        HostMemory memory, Bytes size);
+std::unique_ptr<Link> make_link(const Queue& device, const cl::Program& program, HostMemory memory,
+                                Bytes size);
 
-// `program` is the workload's file of cl/offload/, built with `offload_build_options`. Throws cl::Error.
-std::unique_ptr<DeviceWork> make_offload_work(const OffloadQueue& device, const cl::Program& program,
-                                              Workload workload, Shape shape);
-std::string offload_build_options();
+// `program` is the workload's file of cl/offload/, built with `build_options`. Throws cl::Error.
+std::unique_ptr<DeviceWork> make_work(const Queue& device, const cl::Program& program, Workload workload,
+                                      Shape shape);
+std::string build_options();
 
 }  // namespace clsweep::offload

@@ -1,11 +1,10 @@
-#include "offload/opencl_session.hpp"
-
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "kernel/source.hpp"
 #include "offload/opencl_queue.hpp"
+#include "offload/sides.hpp"
 #include "offload/timing.hpp"
 
 namespace clsweep::offload {
@@ -23,26 +22,25 @@ class OffloadSession final : public Session {
                             fresh_seed().value);
     workload_ = workload;
     program_ = device_.watched(
-        [&] { return device_.context.build(std::string{name(workload)}, source, offload_build_options()); });
+        [&] { return device_.context.build(std::string{name(workload)}, source, build_options()); });
     const auto empty = allocate({.rows = 0});
     empty->touch();
     empty->call(Scheme::fused_device);
   }
 
   std::unique_ptr<DeviceWork> allocate(Shape shape) override {
-    return device_.watched([&] { return make_offload_work(device_, program_, workload_, shape); });
+    return device_.watched([&] { return make_work(device_, program_, workload_, shape); });
   }
 
   std::unique_ptr<Link> link(HostMemory memory, Bytes size) override {
     return device_.watched([&] {
-      return make_offload_link(device_,
-                               device_.context.build("offload_link.cl", embedded_source("offload_link.cl")),
-                               memory, size);
+      return make_link(device_, device_.context.build("offload_link.cl", embedded_source("offload_link.cl")),
+                       memory, size);
     });
   }
 
  private:
-  OffloadQueue device_;
+  Queue device_;
   Workload workload_{};
   cl::Program program_;
 };
@@ -60,7 +58,7 @@ void load_platforms() {
     clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
 }
 
-std::unique_ptr<Session> open_offload_session(const DeviceInfo& device, Watchdog& watchdog) {
+std::unique_ptr<Session> open_session(const DeviceInfo& device, Watchdog& watchdog) {
   const Watch watch{watchdog};
   return with_faults([&] { return std::make_unique<OffloadSession>(device, watchdog); });
 }

@@ -12,7 +12,7 @@ constexpr std::uint64_t jacobi_band = 8;  // Rows for each work-item.
 // A workload whose call is one launch over all of its vectors.
 class OnePassWork : public DeviceWork {
  public:
-  OnePassWork(const OffloadQueue& device, const cl::Program& program, Workload workload, Shape shape)
+  OnePassWork(const Queue& device, const cl::Program& program, Workload workload, Shape shape)
       : device_(device),
         work_(program, "offload_work"),
         rows_(static_cast<cl_uint>(shape.rows)),
@@ -78,7 +78,7 @@ class OnePassWork : public DeviceWork {
  protected:
   [[nodiscard]] const cl::Buffer& buffer(std::size_t index) const { return arrays_.at(index).buffer; }
 
-  const OffloadQueue& device_;
+  const Queue& device_;
   std::vector<Array> arrays_;
   cl::Kernel work_;
   cl_uint rows_;
@@ -92,7 +92,7 @@ class OnePassWork : public DeviceWork {
 
 class JacobiWork final : public OnePassWork {
  public:
-  JacobiWork(const OffloadQueue& device, const cl::Program& program, Shape shape)
+  JacobiWork(const Queue& device, const cl::Program& program, Shape shape)
       : OnePassWork(device, program, Workload::jacobi, shape),
         columns_(static_cast<cl_uint>(shape.columns)),
         items_(divide_up(rows_, jacobi_band) * pitch_),
@@ -168,14 +168,14 @@ class JacobiWork final : public OnePassWork {
 
 }  // namespace
 
-std::unique_ptr<DeviceWork> make_offload_work(const OffloadQueue& device, const cl::Program& program,
-                                              Workload workload, Shape shape) {
+std::unique_ptr<DeviceWork> make_work(const Queue& device, const cl::Program& program, Workload workload,
+                                      Shape shape) {
   if (workload == Workload::jacobi)
     return std::make_unique<JacobiWork>(device, program, shape);
   return std::make_unique<OnePassWork>(device, program, workload, shape);
 }
 
-std::string offload_build_options() {
+std::string build_options() {
   // Some drivers print their warnings on the user's terminal.
   return fmt::format("-w -DBAND={}", jacobi_band);
 }

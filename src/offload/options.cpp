@@ -13,7 +13,7 @@
 namespace clsweep::offload {
 namespace {
 
-Job default_offload_job(Workload workload) {
+Job default_job(Workload workload) {
   switch (workload) {
     case Workload::add: return {workload, {1, 100'000'000}, Repeats{1}};
     case Workload::expsin: return {workload, {1, 1'000'000}, Repeats{1000}};
@@ -30,17 +30,17 @@ std::vector<Workload> chosen_workloads(const Arguments& arguments) {
   return workloads;
 }
 
-std::optional<Shape> asked_offload_shape(Workload workload, const Arguments& arguments) {
-  const auto elements = arguments.count("elements", max_offload_elements);
-  const auto rows = arguments.count("rows", max_offload_elements);
-  const auto columns = arguments.count("columns", max_offload_elements);
+std::optional<Shape> asked_shape(Workload workload, const Arguments& arguments) {
+  const auto elements = arguments.count("elements", max_elements);
+  const auto rows = arguments.count("rows", max_elements);
+  const auto columns = arguments.count("columns", max_elements);
   if (!is_matrix(workload) || !(rows || columns))
     return elements ? std::optional{scaled(workload, {1, 1}, static_cast<double>(*elements))} : std::nullopt;
 
   const Shape shape{rows ? *rows : *columns, columns ? *columns : *rows};
-  if (shape.rows > max_offload_elements / shape.columns)
+  if (shape.rows > max_elements / shape.columns)
     throw InputError(fmt::format("{} is over the limit of {} elements; give fewer --rows or --columns",
-                                 size_text(workload, shape), with_commas(max_offload_elements)));
+                                 size_text(workload, shape), with_commas(max_elements)));
   if (std::min(shape.rows, shape.columns) < shortest_side(workload))
     throw InputError(fmt::format("a grid of {} is all edge; give at least {} --rows and --columns",
                                  size_text(workload, shape), shortest_side(workload)));
@@ -83,15 +83,15 @@ std::vector<Job> offload_jobs(const Arguments& arguments) {
   }
   std::vector<Job> jobs;
   for (const Workload workload : workloads) {
-    Job& job = jobs.emplace_back(default_offload_job(workload));
-    job.shape = asked_offload_shape(workload, arguments).value_or(job.shape);
+    Job& job = jobs.emplace_back(default_job(workload));
+    job.shape = asked_shape(workload, arguments).value_or(job.shape);
     job.repeats.value = arguments.count("repeats", 1'000'000'000).value_or(job.repeats.value);
     job.way = arguments.choice<Way>("way").value_or(job.way);
   }
   return jobs;
 }
 
-void fit_offload_job(Job& job, const Arguments& arguments, const Room& room) {
+void fit_job(Job& job, const Arguments& arguments, const Room& room) {
   const auto reason = misfit(job.workload, job.shape, room);
   if (!reason)
     return;
@@ -100,7 +100,7 @@ void fit_offload_job(Job& job, const Arguments& arguments, const Room& room) {
   const auto largest = largest_fitting(job.workload, job.shape, room);
   if (!largest)
     throw InputError(problem + "; no size fits, so free some memory");
-  if (asked_offload_shape(job.workload, arguments))
+  if (asked_shape(job.workload, arguments))
     throw InputError(fmt::format("{}; use at most {}", problem, size_text(job.workload, *largest)));
   // Short of the limit, because free memory changes before the real run.
   job.shape = scaled(job.workload, *largest, 0.75);

@@ -9,7 +9,7 @@
 
 namespace clsweep::offload {
 
-inline constexpr std::uint64_t max_offload_elements = 1'000'000'000'000;
+inline constexpr std::uint64_t max_elements = 1'000'000'000'000;
 
 Options offload_options();
 
@@ -17,7 +17,7 @@ Options offload_options();
 std::vector<Job> offload_jobs(const Arguments& arguments);
 
 // A size that was asked for and does not fit is an InputError. A default one shrinks, with a notice.
-void fit_offload_job(Job& job, const Arguments& arguments, const Room& room);
+void fit_job(Job& job, const Arguments& arguments, const Room& room);
 
 // The words after `offload` that run just this job.
 std::vector<std::string> run_only_words(const Job& job, const DeviceInfo& device);

@@ -1,11 +1,8 @@
-#include "offload/parts.hpp"
-
 #include <algorithm>
 
+#include "offload/measuring.hpp"
 #include "offload/plan.hpp"
-#include "offload/run.hpp"
 #include "offload/timing.hpp"
-#include "offload/transfers.hpp"
 
 namespace clsweep::offload {
 namespace {

@@ -1,11 +1,10 @@
-#include "offload/run.hpp"
+#include <algorithm>
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/os.hpp"
 #include "base/text.hpp"
+#include "offload/measuring.hpp"
 #include "offload/timing.hpp"
 
 namespace clsweep::offload {

@@ -6,10 +6,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <stdexcept>
 
+#include "device/device_info.hpp"
+#include "device/watchdog.hpp"
 #include "offload/survey.hpp"
 
 namespace clsweep::offload {
@@ -88,5 +89,19 @@ class Session {
 };
 
 using OpenSession = std::function<std::unique_ptr<Session>()>;
+
+// What "all cores" means: OpenMP's number of threads.
+std::uint64_t thread_count();
+
+// The baseline that a device must beat. The arrays are untouched until `fill`, in which each thread writes
+// the part that it will work on.
+std::unique_ptr<HostWork> make_work(Workload workload, Shape shape);
+
+// Loads the drivers and has them list their devices, as every OpenCL program must. Only a process's first
+// OpenCL call pays for that. Failures are left for `discover` to explain.
+void load_platforms();
+
+// Throws DeviceError.
+std::unique_ptr<Session> open_session(const DeviceInfo& device, Watchdog& watchdog);
 
 }  // namespace clsweep::offload

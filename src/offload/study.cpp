@@ -5,10 +5,7 @@
 #include "base/errors.hpp"
 #include "curves/json_values.hpp"
 #include "offload/csv.hpp"
-#include "offload/figures.hpp"
-#include "offload/json.hpp"
-#include "offload/section.hpp"
-#include "offload/tables.hpp"
+#include "offload/views.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -21,14 +18,11 @@ Figure figure_of(std::string_view kind, Inputs files, const DeviceFilter& wanted
   if (findings.empty())
     throw InputError(
         fmt::format("--kind {} needs a file of 'clsweep offload' with an ok job of a chosen device", kind));
-  return kind == "time" ? offload_time_figure(findings) : offload_break_even_figure(findings);
+  return kind == "time" ? time_figure(findings) : break_even_figure(findings);
 }
 
 std::string text_of(Inputs files) {
-  std::vector<std::string> parts;
-  for (const Finding& finding : content_of<Finding>(files))
-    parts.push_back(offload_text(finding));
-  return join(parts, "\n");
+  return join(texts_of(content_of<Finding>(files), offload_text), "\n");
 }
 
 Json json_of(Inputs files) {

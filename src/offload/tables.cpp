@@ -1,17 +1,15 @@
-#include "offload/tables.hpp"
-
 #include <map>
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "offload/model.hpp"
-#include "offload/verdict.hpp"
+#include "offload/views.hpp"
 
 namespace clsweep::offload {
 namespace {
 
-constexpr ByName<Phase, std::string_view> offload_phase_titles{
+constexpr ByName<Phase, std::string_view> phase_titles{
     {"Platforms", "Context", "Build, cached", "Allocate", "First touch", "Upload", "Launch and wait",
      "Kernel", "Reduce and read", "Download", "Release", "Shut down"}};
 
@@ -24,8 +22,8 @@ std::uint64_t two_leading_digits(std::uint64_t number) {
   return number < 100 ? number : 10 * two_leading_digits(divide_up(number, 10));
 }
 
-OffloadBlock offload_transfer_block(const Survey& survey) {
-  OffloadBlock block{.title = "Transfers in GB/s, each proved to have arrived", .table = {{{"Size"}}}};
+Block transfer_block(const Survey& survey) {
+  Block block{.title = "Transfers in GB/s, each proved to have arrived", .table = {{{"Size"}}}};
   for (const auto memory : values_of<HostMemory>())
     for (const auto direction : values_of<Direction>())
       block.table.headings.push_back({fmt::format("{}\n{}", name(memory), name(direction))});
@@ -44,7 +42,7 @@ OffloadBlock offload_transfer_block(const Survey& survey) {
   return block;
 }
 
-OffloadBlock offload_reduction_block(const ReductionCosts& costs) {
+Block reduction_block(const ReductionCosts& costs) {
   const auto iteration = [&](Scheme scheme) { return describe(costs.iteration[scheme]); };
   return {
       "An iteration, with the largest change read back",
@@ -72,22 +70,22 @@ std::string real_run_text(const Survey& survey, const Conclusion& conclusion) {
       100 * comparison.error.value);
 }
 
-OffloadBlock offload_time_block(const Survey& survey, const Conclusion& conclusion) {
-  OffloadBlock block{.title = "Where the time goes",
-                     .table = {{{"Phase", Align::left},
-                                {"Each"},
-                                {"Paid\nper", Align::left},
-                                {"Copy on\nevery call"},
-                                {"Copy\nonce"},
-                                {"Already on\nthe device"},
-                                {"Real\nrun"}}}};
+Block time_block(const Survey& survey, const Conclusion& conclusion) {
+  Block block{.title = "Where the time goes",
+              .table = {{{"Phase", Align::left},
+                         {"Each"},
+                         {"Paid\nper", Align::left},
+                         {"Copy on\nevery call"},
+                         {"Copy\nonce"},
+                         {"Already on\nthe device"},
+                         {"Real\nrun"}}}};
   const PhaseTimes real = conclusion.comparison ? conclusion.comparison->real : PhaseTimes{};
   for (const Phase phase : values_of<Phase>()) {
     if (phase == Phase::reduction && !survey.reduction)
       continue;
     const Seconds each =
         (paid_per(phase) == PaidPer::process ? survey.startup : conclusion.costs.device)[phase];
-    std::vector<std::string> row{std::string{offload_phase_titles[phase]}, describe(each),
+    std::vector<std::string> row{std::string{phase_titles[phase]}, describe(each),
                                  std::string{name(paid_per(phase))}};
     for (const Verdict& verdict : conclusion.verdicts.values)
       row.push_back(time_or_blank(verdict.predicted[phase]));
@@ -119,11 +117,11 @@ OffloadBlock offload_time_block(const Survey& survey, const Conclusion& conclusi
   return block;
 }
 
-OffloadBlock offload_verdict_block(const Survey& survey, const Conclusion& conclusion) {
-  OffloadBlock block{.title = "Break-even against all cores, and verdict",
-                     .table = {{{"Way of working", Align::left},
-                                {"Elements,\nat " + calls_text(survey.job.repeats)},
-                                {"Calls,\nat this size"}}}};
+Block verdict_block(const Survey& survey, const Conclusion& conclusion) {
+  Block block{.title = "Break-even against all cores, and verdict",
+              .table = {{{"Way of working", Align::left},
+                         {"Elements,\nat " + calls_text(survey.job.repeats)},
+                         {"Calls,\nat this size"}}}};
   for (const Verdict& verdict : conclusion.verdicts.values) {
     block.table.rows.push_back({std::string{title_of(verdict.way)}, break_even_text(verdict.break_even_size),
                                 break_even_text(verdict.break_even_repeats)});
@@ -153,24 +151,24 @@ std::string offload_heading(const Survey& survey) {
   return fmt::format("{}, on {}", job_text(survey.job), survey.stamp.source().device);
 }
 
-std::string offload_failure_text(const Survey& survey) {
+std::string failure_text(const Survey& survey) {
   return fmt::format("No figures ({}): {}.", name(survey.status), survey.note);
 }
 
-std::vector<OffloadBlock> offload_blocks(const Survey& survey, const Conclusion& conclusion) {
-  std::vector<OffloadBlock> blocks{offload_transfer_block(survey)};
+std::vector<Block> blocks_of(const Survey& survey, const Conclusion& conclusion) {
+  std::vector<Block> blocks{transfer_block(survey)};
   if (survey.reduction)
-    blocks.push_back(offload_reduction_block(*survey.reduction));
-  blocks.push_back(offload_time_block(survey, conclusion));
-  blocks.push_back(offload_verdict_block(survey, conclusion));
+    blocks.push_back(reduction_block(*survey.reduction));
+  blocks.push_back(time_block(survey, conclusion));
+  blocks.push_back(verdict_block(survey, conclusion));
   return blocks;
 }
 
 std::string offload_text(const Finding& finding) {
   std::string text = wrapped(offload_heading(finding.survey), "== ");
   if (!finding.conclusion)
-    return text + wrapped(offload_failure_text(finding.survey));
-  for (const OffloadBlock& block : offload_blocks(finding.survey, *finding.conclusion)) {
+    return text + wrapped(failure_text(finding.survey));
+  for (const Block& block : blocks_of(finding.survey, *finding.conclusion)) {
     text += "\n" + wrapped(block.title) + table_text(block.table) + (block.paragraphs.empty() ? "" : "\n");
     for (const std::string& paragraph : block.paragraphs)
       text += wrapped(paragraph);

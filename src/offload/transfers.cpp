@@ -1,11 +1,8 @@
-#include "offload/transfers.hpp"
-
 #include <fmt/format.h>
-
-#include <algorithm>
 
 #include "base/statistics.hpp"
 #include "base/text.hpp"
+#include "offload/measuring.hpp"
 #include "offload/timing.hpp"
 
 namespace clsweep::offload {

@@ -1,9 +1,6 @@
-#include "offload/verdict.hpp"
+#include <algorithm>
 
 #include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
 
 #include "base/text.hpp"
 #include "offload/model.hpp"

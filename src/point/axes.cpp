@@ -10,6 +10,7 @@
 #include "base/arguments.hpp"
 #include "base/list.hpp"
 #include "point/hints.hpp"
+#include "point/point.hpp"
 
 namespace clsweep {
 namespace {
@@ -49,10 +50,7 @@ Words each_once(std::string_view list, const Convert& convert) {
   std::set<decltype(convert(std::string{}))> values;
   for (const std::string& word : split(list, ","))
     values.insert(convert(word));
-  Words words;
-  for (const auto& value : values)
-    words.push_back(to_word(value));
-  return words;
+  return texts_of(values, [](const auto& value) { return to_word(value); });
 }
 
 template <Named E>
@@ -62,10 +60,7 @@ Words choices(std::string_view option, std::string_view list) {
 
 template <std::uint64_t most>
 Words counts(std::string_view option, std::string_view list) {
-  Words words;
-  for (const std::uint64_t count : parse_counts(option, list, most))
-    words.push_back(std::to_string(count));
-  return words;
+  return texts_of(parse_counts(option, list, most), [](auto count) { return std::to_string(count); });
 }
 
 Words widths(std::string_view option, std::string_view list) {
@@ -174,6 +169,24 @@ std::string label_of(const WorkKey& work, const std::function<bool(const SweepAx
       parts.push_back(entry.label != nullptr ? entry.label(work) : entry.text(work));
   std::erase(parts, "");
   return printable(join(parts, " "));
+}
+
+WorkKey work_key(const Point& point, Method method) {
+  WorkKey work{.method = std::string{name(method)}, .array = point.array};
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.word != nullptr)
+      axis.assign(work, axis.word(point.variant));
+  return work;
+}
+
+std::string describe(const Variant& variant) {
+  const WorkKey work = work_key({variant}, {});
+  return label_of(work, [](const SweepAxis& axis) { return axis.word != nullptr; });
+}
+
+std::string describe(const Point& point) {
+  return fmt::format("{}, {} of {}, {} arrays", describe(point.variant), counted(point.groups.value, "group"),
+                     point.group_size.value, describe(point.array));
 }
 
 }  // namespace clsweep

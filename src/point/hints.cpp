@@ -30,9 +30,7 @@ std::vector<std::string> hint_words(std::string_view hints) {
 }
 
 std::string all_hint_names() {
-  std::vector<std::string_view> names(known_hints.size());
-  std::ranges::transform(known_hints, names.begin(), &Hint::name);
-  return join(names, ", ");
+  return join(texts_of(known_hints, [](const Hint& hint) { return hint.name; }), ", ");
 }
 
 std::string parse_hints(std::string_view text) {

@@ -1,10 +1,11 @@
-#include "render/annotate.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <set>
+#include <utility>
+
+#include "render/layout.hpp"
 
 namespace clsweep {
 namespace {

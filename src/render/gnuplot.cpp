@@ -1,9 +1,11 @@
 #include "render/gnuplot.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.hpp"
 #include "render/layout.hpp"
@@ -13,14 +15,9 @@ namespace {
 
 // Inside single quotes gnuplot runs no backticks and expands no macros or escapes.
 std::string gnuplot_string(std::string_view text) {
-  std::string quoted = "'";
-  for (const char letter : printable(text)) {
-    // Its SVG terminal passes "&#x" through as markup; a word joiner, which shows as nothing, parts them.
-    if (letter == '#' && quoted.back() == '&')
-      quoted += "\u2060";
-    quoted.append(letter == '\'' ? 2 : 1, letter);
-  }
-  return quoted + "'";
+  // Its SVG terminal passes "&#x" through as markup; a word joiner, which shows as nothing, parts them.
+  const std::string parted = boost::replace_all_copy(printable(text), "&#", "&\u2060#");
+  return "'" + boost::replace_all_copy(parted, "'", "''") + "'";
 }
 
 std::string gnuplot_colour(Colour colour) {
@@ -108,9 +105,8 @@ struct Sheet {
 std::string gnuplot_axis(char letter, const FittedAxis& axis) {
   std::vector<std::string> ticks;
   for (const Tick& tick : axis.ticks) {
-    std::string label;  // gnuplot takes it for a format.
-    for (const char character : tick.label)
-      label.append(character == '%' ? 2 : 1, character);
+    const std::string label =
+        boost::replace_all_copy(tick.label, "%", "%%");  // gnuplot takes it for a format.
     ticks.push_back(fmt::format("{} {:.10e}", gnuplot_string(label), tick.value));
   }
   return fmt::format(

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/embedded.hpp"
-#include "base/version.hpp"
 
 namespace clsweep {
 

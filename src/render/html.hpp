@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "render/figure.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -73,5 +74,9 @@ Html folded(std::string_view summary, const Html& body);
 
 // The whole document, with its style and script inside.
 std::string page(std::string_view title, const std::vector<Section>& sections);
+
+// A <figure> with an inline SVG for each panel, so that panels stack on a narrow screen. Every sample, cell
+// and segment shows its values on hover. It needs no gnuplot.
+Html inline_figure(const Figure& figure);
 
 }  // namespace clsweep

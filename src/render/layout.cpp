@@ -1,11 +1,9 @@
 #include "render/layout.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
+#include <iterator>
 
-#include "render/annotate.hpp"
+#include <fmt/format.h>
 
 namespace clsweep {
 namespace {

@@ -1,6 +1,7 @@
-#include "render/markdown.hpp"
+#include <algorithm>
 
 #include "base/text.hpp"
+#include "render/table.hpp"
 
 namespace clsweep {
 

@@ -1,8 +1,9 @@
-#include "render/svg.hpp"
-
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
+#include "render/html.hpp"
 #include "render/layout.hpp"
 
 namespace clsweep {

@@ -37,4 +37,9 @@ std::string warnings_text(const std::vector<std::string>& warnings);
 // The start of a long text, such as a build log.
 std::string clipped(std::string_view text);
 
+// Text that renders as itself, on one line: no emphasis, link, mention, element or cell border.
+std::string markdown_text(std::string_view text);
+
+std::string markdown_table(const Table& table);
+
 }  // namespace clsweep

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
-#include "device/device_json.hpp"
+#include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/launcher.hpp"
 

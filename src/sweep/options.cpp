@@ -9,7 +9,7 @@
 #include "base/errors.hpp"
 #include "base/list.hpp"
 #include "device/choice.hpp"
-#include "kernel/user_kernel.hpp"
+#include "kernel/kernel.hpp"
 #include "point/hints.hpp"
 
 namespace clsweep {
@@ -87,11 +87,7 @@ Request read_request(const Arguments& arguments) {
 
 template <class T, class Spell>
 std::string spelled(const std::vector<T>& values, const Spell& spell) {
-  std::vector<std::string> words;
-  words.reserve(values.size());
-  for (const T& value : values)
-    words.emplace_back(spell(value));
-  return values.empty() ? "default" : join(words, ",");
+  return values.empty() ? "default" : join(texts_of(values, spell), ",");
 }
 
 // A user's kernel is named with a checksum of what it is, so that an edited one does not resume the old rows.

@@ -2,7 +2,7 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
-#include "kernel/emit.hpp"
+#include "kernel/source.hpp"
 #include "sweep/sweep_run.hpp"
 #include "sweep/tune.hpp"
 
@@ -17,7 +17,7 @@ Options tune_options() {
       {"emit", "FILE.cl",
        "Write the chosen kernel as stand-alone OpenCL C; with several kernels, FILE-KERNEL.cl for each"},
       {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
-      {"json", "", "Print JSON"}};
+      json_option};
 }
 
 enum class Winner { fastest, leanest };

@@ -84,22 +84,18 @@ void read_records(const Columns<Record>& columns, CsvTable& table, Input& input,
     cells.push_back({table, table.column(column.name, column.presence)});
   while (table.next()) {
     Record record;
-    std::string key;
-    for (const bool figures : {false, true}) {
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        if ((columns[i].use == ColumnUse::figure) != figures || !table.has(cells[i].column) ||
-            (figures && record.status.value_or(Status::ok) != Status::ok))
-          continue;
-        columns[i].read(record, cells[i]);
-      }
-    }
-    const Stamp stamp = stamps.read([&] {
+    for (const bool figures : {false, true})
+      for (std::size_t i = 0;
+           i < columns.size() && (!figures || record.status.value_or(Status::ok) == Status::ok); ++i)
+        if ((columns[i].use == ColumnUse::figure) == figures && table.has(cells[i].column))
+          columns[i].read(record, cells[i]);
+    const auto key = [&] {
+      std::string cells_so_far;
       for (const Column<Record>& column : columns)
-        if (column.use == ColumnUse::key)
-          key.append(column.write(record)).append(",");
-      return key;
-    });
-    take(stamp, record);
+        cells_so_far += column.use == ColumnUse::key ? column.write(record) + "," : "";
+      return cells_so_far;
+    };
+    take(stamps.read(key), record);
   }
 }
 

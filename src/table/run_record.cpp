@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "base/version.hpp"
 
 namespace clsweep {
 namespace {

@@ -8,8 +8,13 @@ from harness import ROOT
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 TABLE_ROW = re.compile(r"^\| `(\w+)` \|.*\|([^|]+)\|$", re.MULTILINE)
+# The files that talk to a device. Logic stays in the others, where a simulated one can test it.
+TALKS_TO_A_DEVICE = re.compile(r"\w+/opencl_\w+|device/(context|discovery|query|vendor)"
+                               r"|kernel/(array_pool|bound_kernel|checker|support_program)")
 # Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
 PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h"}
+OPENCL_HEADERS = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.hpp")
+                  if re.search(r"\bcl::\w+ \w+;\|<CL/", path.read_text(encoding="utf-8"))}
 
 
 def allowed_includes() -> dict[str, set[str]]:
@@ -27,12 +32,15 @@ def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
         top = header.split("/")[0]
         if ".." in header:
             return False
-        if top in allowed:
+        if top in ("CL", "OpenCL") or header in OPENCL_HEADERS:
+            if not TALKS_TO_A_DEVICE.fullmatch(str(path.with_suffix(""))):
+                return False
+        if top in allowed and "/" in header:
             return top in allowed[path.parts[0]]
         if top in ("CL", "OpenCL"):
-            return path.parts[0] == "opencl"
+            return True
         is_standard = re.fullmatch(r"\w+", header) is not None
-        return is_standard or top in PORTABLE_LIBRARIES or path.match("core/os*.cpp")
+        return is_standard or top in PORTABLE_LIBRARIES or path.match("base/os*.cpp")
 
     return [header for header in INCLUDE.findall(text) if not permitted(header)]
 
@@ -53,9 +61,9 @@ class Layout(unittest.TestCase):
                 self.assertEqual(breaches(file, path.read_text(encoding="utf-8"), allowed), [])
 
     def test_each_kind_of_breach_is_found(self) -> None:
-        for file, header in [("core/x.cpp", "plan/list.hpp"), ("stats/x.cpp", "core/units.hpp"),
-                             ("present/x.hpp", "opencl/context.hpp"), ("core/x.cpp", "core/../cli/console.hpp"),
-                             ("cli/x.cpp", "CL/cl.h"), ("core/os.cpp", "CL/cl.h"), ("opencl/x.cpp", "dlfcn.h"),
-                             ("core/text.cpp", "sys/stat.h"), ("core/os.hpp", "unistd.h")]:
+        for file, header in [("base/x.cpp", "point/row.hpp"), ("render/x.cpp", "table/loader.hpp"),
+                             ("memory/x.hpp", "offload/job.hpp"), ("base/x.cpp", "base/../cli/commands.hpp"),
+                             ("cli/x.cpp", "CL/cl.h"), ("sweep/x.cpp", "device/context.hpp"),
+                             ("device/x.cpp", "dlfcn.h"), ("base/text.cpp", "sys/stat.h"), ("base/os.hpp", "unistd.h")]:
             with self.subTest(file=file, header=header):
                 self.assertEqual(breaches(file, f'#include "{header}"\n', allowed_includes()), [header])

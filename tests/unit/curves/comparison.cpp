@@ -10,7 +10,7 @@ Comparison compared(double factor, std::uint64_t most_groups, Share half_width) 
   Rates now = doubling_rates();
   for (auto& [groups, rate] : now)
     rate *= groups <= most_groups ? factor : 1;
-  const std::vector base{rows_of(doubling_rates(), {.half_width = half_width})};
+  const std::vector<std::vector<Row>> base{rows_of(doubling_rates(), {.half_width = half_width})};
   return compare_runs(base, rows_of(now, {.half_width = half_width}), default_tolerance,
                       Completion::finished);
 }
@@ -33,7 +33,7 @@ TEST_CASE("three neighbours that lose are a region") {
 }
 
 TEST_CASE("a skipped point fails the gate only on the baseline's own model") {
-  const std::vector base{rows_of({{1, 10}, {2, 20}})};
+  const std::vector<std::vector<Row>> base{rows_of({{1, 10}, {2, 20}})};
   for (const std::string device : {"Model A", "Model B"}) {
     std::vector<Row> now = rows_of({{1, 10}, {2, 20}}, {.device = device});
     now[1].status = Status::skipped;

@@ -1,6 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "kernel/opencl_device.hpp"
+#include "kernel/device.hpp"
 #include "pocl.hpp"
 #include "support/catch.hpp"
 

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "device/context.hpp"
-#include "kernel/emit.hpp"
+#include "kernel/source.hpp"
 #include "pocl.hpp"
 #include "support/catch.hpp"
 

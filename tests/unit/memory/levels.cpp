@@ -11,8 +11,7 @@
 #include "support/catch.hpp"
 #include "support/rows.hpp"
 
-using namespace clsweep;
-
+namespace clsweep::memory {
 namespace {
 
 using LatencyModel = std::function<double(Bytes)>;
@@ -48,7 +47,7 @@ LatencyModel split_l2_gpu() {
 
 std::vector<std::string> level_names(const MemoryCurve& curve) {
   std::vector<std::string> names(curve.levels.size());
-  std::ranges::transform(curve.levels, names.begin(), &MemoryLevel::name);
+  std::ranges::transform(curve.levels, names.begin(), &Level::name);
   return names;
 }
 
@@ -148,3 +147,5 @@ TEST_CASE("rows are sorted into one curve for each device, without the wrong one
   CHECK((curves[0].rows.at(0).footprint == KiB && curves[0].rows.at(1).footprint == MiB));
   CHECK((curves[1].source.device == "A" && curves[1].rows.size() == 1));
 }
+
+}  // namespace clsweep::memory

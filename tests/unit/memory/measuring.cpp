@@ -7,15 +7,13 @@
 #include "memory/measuring.hpp"
 #include "support/catch.hpp"
 
-using namespace clsweep;
-using namespace clsweep::measure;
-
+namespace clsweep::memory {
 namespace {
 
 enum class Defect { none, short_chase, lost_tile };
 
 // A launch costs 30 us, and its first lap of a small chain misses the first-level cache.
-class SimulatedProbe final : public MemoryProbe {
+class SimulatedProbe final : public Probe {
  public:
   SimulatedProbe(Nanoseconds latency, Gbps bandwidth, Defect defect = Defect::none)
       : latency_(latency), bandwidth_(bandwidth), defect_(defect) {}
@@ -121,3 +119,5 @@ TEST_CASE("a device that skips work gives no figure") {
   CHECK_FALSE(row.latency);
   CHECK_FALSE(row.bandwidth);
 }
+
+}  // namespace clsweep::memory

@@ -1,11 +1,12 @@
 // The host's code against the formulas, since it is the reference for the device's.
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <set>
 
-#include "offload/host_work.hpp"
+#include "offload/sides.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

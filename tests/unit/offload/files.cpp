@@ -3,10 +3,8 @@
 #include "base/files.hpp"
 #include "example.hpp"
 #include "offload/csv.hpp"
-#include "offload/figures.hpp"
-#include "offload/json.hpp"
-#include "offload/section.hpp"
-#include "offload/verdict.hpp"
+#include "offload/model.hpp"
+#include "offload/views.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -80,8 +78,8 @@ TEST_CASE("the sample of format 1 opens, and makes both figures") {
     findings.push_back(conclude(survey));
   REQUIRE(findings.size() == 1);
   CHECK(findings.front().conclusion.value().comparison);
-  CHECK(offload_break_even_figure(findings).panels.size() == 2);
-  const auto bars = std::get<Bars>(offload_time_figure(findings).panels.at(0).content);
+  CHECK(break_even_figure(findings).panels.size() == 2);
+  const auto bars = std::get<Bars>(time_figure(findings).panels.at(0).content);
   double whole = 0;
   for (const Segment& segment : bars.bars.at(1).segments)
     whole += segment.value;
@@ -92,8 +90,8 @@ TEST_CASE("the sample of format 1 opens, and makes both figures") {
 TEST_CASE("a run's times are found among a driver's own output") {
   OffloadRun run;
   run.phases[Phase::kernel] = Seconds{0.25};
-  CHECK(find_offload_run("driver says\n1\n" + offload_run_json(run)).value().phases == run.phases);
-  CHECK_FALSE(find_offload_run("Segmentation fault\n"));
+  CHECK(find_run("driver says\n1\n" + run_json(run)).value().phases == run.phases);
+  CHECK_FALSE(find_run("Segmentation fault\n"));
 }
 
 }  // namespace clsweep::offload

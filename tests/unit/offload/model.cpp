@@ -1,8 +1,9 @@
-#include "offload/model.hpp"
+#include <algorithm>
+
 #include "example.hpp"
+#include "offload/model.hpp"
 #include "offload/plan.hpp"
-#include "offload/tables.hpp"
-#include "offload/verdict.hpp"
+#include "offload/views.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

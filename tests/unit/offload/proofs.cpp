@@ -1,11 +1,10 @@
 // Devices that lose data or put off their work, and the checks that must notice.
 
 #include <cstring>
-#include <thread>
+#include <utility>
 
-#include "offload/host_work.hpp"
-#include "offload/run.hpp"
-#include "offload/transfers.hpp"
+#include "offload/measuring.hpp"
+#include "offload/sides.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

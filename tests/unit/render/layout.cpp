@@ -1,12 +1,11 @@
-#include "render/layout.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <random>
 
 #include "render/gnuplot.hpp"
-#include "render/svg.hpp"
+#include "render/html.hpp"
+#include "render/layout.hpp"
 #include "support/catch.hpp"
 
 using namespace clsweep;

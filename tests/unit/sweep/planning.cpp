@@ -1,4 +1,4 @@
-#include "kernel/user_kernel.hpp"
+#include "kernel/kernel.hpp"
 #include "kernel/variants.hpp"
 #include "support/catch.hpp"
 #include "sweep/array_size.hpp"

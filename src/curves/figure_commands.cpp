@@ -4,7 +4,8 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
-#include "curves/fleet_figure.hpp"
+#include "curves/fleet_views.hpp"
+#include "curves/report.hpp"
 #include "curves/results.hpp"
 #include "curves/row_filter.hpp"
 #include "curves/sweep_figures.hpp"
@@ -33,7 +34,7 @@ Options plot_options(const Studies& studies) {
               "The figure: .svg, .png, .pdf, or .gp for a gnuplot script with the data in it"},
              {"kind", join(plot_kinds(studies), "|"), fmt::format("What to draw (default: {})", defaults)}} +
          filter_options() +
-         Options{{"threshold", "PERCENT", "The share of the peak that counts as saturated (default: 90)"},
+         Options{threshold_option,
                  {"tolerance", "PERCENT", "How far below its model's median a device is slow (default: 5)"},
                  {"log-y", "", "Put bandwidth on a log scale, for devices of very different speeds"},
                  {"title", "TEXT", "The figure's title"},
@@ -123,6 +124,31 @@ Outcome run_plot(const Studies& studies, const Arguments& arguments) {
   return Outcome::success;
 }
 
+Options report_options() {
+  return {{"output,o", "FILE", "The page to write, ending in .html"},
+          threshold_option,
+          {"tolerance", "PERCENT", "How far below its model's median a device is slow (default: 5)"},
+          {"title", "TEXT", "The page's title"},
+          {"force", "", "Overwrite the page if it exists"}};
+}
+
+Outcome run_report(const Studies& studies, const Arguments& arguments) {
+  const auto& files = arguments.required_files();
+  const std::filesystem::path output = arguments.required("output");
+  // A slip such as `-o *.csv --force` must not cost a measurement.
+  if (const std::string extension = lower_case(output.extension().string());
+      extension != ".html" && extension != ".htm")
+    throw InputError(fmt::format("a report is an HTML page, so end the name {} in .html", output.string()));
+  const ReportOptions options{arguments.percent("threshold").value_or(default_threshold),
+                              arguments.percent("tolerance").value_or(default_tolerance),
+                              arguments.text("title")};
+  prepare_output(output, arguments.overwrite());
+  replace_file(output,
+               report_page(read_results(files, studies, Accepted::any, Unreadable::set_aside), options));
+  notice("Wrote " + output.string());
+  return Outcome::success;
+}
+
 }  // namespace
 
 Command plot_command(const Studies& studies) {
@@ -135,6 +161,18 @@ Command plot_command(const Studies& studies) {
           .takes_files = true,
           .options = plot_options(studies),
           .run = std::bind_front(run_plot, std::cref(studies))};
+}
+
+Command report_command(const Studies& studies) {
+  return {.name = "report",
+          .synopsis = "FILE... -o OUT.html",
+          .summary = "Write one offline page with the verdict, figures and tables",
+          .examples = {"clsweep report h100.csv -o h100.html",
+                       "clsweep report h100.csv h100-memory.csv h100-offload.csv -o h100.html",
+                       "clsweep report nodes/*.csv -o cluster.html"},
+          .takes_files = true,
+          .options = report_options(),
+          .run = std::bind_front(run_report, std::cref(studies))};
 }
 
 }  // namespace clsweep

@@ -2,6 +2,9 @@
 // Doing a job on the device as a program would, and holding its result against the host's.
 
 #include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
 
 #include "offload/sides.hpp"
 
@@ -20,5 +23,17 @@ void check_on_host(const Job& job, HostWork& host, float change);
 // The whole job from the opening of the context to its release, of which a resident job counts only the
 // calls. The result is checked, off the clock. Throws Disagreement.
 PhaseTimes run_job(const Job& job, HostWork& host, const OpenSession& open);
+
+// The parts of a job, each timed apart, from which its time is predicted.
+using ShowProgress = std::function<void(Share done, std::string_view label)>;
+
+// Fills in the survey's cold build, transfers, sizes, one-core time and reduction. `shapes` ascend, and hold
+// the job's own. Throws Disagreement.
+void measure_parts(Survey& survey, std::span<const Shape> shapes, Session& session,
+                   const MakeHostWork& make_host, const ShowProgress& show);
+
+// Times each of the ascending sizes in both directions, and proves that the data arrived. Throws
+// Disagreement.
+std::vector<Transfer> measure_transfers(Link& link, HostMemory memory, std::span<const Bytes> sizes);
 
 }  // namespace clsweep::offload

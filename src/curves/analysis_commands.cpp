@@ -1,15 +1,16 @@
 #include "base/console.hpp"
 #include "curves/analysis_json.hpp"
-#include "curves/contrast_summary.hpp"
+#include "curves/recommendation.hpp"
 #include "curves/results.hpp"
+#include "curves/summary.hpp"
 
 namespace clsweep {
 namespace {
 
 Options analyze_options() {
-  return {{"threshold", "PERCENT", "The share of the peak that counts as saturated (default: 90)"},
+  return {threshold_option,
           {"target", "GBPS", "Also show what each series needs to reach this bandwidth"},
-          {"json", "", "Print JSON"}};
+          json_option};
 }
 
 Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
@@ -30,6 +31,24 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   return Outcome::success;
 }
 
+Options recommend_options() {
+  return {json_option};
+}
+
+Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
+  const Results results = read_results(arguments.required_files(), studies, Accepted::sweeps);
+  std::set<DeviceKey> devices;
+  for (const Row& row : results.rows)
+    devices.insert(row.source());
+  warn_of_bad_rows(results.rows);
+  const std::vector<Series> series = trusted_series(results.rows);
+  const Advice advice = recommend(series, devices);
+  const std::vector<std::string> warnings = unfinished_warnings(results);
+  print(arguments.has("json") ? advice_json(advice, warnings)
+                              : advice_text(advice, Labels{list_of(results.rows)}) + warnings_text(warnings));
+  return Outcome::success;
+}
+
 }  // namespace
 
 Command analyze_command(const Studies& studies) {
@@ -41,6 +60,17 @@ Command analyze_command(const Studies& studies) {
           .takes_files = true,
           .options = analyze_options(),
           .run = std::bind_front(run_analyze, std::cref(studies))};
+}
+
+Command recommend_command(const Studies& studies) {
+  return {
+      .name = "recommend",
+      .synopsis = "FILE... [--json]",
+      .summary = "Pick the one launch configuration that does best on the worst of several devices",
+      .examples = {"clsweep recommend h100.csv mi300.csv arc.csv", "clsweep recommend sweeps/*.csv --json"},
+      .takes_files = true,
+      .options = recommend_options(),
+      .run = std::bind_front(run_recommend, std::cref(studies))};
 }
 
 }  // namespace clsweep

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "curves/fleet.hpp"
+#include "render/figure.hpp"
+#include "render/html.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -20,5 +22,10 @@ std::vector<std::string> fleet_sentences(const Fleet& fleet);
 
 // `unreadable` holds the error of each file that could not be read.
 std::string fleet_text(const Fleet& fleet, const std::vector<std::string>& unreadable);
+
+// A panel for each model whose devices could be held against each other; there may be none.
+Figure fleet_figure(const Fleet& fleet);
+
+Section fleet_section(const Fleet& fleet);
 
 }  // namespace clsweep
