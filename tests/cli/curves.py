@@ -73,5 +73,8 @@ def fleet_rows(count: int, slow: tuple[int, ...]) -> list[Row]:
             for groups in (512, 1024, 2048, 4096)]
 
 
+# One reverses the text after it, and the other is no character, so XML forbids it.
+UNSHOWABLE = "Model\u202e A\uffff"
+
 # Commands in gnuplot, markup in SVG and HTML, a format in C and fmt, and an escape in a terminal.
 HOSTILE = "A`touch ran`'; system('touch ran') #\n<img src=x onerror=alert(1)> &#x3c; \"%s%n {0} @x\x1b[31m\\"

@@ -2,7 +2,7 @@
 
 import json
 
-from curves import HOSTILE, sweep_rows, without_bandwidth, write_rows
+from curves import HOSTILE, UNSHOWABLE, sweep_rows, without_bandwidth, write_rows
 from harness import ROOT, CommandTest
 
 
@@ -80,6 +80,14 @@ class Analyze(CommandTest):
             shown = self.clsweep(*command, path).stdout
             self.assertIn("touch ran", shown)
             self.assertNotIn("\x1b", shown)
+
+    def test_a_name_cannot_reorder_the_text_around_it(self):
+        path = write_rows(self.dir / "x.csv", sweep_rows(UNSHOWABLE))
+        self.clsweep("report", path, "-o", "x.html")
+        for shown in (*(self.clsweep(command, path).stdout for command in ("analyze", "recommend", "fleet")),
+                      (self.dir / "x.html").read_text(encoding="utf-8")):
+            self.assertIn("Model", shown)
+            self.assertEqual({"\u202e", "\uffff"} & set(shown), set())
 
 
 class Recommend(CommandTest):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
-from curves import HOSTILE, Row, fleet_rows, sweep_rows, without_bandwidth, write_rows
+from curves import HOSTILE, UNSHOWABLE, Row, fleet_rows, sweep_rows, without_bandwidth, write_rows
 from harness import Argument, CommandTest
 
 
@@ -41,6 +41,11 @@ class Rendering(PlotTest):
                 self.clsweep("plot", run, "--kind", kind, "-o", f"{kind}.svg")
                 for text in ("Model A", "Model B", "Model C", label):
                     self.assertIn(text, self.svg_text(f"{kind}.svg"))
+
+    def test_a_name_cannot_spoil_the_svg_or_reorder_its_text(self) -> None:
+        self.clsweep("plot", write_rows(self.dir / "run.csv", sweep_rows(UNSHOWABLE)), "-o", "figure.svg")
+        self.assertIn("Model", self.svg_text("figure.svg"))
+        self.assertNotIn("\u202e", self.svg_text("figure.svg"))
 
     def test_the_extension_chooses_the_format(self) -> None:
         run = write_rows(self.dir / "run.csv", sweep_rows(kernels=("add",), sizes=(64,)))

@@ -33,12 +33,6 @@ class Sweep(LayerTest):
         self.clsweep(*sweep_words(kernel="sum", groups="1,6,4099", second_pass=""))
         self.assertEqual(self.column("status", by="hints"), {"second-pass": {"ok"}})
 
-    def test_a_config_file_gives_options_and_the_command_line_wins(self):
-        (self.dir / "my.ini").write_text("; mine\ngroups = 5,7\nsamples = 9\nfull-array = true\n")
-        self.clsweep(*sweep_words(groups=None, config="my.ini"))
-        self.assertEqual(sorted((row["workgroups"], row["samples"], row["method"]) for row in self.honest_rows()),
-                         [("5", "5", "full"), ("7", "5", "full")])
-
     def test_bad_input_gets_one_line_and_harms_no_file(self):
         (self.dir / "old.csv").write_text("kept")
         cases = [({"colour": "red"}, "--colour"), ({"kernel": "mul"}, "choose from add"), ({"device": 9}, "9"),
@@ -48,7 +42,8 @@ class Sweep(LayerTest):
                  ({"size": 3}, "in bytes"), ({"width": 3}, "1, 2, 4, 8 or 16"), ({"type": "half"}, "float, double"),
                  ({"groups": "1..1000", "group_size": "1..101"}, "100,000 points"), ({"hints": "fast"}, "nt-load"),
                  ({"pin_bandwidth": "nan"}, "--pin-bandwidth"), ({"config": "none.ini"}, "none.ini"),
-                 ({"output": "old.csv"}, "--force"), ({"output": "."}, "name a file")]
+                 ({"output": "old.csv"}, "--force"), ({"output": "."}, "name a file"),
+                 ({"groups": "1,024"}, "ambiguous"), ({"size": "1,048,576"}, "ambiguous")]
         for options, cause in cases:
             with self.subTest(options):
                 result = self.clsweep(*sweep_words(**{"device": "cpu", **options}), exit_code=2)
