@@ -83,6 +83,19 @@ class Clocks(LayerTest):
         [row] = self.honest_rows()
         self.assertTrue(0.015 <= float(row["seconds_per_launch"]) < 0.5, row)
 
+    def test_a_timer_that_ticks_each_millisecond_gives_way_to_the_host(self) -> None:
+        # Arrays that take a few ticks, so that the event times look plausible.
+        self.layered(sweep_words(size="64MiB"), clock="coarse")
+        self.assertEqual(self.column("timer", by="status"), {"ok": {"host"}})
+
+    def test_a_window_that_shrank_while_the_host_stalled_grows_back(self) -> None:
+        self.layered(sweep_words(size="64MiB", groups=1, group_size=64, samples=None), clock="constant",
+                     fault="stall", stalls=20, milliseconds=8)
+        [row] = self.honest_rows()
+        # A collapsed window has a few KiB, and a sound one some MiB.
+        self.assertEqual(row["status"], "ok")
+        self.assertGreater(int(row["bytes_per_launch"]), 64 * 1024)
+
 
 class Flags(LayerTest):
     def flagged(self, flag: str) -> set[bool]:

@@ -3,12 +3,15 @@
 //   long         20 times too long
 //   constant     always 1 ns
 //   backwards    ending before they start
+//   coarse       they tick once a millisecond, and the device says so
 //   unavailable  the query fails
 
 #include "layer.hpp"
 
 namespace layer {
 namespace {
+
+constexpr cl_ulong coarse_tick_ns = 1'000'000;
 
 cl_icd_dispatch below;
 std::string bend;
@@ -26,7 +29,15 @@ cl_int bent_time(cl_event event, cl_profiling_info property, size_t room, void* 
     time = property == CL_PROFILING_COMMAND_END ? 1 : 0;
   else if (bend == "backwards")
     time = ~time;
+  else if (bend == "coarse")
+    time -= time % coarse_tick_ns;
   return answer(bytes_of(time), room, value, size);
+}
+
+cl_int coarse_device(cl_device_id device, cl_device_info property, size_t room, void* value, size_t* size) {
+  return property == CL_DEVICE_PROFILING_TIMER_RESOLUTION
+             ? answer(bytes_of(std::size_t{coarse_tick_ns}), room, value, size)
+             : below.clGetDeviceInfo(device, property, room, value, size);
 }
 
 }  // namespace
@@ -36,6 +47,8 @@ void install_clock(cl_icd_dispatch& table) {
   bend = setting("LAYER_PERSONA") == "apple" ? "short" : setting("LAYER_CLOCK");
   if (!bend.empty())
     table.clGetEventProfilingInfo = bent_time;
+  if (bend == "coarse")
+    table.clGetDeviceInfo = coarse_device;
 }
 
 }  // namespace layer

@@ -5,6 +5,9 @@
 //   hang             the launch never starts
 //   slow             the call takes LAYER_MILLISECONDS, divided by the number of groups
 //   uneven           the call takes from none to four times LAYER_MILLISECONDS, in turn
+//   stall            the first LAYER_STALLS calls take LAYER_MILLISECONDS, as on a host that was busy
+//   segfault, abort  the process dies of that signal
+//   exit             the process ends there and then, with the code LAYER_STATUS
 //   throw            the call throws a std::logic_error, which stands for a bug in clsweep
 //   pause            the call waits, while the file that LAYER_PAUSE names exists, for the test to delete it
 //   lose_last_group  the last workgroup of every measured kernel does nothing
@@ -14,9 +17,13 @@
 //   allocation       buffers of LAYER_BYTES or more cannot be created
 //   lazy_allocation  they can, but from then on no launch works until they are released
 // Those up to pause strike measured kernels only: those with LAYER_GROUPS groups and of LAYER_GROUP_SIZE,
-// where these are set, after LAYER_AFTER such launches have passed.
+// where these are set, after LAYER_AFTER such launches have passed. A pause logs "process ID" first.
+
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <filesystem>
 #include <set>
 #include <stdexcept>
@@ -65,7 +72,26 @@ void delay(std::uint64_t milliseconds) {
   std::this_thread::sleep_for(std::chrono::milliseconds{milliseconds});
 }
 
+// Past the handlers of the driver and of sanitizers, and with no core file.
+void die_of(int signal) {
+  strike(CL_SUCCESS);
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
+  if (std::signal(signal, SIG_DFL) == SIG_ERR || std::raise(signal) != 0)
+    std::abort();
+}
+
+void end_process_if_asked() {
+  if (fault == "segfault")
+    die_of(SIGSEGV);
+  if (fault == "abort")
+    die_of(SIGABRT);
+  if (fault == "exit")
+    _exit(strike(static_cast<cl_int>(number("LAYER_STATUS"))));
+}
+
 void pause_for_test() {
+  record("process " + std::to_string(getpid()));
   const std::string gate = setting("LAYER_PAUSE");
   while (std::filesystem::exists(gate))
     delay(10);
@@ -91,6 +117,9 @@ cl_int faulty_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
       delay(number("LAYER_MILLISECONDS") * size / *global);
     if (fault == "uneven")
       delay(number("LAYER_MILLISECONDS") * (matching_launches % 5));
+    if (fault == "stall" && matching_launches <= number("LAYER_AFTER") + number("LAYER_STALLS"))
+      delay(number("LAYER_MILLISECONDS"));
+    end_process_if_asked();
     if (fault == "throw") {
       strike(CL_SUCCESS);
       throw std::logic_error{"a broken invariant"};
