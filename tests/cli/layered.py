@@ -1,7 +1,9 @@
 """Runs the executable over the test layer of tests/layer, whose source files list its settings."""
 
+import signal
 import subprocess
 import time
+from pathlib import Path
 from typing import Any, NamedTuple, Optional
 
 from harness import BUILD, CLSWEEP, Argument, CommandTest, environment
@@ -28,6 +30,15 @@ def sweep_words(output: str = "out.csv", **options: Optional[Argument]) -> list[
         if value is not None:
             words += ["--" + name.replace("_", "-")] + ([str(value)] if value != "" else [])
     return words
+
+
+def is_running(process: int) -> bool:
+    """An orphan stays a zombie where nothing reaps it, but it holds its files until its last thread has ended."""
+    try:
+        status = Path(f"/proc/{process}/status").read_text()
+    except OSError:
+        return False
+    return not ("State:\tZ" in status and "Threads:\t1\n" in status)
 
 
 class LayerTest(CommandTest):
@@ -72,15 +83,31 @@ class LayerTest(CommandTest):
     def release(self) -> None:
         (self.dir / "gate").unlink()
 
+    def paused_process(self) -> int:
+        """The one that measures, which is a child of the one that was started."""
+        return int(self.logged("process")[0])
+
+    def kill_paused(self, run: "subprocess.Popen[str]") -> None:
+        """Sends SIGKILL to the process that was started, and waits until the paused one has gone with it."""
+        run.kill()
+        self.assertEqual(run.wait(300), -signal.SIGKILL)
+        for _ in range(6000):
+            if not is_running(self.paused_process()):
+                return
+            time.sleep(0.01)
+        self.release()
+        self.fail("the measuring process outlived its parent")
+
     def until_hung(self, words: list[str], **settings: Any) -> tuple["subprocess.CompletedProcess[str]", int]:
         """Runs a command into a launch that hangs, and gives the --timeout that it had."""
-        # A heavily loaded host can exceed a short time-out before the fault has struck.
+        # A heavily loaded host can exceed a short time-out elsewhere too.
         for timeout in (2, 10, 60):
             result = self.clsweep(*words, "--timeout", timeout, "--force", exit_code=3,
                                   env=self.layer(fault="hang", **settings))
-            if self.logged("fault"):
+            rows = self.rows("out.csv") if (self.dir / "out.csv").exists() else []
+            if self.logged("fault") and [row["status"] for row in rows].count("failed") <= 1:
                 return result, timeout
-        self.fail("the fault never struck")
+        self.fail("the fault never struck, or other points failed too")
 
     def column(self, name: str, by: str = "workgroups") -> dict[str, set[str]]:
         """The values in one column of out.csv, for each value in another."""

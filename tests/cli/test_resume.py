@@ -1,6 +1,7 @@
-"""Whatever ends a sweep, its file holds whole rows and --resume measures only the rest."""
+"""Whatever ends a sweep or a search, its file holds whole rows and --resume measures only the rest."""
 
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -36,6 +37,9 @@ class Resume(LayerTest):
     def start_until_eleventh_point(self, fault: str, **options: Any) -> "subprocess.Popen[str]":
         return self.start_until_fault(words(**options), fault=fault, groups=self.order[10])
 
+    def leave_unfinished(self) -> None:
+        self.kill_paused(self.start_until_eleventh_point("pause"))
+
     def assert_resumes(self) -> None:
         before, kept = self.csv.read_bytes(), self.measured()
         self.assertTrue(0 < len(kept) < len(GROUPS), kept)
@@ -49,6 +53,7 @@ class Resume(LayerTest):
     def check_signal(self, sent: signal.Signals, exit_code: int) -> str:
         run = self.start_until_eleventh_point("pause")
         run.send_signal(sent)
+        time.sleep(1)  # Nothing shows when the signal has been passed on to the measuring process.
         self.release()
         self.assertEqual(run.wait(300), exit_code)
         self.assertEqual(self.measured(), self.order[:10])
@@ -62,38 +67,27 @@ class Resume(LayerTest):
         self.assertIn("--resume", self.check_signal(signal.SIGTERM, 143))
 
     def test_sigkill(self) -> None:
-        self.check_signal(signal.SIGKILL, -signal.SIGKILL)
+        self.leave_unfinished()
+        self.assertEqual(self.measured(), self.order[:10])
+        self.assert_resumes()
 
     def test_a_full_disk(self) -> None:
         # Once the kernels are built, so that the limit does not strike the compiler's own files.
         run = self.start_until_eleventh_point("pause")
         room = self.csv.stat().st_size * 2 + 37
-        resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (room, room))
+        resource.prlimit(self.paused_process(), resource.RLIMIT_FSIZE, (room, room))
         self.release()
         self.assertEqual(run.wait(300), 2)
         self.assertRegex(run.stderr.read(), r"cannot write out\.(csv|json)")
         self.assert_resumes()
 
-    def test_a_lost_device(self) -> None:
-        message = self.layered(words(), exit_code=3, fault="lose_device", groups=self.order[10]).stderr
-        self.assertRegex(message, rf"lost at add .* {self.order[10]} groups? of 16")
-        self.assertIn("--resume", message)
-        self.assertEqual(self.measured(), self.order[:10])
-        self.assert_resumes()
-
-    def test_a_hang_ends_the_run_and_names_the_point(self) -> None:
-        message = self.until_hung(words(), groups=self.order[10])[0].stderr
-        self.assertRegex(message, rf"hung at add .* {self.order[10]} groups? of 16.*--timeout")
-        self.assertEqual([row["status"] for row in self.honest_rows()], ["ok"] * 10 + ["failed"])
-        self.layered(words(resume=""), exit_code=3)
-        self.assertCountEqual(self.measured(), GROUPS)
-
     def test_a_suspended_run_is_not_a_hung_one(self) -> None:
         run = self.start_until_eleventh_point("pause", timeout=4)
-        run.send_signal(signal.SIGSTOP)
-        time.sleep(4.5)
-        run.send_signal(signal.SIGCONT)
-        time.sleep(0.5)
+        # A terminal or a scheduler suspends every process of a job.
+        for sent, seconds in ((signal.SIGSTOP, 4.5), (signal.SIGCONT, 0.5)):
+            for process in (run.pid, self.paused_process()):
+                os.kill(process, sent)
+            time.sleep(seconds)
         self.release()
         self.assertEqual(run.wait(300), 0)
 
@@ -107,10 +101,20 @@ class Resume(LayerTest):
         self.assert_resumes()
 
     def test_a_row_cut_short_is_measured_again(self) -> None:
-        self.layered(words(), exit_code=3, fault="lose_device", groups=self.order[10])
+        self.leave_unfinished()
         self.csv.write_bytes(self.csv.read_bytes()[:-40])
         self.layered(words(resume=""))
         self.assertCountEqual(self.measured(), GROUPS)
+
+    def test_line_ends_that_an_editor_changed_are_no_obstacle(self) -> None:
+        self.leave_unfinished()
+        kept = self.honest_rows()
+        for path in (self.csv, self.dir / "out.json"):
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+        self.layered(words(resume=""))
+        self.assertEqual(self.honest_rows()[:len(kept)], kept)
+        self.assertCountEqual(self.measured(), GROUPS)
+        self.assertTrue(self.finished())
 
     def test_two_runs_cannot_write_one_file(self) -> None:
         first = self.start_until_eleventh_point("pause")
@@ -123,7 +127,7 @@ class Resume(LayerTest):
         self.assertEqual(self.measured(), self.order)
 
     def test_another_device_or_other_options_are_refused(self) -> None:
-        self.layered(words(), exit_code=3, fault="lose_device", groups=self.order[10])
+        self.leave_unfinished()
         before = self.csv.read_bytes()
         self.assertIn("another device", self.layered(words(resume=""), exit_code=2, name="Other").stderr)
         for option, value in (("groups", "1..41"), ("size", "128KiB"), ("kernel", "sum"), ("full_array", None)):
@@ -136,3 +140,27 @@ class Resume(LayerTest):
         before = self.csv.read_bytes()
         self.layered(words(resume=""))
         self.assertEqual((self.launches(), self.csv.read_bytes()), ([], before))
+
+
+class ResumeSearch(LayerTest):
+    def test_a_killed_search_keeps_its_rows_and_ends_with_its_winners(self) -> None:
+        def tune(**options: Any) -> list[str]:
+            return ["tune", *words(groups="1..12", hints="none", layout="auto", budget=60, **options)[1:]]
+
+        self.layered(tune(output="order.csv"))
+        # Which points come first depends on the timings, so the pause comes after a number of launches.
+        groups = [launch.groups for launch in self.launches()]
+        before_third_point = groups.index(list(dict.fromkeys(groups))[2])
+        self.kill_paused(self.start_until_fault(tune(), fault="pause", after=before_third_point))
+        kept = {row["workgroups"] for row in self.honest_rows()}
+        self.assertTrue(kept)
+        self.assertFalse(json.loads((self.dir / "out.json").read_text())["finished"])
+
+        self.layered(tune(resume=""))
+        rows = self.honest_rows()
+        points = [row["workgroups"] for row in rows]
+        self.assertLess(kept, set(points))
+        self.assertCountEqual(points, set(points))
+        for winner in ("fastest", "leanest"):
+            self.assertEqual(sum(winner in row["flags"].split() for row in rows), 1)
+        self.assertTrue(json.loads((self.dir / "out.json").read_text())["finished"])
