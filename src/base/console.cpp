@@ -1,11 +1,11 @@
 #include "base/console.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <string>
+
+#include <fmt/format.h>
 
 #include "base/errors.hpp"
 #include "base/os.hpp"
@@ -22,13 +22,7 @@ void write_status(std::string_view text) {
 }
 
 void write_message(std::string_view prefix, std::string_view message) {
-  std::string text{prefix};
-  for (std::size_t start = 0; start < message.size();) {
-    const std::size_t end = std::min(message.find('\n', start), message.size());
-    text.append(printable(message.substr(start, end - start))).append("\n");
-    start = end + 1;
-  }
-  write_status(text);
+  write_status(fmt::format("{}{}{}", prefix, printable_lines(message), message.ends_with('\n') ? "" : "\n"));
 }
 
 }  // namespace

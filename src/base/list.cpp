@@ -92,8 +92,14 @@ struct ListParser {
 
   [[nodiscard]] std::set<std::uint64_t> parse(std::string_view text) const {
     std::set<std::uint64_t> values;
-    for (const std::string& item : split(text, ","))
-      add_item(item, values);
+    const std::vector<std::string> items = split(text, ",");
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (i > 0 && items[i].size() > 2 && items[i][0] == '0' && number_from<unsigned>(items[i].substr(0, 3)))
+        reject(text,
+               "is ambiguous: commas part the values of a list, so write numbers with no thousands separator "
+               "or leading zero");
+      add_item(items[i], values);
+    }
     return values;
   }
 };

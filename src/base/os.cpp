@@ -6,6 +6,8 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +18,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -28,6 +31,8 @@ namespace {
 
 // A signal handler can reach nothing but a global.
 std::atomic<int> received_signal{0};
+// A terminal's interrupt reaches a child twice, once through its parent, which does the counting.
+bool has_waiting_parent = false;
 
 std::string reason(int error) {
   return std::generic_category().message(error);
@@ -74,7 +79,7 @@ std::optional<std::size_t> terminal_columns(Stream stream) {
 void catch_interrupts() {
   struct sigaction action {};
   action.sa_handler = [](int signal) { received_signal = signal; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = static_cast<int>(SA_RESTART | (has_waiting_parent ? 0 : SA_RESETHAND));
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   // A file-size limit must fail the write, as a full disk does, so that the half row can be taken back.
@@ -93,7 +98,10 @@ AppendFile::AppendFile(std::filesystem::path path)
     throw InputError(
         fmt::format("cannot write {}: {}; choose another output", path_.string(), reason(errno)));
   // Some cluster file systems have no locks; only a lock that another process holds stops the run.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  // A file with no name left has just been replaced by the run that holds it.
+  struct stat file {};
+  if ((flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+      (fstat(descriptor_, &file) == 0 && file.st_nlink == 0)) {
     close(descriptor_);
     throw InputError(
         fmt::format("another run is writing {}; wait for it or choose another output", path_.string()));
@@ -120,6 +128,78 @@ void AppendFile::append(std::string_view text) {
 void AppendFile::truncate(Bytes size) {
   if (ftruncate(descriptor_, static_cast<off_t>(size.value)) != 0)
     throw InputError(fmt::format("cannot write {}: {}", path_.string(), reason(errno)));
+}
+
+void AppendFile::replace(std::string_view content) {
+  const std::filesystem::path target = std::filesystem::canonical(path_);  // A link stays a link.
+  const std::filesystem::path name = target.parent_path() / ("." + target.filename().string() + ".tmp");
+  AppendFile draft{name};
+  draft.path_ = path_;
+  try {
+    draft.truncate(Bytes{0});
+    draft.append(content);
+    std::error_code no_permissions_here;
+    std::filesystem::permissions(name, std::filesystem::status(target).permissions(), no_permissions_here);
+    std::filesystem::rename(name, target);
+  } catch (...) {
+    unlink(name.c_str());
+    throw;
+  }
+  std::swap(descriptor_, draft.descriptor_);
+}
+
+SharedNote::SharedNote()
+    : descriptor_(static_cast<int>(syscall(SYS_memfd_create, "clsweep", 1 /* MFD_CLOEXEC */))) {
+  if (descriptor_ < 0)
+    throw InputError("cannot open a file in memory: " + reason(errno));
+}
+
+SharedNote::~SharedNote() {
+  close(descriptor_);
+}
+
+void SharedNote::write(std::string_view bytes) {
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), 0) < 0)
+    throw InputError("cannot write a file in memory: " + reason(errno));
+}
+
+std::string SharedNote::read() const {
+  std::string bytes(static_cast<std::size_t>(lseek(descriptor_, 0, SEEK_END)), '\0');
+  return pread(descriptor_, bytes.data(), bytes.size(), 0) < 0 ? "" : bytes;
+}
+
+std::optional<ChildEnd> fork_and_wait() {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM})
+    sigaddset(&awaited, signal);
+  std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, there would be no status to wait for.
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child <= 0) {
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    if (child < 0)
+      throw InputError("cannot start a process: " + reason(errno));
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
+      raise(SIGKILL);
+    has_waiting_parent = true;
+    return std::nullopt;
+  }
+  int status = 0;
+  int interrupt = 0;
+  while (waitpid(child, &status, WNOHANG) == 0)
+    if (const int signal = sigwaitinfo(&awaited, nullptr); signal == SIGINT || signal == SIGTERM)
+      kill(child, std::exchange(interrupt, signal) == 0 ? signal : SIGKILL);
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (interrupt != 0 && (signal != 0 || WEXITSTATUS(status) != 0))
+    return ChildEnd{128 + interrupt, true, ""};
+  if (signal == 0)
+    return ChildEnd{WEXITSTATUS(status), false, ""};
+  constexpr std::array requests{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGXCPU};
+  return ChildEnd{128 + signal, std::ranges::count(requests, signal) > 0, strsignal(signal)};
 }
 
 std::filesystem::path own_executable() {

@@ -45,6 +45,8 @@ class AppendFile {
   // All of the text reaches the file or, on a full disk, none of it.
   void append(std::string_view text);
   void truncate(Bytes size);
+  // The file has all of the new content or, after any failure, its old one. It stays locked.
+  void replace(std::string_view content);
 
  private:
   std::filesystem::path path_;
@@ -56,6 +58,32 @@ struct ProcessResult {
   std::string output;
   std::string errors;
 };
+
+// What a process leaves for its parent, and that outlasts a crash. A note overwrites the start of the one
+// before, so it must show its own end.
+class SharedNote {
+ public:
+  SharedNote();
+  SharedNote(const SharedNote&) = delete;
+  SharedNote& operator=(const SharedNote&) = delete;
+  ~SharedNote();
+
+  void write(std::string_view bytes);
+  [[nodiscard]] std::string read() const;
+
+ private:
+  int descriptor_;
+};
+
+struct ChildEnd {
+  int exit_code;       // As a shell gives it: 128 and the signal's number, for a signal.
+  bool was_stopped;    // By a signal that people and schedulers send, not by one of a crash.
+  std::string signal;  // "Segmentation fault"; empty if it exited.
+};
+
+// Returns nothing in the child, which dies with its parent. The parent waits for it and passes an interrupt
+// on; at a second one it kills it. The process must have no other thread.
+std::optional<ChildEnd> fork_and_wait();
 
 // The file of this program.
 std::filesystem::path own_executable();

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string.hpp>
 
+#include "base/errors.hpp"
+
 namespace clsweep {
 
 std::string_view trimmed(std::string_view text) {
@@ -38,14 +40,31 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 }
 
 std::string printable(std::string_view text) {
+  return boost::replace_all_copy(printable_lines(text), "\n", " ");
+}
+
+std::string printable_lines(std::string_view text) {
+  // C0 and C1 controls; marks, embeddings and isolates of direction; line separators; two non-characters.
+  constexpr auto unsafe =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{{"\0", 1}, "\x1F"},
+                                                                    {"\x7F", "\x7F"},
+                                                                    {"\xC2\x80", "\xC2\x9F"},
+                                                                    {"\xD8\x9C", "\xD8\x9C"},
+                                                                    {"\xE2\x80\x8E", "\xE2\x80\x8F"},
+                                                                    {"\xE2\x80\xA8", "\xE2\x80\xAE"},
+                                                                    {"\xE2\x81\xA6", "\xE2\x81\xA9"},
+                                                                    {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}});
   std::string safe;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool c1_control = byte >= 0x80 && byte < 0xA0 && safe.ends_with('\xC2');
-    if (c1_control)
-      safe.back() = ' ';
-    else
-      safe += byte < 0x20 || byte == 0x7F ? ' ' : letter;
+  while (!text.empty()) {
+    const auto holds = [&](const auto& range) {
+      const std::string_view letter = text.substr(0, range.first.size());
+      return letter >= range.first && letter <= range.second;
+    };
+    const auto* found = text[0] == '\n' || (text[0] >= ' ' && text[0] <= '~')
+                            ? unsafe.end()
+                            : std::ranges::find_if(unsafe, holds);
+    safe += found == unsafe.end() ? text[0] : ' ';
+    text.remove_prefix(found == unsafe.end() ? 1 : found->first.size());
   }
   return safe;
 }
@@ -86,7 +105,10 @@ std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 std::string plain_ini(std::string_view text) {
-  std::vector<std::string> lines = split(without_byte_order_mark(text), "\n");
+  if (text.find('\0') != std::string_view::npos)
+    throw InputError("it is UTF-16, or no text at all; save it as UTF-8");
+  std::vector<std::string> lines =
+      split(boost::replace_all_copy(std::string{without_byte_order_mark(text)}, "\r\n", "\n"), "\r\n");
   for (std::string& line : lines)
     if (line.starts_with(';'))
       line.front() = '#';

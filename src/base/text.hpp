@@ -38,8 +38,12 @@ std::vector<std::string> texts_of(const Items& items, const Spell& spell) {
   return texts;
 }
 
-// Control characters become spaces, so that text from a file or a driver cannot steer a terminal.
+// Control characters, those that reorder text and those that XML forbids become spaces, so that text from a
+// file or a driver cannot steer a terminal or spoil a picture.
 std::string printable(std::string_view text);
+
+// The same, but line feeds stay.
+std::string printable_lines(std::string_view text);
 
 // Quoted where needed, so that a POSIX shell reads it as one word of plain text.
 std::string shell_word(std::string_view text);
@@ -62,7 +66,8 @@ std::optional<Number> number_from(std::string_view text) {
 
 std::string_view without_byte_order_mark(std::string_view text);
 
-// An INI file as Boost reads it: with no byte-order mark, and with # for the comments that start with ;.
+// An INI file as Boost reads it: with no byte-order mark, lines that end in a line feed, and # for the
+// comments that start with ;. UTF-16 is an InputError.
 std::string plain_ini(std::string_view text);
 
 // "a, b and c"; of a long list, "a, b, c and 7 more".

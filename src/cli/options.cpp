@@ -14,9 +14,21 @@ namespace po = boost::program_options;
 
 void store_config(const std::string& path, const po::options_description& options,
                   po::variables_map& values) {
-  std::istringstream stream{plain_ini(read_file(path, MiB))};
+  const std::string text = read_file(path, MiB);
   try {
-    po::store(po::parse_config_file(stream, options), values);
+    std::istringstream stream{plain_ini(text)};
+    po::parsed_options parsed = po::parse_config_file(stream, options, true);
+    for (po::option& option : parsed.options) {
+      option.string_key = lower_case(option.string_key);
+      option.unregistered = false;
+      std::string& value = option.value.at(0);
+      if (value.size() > 1 && value.front() == value.back() &&
+          (value.front() == '"' || value.front() == '\''))
+        value = value.substr(1, value.size() - 2);
+    }
+    po::store(parsed, values);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
   } catch (const po::error& error) {
     throw InputError(
         fmt::format("{}: {}; write one option a line, as 'group-size = 256'", path, printable(error.what())));

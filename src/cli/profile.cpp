@@ -31,11 +31,9 @@ std::string default_profile_folder(Opening opening) {
   return folder(opening == Opening::refuse || runs == 0 ? runs + 1 : runs);
 }
 
-Outcome run_profile(const Studies& studies, const Arguments& arguments) {
-  const SweepOptions options = read_sweep_options(arguments);
-  const std::filesystem::path folder =
-      arguments.text("output").value_or(default_profile_folder(options.run.opening));
-  const auto overwrite = options.run.opening == Opening::refuse ? Overwrite::refuse : Overwrite::allow;
+Outcome profile_into(const std::filesystem::path& folder, const Studies& studies, const Arguments& arguments,
+                     const SweepOptions& options) {
+  const Overwrite overwrite = options.run.overwrite();
   const Run run = plan_sweep(arguments, options, (folder / "sweep.csv").string(), Purpose::sweep);
   for (const RunOutput& output : run.outputs)
     prepare_presentation(output.csv.parent_path(), overwrite);
@@ -50,6 +48,13 @@ Outcome run_profile(const Studies& studies, const Arguments& arguments) {
       present_run(read_results({&output.csv, 1}, studies, Accepted::sweeps), overwrite);
   }
   return result.outcome;
+}
+
+Outcome run_profile(const Studies& studies, const Arguments& arguments) {
+  const std::string folder =
+      arguments.text("output").value_or(default_profile_folder(RunOptions{arguments}.opening));
+  return supervised_sweep(arguments,
+                          std::bind_front(profile_into, folder, std::cref(studies), std::cref(arguments)));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "curves/saturation.hpp"
+#include "point/saturation.hpp"
 
 namespace clsweep {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/statistics.hpp"
-#include "curves/saturation.hpp"
+#include "point/saturation.hpp"
 
 namespace clsweep {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "curves/results.hpp"
-#include "curves/saturation.hpp"
+#include "point/saturation.hpp"
 #include "render/html.hpp"
 
 namespace clsweep {

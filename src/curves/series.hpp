@@ -2,7 +2,7 @@
 
 // Rows sorted into curves, each with what it says. Views format that, and work out nothing of their own.
 
-#include "curves/saturation.hpp"
+#include "point/saturation.hpp"
 
 namespace clsweep {
 

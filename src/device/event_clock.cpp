@@ -28,6 +28,12 @@ EventClock::EventClock(Spinner& device)
       trusts_events_(timer_works(device)) {}
 
 bool EventClock::timer_works(Spinner& device) const {
+  // A timer that mostly fails to tick during a launch would round every time, and leave intervals of no
+  // width.
+  constexpr std::size_t trivial_launches = 8;
+  if (std::ranges::count(device.spin(0, trivial_launches).events, Seconds{0}) * 2 >
+      std::ptrdiff_t{trivial_launches})
+    return false;
   const Seconds long_enough = std::clamp(launch_cost_ * 100, Seconds{2e-3}, Seconds{20e-3});
   // A busy host can make a good timer disagree, but nothing makes a bad one agree on a long launch.
   std::uint32_t rounds = 16;

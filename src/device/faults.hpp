@@ -20,6 +20,11 @@ struct Mismatch : Fault {
   using Fault::Fault;
 };
 
+// Not even a trivial launch works any more. Only a new process may get the device back.
+struct DeviceLost : DeviceError {
+  using DeviceError::DeviceError;
+};
+
 // A program did not compile. The message ends with the driver's log.
 struct BuildFault : Fault {
   using Fault::Fault;

@@ -72,7 +72,7 @@ FileKind memory_file() {
   return {"memory", {"footprint_bytes"}, read_memory};
 }
 
-Cells memory_header() {
+Header memory_header() {
   return header_of(memory_columns());
 }
 

@@ -36,7 +36,7 @@ struct MemoryRow {
 // Its content is a vector of MemoryRows.
 FileKind memory_file();
 
-Cells memory_header();
+Header memory_header();
 Cells memory_cells(const MemoryRow& row);
 
 }  // namespace clsweep::memory

@@ -149,7 +149,7 @@ Outcome run_offload(const Arguments& arguments) {
       }
       const Finding finding = conclude(survey_job(job, settings, on_device.stamp(), task));
       const Status status = *statuses.insert(finding.survey.status).first;
-      task.write(offload_cells(finding));
+      task.write(offload_rows(finding));
       if (status == Status::wrong || status == Status::failed)
         print_error(fmt::format("{} has no figures: {}", name(job.workload), finding.survey.note));
       if (!arguments.has("json"))

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "offload/survey.hpp"
-#include "table/columns.hpp"
+#include "table/run_file.hpp"
 
 namespace clsweep::offload {
 
@@ -15,8 +15,8 @@ namespace clsweep::offload {
 // file that lacks some of a survey's is an InputError.
 FileKind offload_file();
 
-Cells offload_header();
-std::vector<Cells> offload_cells(const Finding& finding);
+Header offload_header();
+std::vector<NewRow> offload_rows(const Finding& finding);
 
 // The last two are conclusions; the others are measurements.
 enum class CsvSection { job, startup, device, host, transfer, reduction, real, predicted, break_even };

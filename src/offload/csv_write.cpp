@@ -65,19 +65,19 @@ Columns<Record> offload_columns() {
           column_of<R>("note", &R::note)};
 }
 
-Cells offload_header() {
+Header offload_header() {
   return header_of(offload_columns());
 }
 
-std::vector<Cells> offload_cells(const Finding& finding) {
+std::vector<NewRow> offload_rows(const Finding& finding) {
   const Survey& survey = finding.survey;
   const Job& job = survey.job;
   const Columns<Record> columns = offload_columns();
-  std::vector<Cells> rows;
+  std::vector<NewRow> rows;
   for (const Entry& entry : entries_of_finding(finding))
-    rows.push_back(cells_of(columns, survey.stamp,
-                            {entry, survey.device_kind, survey.host_threads, job.workload, job.shape.rows,
-                             job.shape.columns, job.repeats.value, job.way, survey.status}));
+    rows.push_back({cells_of(columns, survey.stamp,
+                             {entry, survey.device_kind, survey.host_threads, job.workload, job.shape.rows,
+                              job.shape.columns, job.repeats.value, job.way, survey.status})});
   return rows;
 }
 

@@ -138,7 +138,7 @@ FileKind sweep_file() {
   return {"sweep", {"bandwidth_gbps"}, read_sweep};
 }
 
-Cells sweep_header() {
+Header sweep_header() {
   return header_of(sweep_columns());
 }
 

@@ -10,7 +10,7 @@ namespace clsweep {
 // Its content is a vector of Rows.
 FileKind sweep_file();
 
-Cells sweep_header();
+Header sweep_header();
 // Real numbers keep seven significant digits.
 Cells sweep_cells(const Row& row);
 

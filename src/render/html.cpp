@@ -7,14 +7,14 @@
 namespace clsweep {
 
 Html::Html(std::string_view text) {
-  for (const char letter : text) {
+  for (const char letter : printable_lines(text)) {
     switch (letter) {
       case '&': markup_ += "&amp;"; break;
       case '<': markup_ += "&lt;"; break;
       case '>': markup_ += "&gt;"; break;
       case '"': markup_ += "&quot;"; break;
       case '\'': markup_ += "&#39;"; break;
-      default: markup_ += letter != '\n' && static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+      default: markup_ += letter;
     }
   }
 }

@@ -6,14 +6,18 @@
 #include <list>
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/launcher.hpp"
+#include "run/supervisor.hpp"
 
 namespace clsweep {
 namespace {
+
+constexpr std::string_view timeout_words = "no answer within the --timeout of ";
 
 // An anonymous key has no host name and no UUID.
 DeviceKey key_of(const DeviceInfo& device, Privacy privacy) {
@@ -45,38 +49,47 @@ struct Progress {
 
 class DeviceTask final : public Task {
  public:
-  DeviceTask(const Run& run, const DeviceJob& its_job, const Cells& header, Progress& progress)
+  DeviceTask(const Run& run, const DeviceJob& its_job, const Header& header, Progress& progress)
       : job(its_job), run_(run), header_(header), progress_(progress) {}
 
   // False if the device failed.
   bool attempt(const Work& work) {
     begin("", {});
-    watchdog_.emplace(run_.options.timeout, [this] { abandon(); });
-    bool survived = true;
+    watchdog_.emplace(run_.options.timeout, [this] { abandon("hung", run_.options.timeout_cause()); });
+    bool survived = false;
     try {
       work(job, *this);
+      survived = true;
+    } catch (const DeviceLost& loss) {
+      abandon("was lost", fmt::format("{}, and then the device was lost", loss.what()));
     } catch (const Fault& fault) {
-      print_error(ending("failed", fault.what()));
-      survived = false;
+      print_error(describe(InFlight{
+          .device = job.device.name, .place = point_.place, .how = "failed", .cause = fault.what()}));
     } catch (const DeviceError& error) {
       print_error(error.what());
-      survived = false;
     }
     watchdog_.reset();
+    update([&] { point_ = {}; });
     return survived;
   }
 
   void begin(std::string place, Cells row_if_lost) override {
-    const std::lock_guard lock{mutex_};
-    place_ = std::move(place);
-    row_if_lost_ = std::move(row_if_lost);
+    InFlight point{job.device.name, std::move(place)};
+    if (run_file && !row_if_lost.empty()) {
+      row_if_lost.at(static_cast<std::size_t>(std::ranges::find(header_.names, "note") -
+                                              header_.names.begin())) = cause_mark;
+      point.csv = job.csv->string();
+      point.line = run_file->line_of(row_if_lost);
+    }
+    update([&] { point_ = point; });
   }
 
-  void write(std::span<const Cells> rows, std::span<const Seconds> samples) override {
-    if (file)
-      file->add(place_in_file, rows, samples);
-    const std::lock_guard lock{mutex_};
-    row_if_lost_.clear();
+  void write(std::span<const NewRow> rows, EarlierRow earlier) override {
+    if (run_.options.supervisor != nullptr)
+      run_.options.supervisor->count_row();
+    update([&] { point_.line.clear(); });
+    if (run_file)
+      run_file->add(place_in_file, rows, earlier);
   }
 
   void show(Share done, std::string_view label) override {
@@ -89,55 +102,55 @@ class DeviceTask final : public Task {
   }
 
   Watchdog& watchdog() override { return watchdog_.value(); }
-  [[nodiscard]] std::string_view earlier_text() const override {
-    return file ? file->earlier_text() : std::string_view{};
-  }
+  [[nodiscard]] const RunFile* file() const override { return run_file.get(); }
 
   const DeviceJob& job;
-  std::shared_ptr<RunFile> file;
+  std::shared_ptr<RunFile> run_file;
   std::size_t place_in_file = 0;
   bool is_open = false;
   bool finished = false;
 
  private:
-  [[nodiscard]] std::string ending(std::string_view how, std::string_view cause) const {
-    return fmt::format("{} {}{}: {}", job.device.name, how, place_.empty() ? "" : " at " + place_, cause);
+  template <class Change>
+  void update(const Change& change) {
+    const std::lock_guard lock{mutex_};
+    change();
+    if (run_.options.supervisor != nullptr)
+      run_.options.supervisor->tell(job, point_);
   }
 
-  // The main thread is stuck in the driver, and the driver's exit handlers would hang too.
-  [[noreturn]] void abandon() {
-    const std::lock_guard lock{mutex_};
-    const std::string cause = "no answer within the --timeout of " + describe(run_.options.timeout);
+  // From any thread: the main one may be stuck in the driver, whose exit handlers would hang too.
+  [[noreturn]] void abandon(const char* how, const std::string& cause) {
     try {
-      if (file && !row_if_lost_.empty()) {
-        row_if_lost_.at(static_cast<std::size_t>(std::ranges::find(header_, "note") - header_.begin())) =
-            csv_cell(cause);
-        file->add(place_in_file, {&row_if_lost_, 1}, {});
-        file->save(Completion::unfinished);
-      }
+      update([&] {
+        point_.how = how;
+        point_.cause = cause;
+      });
+      if (run_file)
+        run_file->save(Completion::unfinished);
     } catch (const InputError& error) {
       print_error(error.what());
     }
-    print_error(ending("hung", cause));
+    if (run_.options.supervisor == nullptr)
+      print_error(describe(point_));
     std::_Exit(static_cast<int>(Outcome::device_failed));
   }
 
   const Run& run_;
-  const Cells& header_;
+  const Header& header_;
   Progress& progress_;
   std::mutex mutex_;
-  std::string place_;
-  Cells row_if_lost_;
+  InFlight point_;
   std::optional<Watchdog> watchdog_;
 };
 
-void open_files(const Run& run, const Cells& header, std::list<DeviceTask>& tasks) {
+void open_files(const Run& run, const Header& header, std::list<DeviceTask>& tasks) {
   for (const RunOutput& output : run.outputs) {
     const auto file = std::make_shared<RunFile>(output, header, run.options.command_line);
     std::size_t place = 0;
     for (DeviceTask& task : tasks) {
       if (task.job.csv == output.csv) {
-        task.file = file;
+        task.run_file = file;
         task.place_in_file = place++;
       }
     }
@@ -146,9 +159,12 @@ void open_files(const Run& run, const Cells& header, std::list<DeviceTask>& task
 
 void save_records(std::list<DeviceTask>& tasks) {
   for (DeviceTask& task : tasks) {
-    const auto is_done = [&](const DeviceTask& other) { return other.file != task.file || other.finished; };
-    if (task.file && task.place_in_file == 0)
-      task.file->save(std::ranges::all_of(tasks, is_done) ? Completion::finished : Completion::unfinished);
+    const auto is_done = [&](const DeviceTask& other) {
+      return other.run_file != task.run_file || other.finished;
+    };
+    if (task.run_file && task.place_in_file == 0)
+      task.run_file->save(std::ranges::all_of(tasks, is_done) ? Completion::finished
+                                                              : Completion::unfinished);
   }
 }
 
@@ -170,16 +186,34 @@ RunOptions::RunOptions(const Arguments& arguments)
     opening = Opening::resume;
 }
 
+std::string RunOptions::timeout_cause() const {
+  return fmt::format("{}{}", timeout_words, describe(timeout));
+}
+
+bool RunOptions::is_other_timeout(std::string_view note) const {
+  return note.starts_with(timeout_words) && note != timeout_cause();
+}
+
 Run::Run(RunOptions run_options, std::string_view measuring_command, const std::vector<DeviceInfo>& devices,
          const std::optional<std::string>& output)
     : options(std::move(run_options)) {
   const auto rank = launcher_rank();
+  std::optional<std::string> pattern = output;
+  if (output)
+    options.scratch.reset();
+  if (options.scratch) {
+    if (options.opening == Opening::resume && !options.restarted)
+      throw InputError("--resume needs the file of the earlier run; give it with -o");
+    std::filesystem::create_directory(*options.scratch);
+    std::filesystem::permissions(*options.scratch, std::filesystem::perms::owner_all);
+    pattern = boost::replace_all_copy(options.scratch->string(), "%", "%%") + "/%r.csv";
+  }
   for (const DeviceInfo& device : devices) {
     const Origin origin{distinct_key(device, devices, options.privacy, rank), device.platform, device.driver,
                         std::string{measuring_command}};
     jobs.push_back({device,
                     {std::make_shared<Origin>(origin)},
-                    output ? std::optional{expand_output(*output, device, rank)} : std::nullopt});
+                    pattern ? std::optional{expand_output(*pattern, device, rank)} : std::nullopt});
   }
 }
 
@@ -201,7 +235,7 @@ void Run::prepare(RecordNeed need) {
   }
 }
 
-Completion Run::measure(const Cells& header, const Work& open, const Work& work) const {
+Completion Run::measure(const Header& header, const Work& open, const Work& work) const {
   Progress progress;
   std::list<DeviceTask> tasks;
   for (const DeviceJob& job : jobs) {
@@ -231,7 +265,7 @@ Completion Run::measure(const Cells& header, const Work& open, const Work& work)
 
 void Run::announce_files() const {
   for (const RunOutput& output : outputs)
-    if (std::filesystem::exists(output.csv))
+    if (!options.scratch && std::filesystem::exists(output.csv))
       notice("Wrote " + output.csv.string() + ".");
 }
 

@@ -16,15 +16,30 @@ Option timeout_option();
 
 enum class Schedule { one_by_one, concurrent };
 
+class Supervisor;
+
 // --timeout, --concurrent, --anonymous, --force and --resume, for a command that has them.
 struct RunOptions {
   explicit RunOptions(const Arguments& arguments);
+
+  // For files beside the CSV. A run that resumes writes its own again.
+  [[nodiscard]] Overwrite overwrite() const {
+    return opening == Opening::refuse ? Overwrite::refuse : Overwrite::allow;
+  }
+  // The note of a point that hung.
+  [[nodiscard]] std::string timeout_cause() const;
+  // Of a point that hung under another --timeout than this run's, and is worth another try.
+  [[nodiscard]] bool is_other_timeout(std::string_view note) const;
 
   std::string command_line;
   Seconds timeout;
   Schedule schedule;
   Privacy privacy;
   Opening opening;
+  // Set by `supervised`.
+  Supervisor* supervisor = nullptr;
+  std::optional<std::filesystem::path> scratch;
+  bool restarted = false;
 };
 
 // What a study's work on one device has of the run.
@@ -32,14 +47,14 @@ class Task {
  public:
   virtual ~Task() = default;
 
-  // Names what is about to be measured: "a footprint of 4 KiB". Should the device hang on it, `row_if_lost`
-  // is written, with the cause as its note, or a resumed run would hang there again.
+  // Names what is about to be measured: "a footprint of 4 KiB". Should that end a supervised process,
+  // `row_if_lost` is written, with the cause as its note.
   virtual void begin(std::string place, Cells row_if_lost = {}) = 0;
-  virtual void write(std::span<const Cells> rows, std::span<const Seconds> samples = {}) = 0;
+  virtual void write(std::span<const NewRow> rows, EarlierRow earlier = EarlierRow::stays) = 0;
   virtual void show(Share done, std::string_view label) = 0;
   virtual Watchdog& watchdog() = 0;
-  // The file as the run that this one resumes left it, or else nothing.
-  [[nodiscard]] virtual std::string_view earlier_text() const = 0;
+  // Null for a run with no output.
+  [[nodiscard]] virtual const RunFile* file() const = 0;
 };
 
 // One device's part of a run.
@@ -63,7 +78,7 @@ struct Run {
   void prepare(RecordNeed need);
   // Runs `open` for each device before any file is touched, and then `work`. A device that fails is reported
   // and does not stop the others. Throws Interrupted and InputError.
-  [[nodiscard]] Completion measure(const Cells& header, const Work& open, const Work& work) const;
+  [[nodiscard]] Completion measure(const Header& header, const Work& open, const Work& work) const;
 
   // Says which CSV files were written.
   void announce_files() const;

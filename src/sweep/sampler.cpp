@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "base/os.hpp"
 #include "base/statistics.hpp"
 #include "sweep/grid.hpp"
@@ -17,16 +15,46 @@ constexpr Seconds longest_launch{0.1};
 // A work-item's start and end weigh on it as they would over the whole array once it loops this often.
 constexpr double steady_rounds = 64;
 constexpr Share noisy_error{0.05};
-constexpr int attempts_at_a_pace = 3;
+// A window that a busy host has shrunk grows by this factor at least, and soon reaches any array.
+constexpr std::uint64_t regrowth = 4;
+// A window of more than this is too large to have collapsed.
+constexpr Share small_window{1.0 / 64};
 // A busy host can hold up a checked launch, but not every one.
-constexpr int attempts_before_wrong = 10;
+constexpr int most_attempts = 10;
 
 stats::StoppingRule stopping_rule(const Settings& settings, Effort effort, Seconds window_time) {
+  if (effort == Effort::one_launch)
+    return {.least = 1, .most = 1};
   if (settings.samples)
     return {.least = *settings.samples, .most = *settings.samples};
   if (effort == Effort::thorough)
     return {.least = 15, .most = 100, .wanted_error = 0.001, .time_allowed = window_time.count() * 50};
   return {.least = 5, .most = 50, .wanted_error = 0.005, .time_allowed = window_time.count() * 7};
+}
+
+// For a whole contest: its time is that of all its points' timed launches.
+stats::StoppingRule rule_of_turns(const Settings& settings, Effort effort, Seconds window_time) {
+  stats::StoppingRule rule = stopping_rule(settings, effort, window_time);
+  rule.time_allowed = window_time.count() * 200;
+  rule.wanted_error *= 2;
+  return rule;
+}
+
+// Zero with no interval.
+Share half_width(const Timing& timing) {
+  return Share{timing.interval ? (timing.interval->high - timing.interval->low) / timing.bandwidth / 2 : 0};
+}
+
+// Fills in what follows from the samples.
+Timing summarised(Timing timing) {
+  std::vector<double> seconds(timing.samples.size());
+  std::ranges::transform(timing.samples, seconds.begin(), [](Seconds sample) { return sample.count(); });
+  timing.median = Seconds{stats::median(seconds)};
+  timing.bandwidth = timing.bytes_per_launch / timing.median;
+  if (const auto range = stats::median_interval(seconds))
+    timing.interval = {timing.bytes_per_launch / Seconds{range->high},
+                       timing.bytes_per_launch / Seconds{range->low}};
+  return timing;
 }
 
 // How many launches to queue at once without making a signal wait long.
@@ -54,72 +82,126 @@ Sampler::Sampler(Device& device, Settings settings, Watchdog& watchdog, SamplerL
       warm_up_left_(device.info().kind == DeviceKind::cpu ? 0 : 0.05) {}
 
 Measurement Sampler::measure(const Kernel& kernel, const Point& point, Effort effort) {
-  os::throw_if_interrupted();
   Measurement result{.point = point, .method = method_for(kernel, settings_)};
+  attempt(kernel, result, [&] { measure_selected(kernel, effort, result); });
+  return result;
+}
+
+std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const std::vector<Point>& points,
+                                                   Effort effort) {
+  std::vector<Measurement> results;
+  std::vector<Pace> paces(points.size());
+  for (Pace& pace : paces) {
+    Measurement& result =
+        results.emplace_back(Measurement{points[results.size()], method_for(kernel, settings_)});
+    attempt(kernel, result, [&] { pace = measure_selected(kernel, Effort::one_launch, result); });
+    if (result.timing)
+      result.timing->samples.clear();
+  }
+  const stats::StoppingRule rule = rule_of_turns(settings_, effort, window_time());
+  Seconds spent{};
+  for (bool wanted = true; wanted;) {
+    wanted = false;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      Measurement& result = results[i];
+      const auto take_turn = [&] {
+        // The first launch after another point's is not like the rest.
+        const Timing turn = sample(kernel, result.point, paces[i], {.least = 2, .most = 2});
+        Timing timing = *result.timing;
+        timing.samples.push_back(turn.samples.back());
+        timing.timer = std::max(timing.timer, turn.timer);
+        set_timing(result, summarised(timing));
+        spent += turn.samples.back();
+        wanted |= timing.samples.size() < rule.least ||
+                  (timing.samples.size() < rule.most && spent.count() < rule.time_allowed &&
+                   half_width(*result.timing).value > rule.wanted_error);
+      };
+      if (result.timing)
+        attempt(kernel, result, take_turn);
+    }
+  }
+  return results;
+}
+
+void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step) {
+  os::throw_if_interrupted();
   const auto without_figure = [&](Status status, std::string_view reason) {
-    return Measurement{.point = point, .method = result.method, .status = status, .note = as_note(reason)};
+    result = {.point = result.point, .method = result.method, .status = status, .note = as_note(reason)};
   };
-  if (const auto reason = why_impossible(point, info()))
+  if (const auto reason = why_impossible(result.point, info()))
     return without_figure(Status::skipped, *reason);
   try {
-    listener_.begin(point);
+    listener_.begin(result.point);
     watchdog_.expect();
-    result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, point));
-    device_.select(kernel, point);
-    measure_selected(kernel, effort, result);
-    return result.status == Status::ok ? result : without_figure(result.status, result.note);
+    result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, result.point));
+    device_.select(kernel, result.point);
+    step();
   } catch (const Refusal& refusal) {
-    require_response(point, refusal);
-    return without_figure(Status::skipped, refusal.what());
+    require_response(refusal);
+    without_figure(Status::skipped, refusal.what());
   } catch (const Mismatch& mismatch) {
-    return without_figure(Status::wrong, mismatch.what());
+    without_figure(Status::wrong, mismatch.what());
   } catch (const Fault& fault) {
-    require_response(point, fault);
+    require_response(fault);
     warn_once(fault.what());
-    return without_figure(Status::failed, fault.what());
+    without_figure(Status::failed, fault.what());
   }
 }
 
-Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, bool windowed) const {
-  // The check vouches for the timed launches only if they did the same work.
-  if (clock_.estimate(check.launch) > (timing.median + clock_.launch_cost()) * 10 + Seconds{500e-6})
-    return Doubt::timed_launches_too_quick;
-  // The pilot was held up.
-  return windowed && timing.median < window_time() / 4 ? Doubt::window_too_short : Doubt::none;
+// A host that holds up every launch makes a tiny window look long enough. One round then takes as long.
+bool Sampler::is_all_overhead(const Point& point, Pace pace, const Timing& timing) {
+  return pace.count / elements_in(point.array, point.variant.type) < small_window.value &&
+         clock_.estimate(run(point, {std::min(elements_per_round(point), pace.count), {}}, 1)) >
+             timing.median / 4;
 }
 
-void Sampler::measure_selected(const Kernel& kernel, Effort effort, Measurement& result) {
+Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, Share of_array) const {
+  // The check vouches for the timed launches only if they did the same work.
+  const Seconds checked = clock_.estimate(check.launch);
+  if (checked > (timing.median + clock_.launch_cost()) * 10 + Seconds{500e-6})
+    return Doubt::timed_launches_too_quick;
+  const bool pilot_was_held_up = of_array < Share{1} && timing.median < window_time() / 4;
+  const bool samples_were_held_up = of_array < small_window && checked < timing.median / 10;
+  return pilot_was_held_up || samples_were_held_up ? Doubt::window_too_short : Doubt::none;
+}
+
+Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Measurement& result) {
   const Point& point = result.point;
   const Elements array = elements_in(point.array, point.variant.type);
-  for (int attempt = 1;; ++attempt) {
-    const Pace pace = choose_pace(kernel, point);
+  Elements least;
+  for (int attempts = 1;; ++attempts) {
+    const Pace pace = choose_pace(kernel, point, least);
     while (warm_up_left_ > Seconds{0})
       warm_up_left_ -= run(point, pace, 1).host;
-    const Timing timing = sample(kernel, point, pace, effort);
+    const Timing timing = sample(kernel, point, pace, stopping_rule(settings_, effort, window_time()));
     result.flags.set(Flag::throttled, device_.throttled());
+    const bool all_overhead = is_all_overhead(point, pace, timing);
 
     // The check takes a window of its own, so the next timed launch finds nothing that it warmed.
     watchdog_.expect(pace.time * 5);
     const Check check = device_.check(windows_.next(pace.count, array));
-    const Doubt doubt = check.problem ? Doubt::none : doubt_about(timing, check, pace.count < array);
-    if (doubt == Doubt::window_too_short && attempt < attempts_at_a_pace)
-      continue;
-    if (doubt == Doubt::timed_launches_too_quick && attempt < attempts_before_wrong)
-      continue;
-    if (check.problem || doubt == Doubt::timed_launches_too_quick) {
-      result.status = Status::wrong;
-      result.note =
-          check.problem.value_or("the timed launches were over ten times shorter than the checked one");
-      return;
+    if (check.problem)
+      throw Mismatch(*check.problem);
+    const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
+    if (doubt == Doubt::none && !all_overhead) {
+      result.flags.set(Flag::unchecked, !kernel.is_checked());
+      set_timing(result, timing);
+      return pace;
     }
-    const auto pin = info().pin_bandwidth;
-    result.flags.set(Flag::above_pin, pin && timing.bandwidth > *pin);
-    result.flags.set(Flag::noisy, timing.interval && (timing.interval->high - timing.interval->low) / 2 >
-                                                         timing.bandwidth * noisy_error.value);
-    result.flags.set(Flag::unchecked, !kernel.is_checked());
-    result.timing = timing;
-    return;
+    if (attempts == most_attempts && doubt == Doubt::timed_launches_too_quick)
+      throw Mismatch("the timed launches were over ten times shorter than the checked one");
+    if (attempts == most_attempts)
+      throw Fault("the host held up launch after launch, so no window could be timed; stop other work");
+    if (doubt == Doubt::window_too_short || all_overhead)
+      least = pace.count * regrowth;
   }
+}
+
+void Sampler::set_timing(Measurement& result, Timing timing) const {
+  const auto pin = info().pin_bandwidth;
+  result.flags.set(Flag::above_pin, pin && timing.bandwidth > *pin);
+  result.flags.set(Flag::noisy, half_width(timing) > noisy_error);
+  result.timing = std::move(timing);
 }
 
 Seconds Sampler::window_time() const {
@@ -128,32 +210,33 @@ Seconds Sampler::window_time() const {
 }
 
 // Grows a window, always of whole rounds so that no group idles, until its time can be extrapolated.
-Sampler::Pace Sampler::pilot(const Point& point) {
+Sampler::Pace Sampler::pilot(const Point& point, Elements least) {
   const Elements array = elements_in(point.array, point.variant.type);
   const Elements round = elements_per_round(point);
   const auto window_of = [&](double rounds) {
     return round.real() * rounds > array.real() / 2 ? array : round * static_cast<std::uint64_t>(rounds);
   };
   run(point, {window_of(1), {}}, 1);  // Drivers compile and allocate at the first launch.
-  for (double rounds = 1;;) {
+  for (double rounds = std::max(1.0, std::ceil(least / round));;) {
     const Elements count = window_of(rounds);
     const Seconds time = clock_.estimate(run(point, {count, {}}, 1));
     if (count == array)
       return {array, time};
     const Seconds round_time = time / rounds;
-    const double wanted = std::ceil(
-        std::max(window_time() / round_time, std::min(steady_rounds, longest_launch / 4 / round_time)));
+    const double wanted =
+        std::ceil(std::max({window_time() / round_time,
+                            std::min(steady_rounds, longest_launch / 4 / round_time), least / round}));
     if (time > window_time() / 8)
       return {window_of(wanted), round_time * (window_of(wanted) / round)};
     rounds = std::min(wanted, std::ceil(rounds * std::min(32.0, window_time() / 4 / time)));
   }
 }
 
-Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point) {
+Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
   const Elements array = elements_in(point.array, point.variant.type);
   if (!kernel.has(Role::first))
     return {array, run(point, {array, {}}, 1).host};
-  const Pace pace = pilot(point);
+  const Pace pace = pilot(point, least);
   if (settings_.method == Method::window) {
     if (pace.count < array && info().kind == DeviceKind::cpu && point.variant.layout == Layout::strided)
       warn_once(
@@ -194,7 +277,9 @@ std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace,
 }
 
 std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const stats::StoppingRule& rule) {
-  warn_once("the driver's event times disagree with the host's clock; rows with timer=host use the host's");
+  warn_once(
+      "the driver's event times disagree with the host's clock, or are too coarse; rows with timer=host use "
+      "the host's");
   // Short launches are batched, so that the cost of launching is a small part of each sample.
   const auto launches = std::clamp<std::size_t>(static_cast<std::size_t>(window_time() / pace.time), 1, 16);
   std::vector<double> sample;
@@ -203,8 +288,7 @@ std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const
   return sample;
 }
 
-Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, Effort effort) {
-  const stats::StoppingRule rule = stopping_rule(settings_, effort, window_time());
+Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule) {
   Timing timing{.bytes_per_launch = kernel.traffic(pace.count, point.variant.type)};
   std::vector<double> seconds;
   if (clock_.trusts_events())
@@ -214,21 +298,15 @@ Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, Effo
     seconds = sample_by_host(point, pace, rule);
   }
   timing.samples = std::vector<Seconds>(seconds.begin(), seconds.end());
-  timing.median = Seconds{stats::median(seconds)};
-  timing.bandwidth = timing.bytes_per_launch / timing.median;
-  if (const auto range = stats::median_interval(seconds))
-    timing.interval = {timing.bytes_per_launch / Seconds{range->high},
-                       timing.bytes_per_launch / Seconds{range->low}};
-  return timing;
+  return summarised(timing);
 }
 
 // One error code can mean a launch too large or a dead device. A trivial launch tells them apart.
-void Sampler::require_response(const Point& point, const Fault& fault) {
+void Sampler::require_response(const Fault& fault) {
   try {
     device_.spin(0, 1);
   } catch (const Fault&) {
-    throw DeviceError(
-        fmt::format("{} was lost at {} ({})", info().name, describe(point), as_note(fault.what())));
+    throw DeviceLost(as_note(fault.what()));
   }
 }
 

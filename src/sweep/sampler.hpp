@@ -19,7 +19,7 @@ struct Settings {
 };
 
 // `thorough` takes more samples, for a figure that will be given as an answer.
-enum class Effort { usual, thorough };
+enum class Effort { one_launch, usual, thorough };
 
 // A kernel that takes no window runs over the whole array.
 Method method_for(const Kernel& kernel, const Settings& settings);
@@ -37,9 +37,21 @@ class Sampler {
   // Interrupted.
   Measurement measure(const Kernel& kernel, const Point& point, Effort effort = Effort::usual);
 
+  // Rivals on one array, in turns of one timed launch each, so that whatever else the machine does falls on
+  // all alike, and an interval covers the whole time. A noisy machine gets more turns.
+  std::vector<Measurement> measure_together(const Kernel& kernel, const std::vector<Point>& points,
+                                            Effort effort);
+
+  // With so few --samples a point has no interval, and measuring it again would add nothing.
+  [[nodiscard]] bool gives_intervals() const {
+    return settings_.samples.value_or(fewest_samples) >= fewest_samples;
+  }
+
   [[nodiscard]] const DeviceInfo& info() const { return device_.info(); }
 
  private:
+  static constexpr std::size_t fewest_samples = 5;
+
   // A window's length, and the time that one launch over it should take.
   struct Pace {
     Elements count;
@@ -49,16 +61,20 @@ class Sampler {
   // Why a point's samples must be taken again.
   enum class Doubt { none, window_too_short, timed_launches_too_quick };
 
-  [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, bool windowed) const;
-  void measure_selected(const Kernel& kernel, Effort effort, Measurement& result);
-  Pace pilot(const Point& point);
-  Pace choose_pace(const Kernel& kernel, const Point& point);
+  // Runs `step` on the result's point, and turns a fault into the result's status.
+  void attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step);
+  Pace measure_selected(const Kernel& kernel, Effort effort, Measurement& result);
+  bool is_all_overhead(const Point& point, Pace pace, const Timing& timing);
+  [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, Share of_array) const;
+  void set_timing(Measurement& result, Timing timing) const;
+  Pace pilot(const Point& point, Elements least);
+  Pace choose_pace(const Kernel& kernel, const Point& point, Elements least);
   Batch run(const Point& point, Pace pace, std::size_t launches);
   std::vector<double> sample_by_events(const Point& point, Pace pace, const stats::StoppingRule& rule);
   std::vector<double> sample_by_host(const Point& point, Pace pace, const stats::StoppingRule& rule);
-  Timing sample(const Kernel& kernel, const Point& point, Pace pace, Effort effort);
+  Timing sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule);
   [[nodiscard]] Seconds window_time() const;
-  void require_response(const Point& point, const Fault& fault);
+  void require_response(const Fault& fault);
   void warn_once(const std::string& warning);
 
   Device& device_;

@@ -1,74 +1,120 @@
 #include "sweep/sweep.hpp"
 
-#include <algorithm>
-#include <map>
-#include <set>
-#include <utility>
+#include <tuple>
+
+#include "point/saturation.hpp"
 
 namespace clsweep {
 namespace {
 
-struct CurvePoint {
-  Point point;
-  Gbps bandwidth;
+// The second is for points that decide only because the first has corrected others.
+constexpr int confirming_passes = 2;
+
+struct SweptCurve {
+  std::vector<Measured> points;
+  std::map<Launch, Point> by_launch;
 };
-using Curves = std::map<std::pair<Variant, Bytes>, std::vector<CurvePoint>>;
 
-// The lattice's counts between the knee and the count measured below it at the same group size.
-void add_points_below(const Point& knee, const std::vector<CurvePoint>& curve, std::set<Point>& points) {
-  Workgroups below{0};
-  for (const auto& [point, bandwidth] : curve)
-    if (point.group_size == knee.group_size && point.groups < knee.groups)
-      below = std::max(below, point.groups);
-  for (const Workgroups groups : lattice_between(std::max(below, knee.groups / 2), knee.groups))
-    points.insert({knee.variant, knee.array, groups, knee.group_size});
-}
-
-std::vector<Point> points_around_knees(const Curves& curves) {
-  std::set<Point> points;
-  for (const auto& [series, curve] : curves) {
-    const Gbps wanted =
-        std::ranges::max(curve, {}, &CurvePoint::bandwidth).bandwidth * default_threshold.value;
-    std::vector<Point> saturating;
-    for (const auto& [point, bandwidth] : curve)
-      if (bandwidth >= wanted)
-        saturating.push_back(point);
-    const auto by_groups = [](const Point& point) { return std::pair{point.groups, point.group_size}; };
-    const auto by_threads = [](const Point& point) {
-      return std::pair{point.groups * point.group_size, point.groups};
-    };
-    add_points_below(std::ranges::min(saturating, {}, by_groups), curve, points);
-    add_points_below(std::ranges::min(saturating, {}, by_threads), curve, points);
+class Sweep {
+ public:
+  Sweep(Sampler& sampler, const Request& request, const Journal& journal)
+      : sampler_(sampler), request_(request), journal_(journal) {
+    for (const Measurement& measurement : journal.earlier)
+      results_[measurement.point] = measurement;
   }
-  std::vector<Point> ordered{points.begin(), points.end()};
-  put_in_measuring_order(ordered);
-  return ordered;
-}
+
+  // False if it had them all.
+  bool measure_missing(std::vector<Point> points, Share start, Share end) {
+    std::erase_if(points, [&](const Point& point) { return results_.contains(point); });
+    double done = 0;
+    for (const Point& point : points) {
+      const Measurement& measurement = results_[point] =
+          sampler_.measure(request_.kernel_of(point.variant), point);
+      journal_.record(measurement, start + (end - start) * (++done / static_cast<double>(points.size())));
+    }
+    return !points.empty();
+  }
+
+  // The lattice's counts between each knee and the count measured below it at the same group size.
+  [[nodiscard]] std::vector<Point> points_around_knees() const {
+    std::set<Point> points;
+    for (const auto& [series, curve] : curves()) {
+      const Need need = saturation_of(curve.points, default_threshold).knee;
+      for (const Measured& knee :
+           {need.fewest_work_items, need.fewest_groups.value_or(need.fewest_work_items)}) {
+        Point point = curve.by_launch.at(knee.launch);
+        Workgroups below = point.groups / 2;
+        for (const auto& [launch, other] : curve.by_launch)
+          if (other.group_size == point.group_size && other.groups < point.groups)
+            below = std::max(below, other.groups);
+        for (const Workgroups groups : lattice_between(below, point.groups)) {
+          point.groups = groups;
+          points.insert(point);
+        }
+      }
+    }
+    std::vector<Point> ordered{points.begin(), points.end()};
+    put_in_measuring_order(ordered);
+    return ordered;
+  }
+
+  void confirm(Share start, Share end) {
+    const auto all = curves();
+    double done = 0;
+    for (const auto& [series, curve] : all) {
+      std::vector<Point> deciding;
+      for (const Launch& launch : deciding_launches(curve.points, default_threshold))
+        deciding.push_back(curve.by_launch.at(launch));
+      const Share share = start + (end - start) * (++done / static_cast<double>(all.size()));
+      if (deciding.size() < 2 ||
+          std::ranges::all_of(deciding, [&](const Point& point) { return confirmed_.contains(point); }))
+        continue;
+      const auto again =
+          sampler_.measure_together(request_.kernel_of(deciding.front().variant), deciding, Effort::usual);
+      journal_.revise(again, share);
+      for (const Measurement& measurement : again)
+        results_[*confirmed_.insert(measurement.point).first] = measurement;
+    }
+  }
+
+ private:
+  // By type and array first, since changing those costs an allocation.
+  [[nodiscard]] std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> curves() const {
+    std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> all;
+    for (const auto& [point, result] : results_) {
+      if (!result.timing)
+        continue;
+      SweptCurve& curve = all[{point.variant.type, point.array, point.variant}];
+      curve.points.push_back(
+          {launch_of(point), result.timing->bandwidth, result.timing->interval, result.flags});
+      curve.by_launch[launch_of(point)] = point;
+    }
+    for (auto& [series, curve] : all)
+      std::ranges::sort(curve.points, {}, &Measured::launch);
+    return all;
+  }
+
+  Sampler& sampler_;
+  const Request& request_;
+  const Journal& journal_;
+  std::map<Point, Measurement> results_;
+  std::set<Point> confirmed_;
+};
 
 }  // namespace
 
 void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
-  Curves curves;
-  const auto measure_all = [&](const std::vector<Point>& points, Share start, Share end) {
-    const auto missing =
-        std::ranges::count_if(points, [&](const Point& point) { return !journal.recall(point); });
-    double done = 0;
-    for (const Point& point : points) {
-      auto known = journal.recall(point);
-      if (!known) {
-        const Measurement measurement = sampler.measure(request.kernel_of(point.variant), point);
-        journal.record(measurement, start + (end - start) * (++done / static_cast<double>(missing)));
-        known = Recalled{measurement.bandwidth()};
-      }
-      if (known->bandwidth)
-        curves[{point.variant, point.array}].push_back({point, *known->bandwidth});
-    }
-  };
-  const bool refined = request.groups.empty();
-  const Share grid_share{refined ? 0.95 : 1.0};
-  measure_all(grid_points(request, sampler.info()), Share{0}, grid_share);
-  if (refined)
-    measure_all(points_around_knees(curves), grid_share, Share{1});
+  constexpr Share grid_ends{0.8};
+  constexpr Share refining_ends{0.85};
+  Sweep run{sampler, request, journal};
+  if (!run.measure_missing(grid_points(request, sampler.info()), Share{0}, grid_ends) &&
+      journal.earlier_completion == Completion::finished)
+    return;
+  if (request.groups.empty())
+    run.measure_missing(run.points_around_knees(), grid_ends, refining_ends);
+  const Share each_pass = (Share{1} - refining_ends) / double{confirming_passes};
+  for (int pass = 0; pass < confirming_passes && sampler.gives_intervals(); ++pass)
+    run.confirm(refining_ends + each_pass * pass, refining_ends + each_pass * (pass + 1));
 }
 
 }  // namespace clsweep

@@ -79,54 +79,93 @@ Row row_of(const Measurement& measurement, const DeviceJob& job) {
   return row;
 }
 
+// A row that clsweep wrote, back as it was measured.
+Measurement measurement_of(const Row& row, const std::filesystem::path& csv) try {
+  Measurement measurement{
+      .point = {{}, row.work().array.value(), row.launch.groups.value(), row.launch.group_size.value()},
+      .method = from_word<Method>(row.work().method),
+      .status = row.status,
+      .flags = row.flags,
+      .note = row.note()};
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.set != nullptr)
+      axis.set(measurement.point.variant, axis.text(row.work()));
+  if (row.bandwidth)
+    measurement.timing = {.bandwidth = *row.bandwidth, .interval = row.interval};
+  return measurement;
+} catch (const std::bad_optional_access&) {
+  throw InputError(
+      fmt::format("cannot resume {}: a row of it has been changed; choose another output", csv.string()));
+}
+
 // One device's rows, in the file and in memory.
 class DeviceRows {
  public:
   DeviceRows(const DeviceJob& job, Task& task, const SweepOptions& options, std::vector<Row>& rows)
       : job_(job), task_(task), options_(options), rows_(rows) {
-    if (task.earlier_text().empty())
+    journal.record = [this](const Measurement& measurement, Share done) {
+      write({&measurement, 1},
+            to_retry_.erase(measurement.point) > 0 ? EarlierRow::is_replaced : EarlierRow::stays, done);
+    };
+    journal.revise = [this](std::span<const Measurement> again, Share done) {
+      write(again, EarlierRow::is_replaced, done);
+    };
+    if (task.file() == nullptr)
       return;
-    const std::array kinds{sweep_file()};
-    const std::array earlier{load_text(job.csv->string(), std::string{task.earlier_text()}, kinds)};
-    for (const Row& row : content_of<Row>(earlier)) {
-      if (row.source().device == job.device.name &&
-          row.source().device_id == job.plan.origin->source.device_id) {
-        earlier_[{row.work(), row.launch}] = {row.bandwidth};
-        rows.push_back(row);
-      }
+    journal.earlier_completion = task.file()->earlier_completion();
+    for (const Row& row : content_of<Row>(
+             std::array{load_text(job.csv->string(), task.file()->text(), std::array{sweep_file()})})) {
+      if (row.source().device != job.device.name ||
+          row.source().device_id != job.plan.origin->source.device_id)
+        continue;
+      rows.push_back(row);
+      if (options.run.is_other_timeout(row.note()))
+        to_retry_.insert(measurement_of(row, *job.csv).point);
+      else
+        journal.earlier.push_back(measurement_of(row, *job.csv));
     }
   }
 
   void begin(const Point& point) {
-    task_.begin(describe(point), sweep_cells(row_of({point, method_at(point), Status::failed}, job_)));
+    const Method method = method_for(options_.request.kernel_of(point.variant), options_.settings);
+    task_.begin(describe(point), sweep_cells(row_of({point, method, Status::failed}, job_)));
   }
 
-  [[nodiscard]] std::optional<Recalled> recall(const Point& point) const {
-    const auto found = earlier_.find({work_key(point, method_at(point)), launch_of(point)});
-    return found == earlier_.end() ? std::nullopt : std::optional{found->second};
-  }
-
-  void record(const Measurement& measurement, Share done) {
-    const Row row = row_of(measurement, job_);
-    task_.write(std::array{sweep_cells(row)},
-                measurement.timing ? measurement.timing->samples : std::vector<Seconds>{});
-    rows_.push_back(row);
-    task_.show(done, describe(measurement.point));
-  }
+  Journal journal;
 
  private:
-  [[nodiscard]] Method method_at(const Point& point) const {
-    return method_for(options_.request.kernel_of(point.variant), options_.settings);
+  void write(std::span<const Measurement> measurements, EarlierRow earlier, Share done) {
+    std::vector<NewRow> lines;
+    for (const Measurement& measurement : measurements) {
+      const Row row = row_of(measurement, job_);
+      lines.push_back({sweep_cells(row), measurement.timing.value_or(Timing{}).samples});
+      if (earlier == EarlierRow::is_replaced)
+        std::erase_if(rows_, [&](const Row& other) {
+          return other.launch == row.launch && other.work() == row.work();
+        });
+      rows_.push_back(row);
+    }
+    task_.write(lines, earlier);
+    task_.show(done, describe(measurements.back().point));
   }
 
   const DeviceJob& job_;
   Task& task_;
   const SweepOptions& options_;
   std::vector<Row>& rows_;
-  std::map<std::pair<WorkKey, Launch>, Recalled> earlier_;
+  std::set<Point> to_retry_;
 };
 
 }  // namespace
+
+Outcome supervised_sweep(const Arguments& arguments,
+                         const std::function<Outcome(const SweepOptions&)>& measure) {
+  SweepOptions options = read_sweep_options(arguments);
+  return supervised(options.run, [&](const RunOptions& run) {
+    options.run = run;
+    return measure(options);
+  });
+}
 
 Run plan_sweep(const Arguments& arguments, const SweepOptions& options,
                const std::optional<std::string>& output, Purpose purpose) {
@@ -167,8 +206,7 @@ SweepResult measure_sweep(const Run& run, const SweepOptions& options, const Swe
     notice(fmt::format("Measuring {} ({}).", job.device.name, job.device.platform));
     Sampler sampler{
         *device, options.settings, task.watchdog(), {std::bind_front(&DeviceRows::begin, &its_rows), warn}};
-    work(sampler, request_for(options, job), job.device,
-         {std::bind_front(&DeviceRows::recall, &its_rows), std::bind_front(&DeviceRows::record, &its_rows)});
+    work(sampler, request_for(options, job), job.device, its_rows.journal);
     task.begin("");
     task.watchdog().expect();
   };
@@ -202,12 +240,13 @@ SweepResult measure_grid(const Run& run, const SweepOptions& options) {
 
 Command sweep_command(const RowView& summary) {
   const auto run_sweep = [summary](const Arguments& arguments) {
-    const SweepOptions options = read_sweep_options(arguments);
-    const Run run = plan_sweep(arguments, options, arguments.required("output"), Purpose::sweep);
-    const SweepResult result = measure_grid(run, options);
-    print(summary(result.rows, arguments));
-    run.announce_files();
-    return result.outcome;
+    return supervised_sweep(arguments, [&](const SweepOptions& options) {
+      const Run run = plan_sweep(arguments, options, arguments.required("output"), Purpose::sweep);
+      const SweepResult result = measure_grid(run, options);
+      print(summary(result.rows, arguments));
+      run.announce_files();
+      return result.outcome;
+    });
   };
   const Option output{"output,o", "FILE.csv",
                       "Where the rows go; %h, %d and %r stand for host, device index and rank"};

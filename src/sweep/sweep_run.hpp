@@ -2,11 +2,16 @@
 
 // A sweep or a search on each chosen device, through the runner.
 
+#include "run/supervisor.hpp"
 #include "sweep/array_size.hpp"
 #include "sweep/options.hpp"
 #include "sweep/sweep.hpp"
 
 namespace clsweep {
+
+// Runs `measure` under a supervisor, with the options of each try.
+Outcome supervised_sweep(const Arguments& arguments,
+                         const std::function<Outcome(const SweepOptions&)>& measure);
 
 // Works out what each device is to measure and where its rows go, and refuses what cannot be done, before
 // anything is measured or written.

@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 #include <tuple>
-#include <utility>
 
 #include <fmt/format.h>
 
+#include "point/curve.hpp"
 #include "sweep/search_space.hpp"
 
 namespace clsweep {
@@ -20,6 +20,8 @@ constexpr Share leanest_phase_ends{0.92};
 constexpr Share worthwhile_peak_gain{0.0005};
 constexpr Share worthwhile_lean_gain{0.005};  // Less would seldom save a group.
 constexpr std::size_t finalists = 4;
+constexpr Share clear_lead{0.02};  // More than the best of many samples gains on a quiet device.
+constexpr int most_lean_attempts = 8;
 // The least factors from one group count to the next: for one variant, and between comparisons of variants.
 constexpr double first_stride = 1.05;
 constexpr double comparison_stride = 1.25;
@@ -31,18 +33,20 @@ class Search {
          const Journal& journal)
       : sampler_(sampler), kernel_(kernel), space_(space), goal_(goal), journal_(journal) {}
 
-  std::vector<Measurement> run(Seconds time) {
+  std::vector<Measurement> run(Seconds time, const std::vector<Measurement>& earlier) {
     const Seconds start = goal_.elapsed();
+    for (const Measurement& measurement : earlier)
+      rates_[measurement.point] = measurement.bandwidth().value_or(Gbps{0});
     deadline_ = start + time * fastest_phase_ends.value;
     climb_to_fastest();
-    const auto fastest = confirm_fastest(budget_note("faster"));
+    const std::string faster_note = budget_note("faster");
+    const auto fastest = hold_final();
     if (!fastest)
       return {};
     deadline_ = start + time * leanest_phase_ends.value;
-    const Gbps target = fastest->timing->bandwidth * goal_.threshold.value;
     worthwhile_gain_ = worthwhile_lean_gain;
-    const Point leanest = find_leanest(fastest->point, target);
-    return {*fastest, confirm_leanest(leanest, *fastest, target, budget_note("leaner"))};
+    const Point leanest = find_leanest(*fastest, rate(*fastest) * goal_.threshold.value);
+    return confirm_winners(*fastest, leanest, faster_note, budget_note("leaner"));
   }
 
  private:
@@ -62,25 +66,27 @@ class Search {
     journal_.record(measurement, Share{goal_.elapsed() / goal_.budget});
   }
 
-  Gbps measure_anew(const Point& point, Effort effort = Effort::usual) {
-    const Measurement measurement = sampler_.measure(kernel_, point, effort);
+  void take(const Measurement& measurement) {
     keep(measurement);
-    return measurement.bandwidth().value_or(Gbps{0});
+    rates_[measurement.point] = measurement.bandwidth().value_or(Gbps{0});
   }
 
   // Zero for a launch that does not work.
   Gbps rate(const Point& point) {
     if (!rates_.contains(point))
-      rates_[point] = measure_anew(point);
+      take(sampler_.measure(kernel_, point));
     return rates_.at(point);
   }
 
-  // A challenger has to win twice, or one lucky sample would end the climb on a noisy device.
+  // Figures from different times differ by whatever else the machine did, so a win counts only when the two
+  // have met. On a noisy machine a lucky sample would otherwise end the climb.
   bool beats(const Point& challenger, const Point& holder) {
-    const Gbps needed = rate(holder) * (1 + worthwhile_gain_.value);
-    if (rate(challenger) > needed && measured_twice_.insert(challenger).second)
-      rates_[challenger] = std::min(rate(challenger), measure_anew(challenger));
-    return rate(challenger) > needed;
+    const auto leads = [&] { return rate(challenger) > rate(holder) * (1 + worthwhile_gain_.value); };
+    if (leads() && rate(holder) > Gbps{0} && have_met_.insert(challenger).second)
+      for (const Measurement& result :
+           sampler_.measure_together(kernel_, {challenger, holder}, Effort::usual))
+        take(result);
+    return leads();
   }
 
   Point best_of(Point best, const std::vector<Point>& challengers) {
@@ -156,28 +162,26 @@ class Search {
     climb(best_of(starts.front(), starts), &Search::other_launches, &Search::other_variants);
   }
 
-  std::optional<Measurement> confirm_fastest(const std::string& note) {
-    std::vector<std::pair<Gbps, Point>> ranking;
+  // The best first.
+  [[nodiscard]] std::vector<Point> best_rated(std::size_t most) const {
+    std::vector<Point> ranking;
     for (const auto& [point, bandwidth] : rates_)
       if (bandwidth > Gbps{0})
-        ranking.emplace_back(bandwidth, point);
-    std::ranges::sort(ranking, std::greater{});
-    ranking.resize(std::min(ranking.size(), finalists));
-    for (auto& [bandwidth, point] : ranking)
-      bandwidth = rates_[point] = measure_anew(point, Effort::thorough);
-    std::ranges::sort(ranking, std::greater{});
-    // The figure that won the final is the best of several, and so too high to report.
-    for (const auto& finalist : ranking) {
-      Measurement result = sampler_.measure(kernel_, finalist.second, Effort::thorough);
-      if (result.timing) {
-        result.flags.set(Flag::fastest);
-        result.note = note;
-      }
-      keep(result);
-      if (result.timing)
-        return result;
-    }
-    return std::nullopt;
+        ranking.push_back(point);
+    std::ranges::stable_sort(ranking, std::greater{}, [&](const Point& point) { return rates_.at(point); });
+    ranking.resize(std::min(ranking.size(), most));
+    return ranking;
+  }
+
+  std::optional<Point> hold_final() {
+    const std::vector<Measurement> results =
+        sampler_.measure_together(kernel_, best_rated(finalists), Effort::thorough);
+    for (const Measurement& result : results)
+      take(result);
+    const auto best = std::ranges::max_element(results, {}, &Measurement::bandwidth);
+    if (best == results.end())
+      return std::nullopt;
+    return best->timing ? best->point : hold_final();
   }
 
   // The fewest groups of this variant and size that reach the target, if any count up to `most` does. Counts
@@ -256,27 +260,48 @@ class Search {
     return leanest;
   }
 
-  // A launch that only just reached the target may miss it when measured again; then it gets more groups.
-  Measurement confirm_leanest(const Point& candidate, const Measurement& fastest, Gbps target,
-                              const std::string& note) {
-    std::optional<Point> point = candidate;
-    for (int attempt = 0; attempt < 8 && point && point->groups <= fastest.point.groups; ++attempt) {
-      Measurement result = sampler_.measure(kernel_, *point, Effort::thorough);
-      if (result.bandwidth() >= target) {
-        result.flags.set(Flag::leanest);
-        result.note = note;
-      }
-      keep(result);
-      if (result.flags.has(Flag::leanest))
-        return result;
-      point = space_.fuller(*point);
+  // The figures that won are each the best of several, and so too high to report. So the two are measured
+  // afresh, together, and with any launch that has since seemed faster. Whichever is fastest now is the
+  // fastest. A lean launch that falls short of it gets more groups.
+  std::vector<Measurement> confirm_winners(Point fastest, const Point& lean, const std::string& faster_note,
+                                           const std::string& leaner_note) {
+    std::optional<Point> candidate = lean;
+    for (int attempt = 1;; ++attempt) {
+      std::set<Point> rivals{fastest, candidate.value_or(fastest)};
+      for (const Point& best : best_rated(1))
+        if (rate(best) > rate(fastest) * (1 + clear_lead.value))
+          rivals.insert(best);
+      std::erase_if(rivals,
+                    [&](const Point& point) { return rates_.contains(point) && rate(point) == Gbps{0}; });
+      if (rivals.empty())
+        return {};
+      std::vector<Measurement> results =
+          sampler_.measure_together(kernel_, {rivals.begin(), rivals.end()}, Effort::thorough);
+      std::ranges::sort(results, std::greater{}, &Measurement::bandwidth);
+      std::vector<Measurement> winners(2, results.front());
+      for (const Measurement& result : results)
+        if (result.timing && result.point.groups < winners[1].point.groups &&
+            result.timing->bandwidth >= winners[0].timing->bandwidth * goal_.threshold.value)
+          winners[1] = result;
+      fastest = winners[0].point;
+      const bool lean_holds = candidate && winners[1].point.groups <= candidate->groups;
+      candidate =
+          candidate && !lean_holds && attempt < most_lean_attempts ? space_.fuller(*candidate) : std::nullopt;
+      const bool settled = winners[0].timing && !candidate;
+      for (const Measurement& result : results)
+        if (!settled || std::ranges::count(winners, result.point, &Measurement::point) == 0)
+          take(result);
+      if (!settled)
+        continue;
+      winners[0].flags.set(Flag::fastest);
+      winners[0].note = faster_note;
+      winners[1].flags.set(Flag::leanest);
+      winners[1].note = lean_holds || winners[1].point != fastest
+                            ? leaner_note
+                            : "no leaner launch reached the threshold twice; this repeats the fastest row";
+      std::ranges::for_each(winners, [&](const Measurement& winner) { keep(winner); });
+      return winners;
     }
-    Measurement result = fastest;
-    result.flags.set(Flag::fastest, false);
-    result.flags.set(Flag::leanest);
-    result.note = "no leaner launch reached the threshold twice; this repeats the fastest row";
-    keep(result);
-    return result;
   }
 
   Sampler& sampler_;
@@ -287,7 +312,7 @@ class Search {
   Seconds deadline_{};
   Share worthwhile_gain_ = worthwhile_peak_gain;
   std::map<Point, Gbps> rates_;
-  std::set<Point> measured_twice_;
+  std::set<Point> have_met_;
 };
 
 }  // namespace
@@ -305,7 +330,16 @@ std::vector<Measurement> tune(Sampler& sampler, const Request& request, const Tu
     const Kernel& kernel = request.kernel_of({.kernel = kernel_name});
     const SearchSpace space{request, kernel, type, array, sampler.info()};
     const Seconds time = (goal.budget - goal.elapsed()) / left--;
-    std::ranges::move(Search{sampler, kernel, space, goal, journal}.run(time), std::back_inserter(winners));
+    const Point any_launch{space.first_variant(), array};
+    std::vector<Measurement> found = journal.earlier;
+    std::erase_if(found, [search = std::tie(type, array, kernel_name)](const Measurement& earlier) {
+      return std::tie(earlier.point.variant.type, earlier.point.array, earlier.point.variant.kernel) !=
+             search;
+    });
+    if (found.empty() || !found.back().flags.has(Flag::leanest))
+      found = Search{sampler, kernel, space, goal, journal}.run(time, found);
+    std::erase_if(found, [](const Measurement& measurement) { return !is_winner(measurement.flags); });
+    std::ranges::move(found, std::back_inserter(winners));
   }
   return winners;
 }

@@ -12,8 +12,8 @@ struct TuneGoal {
 };
 
 // A search for each kernel, type and array size of the request, sharing the budget. Every point goes to the
-// journal. The winners are measured again from scratch, and those measurements, flagged `fastest` and
-// `leanest`, are the ones returned. A kernel of which no launch works has none.
+// journal. The winners are measured again from scratch and together, and those measurements, flagged
+// `fastest` and `leanest`, are the ones returned. A kernel of which no launch works has none.
 std::vector<Measurement> tune(Sampler& sampler, const Request& request, const TuneGoal& goal,
                               const Journal& journal);
 

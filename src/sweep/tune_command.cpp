@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include <fmt/format.h>
 
 #include "base/console.hpp"
@@ -48,44 +50,46 @@ Emission prepare_emission(const Arguments& arguments, const Request& request, co
     if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
       throw InputError(
           fmt::format("--emit and --output both write {}; give each its own file", file.string()));
-    prepare_output(file, arguments.overwrite());
+    prepare_output(file, run.options.overwrite());
     emission.files[kernel.name] = file;
   }
   return emission;
 }
 
-Outcome run_tune(const RowView& winners, const Arguments& arguments) {
+Outcome run_tune(const RowView& winners, const Arguments& arguments, const SweepOptions& options) {
   const Stopwatch since_start;
-  const SweepOptions options = read_sweep_options(arguments);
   const auto budget = arguments.positive("budget");
   const Share threshold = arguments.percent("threshold").value_or(default_threshold);
   const Run run = plan_sweep(arguments, options, arguments.text("output"), Purpose::tune);
   const Emission emission = prepare_emission(arguments, options.request, run);
 
-  std::size_t emitted = 0;
+  std::atomic<std::size_t> kernels_with_winners = 0;
   const auto search = [&](Sampler& sampler, const Request& request, const DeviceInfo& device,
                           const Journal& journal) {
     // A lone device's budget covers start-up too.
     const Stopwatch clock = run.jobs.size() == 1 ? since_start : Stopwatch{};
     const TuneGoal goal{Seconds{budget.value_or(device.kind == DeviceKind::cpu ? 60 : 20)}, threshold,
                         [&] { return clock.elapsed(); }};
+    std::set<std::string> kernels;
     for (const Measurement& winner : tune(sampler, request, goal, journal)) {
       const Variant& variant = winner.point.variant;
+      kernels_with_winners += kernels.insert(variant.kernel).second ? 1U : 0U;
       if (!winner.note.empty())
         warn(fmt::format("{}: {}", variant.kernel, winner.note));
       if (const auto file = emission.files.find(variant.kernel);
           file != emission.files.end() && winner.flags.has(emission.launch)) {
         replace_file(file->second, stand_alone_source(options.request.kernel_of(variant), winner, device));
         notice("Wrote " + file->second.string() + ".");
-        ++emitted;
       }
     }
   };
   const SweepResult result = measure_sweep(run, options, search);
   print(winners(result.rows, arguments));
   run.announce_files();
-  if (emitted < emission.files.size() && result.outcome == Outcome::success)
-    throw DeviceError("the device ran no launch of a kernel, so --emit had nothing to write for it");
+  if (kernels_with_winners < run.jobs.size() * options.request.kernels.size() &&
+      result.outcome == Outcome::success)
+    throw DeviceError(
+        "no launch of a kernel ran, so it has no winner; the reasons are above, and in the CSV");
   return result.outcome;
 }
 
@@ -97,8 +101,10 @@ Command tune_command(const RowView& winners) {
           .summary = "Search for the fastest launch, and the leanest that still saturates",
           .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
                        "clsweep tune --kernel add --threshold 95 --hints none --json"},
-          .options = tune_options() + sweep_options(),
-          .run = std::bind_front(run_tune, winners)};
+          .options = tune_options() + sweep_options() + Options{resume_option()},
+          .run = [winners](const Arguments& arguments) {
+            return supervised_sweep(arguments, std::bind_front(run_tune, winners, std::cref(arguments)));
+          }};
 }
 
 }  // namespace clsweep

@@ -59,12 +59,21 @@ Column<Record> column_of(std::string_view name, Member member, ColumnUse use = C
           [member](Record& record, const Cell& cell) { cell.read(record.*member); }, use, presence};
 }
 
+struct Header {
+  Cells names;
+  std::vector<std::size_t> keys;  // The cells that say what a row measured, and on which device.
+};
+
 template <class Record>
-Cells header_of(const Columns<Record>& columns) {
-  Cells cells(stamp_columns.begin(), stamp_columns.end());
+Header header_of(const Columns<Record>& columns) {
+  Header header{{stamp_columns.begin(), stamp_columns.end()}};
   for (const Column<Record>& column : columns)
-    cells.emplace_back(column.name);
-  return cells;
+    header.names.emplace_back(column.name);
+  for (std::size_t i = 0; i < header.names.size(); ++i)
+    if (i < stamp_columns.size() ? header.names[i].starts_with("device")
+                                 : columns[i - stamp_columns.size()].use == ColumnUse::key)
+      header.keys.push_back(i);
+  return header;
 }
 
 template <class Record>

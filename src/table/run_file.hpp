@@ -27,29 +27,51 @@ struct RunOutput {
 // array sizes from the earlier one.
 void prepare_run_output(RunOutput& output);
 
+struct NewRow {
+  Cells cells;
+  std::vector<Seconds> samples;  // For the record.
+};
+
+// What becomes of an earlier row of the same point.
+enum class EarlierRow { stays, is_replaced };
+
 // Several threads may use one. Failures are InputErrors.
 class RunFile {
  public:
-  RunFile(const RunOutput& output, const Cells& header, const std::string& command_line);
+  RunFile(const RunOutput& output, Header header, const std::string& command_line);
 
-  // The whole file, as an earlier run left it; empty unless the run resumes.
-  [[nodiscard]] const std::string& earlier_text() const { return earlier_text_; }
-  // All of the rows or none. `device` indexes the plans; `samples` are those of the last row.
-  void add(std::size_t device, std::span<const Cells> rows, std::span<const Seconds> samples);
+  // The file as it stands, and how the run that left it there ended.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] Completion earlier_completion() const { return earlier_completion_; }
+
+  // As this file holds it: an earlier release's has fewer columns.
+  [[nodiscard]] std::string line_of(const Cells& cells) const;
+  // All of the rows or, after a kill, none. `device` indexes the plans.
+  void add(std::size_t device, std::span<const NewRow> rows, EarlierRow earlier);
   // Brings the record up to date.
   void save(Completion completion);
 
  private:
-  void take_up_earlier_run(const Cells& header);
+  struct Line {
+    std::string text;
+    std::string point;
+    std::size_t device = 0;
+    Json nanoseconds;
+  };
+
+  [[nodiscard]] Line line_from(const CsvRecords& record) const;
+  void put(Line line, EarlierRow earlier);
+  [[nodiscard]] std::string whole_text() const;
+  void take_up_earlier_run();
   void save_record();
 
   std::filesystem::path csv_;
   os::AppendFile file_;
+  Header header_;
   std::optional<Json> record_;
-  std::string earlier_text_;
-  std::size_t columns_;  // An earlier release's file has fewer.
-  std::mutex mutex_;
-  std::size_t row_count_ = 0;
+  Completion earlier_completion_ = Completion::unfinished;
+  std::vector<Line> lines_;
+  mutable std::mutex mutex_;
   Stopwatch since_save_;
   Seconds save_cost_{};
 };

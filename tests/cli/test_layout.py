@@ -14,7 +14,7 @@ TALKS_TO_A_DEVICE = re.compile(r"\w+/opencl_\w+|device/(context|discovery|query|
 # Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
 PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h"}
 OPENCL_HEADERS = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.hpp")
-                  if re.search(r"\bcl::\w+ \w+;\|<CL/", path.read_text(encoding="utf-8"))}
+                  if re.search(r"\bcl::\w+ \w+;|<CL/", path.read_text(encoding="utf-8"))}
 
 
 def allowed_includes() -> dict[str, set[str]]:

@@ -11,9 +11,9 @@ namespace clsweep::offload {
 namespace {
 
 std::string csv_of_survey(const Survey& survey) {
-  std::string text = join(offload_header(), ",") + "\n";
-  for (const Cells& row : offload_cells(conclude(survey)))
-    text += join(row, ",") + "\n";
+  std::string text = join(offload_header().names, ",") + "\n";
+  for (const NewRow& row : offload_rows(conclude(survey)))
+    text += join(row.cells, ",") + "\n";
   return text;
 }
 

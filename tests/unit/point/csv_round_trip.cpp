@@ -58,7 +58,7 @@ TEST_CASE("any rows read back as they were written") {
   RowMaker maker;
   for (int file = 0; file < 100; ++file) {
     std::vector<Row> rows;
-    std::string text = join(sweep_header(), ",") + "\n";
+    std::string text = join(sweep_header().names, ",") + "\n";
     while (rows.size() < 10)
       text += join(sweep_cells(rows.emplace_back(maker.row())), ",") + "\n";
     INFO(text);

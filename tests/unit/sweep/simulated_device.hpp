@@ -115,8 +115,14 @@ struct SimulatedRun {
   Sampler sampler;
   std::vector<Measurement> recorded;
   Journal journal{
-      .recall = [](const Point&) { return std::optional<Recalled>{}; },
-      .record = [this](const Measurement& measurement, Share) { recorded.push_back(measurement); }};
+      .record = [this](const Measurement& measurement, Share) { recorded.push_back(measurement); },
+      .revise =
+          [this](std::span<const Measurement> again, Share) {
+            for (const Measurement& measurement : again)
+              *std::ranges::find(recorded, measurement.point, &Measurement::point) =
+                  revised.emplace_back(measurement);
+          }};
+  std::vector<Measurement> revised;
   Request request{.kernels = {built_in_kernel("sum")}, .sizes = {GiB}};
 };
 

@@ -4,10 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
-#include "curves/points.hpp"
+#include "point/curve.hpp"
 
 namespace clsweep {
 
@@ -77,6 +78,9 @@ struct Saturation {
 };
 
 const Measured& peak_of(Points points);
+
+// The few launches on which the peak, the knees, a fall and the cliffs rest, with their closest rivals.
+std::set<Launch> deciding_launches(Points points, Share threshold);
 
 // `threshold` is above 0 and at most 1.
 Saturation saturation_of(Points points, Share threshold);

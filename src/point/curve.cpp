@@ -1,4 +1,4 @@
-#include "curves/points.hpp"
+#include "point/curve.hpp"
 
 #include <set>
 

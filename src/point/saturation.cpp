@@ -1,4 +1,4 @@
-#include "curves/saturation.hpp"
+#include "point/saturation.hpp"
 
 #include <algorithm>
 
@@ -78,6 +78,11 @@ std::optional<Need> need_for(Points points, Gbps bandwidth) {
     below = point;
   }
   return std::nullopt;
+}
+
+std::set<Launch> deciding_launches(Points points, Share threshold) {
+  const Saturation found = saturation_of(points, threshold);
+  return {found.peak.launch, found.knee.fewest_work_items.launch, found.last.launch};
 }
 
 Saturation saturation_of(Points points, Share threshold) {
