@@ -1,5 +1,6 @@
 #include "base/console.hpp"
 #include "curves/analysis_json.hpp"
+#include "curves/fleet_views.hpp"
 #include "curves/recommendation.hpp"
 #include "curves/results.hpp"
 #include "curves/summary.hpp"
@@ -16,19 +17,23 @@ Options analyze_options() {
 Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   const Share threshold = arguments.percent("threshold").value_or(default_threshold);
   const std::optional<Gbps> target{arguments.positive("target")};
+  const auto floor = read_floor(arguments);
   const Results results = read_results(arguments.required_files(), studies, Accepted::any);
   const Findings findings{list_of(results.rows), threshold};
+  const auto held =
+      floor ? std::optional{hold_to_floor(findings, *floor, completion_of(results))} : std::nullopt;
   if (arguments.has("json")) {
-    print(analysis_json(results, findings, target));
-    return Outcome::success;
+    print(analysis_json(results, findings, target, held));
+    return outcome_of(held);
   }
   std::vector<std::string> parts{warnings_text(unfinished_warnings(results)),
                                  analysis_text(findings, target)};
   for (const Study* study : results.studies)
     parts.push_back(study->text(results.files));
+  parts.push_back(held ? floor_text(*held) : "");
   std::erase(parts, "");
   print(join(parts, "\n"));
-  return Outcome::success;
+  return outcome_of(held);
 }
 
 Options recommend_options() {
@@ -56,9 +61,10 @@ Command analyze_command(const Studies& studies) {
           .synopsis = "FILE... [OPTIONS]",
           .summary = "Find each curve's peak, saturation point and cliffs, and compare devices",
           .examples = {"clsweep analyze h100.csv", "clsweep analyze h100.csv --threshold 95 --json",
-                       "clsweep analyze h100.csv mi300.csv --target 1000"},
+                       "clsweep analyze h100.csv mi300.csv --target 1000",
+                       "clsweep analyze node.csv --min-share 85"},
           .takes_files = true,
-          .options = analyze_options(),
+          .options = analyze_options() + floor_options(),
           .run = std::bind_front(run_analyze, std::cref(studies))};
 }
 

@@ -96,6 +96,31 @@ Json little_json(const LittlesLaw& law) {
           {"bytes_in_flight", law.in_flight.value}};
 }
 
+// Where no launch surely reaches the threshold, the range runs to the grid's end.
+Json range_json(const Series& series, std::optional<Measured> (*point_of)(const Need&),
+                const Measured& last) {
+  const auto& range = series.found.knee_range;
+  if (!range || !point_of(range->from))
+    return nullptr;
+  return {{"from", measured_json(*point_of(range->from))},
+          {"to", measured_json(range->to ? *point_of(*range->to) : last)},
+          {"bounded", range->to.has_value()}};
+}
+
+Json floor_json(const FloorVerdict& verdict) {
+  const auto check = [](const FloorCheck& one) {
+    return joined_json(source_json(one.source), {{"kernel", value_json(one.kernel)},
+                                                 {"status", name(one.status)},
+                                                 {"best_gbps", value_json(one.best)},
+                                                 {"share_of_pin", value_json(one.share_of_pin)},
+                                                 {"reason", value_json(one.reason)}});
+  };
+  return {{"min_gbps", value_json(verdict.floor.rate)},
+          {"min_share", value_json(verdict.floor.share_of_pin)},
+          {"status", name(verdict.status)},
+          {"checks", list_json(verdict.checks, check)}};
+}
+
 Json series_json(const Series& series, std::optional<Gbps> target) {
   const Saturation& found = series.found;
   const auto& fewest = found.knee.fewest_groups;
@@ -126,7 +151,14 @@ Json series_json(const Series& series, std::optional<Gbps> target) {
        {"equal_work_items", optional_json(found.agreement, agreement_json)},
        {"littles_law", optional_json(found.little, little_json)},
        {"needs", list_json(milestones, milestone)},
-       {"target", optional_json(target, [&](Gbps level) { return need_json(series, level); })}});
+       {"target", optional_json(target, [&](Gbps level) { return need_json(series, level); })},
+       {"scatter", found.noise.is_known ? value_json(found.noise.scatter) : Json{}},
+       {"knee_range",
+        range_json(
+            series, [](const Need& need) { return std::optional{need.fewest_work_items}; }, found.last)},
+       {"leanest_range", range_json(
+                             series, [](const Need& need) { return need.fewest_groups; },
+                             fewest ? best_by_groups(series.points).back().get() : found.last)}});
 }
 
 Json pair_json(const DevicePair& pair, const Series* first_series) {
@@ -162,6 +194,9 @@ Json series_change_json(const SeriesChange& series) {
             {"from", launch_json(one.least)},
             {"to", launch_json(one.most)}};
   };
+  const auto latency = [&](Gbps rate) {
+    return series.per_wait ? value_json(series.per_wait->real() / rate.value) : Json{};
+  };
   const auto knee = [](const MovedKnee& moved) -> Json {
     return {{"base_work_items", moved.base.value}, {"new_work_items", moved.now.value}};
   };
@@ -175,7 +210,9 @@ Json series_change_json(const SeriesChange& series) {
                                                   {{"change", value_json(series.worst.change())}})},
                       {"region", optional_json(series.region, region)},
                       {"stray_points", series.strays},
-                      {"moved_knee", optional_json(series.knee, knee)}});
+                      {"moved_knee", optional_json(series.knee, knee)},
+                      {"base_latency_ns", latency(series.base_peak)},
+                      {"new_latency_ns", latency(series.new_peak)}});
 }
 
 Json recommendation_json(const Recommendation& found) {
@@ -193,7 +230,9 @@ Json recommendation_json(const Recommendation& found) {
                                              {"rule_workgroups", value_json(rule.count)},
                                              {"worst_share_of_peak", value_json(found.worst_share)},
                                              {"devices", list_json(found.devices, device)},
-                                             {"not_measured", list_json(found.missing, source_json)}});
+                                             {"not_measured", list_json(found.missing, source_json)},
+                                             {"scatter", value_json(found.scatter)},
+                                             {"ties", found.ties}});
 }
 
 Json member_json(const Member& member) {
@@ -204,7 +243,11 @@ Json member_json(const Member& member) {
                       {"share_of_median", standing ? value_json(standing->of_median) : Json{}},
                       {"worst_work", standing ? work_json(standing->work) : Json{}},
                       {"wrong_points", member.wrong_points},
-                      {"failed_points", member.failed_points}});
+                      {"failed_points", member.failed_points},
+                      {"judgement", name(member.judgement)},
+                      {"share_of_pin", value_json(member.share_of_pin)},
+                      {"throttled", member.throttled},
+                      {"driver", value_json(member.driver)}});
 }
 
 Json model_json(const Model& model) {
@@ -231,7 +274,8 @@ void append_json_list(std::string& text, std::string_view key, const Items& item
 
 }  // namespace
 
-std::string analysis_json(const Results& results, const Findings& findings, std::optional<Gbps> target) {
+std::string analysis_json(const Results& results, const Findings& findings, std::optional<Gbps> target,
+                          const std::optional<FloorVerdict>& floor) {
   const std::vector<Series>& series = findings.series;
   RowList not_ok = list_of(results.rows);
   std::erase_if(not_ok, [](const Row* row) { return row->status == Status::ok; });
@@ -246,7 +290,8 @@ std::string analysis_json(const Results& results, const Findings& findings, std:
   for (const Study* study : results.studies)
     append_json_list(text, study->file.command, study->json(results.files), as_is);
   append_json_list(text, "warnings", warnings, as_is);
-  text += fmt::format(",\n  \"finished\": {}\n}}\n", warnings.empty());
+  text += fmt::format(",\n  \"finished\": {},\n  \"floor\": {}\n}}\n", warnings.empty(),
+                      json_text(optional_json(floor, floor_json), JsonLayout::one_line));
   return text;
 }
 
@@ -256,13 +301,17 @@ std::string comparison_json(const Comparison& comparison) {
   };
   return json_text({{"verdict", name(comparison.verdict)},
                     {"regression", is_regression(comparison)},
-                    {"tolerance", value_json(comparison.tolerance)},
-                    {"finished", comparison.completion == Completion::finished},
+                    {"tolerance", value_json(comparison.gate.tolerance)},
+                    {"finished", comparison.gate.new_run == Completion::finished},
                     {"noise_known", comparison.noise_known},
                     {"only_in_base", comparison.only_in_base},
                     {"only_in_new", comparison.only_in_new},
                     {"series", list_json(comparison.series, series_change_json)},
-                    {"not_ok", list_json(comparison.lost, lost)}}) +
+                    {"not_ok", list_json(comparison.lost, lost)},
+                    {"baseline_finished", comparison.gate.baseline == Completion::finished},
+                    {"compared_points", comparison.compared},
+                    {"baseline_points", comparison.baseline_points()},
+                    {"replaced", list_json(comparison.replaced, work_json)}}) +
          "\n";
 }
 
@@ -277,11 +326,13 @@ std::string advice_json(const Advice& advice, const std::vector<std::string>& wa
          "\n";
 }
 
-std::string fleet_json(const Fleet& fleet, const std::vector<std::string>& unreadable) {
+std::string fleet_json(const Fleet& fleet, const std::vector<std::string>& unreadable,
+                       const std::optional<FloorVerdict>& floor) {
   return json_text({{"tolerance", value_json(fleet.tolerance)},
                     {"findings", list_json(troubled_members(fleet), member_json)},
                     {"unreadable", unreadable},
-                    {"models", list_json(fleet.models, model_json)}}) +
+                    {"models", list_json(fleet.models, model_json)},
+                    {"floor", optional_json(floor, floor_json)}}) +
          "\n";
 }
 

@@ -8,14 +8,17 @@
 
 #include "curves/comparison.hpp"
 #include "curves/fleet.hpp"
+#include "curves/floors.hpp"
 #include "curves/recommendation.hpp"
 #include "curves/results.hpp"
 
 namespace clsweep {
 
-std::string analysis_json(const Results& results, const Findings& findings, std::optional<Gbps> target);
+std::string analysis_json(const Results& results, const Findings& findings, std::optional<Gbps> target,
+                          const std::optional<FloorVerdict>& floor = std::nullopt);
 std::string comparison_json(const Comparison& comparison);
 std::string advice_json(const Advice& advice, const std::vector<std::string>& warnings);
-std::string fleet_json(const Fleet& fleet, const std::vector<std::string>& unreadable);
+std::string fleet_json(const Fleet& fleet, const std::vector<std::string>& unreadable,
+                       const std::optional<FloorVerdict>& floor);
 
 }  // namespace clsweep

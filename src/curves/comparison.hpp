@@ -39,19 +39,37 @@ struct SeriesChange {
   std::optional<MovedKnee> knee;
 };
 
+struct Gate {
+  Share tolerance = default_tolerance;
+  std::optional<Share> required;  // Of the baseline's points.
+  // Nothing passes unless both finished.
+  Completion baseline = Completion::finished;
+  Completion new_run = Completion::finished;
+};
+
 struct Comparison {
-  Share tolerance;
-  Change verdict = Change::same;                 // Of the series.
-  Completion completion = Completion::finished;  // Of the new run. One that did not finish cannot pass.
+  Gate gate;
+  Change verdict =
+      Change::same;  // Of the series; inconclusive too if the gate has not judged all that it should.
   std::vector<SeriesChange> series;
   std::vector<LostPoint> lost;
+  std::vector<WorkKey> replaced;
+  std::set<std::pair<std::string, std::string>> changed_drivers;
+  std::size_t throttled = 0;
+  std::size_t compared = 0;  // Lost points among them.
   std::size_t only_in_base = 0;
   std::size_t only_in_new = 0;
   bool noise_known = false;  // Else the tolerance alone has judged.
+
+  [[nodiscard]] std::size_t baseline_points() const { return compared + only_in_base; }
+  [[nodiscard]] bool covers_too_little() const {
+    return gate.required && static_cast<double>(compared) <
+                                gate.required->value * static_cast<double>(baseline_points()) * (1 - 1e-12);
+  }
 };
 
 Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<const Row> now,
-                        Share tolerance, Completion completion);
+                        const Gate& gate);
 
 // Another model may fairly be unable to run a point.
 inline bool fails_gate(const LostPoint& point) {

@@ -61,7 +61,7 @@ std::string span_text(Count least, Count most) {
 
 std::string region_text(const Region& region, std::size_t of_points) {
   const auto& [points, least, most, change] = region;
-  if (points == of_points)
+  if (points == of_points || most.work_items == WorkItems{0})
     return "overall";
   const std::string where = least.groups && most.groups && least.group_size && most.group_size
                                 ? fmt::format("{} groups of {}", span_text(*least.groups, *most.groups),
@@ -70,13 +70,18 @@ std::string region_text(const Region& region, std::size_t of_points) {
   return fmt::format("at {} ({})", where, counted(points, "point"));
 }
 
+// The figures of `memory` and `offload` have no launch.
+std::string place_text(const Launch& launch) {
+  return launch.work_items == WorkItems{0} ? "" : " at " + launch_text(launch);
+}
+
 std::string lost_sentence(const Comparison& comparison, const Labels& labels, bool was_ok) {
   std::vector<std::string> points;
   for (const LostPoint& point : comparison.lost) {
     const Row& row = point.row;
     if (point.was_ok == was_ok)
-      points.push_back(fmt::format("{} at {} is {}{}", labels.series(row.source(), row.work()),
-                                   launch_text(row.launch), name(row.status),
+      points.push_back(fmt::format("{}{} is {}{}", labels.series(row.source(), row.work()),
+                                   place_text(row.launch), name(row.status),
                                    row.note().empty() ? "" : fmt::format(" ({})", clipped(row.note()))));
   }
   if (points.empty())
@@ -94,9 +99,9 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
   for (const SeriesChange& series : comparison.series) {
     const std::string label = labels.series(series.source, series.work);
     if (series.strays > 0) {
-      strays.push_back(fmt::format(
-          "{} {} at {}{}", label, change_text(series.worst.change()), launch_text(series.worst.launch),
-          series.strays > 1 ? fmt::format(" (the worst of {})", series.strays) : ""));
+      strays.push_back(
+          fmt::format("{} {}{}{}", label, change_text(series.worst.change()), place_text(series.worst.launch),
+                      series.strays > 1 ? fmt::format(" (the worst of {})", series.strays) : ""));
     } else if (series.region) {
       auto& list =
           series.verdict == Change::slower ? slower : (series.verdict == Change::faster ? faster : unsure);
@@ -116,7 +121,7 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
       sentences.push_back(fmt::format("{}: {}.{}", opening, listed(items), advice));
   };
   say("Slower", slower, "");
-  say("Too noisy to rule out a loss", unsure,
+  say("A loss that may or may not be noise", unsure,
       " Measure again with more --samples on an idle machine, or raise --tolerance.");
   say("Faster", faster, "");
   say("The knee moved", knees, "");
@@ -126,8 +131,26 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
                                     counted(static_cast<std::size_t>(std::ranges::count(
                                                 comparison.series, Change::same, &SeriesChange::verdict)),
                                             "series")));
-  if (comparison.completion == Completion::unfinished)
+  say("Not judged, as the new run has other variants or arrays in their place",
+      texts_of(comparison.replaced,
+               [](const WorkKey& work) {
+                 return Labels{{}, {}}.work(work);
+               }),
+      " Sweep both with the same options.");
+  say("The driver changed",
+      texts_of(comparison.changed_drivers,
+               [](const auto& change) { return fmt::format("from {} to {}", change.first, change.second); }),
+      "");
+  if (comparison.throttled > 0)
+    sentences.push_back(fmt::format("The new run was throttled for power or heat at {}.",
+                                    counted(comparison.throttled, "point")));
+  if (comparison.gate.baseline == Completion::unfinished)
+    sentences.emplace_back("A baseline did not finish; complete it with --resume.");
+  if (comparison.gate.new_run == Completion::unfinished)
     sentences.emplace_back("The new run did not finish; complete it with --resume.");
+  if (comparison.covers_too_little())
+    sentences.push_back(fmt::format("Fewer than the required {:g}% of the baseline's points were compared.",
+                                    comparison.gate.required->value * 100));
   if (comparison.only_in_base + comparison.only_in_new > 0)
     sentences.push_back(
         fmt::format("Not compared: {} only in the baseline, {} only in the new file. Peaks and knees are "
@@ -139,16 +162,14 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
 }
 
 std::string comparison_headline(const Comparison& comparison) {
-  std::size_t points = 0;
-  for (const SeriesChange& series : comparison.series)
-    points += series.points;
   std::string verdict = "PASS: " + std::string{name(comparison.verdict)};
   if (is_regression(comparison))
     verdict = comparison.verdict == Change::slower ? "FAIL: slower" : "FAIL: points that are not ok";
   else if (comparison.verdict == Change::inconclusive)
     verdict = "UNDECIDED: inconclusive";
-  return fmt::format("{} ({} in {}, tolerance {:g}%)", verdict, counted(points, "point"),
-                     counted(comparison.series.size(), "series"), comparison.tolerance.value * 100);
+  return fmt::format("{} ({} of {} in {}, tolerance {:g}%)", verdict, with_commas(comparison.compared),
+                     counted(comparison.baseline_points(), "point"),
+                     counted(comparison.series.size(), "series"), comparison.gate.tolerance.value * 100);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace clsweep {
 namespace {
 
-constexpr double level_within = 1.03;
+constexpr Share least_lead{0.03};
 constexpr std::size_t enough_shared_counts = 5;
 constexpr std::size_t most_devices_in_all_pairs = 4;
 
@@ -60,8 +60,11 @@ Contrast contrast_of(const Series& first, const Series& second, LaunchCount laun
     for (const auto& point : *curve)
       if (!all.insert(point.first).second)
         shared.insert(point.first);
-  Contrast contrast{.launch_count = launch_count,
-                    .interpolated = shared.size() < std::min(enough_shared_counts, all.size())};
+  Contrast contrast{
+      .launch_count = launch_count,
+      .level_within = std::max(least_lead, Share{std::expm1(1.5 * std::hypot(first.found.noise.margin(),
+                                                                             second.found.noise.margin()))}),
+      .interpolated = shared.size() < std::min(enough_shared_counts, all.size())};
   for (const std::uint64_t count : contrast.interpolated ? all : shared) {
     const auto of_first = bandwidth_at(one, count);
     const auto of_second = bandwidth_at(other, count);
@@ -69,7 +72,7 @@ Contrast contrast_of(const Series& first, const Series& second, LaunchCount laun
       continue;
     const double ratio = std::max(*of_first / *of_second, *of_second / *of_first);
     const Leader faster = *of_first > *of_second ? Leader::first : Leader::second;
-    const Leader leader = ratio <= level_within ? Leader::neither : faster;
+    const Leader leader = ratio <= 1 + contrast.level_within.value ? Leader::neither : faster;
     if (contrast.stretches.empty() || contrast.stretches.back().leader != leader)
       contrast.stretches.push_back({count, count, leader, ratio});
     contrast.stretches.back().to = count;

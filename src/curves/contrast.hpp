@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +18,7 @@ constexpr auto names_of(LaunchCount) {
   return std::to_array<std::string_view>({"workgroups", "work_items"});
 }
 
-enum class Leader { neither, first, second };  // Within 3% is neither.
+enum class Leader { neither, first, second };
 
 // A range of counts over which one device leads.
 struct Stretch {
@@ -38,6 +37,7 @@ struct Crossing {
 
 struct Contrast {
   LaunchCount launch_count;
+  Share level_within;              // 3%, or what the two curves' noise explains.
   bool interpolated;               // The devices share too few counts to be compared at those alone.
   std::vector<Stretch> stretches;  // Ascending; never empty.
   std::vector<Crossing> crossings;

@@ -47,9 +47,10 @@ std::string contrast_text(const Contrast& contrast, const std::string& first, co
   const auto crossings = texts_of(contrast.crossings, [](const Crossing& crossing) {
     return fmt::format("between {} and {}", with_commas(crossing.after), with_commas(crossing.before));
   });
-  return fmt::format("At equal {}{}, {}{}.", unit, contrast.interpolated ? " (interpolated)" : "",
-                     leads.empty() ? "they are within 3%" : listed(leads),
-                     crossings.empty() ? "" : "; they cross " + listed(crossings));
+  return fmt::format(
+      "At equal {}{}, {}{}.", unit, contrast.interpolated ? " (interpolated)" : "",
+      leads.empty() ? "neither leads by more than " + percent_text(contrast.level_within) : listed(leads),
+      crossings.empty() ? "" : "; they cross " + listed(crossings));
 }
 
 std::string shape_text(const Saturation& found) {
@@ -103,7 +104,7 @@ Table sizes_table(SeriesSpan of_one_device) {
   }
   for (const Series& series : of_one_device) {
     const Saturation& found = series.found;
-    if (!found.verdict)
+    if (!found.verdict || found.knee_range)
       continue;
     auto& row = table.rows.emplace_back(table.headings.size());
     row.front() = labels.work(series.work);
@@ -121,7 +122,7 @@ std::vector<std::string> shape_sentences(SeriesSpan of_one_device) {
   const Labels labels{of_one_device};
   std::vector<std::string> sentences;
   for (const Series& series : of_one_device)
-    if (const Saturation& found = series.found; found.verdict)
+    if (const Saturation& found = series.found; found.verdict && !found.knee_range)
       sentences.push_back(fmt::format("{}: {}", labels.work(series.work), shape_text(found)));
   return sentences;
 }
@@ -130,6 +131,10 @@ Table needs_table(SeriesSpan series) {
   const Labels labels{series};
   Table table{.headings = {{"series", Align::left}, {"of peak"}, {"GB/s"}, {"work-items"}, {"workgroups"}}};
   for (const Series* one : by_work_then_device(series)) {
+    if (one->found.knee_range) {
+      table.rows.push_back({labels.series(*one), "", "", "too noisy", "too noisy"});
+      continue;
+    }
     for (const Share share : milestones) {
       const Gbps level = one->found.peak.bandwidth * share.value;
       const Need need = need_for(one->points, level).value();
@@ -172,7 +177,9 @@ Table target_table(SeriesSpan series, Gbps target) {
           {labels.series(*one),
            count_and_per_unit(need->fewest_work_items.launch.work_items.value, one->compute_units),
            need->fewest_groups ? launch_text(need->fewest_groups->launch) : "",
-           need->fewest_work_items.flags.has(Flag::cached) ? "from a cache" : ""});
+           need->fewest_work_items.flags.has(Flag::cached) ? "from a cache"
+           : one->found.noise.is_slight()                  ? ""
+                                                           : "as measured; the figures scatter"});
     else
       table.rows.push_back({labels.series(*one), "", "",
                             fmt::format("not reached: peak {}", gbps_text(one->found.peak.bandwidth))});

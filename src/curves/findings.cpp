@@ -13,7 +13,8 @@ std::optional<Pick> first_pick(SeriesSpan family, Eligible eligible, Rank rank) 
   std::optional<Pick> best;
   for (const Series& series : family)
     for (const Measured& point : series.points)
-      if (eligible(point) && (!best || rank(point) < rank(best->point)))
+      if ((!point.set_aside || is_winner(point.flags)) && eligible(series, point) &&
+          (!best || rank(point) < rank(best->point)))
         best = Pick{&series, point};
   return best;
 }
@@ -27,11 +28,11 @@ Highlights highlights_of(SeriesSpan family, Share threshold) {
                       -point.bandwidth.value};
   };
   const auto flagged = [](Flag flag) {
-    return [flag](const Measured& point) { return point.flags.has(flag); };
+    return [flag](const Series&, const Measured& point) { return point.flags.has(flag); };
   };
   const auto won_speed = first_pick(family, flagged(Flag::fastest), by_speed);
   const Pick fastest = first_pick(
-                           family, [](const Measured&) { return true; }, by_speed)
+                           family, [](const Series&, const Measured&) { return true; }, by_speed)
                            .value();
   if (won_speed && won_speed->point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached))
     for (const Series& series : family)
@@ -39,11 +40,24 @@ Highlights highlights_of(SeriesSpan family, Share threshold) {
         if (const auto won_leanness = first_pick({&series, 1}, flagged(Flag::leanest), by_leanness))
           return {family, *won_speed, *won_leanness, true};
 
-  const auto saturates = [&](const Measured& point) {
-    return reaches(point, fastest.point.bandwidth * threshold.value) &&
-           point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached);
+  const Threshold enough{fastest.point.bandwidth * threshold.value, fastest.series->found.noise};
+  const auto leanest_where = [&](const auto& is_enough) {
+    const auto eligible = [&](const Series& series, const Measured& point) {
+      return point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached) &&
+             is_enough(point, series.found.noise);
+    };
+    return first_pick(family, eligible, by_leanness);
   };
-  return {family, fastest, first_pick(family, saturates, by_leanness).value(), false};
+  Highlights best{family, fastest, leanest_where([&](const Measured& point, const Noise&) {
+                                     return reaches(point, enough.level);
+                                   }).value(),
+                  false};
+  const Pick from = leanest_where(std::bind_front(&Threshold::may_be_reached, enough)).value();
+  const auto to = leanest_where(std::bind_front(&Threshold::is_surely_reached, enough));
+  if (!enough.noise_of_peak.is_slight() || !to || to->point.launch.groups != from.point.launch.groups)
+    best.doubt = {Share{std::max(enough.noise_of_peak.scatter, from.series->found.noise.scatter)}, from.point,
+                  to ? std::optional{to->point} : std::nullopt};
+  return best;
 }
 
 }  // namespace

@@ -18,6 +18,14 @@ struct Highlights {
   Pick fastest;
   Pick leanest;  // The fewest workgroups, or else work-items, that reach the threshold's share of `fastest`.
   bool from_search;  // Both are winners that `tune` measured again, under its own threshold.
+  // Unless the figures are too steady to matter: their scatter, and the leanest launches that may, and that
+  // surely do, reach that share.
+  struct Doubt {
+    Share scatter;
+    Measured from;
+    std::optional<Measured> to;
+  };
+  std::optional<Doubt> doubt;
 };
 
 struct DeviceFindings {

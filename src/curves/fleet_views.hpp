@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "curves/fleet.hpp"
+#include "curves/floors.hpp"
 #include "render/figure.hpp"
 #include "render/html.hpp"
 #include "render/table.hpp"
@@ -19,6 +20,9 @@ Table fleet_models_table(const Fleet& fleet);
 Table fleet_problems_table(const Fleet& fleet);
 // The verdict first.
 std::vector<std::string> fleet_sentences(const Fleet& fleet);
+
+// Each check that is not met, and a last line on all of them.
+std::string floor_text(const FloorVerdict& verdict);
 
 // `unreadable` holds the error of each file that could not be read.
 std::string fleet_text(const Fleet& fleet, const std::vector<std::string>& unreadable);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -46,14 +47,16 @@ std::vector<SweepAxis> ignorable_columns(const RowList& base, const RowList& now
   return ignorable;
 }
 
+WorkKey as_matched(WorkKey work, const std::vector<SweepAxis>& ignorable) {
+  for (const SweepAxis& column : ignorable)
+    column.assign(work, "");
+  return work;
+}
+
 RowsByPoint by_point(const RowList& rows, const std::vector<SweepAxis>& ignorable) {
   RowsByPoint points;
-  for (const Row* row : rows) {
-    WorkKey work = row->work();
-    for (const SweepAxis& column : ignorable)
-      column.assign(work, "");
-    points[work][row->launch].push_back(row);
-  }
+  for (const Row* row : rows)
+    points[as_matched(row->work(), ignorable)][row->launch].push_back(row);
   return points;
 }
 
@@ -95,10 +98,53 @@ PointPair pair_of(const Launch& launch, const Estimate& base, const Estimate& no
   return pair;
 }
 
+void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::vector<SweepAxis>& ignorable,
+                  Matching& matching) {
+  struct Job {
+    std::set<WorkKey> works;
+    Gbps best;
+    bool searched = false;
+  };
+  const auto jobs_in = [&](const RowList& rows) {
+    std::map<WorkKey, Job> jobs;
+    for (const Row* row : rows) {
+      const WorkKey work = as_matched(row->work(), ignorable);
+      Job& job = jobs[{.kernel = work.kernel, .type = work.type}];
+      job.works.insert(work);
+      job.best = std::max(job.best, row->bandwidth.value_or(Gbps{}));
+      job.searched |= is_winner(row->flags);
+    }
+    return jobs;
+  };
+  auto new_jobs = jobs_in(new_rows);
+  for (const auto& [job, before] : jobs_in(base_rows)) {
+    const Job& after = new_jobs[job];
+    if (before.best == Gbps{} || std::ranges::includes(before.works, after.works))
+      continue;
+    // Of a scan, some sizes may differ.
+    std::set<WorkKey> unmatched;
+    std::ranges::transform(before.works, std::inserter(unmatched, unmatched.end()), without_array);
+    for (const WorkKey& work : after.works)
+      if (before.works.contains(work))
+        unmatched.erase(without_array(work));
+    for (const WorkKey& variant : unmatched)
+      matching.replaced.push_back(
+          {variant, Share{after.best / before.best - 1}, before.searched || after.searched});
+  }
+}
+
 void match_device(const RowList& base_rows, const RowList& new_rows, Matching& matching) {
   const DeviceKey& source = new_rows.front()->source();
   const bool same_model = !base_rows.empty() && base_rows.front()->source().device == source.device;
   const auto ignorable = ignorable_columns(base_rows, new_rows);
+  add_replaced(base_rows, new_rows, ignorable, matching);
+  const std::string& driver = new_rows.back()->series->origin->driver;
+  for (const Row* row : base_rows)
+    if (const std::string& before = row->series->origin->driver;
+        same_model && !before.empty() && !driver.empty() && before != driver)
+      matching.changed_drivers.emplace(before, driver);
+  for (const Row* row : new_rows)
+    matching.throttled += row->flags.has(Flag::throttled) ? 1U : 0U;
   RowsByPoint base = by_point(base_rows, ignorable);
   for (const auto& [work, launches] : by_point(new_rows, ignorable)) {
     const SeriesFacts& facts = *launches.begin()->second.front()->series;

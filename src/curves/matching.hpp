@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "curves/series.hpp"
@@ -40,6 +41,18 @@ struct Matching {
   std::vector<LostPoint> lost;
   std::size_t only_in_base = 0;  // Points that are ok on one side, and have no partner.
   std::size_t only_in_new = 0;
+  // Variants of the baseline in whose place the new run has others of the same kernel and type. A search
+  // tries other variants each time, so there they count only if its best figure is lower.
+  struct Replaced {
+    WorkKey variant;
+    Share change_of_best;
+    bool by_search;
+  };
+  std::vector<Replaced> replaced;
+  // Likely causes of a change: the drivers of the baseline and of the new run where they differ, and the new
+  // run's throttled points.
+  std::set<std::pair<std::string, std::string>> changed_drivers;
+  std::size_t throttled = 0;
 };
 
 // Each device of the new run meets the baselines of its own model or, if there are none, those of the only

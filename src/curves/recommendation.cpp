@@ -45,7 +45,7 @@ std::map<Configuration, DeviceOutcome> offers_of(SeriesSpan family, Layouts layo
     if (layouts == Layouts::each_its_own)
       variant.layout.clear();
     for (const Measured& point : series.points) {
-      if (!point.launch.groups || !point.launch.group_size)
+      if (!point.launch.groups || !point.launch.group_size || point.set_aside)
         continue;
       const DeviceOutcome outcome{{&series, point}, peak.value()};
       for (const GroupRule& rule : rules_giving(series, *point.launch.groups, *point.launch.group_size)) {
@@ -71,7 +71,28 @@ std::optional<Recommendation> best_common(const std::vector<SeriesSpan>& devices
     const Share worst = std::ranges::min(each, {}, &DeviceOutcome::share).share();
     const bool same_kind = best && best->configuration.rule.kind == configuration.rule.kind;
     if (!best || worst.value > best->worst_share.value + (same_kind ? 0 : worth_of_preferred_rule))
-      best = Recommendation{configuration, worst, std::move(each), {}, layouts == Layouts::each_its_own};
+      best = Recommendation{configuration, worst, each};
+  }
+  if (!best)
+    return best;
+  best->own_layouts = layouts == Layouts::each_its_own;
+  double margin = 0;
+  for (const DeviceOutcome& device : best->devices) {
+    if (const Noise& noise = device.chosen.series->found.noise; !noise.is_slight()) {
+      margin = std::max(margin, noise.luck_of_peak() + noise.margin());
+      best->scatter = std::max(best->scatter, std::optional{Share{noise.scatter}});
+    }
+  }
+  // Several rules may give the same launches.
+  std::set<std::vector<std::pair<const Series*, Launch>>> as_good;
+  for (const auto& [configuration, each] : outcomes) {
+    if (!best->scatter || each.size() < devices.size() ||
+        std::ranges::min(each, {}, &DeviceOutcome::share).share() < best->worst_share * std::exp(-margin))
+      continue;
+    std::vector<std::pair<const Series*, Launch>> launches;
+    for (const DeviceOutcome& device : each)
+      launches.emplace_back(device.chosen.series, device.chosen.point.launch);
+    best->ties = as_good.insert(launches).second ? as_good.size() - 1 : best->ties;
   }
   return best;
 }

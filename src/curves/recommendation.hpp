@@ -46,7 +46,10 @@ struct Recommendation {
   Share worst_share;
   std::vector<DeviceOutcome> devices;
   std::vector<DeviceKey> missing;  // Devices that did not run this kernel and type.
-  bool own_layouts = false;        // The devices share no launch in any one layout.
+  // Where the figures scatter: by how much, and how many other configurations that could make as good.
+  std::optional<Share> scatter;
+  std::size_t ties = 0;
+  bool own_layouts = false;  // The devices share no launch in any one layout.
 };
 
 struct Advice {

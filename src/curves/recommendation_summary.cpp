@@ -24,10 +24,16 @@ std::string rule_text(const Configuration& configuration) {
 
 std::string recommendation_text(const Recommendation& found, const Labels& labels) {
   const WorkKey& variant = found.configuration.variant;
-  std::string text = wrapped(fmt::format(
-      "Launch {}{} with {}: each device below keeps at least {} of its peak.", lone_work_text(variant),
-      variant.layout.empty() ? "" : fmt::format(" ({})", variant.layout), rule_text(found.configuration),
-      percent_text(Share{std::floor(found.worst_share.value * 100) / 100})));
+  const std::string launch = fmt::format("{}{} with {}", lone_work_text(variant),
+                                         variant.layout.empty() ? "" : fmt::format(" ({})", variant.layout),
+                                         rule_text(found.configuration));
+  std::string text = wrapped(
+      found.ties > 0 ? fmt::format("No launch is clearly the best: the figures scatter by {}, which could "
+                                   "make any of {} as good as the one that measured best, {}.",
+                                   percent_text(*found.scatter), counted(found.ties, "other"), launch)
+                     : fmt::format("Launch {}: each device below keeps {} {} of its peak.", launch,
+                                   found.scatter ? "roughly" : "at least",
+                                   percent_text(Share{std::floor(found.worst_share.value * 100) / 100})));
   Table table{.headings = {{"device", Align::left},
                            {"layout", Align::left},
                            {"groups"},

@@ -20,7 +20,7 @@ Html warning_box(std::string_view text) {
 }
 
 Html headline_card(const Highlights& best) {
-  const auto& [family, fastest, leanest, from_search] = best;
+  const auto& [family, fastest, leanest, from_search, doubt] = best;
   const Labels labels{family};
   const Series& series = *fastest.series;
   const Gbps peak = fastest.point.bandwidth;
@@ -35,6 +35,8 @@ Html headline_card(const Highlights& best) {
   const auto verdict = series.found.verdict;
   if (!from_search && verdict == Verdict::still_rising)
     lines += markup("<span>Still rising where the grid ends</span>");
+  else if (doubt)
+    lines += markup("<span>{}</span>", doubtful_need_text(*doubt, series.found.threshold));
   else if (from_search || verdict)
     lines += markup("<span>{} of it from {}{}</span>", percent_text(Share{leanest.point.bandwidth / peak}),
                     launch_text(leanest.point.launch),

@@ -99,6 +99,10 @@ std::vector<std::string> unreadable_in(const Results& results) {
   return errors;
 }
 
+Completion completion_of(const Results& results) {
+  return std::ranges::max_element(results.files, {}, &Input::completion)->completion;
+}
+
 std::vector<std::string> unfinished_warnings(const Results& results) {
   std::map<std::string_view, std::vector<std::string>> by_remedy;
   for (const Input& file : results.files)

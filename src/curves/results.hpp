@@ -27,6 +27,8 @@ Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& 
 // The error of each file that was left out.
 std::vector<std::string> unreadable_in(const Results& results);
 
+Completion completion_of(const Results& results);
+
 // What every output must say of runs that did not finish; empty if all did.
 std::vector<std::string> unfinished_warnings(const Results& results);
 

@@ -5,22 +5,29 @@
 #include <set>
 #include <tuple>
 
+#include "base/statistics.hpp"
+
 namespace clsweep {
 namespace {
 
-void merge_repeats(std::vector<Measured>& points) {
+// Returns Series::gap_between_runs.
+std::optional<Share> merge_repeats(std::vector<Measured>& points) {
   std::ranges::sort(points, {}, [](const Measured& point) {
     return std::tuple{point.launch, !is_winner(point.flags), -point.bandwidth.value};
   });
   std::size_t kept = 0;
+  std::vector<double> gaps;
   for (const Measured& point : points) {
     if (kept == 0 || points[kept - 1].launch != point.launch)
       points[kept++] = point;
+    else if (&point == &points.back() || (&point)[1].launch != point.launch)
+      gaps.push_back(1 - point.bandwidth / points[kept - 1].bandwidth);
     for (const Flag title : {Flag::fastest, Flag::leanest})
       if (point.flags.has(title))
         points[kept - 1].flags.set(title);
   }
   points.resize(kept);
+  return gaps.size() * 2 > kept ? std::optional{Share{stats::median(gaps)}} : std::nullopt;
 }
 
 Series series_from(const RowList& rows, Share threshold) {
@@ -33,10 +40,11 @@ Series series_from(const RowList& rows, Share threshold) {
     series.completion = std::max(series.completion, row->series->origin->completion);
     points.push_back({row->launch, *row->bandwidth, row->interval, row->flags});
   }
-  merge_repeats(points);
+  series.gap_between_runs = merge_repeats(points);
+  set_aside_lucky_points(points);
   series.storage = std::make_shared<std::vector<Measured>>(std::move(points));
   series.points = *series.storage;
-  series.found = saturation_of(series.points, threshold);
+  series.found = saturation_of(series.points, threshold, series.compute_units);
   series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   if (series.pin)
     series.found.pin_share = Share{series.found.peak.bandwidth / *series.pin};
@@ -73,6 +81,8 @@ std::vector<Series> group_series(const RowList& rows, Share threshold) {
     Series& series = all.emplace_back(series_from(its_rows, threshold));
     if (searched.contains(job_of(series.source, series.work)) && !is_full_curve(series))
       series.kind = SeriesKind::trail;
+    if (searched.contains(job_of(series.source, series.work)))
+      series.gap_between_runs.reset();
   }
   return all;
 }

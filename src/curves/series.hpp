@@ -25,6 +25,9 @@ struct Series {
   Points points;
   std::shared_ptr<const std::vector<Measured>> storage;
   Saturation found;
+  // Where most launches were measured twice or more: how far their worst figures are typically below their
+  // best.
+  std::optional<Share> gap_between_runs;
 };
 
 using SeriesSpan = std::span<const Series>;

@@ -46,6 +46,22 @@ std::vector<Heading> summary_headings(Share threshold) {
           {"verdict", Align::left}};
 }
 
+// "2 to 8", "2 or more"; empty where even that says nothing.
+std::string range_text(std::uint64_t from, std::optional<std::uint64_t> to) {
+  if (!to)
+    return from > 1 ? with_commas(from) + " or more" : "";
+  return from == to ? with_commas(from) : fmt::format("{} to {}", with_commas(from), with_commas(*to));
+}
+
+std::string range_cell(const KneeRange& range, std::optional<std::uint64_t> (*count_of)(const Need&)) {
+  const auto from = count_of(range.from);
+  if (!from)
+    return "";
+  const std::string text =
+      range.to || range.from.below ? range_text(*from, range.to ? count_of(*range.to) : std::nullopt) : "";
+  return text.empty() ? "cannot tell" : text;
+}
+
 std::vector<std::string> summary_row(const ShownCurve& curve) {
   const Saturation& found = curve.series.found;
   std::string groups;
@@ -54,32 +70,52 @@ std::vector<std::string> summary_row(const ShownCurve& curve) {
     groups =
         with_commas(point->launch.groups.value().value) + (size ? fmt::format(" of {}", size->value) : "");
   }
-  std::vector<std::string_view> verdict{found.verdict ? name(*found.verdict) : "too few points"};
+  std::string work_items = with_commas(found.knee.fewest_work_items.launch.work_items.value);
+  if (const auto& range = found.knee_range) {
+    work_items = range_cell(*range, [](const Need& need) {
+      return std::optional{need.fewest_work_items.launch.work_items.value};
+    });
+    groups = range_cell(*range, [](const Need& need) {
+      return need.fewest_groups ? std::optional{need.fewest_groups->launch.groups->value} : std::nullopt;
+    });
+  }
+  std::vector<std::string_view> verdict{found.verdict     ? name(*found.verdict)
+                                        : found.has_shape ? "too noisy to tell"
+                                                          : "too few points"};
   for (const Flag flag : {Flag::cached, Flag::above_pin})
     if (found.peak.flags.has(flag))
       verdict.push_back(name(flag));
   return {curve.label,
           gbps_text(found.peak.bandwidth),
           found.pin_share && !found.peak.flags.has(Flag::cached) ? percent_text(*found.pin_share) : "",
-          with_commas(found.knee.fewest_work_items.launch.work_items.value),
+          work_items,
           groups,
           join(verdict, ", ")};
 }
 
 std::string highlight_sentence(const Highlights& best, Share threshold, const Labels& labels) {
-  const auto& [family, fastest, leanest, from_search] = best;
+  const auto& [family, fastest, leanest, from_search, doubt] = best;
   const Series& series = *fastest.series;
   const bool cached = fastest.point.flags.has(Flag::cached);
-  std::string text =
-      fmt::format("{} {} {} GB/s", labels.work(series.work),
-                  from_search ? "is the search's fastest: measured again, it gives" : "peaks at",
-                  gbps_text(fastest.point.bandwidth));
+  std::string text = fmt::format("{} {} {} GB/s", labels.work(series.work),
+                                 from_search ? "is the search's fastest: measured again, it gives"
+                                 : doubt     ? "reached"
+                                             : "peaks at",
+                                 gbps_text(fastest.point.bandwidth));
   if (cached)
     text += " from a cache";
   else if (series.pin)
     text +=
         fmt::format(", {} of the pin bandwidth,", percent_text(Share{fastest.point.bandwidth / *series.pin}));
   text += fmt::format(" with {}.", launch_text(fastest.point.launch));
+  if (doubt)
+    return fmt::format(
+        "{} {} {}.", text,
+        series.found.noise.is_slight()
+            ? "Some figures near the knee are noisy."
+            : fmt::format("Its figures scatter{}, so the best of them is likely too high.",
+                          doubt->scatter > Share{0.01} ? " by " + percent_text(doubt->scatter) : ""),
+        doubtful_need_text(*doubt, threshold));
   if (leanest.series == fastest.series && leanest.point.launch == fastest.point.launch)
     return from_search || series.points.size() == 1
                ? text
@@ -102,23 +138,27 @@ std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves
   std::vector<std::string> falling;
   std::vector<std::string> shapeless;
   std::vector<std::string> cliffs;
+  std::vector<std::string> noisy;
   std::optional<Workgroups> most_groups;
   for (const auto& [label, series] : curves) {
     const Saturation& found = series.found;
     if (series.completion == Completion::unfinished)
       continue;  // Its points came in a shuffled order, so the gaps say nothing of the grid.
-    if (!found.verdict) {
+    if (!found.has_shape) {
       shapeless.push_back(label);
-    } else if (*found.verdict == Verdict::still_rising) {
+    } else if (found.verdict == Verdict::still_rising) {
       rising.push_back(label);
       most_groups = std::max(most_groups, found.last.launch.groups);
-    } else if (*found.verdict == Verdict::falls_after_peak) {
+    } else if (found.verdict == Verdict::falls_after_peak) {
       falling.push_back(fmt::format("{} is {} below its peak at {}", label,
                                     percent_text(Share{1 - found.last.bandwidth / found.peak.bandwidth}),
                                     launch_text(found.last.launch)));
     }
-    if (found.verdict && !found.knee.below && found.knee.fewest_work_items.launch.groups > Workgroups{1})
+    if (found.verdict && !found.knee_range && !found.knee.below &&
+        found.knee.fewest_work_items.launch.groups > Workgroups{1})
       early.push_back(label);
+    if (found.has_shape && (!found.verdict || found.knee_range))
+      noisy.push_back(label);
     if (!found.cliffs.empty()) {
       const Cliff& worst = found.cliffs.front();
       cliffs.push_back(fmt::format("{} loses {} from {} to {}", label, percent_text(worst.loss),
@@ -143,6 +183,10 @@ std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves
     sentences.push_back(fmt::format("More work-items can be slower: {}.", listed(falling)));
   if (!cliffs.empty())
     sentences.push_back(fmt::format("A few groups too many can cost much: {}.", listed(cliffs)));
+  if (!noisy.empty())
+    sentences.push_back(fmt::format(
+        "The figures scatter too much for an exact knee or verdict: {}. Stop other work, or raise --samples.",
+        listed(noisy)));
   if (!shapeless.empty())
     sentences.push_back(
         fmt::format("Too few launch sizes to tell whether the device is saturated: {}. Give --groups a "
@@ -170,6 +214,12 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
     }
   }
   std::ranges::move(verdict_sentences(curves), std::back_inserter(summary.findings));
+  if (const auto gap = std::ranges::max_element(all, {}, &Series::gap_between_runs);
+      gap != all.end() && gap->gap_between_runs > default_tolerance)
+    summary.cautions.push_back(
+        fmt::format("These are several runs of one device, and only the best of each launch counts here. For "
+                    "{} the worst is {} lower; 'clsweep compare' holds one run against another.",
+                    labels.work(gap->work), percent_text(*gap->gap_between_runs)));
   if (all.empty())
     summary.findings.emplace_back("No point gave a bandwidth.");
   if (all.size() > summary.series.size())
@@ -179,6 +229,19 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
 }
 
 }  // namespace
+
+std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold) {
+  const auto count = [](const Measured& point) {
+    return point.launch.groups ? point.launch.groups->value : point.launch.work_items.value;
+  };
+  const std::string_view unit = doubt.from.launch.groups ? "groups" : "work-items";
+  const std::string range =
+      range_text(count(doubt.from), doubt.to ? std::optional{count(*doubt.to)} : std::nullopt);
+  if (range.empty())
+    return fmt::format("The data cannot tell how few {} reach {} of the peak", unit, percent_text(threshold));
+  return fmt::format("{} of the peak takes {} {}", percent_text(threshold), range,
+                     range == "1" ? unit.substr(0, unit.size() - 1) : unit);
+}
 
 std::vector<DeviceSummary> summarize(const Findings& findings) {
   std::vector<DeviceKey> sources(findings.devices.size());

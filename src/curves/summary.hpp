@@ -29,6 +29,9 @@ struct DeviceSummary {
 
 std::vector<DeviceSummary> summarize(const Findings& findings);
 
+// "90% of that takes 2 to 8 groups", for a family whose figures scatter.
+std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold);
+
 std::string summary_text(const DeviceSummary& summary);
 
 // Sentences on the rows that are not ok, with their reasons, then on each flag that is present.

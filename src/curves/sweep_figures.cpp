@@ -38,6 +38,10 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
     }
   }
   std::string note;
+  if (view <= SweepView::saturation && std::ranges::any_of(series, [](const Series& one) {
+        return one.found.has_shape && (one.found.knee_range || !one.found.verdict);
+      }))
+    note += " Where the figures scatter too much to place a knee, none is marked.";
   if (doubtful)
     note +=
         fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
@@ -53,7 +57,7 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
 }  // namespace
 
 bool has_knee(const Saturation& saturation) {
-  return saturation.verdict && !is_not_memory(saturation.peak.flags);
+  return saturation.verdict && !saturation.knee_range && !is_not_memory(saturation.peak.flags);
 }
 
 bool has_curves_by_size(const Series& series) {

@@ -72,8 +72,11 @@ std::string series_subtitle(const std::string& work, const Saturation& saturatio
   const Flags& flags = saturation.peak.flags;
   if (is_not_memory(flags))
     return lead + (flags.has(Flag::cached) ? "cached" : "above pin") + ", not memory bandwidth";
-  std::string text =
-      lead + (saturation.verdict == Verdict::still_rising ? "still rising at " : "peak ") + peak + " GB/s";
+  std::string text = lead +
+                     (saturation.verdict == Verdict::still_rising ? "still rising at "
+                      : saturation.noise.is_slight()              ? "peak "
+                                                                  : "noisy, at best ") +
+                     peak + " GB/s";
   for (const Flag flag : {Flag::throttled, Flag::unchecked})
     if (flags.has(flag))
       text += fmt::format(", {}", name(flag));
@@ -157,9 +160,9 @@ Figure groups_view(SeriesSpan series, Scale bandwidth_scale) {
                     curves_by_size(one, LaunchCount::workgroups, styles),
                     pin_rules(one),
                     {}};
-        if (!has_knee(saturation))
+        if (!saturation.has_shape || is_not_memory(saturation.peak.flags))
           return chart;
-        if (const auto& knee = saturation.knee.fewest_groups)
+        if (const auto& knee = saturation.knee.fewest_groups; knee && has_knee(saturation))
           chart.marks.push_back(knee_mark(saturation, *knee, LaunchCount::workgroups));
         if (!saturation.cliffs.empty()) {
           const Cliff& worst = saturation.cliffs.front();

@@ -18,7 +18,7 @@ Figure saturation_view(SeriesSpan series, Scale bandwidth_scale);
 Figure size_view(SeriesSpan series, Scale bandwidth_scale);
 Figure search_view(SeriesSpan series, Scale bandwidth_scale);
 
-// A knee means nothing on a curve with no shape, or on one whose peak is not the memory's.
+// A knee means nothing on a curve with no shape or much noise, or on one whose peak is not the memory's.
 bool has_knee(const Saturation& saturation);
 
 // Some tools hold the count of groups fixed and vary their size. Such a series is one curve.

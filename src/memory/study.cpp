@@ -38,7 +38,15 @@ Json json_of(Inputs files) {
 // A chase waits once for each word, so its rate stands for its latency.
 std::vector<Row> gated_rows_of(Inputs files) {
   std::vector<Row> rows;
+  const std::vector<MemoryCurve> curves = curves_in(files);
   for (const MemoryRow& row : content_of<MemoryRow>(files)) {
+    // Between two levels, figures swing from run to run.
+    const auto curve = std::ranges::find(curves, row.stamp.source(), &MemoryCurve::source);
+    const auto holds_row = [&](const Level& level) {
+      return row.footprint >= level.first && row.footprint <= level.last;
+    };
+    if (row.latency && !curve->levels.empty() && std::ranges::none_of(curve->levels, holds_row))
+      continue;
     const auto add = [&](const char* figure, const std::optional<Estimate<Gbps>>& rate,
                          std::optional<Bytes> per_wait) {
       if (!rate && row.status == Status::ok)

@@ -10,6 +10,8 @@ template <class Range, class Count>
 SomePoints best_of_each(const Range& points, Count count) {
   SomePoints best;
   for (const Measured& point : points) {
+    if (point.set_aside)
+      continue;
     if (best.empty() || count(best.back()) != count(point))
       best.emplace_back(point);
     else if (point.bandwidth > best.back().get().bandwidth)
@@ -19,6 +21,18 @@ SomePoints best_of_each(const Range& points, Count count) {
 }
 
 }  // namespace
+
+const Measured& peak_of(Points points) {
+  return *std::ranges::max_element(points, {}, [](const Measured& point) {
+    return point.flags.has(Flag::noisy) && point.interval ? point.interval->low : point.bandwidth;
+  });
+}
+
+void set_aside_lucky_points(std::span<Measured> points) {
+  const Gbps peak = peak_of(points).bandwidth;
+  for (Measured& point : points)
+    point.set_aside = point.bandwidth > peak;
+}
 
 std::vector<GroupSize> group_sizes_of(Points points) {
   std::set<GroupSize> sizes;
@@ -31,7 +45,7 @@ std::vector<GroupSize> group_sizes_of(Points points) {
 std::map<GroupSize, SomePoints> points_by_size(Points points) {
   std::map<GroupSize, SomePoints> by_size;
   for (const Measured& point : points)
-    if (point.launch.group_size)
+    if (point.launch.group_size && !point.set_aside)
       by_size[*point.launch.group_size].emplace_back(point);
   return by_size;
 }

@@ -15,7 +15,13 @@ struct Measured {
   Gbps bandwidth;
   std::optional<Interval> interval;
   Flags flags;
+  // Noisy, and above the peak that the other points bear out. It is drawn, and counts for nothing.
+  bool set_aside = false;
 };
+
+// A noisy point counts towards the peak with the low end of its interval only.
+const Measured& peak_of(std::span<const Measured> points);
+void set_aside_lucky_points(std::span<Measured> points);
 
 // In the order of their launches, each launch once.
 using Points = std::span<const Measured>;
@@ -23,7 +29,7 @@ using SomePoints = std::vector<std::reference_wrapper<const Measured>>;
 
 // Each once, ascending.
 std::vector<GroupSize> group_sizes_of(Points points);
-// By ascending count.
+// These three leave out the points that are set aside. By ascending count.
 std::map<GroupSize, SomePoints> points_by_size(Points points);
 // The best point at each count of work-items, ascending.
 SomePoints best_by_work_items(Points points);

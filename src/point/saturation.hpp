@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "point/curve.hpp"
+#include "point/cliffs.hpp"
 
 namespace clsweep {
 
@@ -38,11 +38,20 @@ struct SizeKnee {
   std::optional<Measured> knee;  // The fewest groups of this size that reach the series' threshold.
 };
 
-// A few more groups of the same size lose over 5%.
-struct Cliff {
-  Measured before;
-  Measured after;  // Both have groups and a group size.
-  Share loss;
+// Where noise leaves the knee open: the leanest launches that may reach the threshold, and those that surely
+// do, if any does.
+struct KneeRange {
+  Need from;
+  std::optional<Need> to;
+};
+
+// For a point of a curve with some noise, and a peak of one with the same or other noise.
+struct Threshold {
+  Gbps level;
+  Noise noise_of_peak;
+
+  [[nodiscard]] bool may_be_reached(const Measured& point, const Noise& noise) const;
+  [[nodiscard]] bool is_surely_reached(const Measured& point, const Noise& noise) const;
 };
 
 // Below the knee, how far launches of equal work-items differ: (best - worst) / best.
@@ -69,20 +78,21 @@ struct Saturation {
   Measured peak;
   std::optional<Share> pin_share;
   Need knee;
-  Measured last;                   // The best point at the largest count of work-items.
-  std::optional<Verdict> verdict;  // Nothing where too few counts were measured to show a shape.
+  Measured last;  // The best point at the largest count of work-items.
+  Noise noise;
+  std::optional<KneeRange> knee_range;  // Nothing where `knee` is sure.
+  bool has_shape = false;               // Enough counts were measured for a verdict.
+  std::optional<Verdict> verdict;       // Nothing without that, or where noise hides it.
   std::vector<SizeKnee> sizes;
   std::vector<Cliff> cliffs;  // The worst first.
   std::optional<Agreement> agreement;
   std::optional<LittlesLaw> little;
 };
 
-const Measured& peak_of(Points points);
-
 // The few launches on which the peak, the knees, a fall and the cliffs rest, with their closest rivals.
-std::set<Launch> deciding_launches(Points points, Share threshold);
+std::set<Launch> deciding_launches(Points points, Share threshold, std::optional<ComputeUnits> units);
 
 // `threshold` is above 0 and at most 1.
-Saturation saturation_of(Points points, Share threshold);
+Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units);
 
 }  // namespace clsweep

@@ -39,7 +39,7 @@ class Sweep {
   [[nodiscard]] std::vector<Point> points_around_knees() const {
     std::set<Point> points;
     for (const auto& [series, curve] : curves()) {
-      const Need need = saturation_of(curve.points, default_threshold).knee;
+      const Need need = saturation_of(curve.points, default_threshold, sampler_.info().compute_units).knee;
       for (const Measured& knee :
            {need.fewest_work_items, need.fewest_groups.value_or(need.fewest_work_items)}) {
         Point point = curve.by_launch.at(knee.launch);
@@ -63,7 +63,8 @@ class Sweep {
     double done = 0;
     for (const auto& [series, curve] : all) {
       std::vector<Point> deciding;
-      for (const Launch& launch : deciding_launches(curve.points, default_threshold))
+      for (const Launch& launch :
+           deciding_launches(curve.points, default_threshold, sampler_.info().compute_units))
         deciding.push_back(curve.by_launch.at(launch));
       const Share share = start + (end - start) * (++done / static_cast<double>(all.size()));
       if (deciding.size() < 2 ||
@@ -89,8 +90,10 @@ class Sweep {
           {launch_of(point), result.timing->bandwidth, result.timing->interval, result.flags});
       curve.by_launch[launch_of(point)] = point;
     }
-    for (auto& [series, curve] : all)
+    for (auto& [series, curve] : all) {
       std::ranges::sort(curve.points, {}, &Measured::launch);
+      set_aside_lucky_points(curve.points);
+    }
     return all;
   }
 

@@ -26,8 +26,10 @@ class Compare(CommandTest):
     def test_noisy_reruns_never_fail(self):
         for seed in range(10):
             noise = random.Random(seed)
-            rerun = scaled(self.rerun, lambda row: 0.6 if noise.random() < 0.01 else noise.gauss(1, 0.015))
+            rerun = scaled(self.rerun, lambda row: 0.85 if noise.random() < 0.01 else noise.gauss(1, 0.015))
             self.assertEqual(self.compare(self.base, rerun, exit_code=0)["verdict"], "same")
+            bursts = scaled(self.rerun, lambda row: 0.6 if noise.random() < 0.03 else noise.gauss(1, 0.015))
+            self.assertEqual(self.compare(self.base, bursts, exit_code=4)["verdict"], "inconclusive")
 
     def test_ten_percent_either_way(self):
         slower = scaled(self.rerun, lambda row: 0.9)
@@ -74,8 +76,9 @@ class Compare(CommandTest):
 
     def test_in_a_scan_of_sizes_one_point_is_noise_and_a_whole_size_is_not(self):
         scan = [{**row, "array_bytes": 2**power} for power in range(20, 33) for row in self.base[:2]]
-        self.compare(scan, scaled(scan[:1], lambda row: 0.5) + scan[1:], exit_code=0)
-        self.compare(scan, scaled(scan[:2], lambda row: 0.5) + scan[2:], exit_code=4)
+        self.compare(scan, scaled(scan[:1], lambda row: 0.85) + scan[1:], exit_code=0)
+        self.compare(scan, scaled(scan[:1], lambda row: 0.5) + scan[1:], exit_code=4)
+        self.compare(scan, scaled(scan[:2], lambda row: 0.85) + scan[2:], exit_code=4)
 
     def test_markdown_keeps_text_as_text(self):
         rows = sweep_rows(kernels=("a|b [x](y) " + HOSTILE,))

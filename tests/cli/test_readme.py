@@ -24,5 +24,5 @@ class Readme(CommandTest):
 
     def test_the_links(self):
         for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-            for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):
+            for target in re.findall(r"(?<!\[)\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")

@@ -11,8 +11,7 @@ Comparison compared(double factor, std::uint64_t most_groups, Share half_width) 
   for (auto& [groups, rate] : now)
     rate *= groups <= most_groups ? factor : 1;
   const std::vector<std::vector<Row>> base{rows_of(doubling_rates(), {.half_width = half_width})};
-  return compare_runs(base, rows_of(now, {.half_width = half_width}), default_tolerance,
-                      Completion::finished);
+  return compare_runs(base, rows_of(now, {.half_width = half_width}), {});
 }
 
 }  // namespace
@@ -38,8 +37,7 @@ TEST_CASE("a skipped point fails the gate only on the baseline's own model") {
     std::vector<Row> now = rows_of({{1, 10}, {2, 20}}, {.device = device});
     now[1].status = Status::skipped;
     now[1].bandwidth.reset();
-    CHECK(is_regression(compare_runs(base, now, default_tolerance, Completion::finished)) ==
-          (device == "Model A"));
+    CHECK(is_regression(compare_runs(base, now, {})) == (device == "Model A"));
   }
 }
 

@@ -30,7 +30,7 @@ TEST_CASE("a default sweep finds the device's true curve, with each point once a
     REQUIRE(points.insert(measurement.point).second);
   }
   CHECK(points.size() > 100);
-  CHECK(run.device.checked.size() == points.size());
+  CHECK(run.device.checked.size() == points.size() + run.revised.size());
   CHECK(points.contains(plain_sum(65, 1024)));
   CHECK(points.contains(plain_sum(1 << 18, 1024)));
 

@@ -67,6 +67,8 @@ class SimulatedDevice final : public Device {
 
   bool throttled() override { return false; }
 
+  // Other work on the machine, by the time: 0.5 halves every rate.
+  std::function<double(Seconds)> speed_at = [](Seconds) { return 1.0; };
   std::function<Gbps(const Point&)> bandwidth_of = true_bandwidth;
   Seconds elapsed{};
   std::vector<Window> launched;
@@ -76,7 +78,8 @@ class SimulatedDevice final : public Device {
 
  private:
   [[nodiscard]] Seconds time_of(Window window) const {
-    return Seconds{(per_element_ * window.count.value).real() / bandwidth_of(point_).value / 1e9};
+    return Seconds{(per_element_ * window.count.value).real() / bandwidth_of(point_).value /
+                   speed_at(elapsed) / 1e9};
   }
 
   Batch finish(const std::vector<Seconds>& times) {

@@ -1,0 +1,98 @@
+#include "point/noise.hpp"
+
+#include <tuple>
+
+#include "base/statistics.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr double slight_scatter = 0.015;  // The H100's and H200's curves have up to 1%.
+constexpr double slight_spike = 0.05;
+constexpr std::size_t fewest_residuals = 8;
+constexpr Share upper_part{0.7};  // Of the peak. Below it a curve bends, and is often quieter.
+
+// Off the straight line between its neighbours on log axes, scaled to the deviation of one point.
+double residual(const Measured& before, const Measured& point, const Measured& after) {
+  const double along = std::log(point.launch.work_items / before.launch.work_items) /
+                       std::log(after.launch.work_items / before.launch.work_items);
+  return (log_ratio(point, before) - along * log_ratio(after, before)) / std::hypot(1, along, 1 - along);
+}
+
+// A curve's own bend lifts points above that line, and noise goes both ways. So the points below it set a
+// limit.
+double scatter_in(std::vector<double> residuals) {
+  constexpr double normal_quartile = 0.6745;
+  const auto quartile = residuals.begin() + std::ssize(residuals) / 4;
+  std::ranges::nth_element(residuals, quartile);
+  const double from_below = std::max(0.0, -*quartile);
+  std::ranges::transform(residuals, residuals.begin(), [](double value) { return std::abs(value); });
+  return std::min(stats::median(residuals), 3 * from_below) / normal_quartile;
+}
+
+}  // namespace
+
+std::vector<Strand> strands_of(Points points) {
+  std::vector<Strand> strands;
+  for (auto& [size, strand] : points_by_size(points))
+    strands.push_back(std::move(strand));
+  if (strands.empty())
+    strands.push_back(best_by_work_items(points));
+  return strands;
+}
+
+bool Noise::is_slight() const {
+  return scatter <= slight_scatter && spike <= slight_spike;
+}
+
+double Noise::margin() const {
+  return is_slight() ? 0 : 2 * scatter;
+}
+
+double Noise::luck_of_peak() const {
+  constexpr double best_of_many = 2.5;  // The largest of 50 to 100 normal deviates.
+  return is_slight() ? 0 : std::max(best_of_many * scatter, spike);
+}
+
+Noise noise_of(Points points, Gbps peak) {
+  Noise noise;
+  std::vector<double> all;
+  std::vector<double> upper;
+  all.reserve(points.size());
+  for (const Strand& strand : strands_of(points)) {
+    for (std::size_t i = 1; i + 1 < strand.size(); ++i) {
+      const auto& [before, point, after] =
+          std::tie(strand[i - 1].get(), strand[i].get(), strand[i + 1].get());
+      if (before.launch.work_items == after.launch.work_items)
+        continue;
+      all.push_back(residual(before, point, after));
+      if (std::min(before.bandwidth, after.bandwidth) >= peak * upper_part.value)
+        upper.push_back(all.back());
+      // Bandwidth grows no faster than the count.
+      const double over_before =
+          log_ratio(point, before) - std::log(point.launch.work_items / before.launch.work_items);
+      noise.spike = std::max(noise.spike, std::min(over_before, log_ratio(point, after)));
+    }
+  }
+  noise.is_known = all.size() * 2 >= fewest_residuals;
+  if (all.size() >= fewest_residuals)
+    noise.scatter = scatter_in(std::move(upper.size() >= fewest_residuals ? upper : all));
+  std::vector<double> half_widths;
+  for (const Measured& point : points)
+    if (point.interval && point.bandwidth >= peak * upper_part.value)
+      half_widths.push_back((point.interval->high - point.interval->low) / point.bandwidth / 2);
+  constexpr double deviations_in_half_width = 1.645;  // Of a 90% interval.
+  if (!half_widths.empty())
+    noise.scatter = std::max(noise.scatter, stats::median(half_widths) / deviations_in_half_width);
+  noise.is_known |= !half_widths.empty();
+  return noise;
+}
+
+Interval bounds_of(const Measured& point, const Noise& noise) {
+  Interval bounds{point.bandwidth * std::exp(-noise.margin()), point.bandwidth * std::exp(noise.margin())};
+  if (point.interval && (!noise.is_slight() || point.flags.has(Flag::noisy)))
+    bounds = {std::min(bounds.low, point.interval->low), std::max(bounds.high, point.interval->high)};
+  return bounds;
+}
+
+}  // namespace clsweep
