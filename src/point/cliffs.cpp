@@ -44,12 +44,20 @@ Testimony testimony_on(const Strand& strand, std::size_t at, std::optional<Compu
   return testimony;
 }
 
+// Larger groups fit a device no more often, so where small ones spill into another wave, they do too.
+bool spares(const Strand& larger, const Cliff& cliff) {
+  const auto at = std::ranges::lower_bound(larger, groups_of(cliff.before), {}, groups_of);
+  return larger.end() - at >= 2 && groups_of(at[0]) == groups_of(cliff.before) &&
+         groups_of(at[1]) == groups_of(cliff.after) && log_ratio(at[0], at[1]) < least_cliff.value / 2;
+}
+
 }  // namespace
 
 Drops drops_in(Points points, const Noise& noise, std::optional<ComputeUnits> units) {
   Drops drops;
   std::vector<std::pair<Cliff, std::size_t>> unrefuted;
-  for (const Strand& strand : strands_of(points)) {
+  const std::vector<Strand> strands = strands_of(points);
+  for (const Strand& strand : strands) {
     for (std::size_t i = 1; i < strand.size(); ++i) {
       const Cliff cliff{strand[i - 1], strand[i],
                         Share{1 - strand[i].get().bandwidth / strand[i - 1].get().bandwidth}};
@@ -65,16 +73,18 @@ Drops drops_in(Points points, const Noise& noise, std::optional<ComputeUnits> un
           std::ranges::stable_sort(drops.apparent, std::greater{}, &Cliff::loss);
           drops.apparent.resize(most_apparent);
         }
-        if (const Testimony testimony = testimony_on(strand, i, units); !testimony.refutes) {
+        const Testimony testimony = testimony_on(strand, i, units);
+        if (!testimony.refutes &&
+            (testimony.witnesses > 0 || &strand == &strands.back() || !spares(strands.back(), cliff))) {
           if (noise.is_known && !within_intervals &&
               log_ratio(before, after) > cliff_deviations * std::numbers::sqrt2 * noise.scatter)
             unrefuted.emplace_back(cliff, testimony.witnesses);
           continue;
         }
       }
-      if (i + 1 < strand.size())
-        drops.stray =
-            std::max(drops.stray, std::min(log_ratio(before, after), log_ratio(strand[i + 1], after)));
+      if (i + 1 < strand.size() && before.launch.work_items < strand[i + 1].get().launch.work_items &&
+          log_ratio(strand[i + 1], after) > 0)
+        drops.stray = std::max(drops.stray, -above_chord(before, after, strand[i + 1]));
     }
   }
   // Where points stray as far elsewhere, two or three can do so side by side.

@@ -12,11 +12,28 @@ constexpr double slight_spike = 0.05;
 constexpr std::size_t fewest_residuals = 8;
 constexpr Share upper_part{0.7};  // Of the peak. Below it a curve bends, and is often quieter.
 
-// Off the straight line between its neighbours on log axes, scaled to the deviation of one point.
+double along(const Measured& before, const Measured& point, const Measured& after) {
+  return std::log(point.launch.work_items / before.launch.work_items) /
+         std::log(after.launch.work_items / before.launch.work_items);
+}
+
+// Scaled to the deviation of one point.
 double residual(const Measured& before, const Measured& point, const Measured& after) {
-  const double along = std::log(point.launch.work_items / before.launch.work_items) /
-                       std::log(after.launch.work_items / before.launch.work_items);
-  return (log_ratio(point, before) - along * log_ratio(after, before)) / std::hypot(1, along, 1 - along);
+  const double share = along(before, point, after);
+  return above_chord(before, point, after) / std::hypot(1, share, 1 - share);
+}
+
+// A lone point just past another, like 265 groups between 264 and 512, is there to show a cliff.
+Strand without_edge_probes(const Strand& strand) {
+  Strand rest;
+  for (std::size_t i = 0; i < strand.size(); ++i) {
+    const auto step_to = [&](std::size_t next) {
+      return strand[next].get().launch.work_items / strand[next - 1].get().launch.work_items;
+    };
+    if (i == 0 || i + 1 == strand.size() || step_to(i) > 1.02 || step_to(i + 1) < 1.5)
+      rest.push_back(strand[i]);
+  }
+  return rest;
 }
 
 // A curve's own bend lifts points above that line, and noise goes both ways. So the points below it set a
@@ -31,6 +48,10 @@ double scatter_in(std::vector<double> residuals) {
 }
 
 }  // namespace
+
+double above_chord(const Measured& before, const Measured& point, const Measured& after) {
+  return log_ratio(point, before) - along(before, point, after) * log_ratio(after, before);
+}
 
 std::vector<Strand> strands_of(Points points) {
   std::vector<Strand> strands;
@@ -59,7 +80,8 @@ Noise noise_of(Points points, Gbps peak) {
   std::vector<double> all;
   std::vector<double> upper;
   all.reserve(points.size());
-  for (const Strand& strand : strands_of(points)) {
+  for (const Strand& whole : strands_of(points)) {
+    const Strand strand = without_edge_probes(whole);
     for (std::size_t i = 1; i + 1 < strand.size(); ++i) {
       const auto& [before, point, after] =
           std::tie(strand[i - 1].get(), strand[i].get(), strand[i + 1].get());

@@ -31,6 +31,9 @@ inline double log_ratio(const Measured& one, const Measured& other) {
   return std::log(one.bandwidth / other.bandwidth);
 }
 
+// How far a point lies above the straight line between its neighbours, on log axes.
+double above_chord(const Measured& before, const Measured& point, const Measured& after);
+
 // The true bandwidth of the point is very likely within this.
 Interval bounds_of(const Measured& point, const Noise& noise);
 
