@@ -13,8 +13,11 @@ HUNG = "hung|timeout"
 
 
 class CrashTest(LayerTest):
+    def one_row_a_point(self, name):
+        return self.honest_rows(name)
+
     def assert_only_two_groups_failed(self, result, cause, name="out.csv"):
-        rows = sorted(self.honest_rows(name), key=lambda row: row["workgroups"])
+        rows = sorted(self.one_row_a_point(name), key=lambda row: row["workgroups"])
         self.assertEqual([(row["workgroups"], row["status"]) for row in rows],
                          [("1", "ok"), ("2", "failed"), ("3", "ok")])
         self.assertRegex(rows[1]["note"], cause)
@@ -66,6 +69,12 @@ class Profile(CrashTest):
 
 
 class Tune(CrashTest):
+    def one_row_a_point(self, name):
+        """A search keeps every measurement of a launch, but must try a fatal one only once."""
+        rows = self.honest_rows(name)
+        return [*{row["workgroups"]: row for row in rows if row["status"] == "ok"}.values(),
+                *(row for row in rows if row["status"] != "ok")]
+
     def test_each_way_to_end(self):
         for settings, cause in ENDS:
             with self.subTest(settings):

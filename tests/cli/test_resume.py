@@ -152,15 +152,14 @@ class ResumeSearch(LayerTest):
         groups = [launch.groups for launch in self.launches()]
         before_third_point = groups.index(list(dict.fromkeys(groups))[2])
         self.kill_paused(self.start_until_fault(tune(), fault="pause", after=before_third_point))
-        kept = {row["workgroups"] for row in self.honest_rows()}
+        kept = self.honest_rows()
         self.assertTrue(kept)
         self.assertFalse(json.loads((self.dir / "out.json").read_text())["finished"])
 
         self.layered(tune(resume=""))
         rows = self.honest_rows()
-        points = [row["workgroups"] for row in rows]
-        self.assertLess(kept, set(points))
-        self.assertCountEqual(points, set(points))
+        self.assertEqual(rows[:len(kept)], kept)
+        self.assertLess({row["workgroups"] for row in kept}, {row["workgroups"] for row in rows})
         for winner in ("fastest", "leanest"):
             self.assertEqual(sum(winner in row["flags"].split() for row in rows), 1)
         self.assertTrue(json.loads((self.dir / "out.json").read_text())["finished"])
