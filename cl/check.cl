@@ -2,8 +2,10 @@
 // sizes or reduction. The host defines, besides the type and WIDTH=1:
 //   LANES       the group size of these kernels; 1 on a CPU, where a group's loop is then vectorised
 //   ARRAYS      the measured kernel's arrays, as parameters
-//   OUTPUT      the one that it writes, and EXPECTED, what its element i must be, within TOLERANCE
+//   OUTPUT      the one that it writes, and EXPECTED, what its element i must be
 //   TERM        what element i gives to the kernel's reduction: a sum, or with REDUCE_MAX a maximum
+// For a user's kernel it defines USER_ARRAYS instead of those three, and serves one array's type at a time:
+// `real`, ITEM_HALF, or the unsigned integer ITEM_INTEGER.
 #include "random.cl"
 
 // Each group takes `run` of the `count` elements from `first`.
@@ -14,17 +16,37 @@
   for (ulong i = clsweep_start + get_local_id(0); i < clsweep_end; i += LANES)
 #define SUPPORT kernel __attribute__((reqd_work_group_size(LANES, 1, 1))) void
 
-// Marks an output as not yet written. No input or result comes near it.
-#define SPOILED ((real)-0x1.fedcbap127f)
-
 INLINE uint seeded_bits(uint seed, ulong i) {
   uint bits = scramble((uint)i) + seed + (uint)(i >> 32);
   bits = scramble(bits ^ (bits >> 16));
   return bits ^ (bits >> 16);
 }
 
-SUPPORT clsweep_fill(RANGE, global real* array, uint seed) {
-  EACH(i) array[i] = real_from_bits(seeded_bits(seed, i));
+// SPOILED marks an output as not yet written. No input or result comes near it.
+#if defined ITEM_INTEGER
+typedef ITEM_INTEGER item;
+#define SPOILED ((item)0xA5A5A5A5A5A5A5A5UL)
+#define BITS(x) (x)
+#define ITEM_FROM(bits, below) (item)((below) == 0 ? (bits) : mul_hi(bits, below))
+#elif defined ITEM_HALF
+typedef ushort item;
+#define SPOILED ((item)0xFBFE)
+#define BITS(x) (x)
+#define ITEM_FROM(bits, below) (item)(((bits) & 0x9FFF) + ((15 + LOWEST_EXPONENT) << 10))
+#else
+typedef real item;
+#define SPOILED ((real)-0x1.fedcbap127f)
+#if TYPE_DOUBLE
+#define BITS(x) as_ulong(x)
+#else
+#define BITS(x) as_uint(x)
+#endif
+#define ITEM_FROM(bits, below) real_from_bits(bits)
+#endif
+
+// Integers stay under `below`, unless that is 0.
+SUPPORT clsweep_fill(RANGE, global item* array, uint seed, uint below) {
+  EACH(i) array[i] = ITEM_FROM(seeded_bits(seed, i), below);
 }
 
 // Whole numbers from 1 to `limit`, a power of two, with either sign: none is zero, so none can be lost unseen.
@@ -36,7 +58,7 @@ SUPPORT clsweep_fill_whole(RANGE, global real* array, uint seed, uint limit) {
   }
 }
 
-SUPPORT clsweep_spoil(RANGE, global real* array) {
+SUPPORT clsweep_spoil(RANGE, global item* array) {
   EACH(i) array[i] = SPOILED;
 }
 
@@ -81,35 +103,52 @@ INLINE void report(long good, long total, local long* scratch, TALLY) {
   }                                                                  \
   report(clsweep_good, clsweep_total, clsweep_scratch, clsweep_tallies, clsweep_ticket)
 
-SUPPORT clsweep_count_filled(RANGE, TALLY, global const real* array, uint seed) {
-  TALLY_EACH(i, array[i] == real_from_bits(seeded_bits(seed, i)), 0);
+SUPPORT clsweep_count_filled(RANGE, TALLY, global const item* array, uint seed, uint below) {
+  TALLY_EACH(i, array[i] == ITEM_FROM(seeded_bits(seed, i), below), 0);
 }
 
-SUPPORT clsweep_count_written(RANGE, TALLY, global const real* array) {
+#ifdef USER_ARRAYS
+SUPPORT clsweep_zero(RANGE, global item* array) {
+  EACH(i) array[i] = 0;
+}
+
+SUPPORT clsweep_copy(RANGE, global item* to, global const item* from) {
+  EACH(i) to[i] = from[i];
+}
+
+SUPPORT clsweep_count_written(RANGE, TALLY, global const item* array) {
   TALLY_EACH(i, array[i] != SPOILED, 0);
 }
 
-#ifdef OUTPUT
-INLINE bool matches(real got, real wanted) {
-  if (TOLERANCE == 0)
-    return got == wanted;
-  return (got != SPOILED) & ((got == wanted) | (isnan(got) & isnan(wanted)) |
-                             (fabs(got - wanted) <= (real)TOLERANCE * clamp(fabs(wanted), (real)1, -SPOILED)));
+SUPPORT clsweep_total_bits(RANGE, TALLY, global const item* array) {
+  TALLY_EACH(i, true, seeded_bits((uint)BITS(array[i]) ^ (uint)((ulong)BITS(array[i]) >> 32), i));
 }
 
-SUPPORT clsweep_count_equal(RANGE, TALLY, global const real* got, global const real* wanted) {
-  TALLY_EACH(i, matches(got[i], wanted[i]) & (got[i] != SPOILED), 0);
+// The tolerance is relative, or absolute for magnitudes under `least`.
+INLINE bool agrees(global const item* got, global const item* wanted, real tolerance, real least) {
+#if defined ITEM_INTEGER
+  return *got == *wanted;
+#else
+#ifdef ITEM_HALF
+  const real a = vload_half(0, (global const half*)got), b = vload_half(0, (global const half*)wanted);
+  tolerance = tolerance > 0 ? fmax(tolerance, 0x1p-10f) : 0;  // Its last place.
+#else
+  const real a = *got, b = *wanted;
+#endif
+  return (a == b) | (isnan(a) & isnan(b)) |
+         ((*got != SPOILED) & isfinite(b) & (fabs(a - b) <= tolerance * fmax(fabs(b), least)));
+#endif
+}
+
+SUPPORT clsweep_count_agreeing(RANGE, TALLY, global const item* got, global const item* wanted, float tolerance,
+                               float least) {
+  TALLY_EACH(i, agrees(got + i, wanted + i, tolerance, least), 0);
 }
 #endif
 
 #ifdef EXPECTED
 SUPPORT clsweep_count_expected(RANGE, TALLY, ARRAYS, ulong length) {
-  TALLY_EACH(i, matches(OUTPUT[i], EXPECTED), 0);
-}
-
-// For a kernel that works in place, whose input is gone once it has run.
-SUPPORT clsweep_store_expected(RANGE, global real* clsweep_wanted, ARRAYS, ulong length) {
-  EACH(i) clsweep_wanted[i] = EXPECTED;
+  TALLY_EACH(i, OUTPUT[i] == EXPECTED, 0);
 }
 #endif
 

@@ -32,7 +32,7 @@ std::string default_profile_folder(Opening opening) {
 }
 
 Outcome profile_into(const std::filesystem::path& folder, const Studies& studies, const Arguments& arguments,
-                     const SweepOptions& options) {
+                     SweepOptions& options) {
   const Overwrite overwrite = options.run.overwrite();
   const Run run = plan_sweep(arguments, options, (folder / "sweep.csv").string(), Purpose::sweep);
   for (const RunOutput& output : run.outputs)

@@ -17,13 +17,21 @@ constexpr std::array<std::pair<Status, std::string_view>, 3> status_phrases{
      {Status::failed, "failed with an error"},
      {Status::skipped, "skipped"}}};
 
-constexpr std::array<std::pair<Flag, std::string_view>, 5> flag_meanings{
+constexpr std::array<std::pair<Flag, std::string_view>, 8> flag_meanings{
     {{Flag::cached,
       "the arrays may fit in a cache, so these figures are not memory bandwidth. Use a larger --size."},
      {Flag::above_pin,
       "faster than the memory's pins allow, so a cache served the data, or the timer or the pin bandwidth is "
       "off."},
-     {Flag::unchecked, "nothing verified the kernel's output."},
+     {Flag::unchecked,
+      "nothing verified one of the kernel's outputs. Partial results need a 'fold'; the CSV's note gives any "
+      "other cause."},
+     {Flag::self_checked,
+      "they agree with one trusted launch, so an error that all launches share would pass."},
+     {Flag::estimated, "the bytes are an estimate, so the times are exact but the GB/s are not."},
+     {Flag::overcounted,
+      "more bytes are counted than the kernel seems to move, so these figures may be far too high. The CSV's "
+      "note says why."},
      {Flag::throttled, "the device lowered its clocks, for power or heat, so these figures may be low."},
      {Flag::noisy, "the samples disagreed, so the interval is wide. Stop other work, or raise --samples."}}};
 

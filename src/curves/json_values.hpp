@@ -48,7 +48,8 @@ inline Json source_json(const DeviceKey& key) {
 inline Json launch_json(const Launch& launch) {
   return {{"workgroups", value_json(launch.groups)},
           {"workgroup_size", value_json(launch.group_size)},
-          {"work_items", launch.work_items.value}};
+          {"work_items", launch.work_items.value},
+          {"workgroup_shape", launch.shape ? Json(describe(*launch.shape)) : Json()}};
 }
 
 }  // namespace clsweep

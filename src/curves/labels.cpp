@@ -84,7 +84,7 @@ std::string Labels::series(const DeviceKey& source, const WorkKey& key) const {
 
 std::string launch_text(const Launch& launch) {
   if (launch.groups && launch.group_size)
-    return fmt::format("{} of {}", counted(launch.groups->value, "group"), launch.group_size->value);
+    return fmt::format("{} of {}", counted(launch.groups->value, "group"), group_text(launch));
   return counted(launch.work_items.value, "work-item");
 }
 

@@ -55,9 +55,9 @@ std::vector<std::string> winner_cells(const Row& row, Flag title) {
                                  gbps_text(*row.bandwidth),
                                  pin ? percent_text(Share{*row.bandwidth / *pin}) : "",
                                  with_commas(row.launch.groups->value),
-                                 std::to_string(row.launch.group_size->value)};
+                                 group_text(row.launch)};
   for (const SweepAxis& axis : searched_axes())
-    cells.push_back(axis.text(row.work()));
+    cells.push_back(row.work().own.form && axis.scope == KernelScope::streams ? "" : axis.text(row.work()));
   return cells;
 }
 
@@ -70,9 +70,27 @@ Json winner_json(const Row& row) {
   json.update({{"bandwidth_gbps", row.bandwidth->value},
                {"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
                {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
+               {"seconds_per_launch",
+                row.detail->seconds_per_launch ? Json(row.detail->seconds_per_launch->count()) : Json()},
+               {"yardstick_kernel", value_json(row.detail->yardstick.kernel)},
+               {"yardstick_gbps", value_json(row.detail->yardstick.bandwidth)},
                {"flags", flag_names(row.flags)},
                {"note", row.note()}});
   return json;
+}
+
+// What the owner of a kernel came for. With a window, its time is not that of the whole array.
+std::string answer_sentence(const Row& best) {
+  const auto& [kernel, yardstick] = best.detail->yardstick;
+  const auto& time = best.detail->seconds_per_launch;
+  const std::string& macros = best.work().hints;
+  return fmt::format(
+      "{}: launch {}{}. It {}gives {} GB/s, {} of what our own tuned {} gets here ({} GB/s), whose mix of "
+      "reads and writes is the nearest.",
+      best.work().kernel, launch_text(best.launch), macros.empty() ? "" : " with " + macros,
+      time && best.work().method == name(Method::full) ? fmt::format("takes {} and ", describe(*time)) : "",
+      gbps_text(*best.bandwidth), percent_text(Share{*best.bandwidth / *yardstick}), kernel,
+      gbps_text(*yardstick));
 }
 
 }  // namespace
@@ -88,6 +106,10 @@ std::string winners_text(std::span<const Row> rows, Share threshold) {
       if (fastest.source() != device.device.source())
         continue;
       table.rows.push_back(winner_cells(fastest, Flag::fastest));
+      if (fastest.detail->yardstick.bandwidth)
+        sentences += wrapped(answer_sentence(fastest), "- ");
+      if (fastest.work().own.form == LaunchForm::each)
+        continue;
       table.rows.push_back(winner_cells(leanest, Flag::leanest));
       sentences += wrapped(
           fmt::format("{} {} on {} arrays: {} of {} will reach {} of the fastest launch.",

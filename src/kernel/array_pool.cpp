@@ -11,7 +11,7 @@ SeededArray ArrayPool::slot(std::size_t number, SupportProgram& support) {
     // In the pool before any launch uses it: its host pages must outlive the queue's work, error or not.
     const Operands operands{
         .buffers = {arrays_.emplace(number, context_.allocate(size_)).first->second.buffer},
-        .numbers = {seed}};
+        .numbers = {seed, 0}};
     support.run("fill", whole, operands);
     // An input left at zero would compress, and give a figure that is too high.
     if (const Elements filled = support.tally("count_filled", whole, operands).good; filled != whole.count)

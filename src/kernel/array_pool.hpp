@@ -25,7 +25,6 @@ class ArrayPool {
   // Each is allocated, filled and verified at its first use.
   SeededArray input(std::size_t number, SupportProgram& support) { return slot(number + 2, support); }
   SeededArray output(SupportProgram& support) { return slot(0, support); }
-  SeededArray spare(SupportProgram& support) { return slot(1, support); }
 
  private:
   SeededArray slot(std::size_t number, SupportProgram& support);

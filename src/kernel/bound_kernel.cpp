@@ -2,36 +2,27 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "kernel/geometry.hpp"
+#include "kernel/source.hpp"
+#include "point/hints.hpp"
+
 namespace clsweep {
 namespace {
 
-void set_arguments(cl::Kernel& entry, const BoundKernel& bound, const std::optional<SeededArray>& output,
-                   Window window) {
-  cl_uint index = 0;
-  auto input = bound.inputs.begin();
-  for (const Argument& argument : bound.kernel.arguments) {
-    switch (argument.role) {
-      case Role::in: entry.setArg(index, (input++)->buffer); break;
-      case Role::out:
-      case Role::inout: entry.setArg(index, output->buffer); break;
-      case Role::partials: entry.setArg(index, bound.partials); break;
-      case Role::scratch:
-        entry.setArg(index,
-                     cl::Local(size_of(bound.point.variant.type).value * bound.point.group_size.value));
-        break;
-      case Role::first: entry.setArg(index, cl_ulong{window.first.value}); break;
-      case Role::count: entry.setArg(index, cl_ulong{window.count.value}); break;
-      case Role::length: entry.setArg(index, cl_ulong{bound.length().value}); break;
-    }
-    ++index;
-  }
-}
-
-cl::Event enqueue_groups(const Context& context, const cl::Kernel& entry, Workgroups groups, GroupSize size) {
+cl::Event enqueue_groups(const Context& context, const cl::Kernel& entry, const Grid& groups, Shape shape,
+                         std::size_t dimensions) {
+  const auto range = [&](const Grid& times) {
+    const auto side = [&](std::size_t i) { return times[i] * shape.sides[i]; };
+    return dimensions == 3   ? cl::NDRange{side(0), side(1), side(2)}
+           : dimensions == 2 ? cl::NDRange{side(0), side(1)}
+                             : cl::NDRange{side(0)};
+  };
   cl::Event event;
   try {
-    context.queue.enqueueNDRangeKernel(entry, cl::NullRange, cl::NDRange{(groups * size).value},
-                                       cl::NDRange{size.value}, nullptr, &event);
+    context.queue.enqueueNDRangeKernel(entry, cl::NullRange, range(groups), range({1, 1, 1}), nullptr,
+                                       &event);
   } catch (const cl::Error& error) {
     // The limit that a driver states for a kernel is often too low, so the launch itself is the test.
     switch (error.err()) {
@@ -45,20 +36,109 @@ cl::Event enqueue_groups(const Context& context, const cl::Kernel& entry, Workgr
   return event;
 }
 
+// Some drivers end the process at a launch that has the wrong size or too much local memory.
+void refuse_impossible(const BoundKernel& bound, Bytes local_arguments) {
+  const cl::Device& device = bound.context.device;
+  if (const auto shape = compiled_shape(bound.context, bound.entry); shape && shape != shape_of(bound.point))
+    throw Refusal("the kernel requires groups of " + describe(*shape));
+  const Bytes needed =
+      local_arguments + Bytes{bound.entry.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device)};
+  if (const Bytes most{device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()}; needed > most)
+    throw Refusal(fmt::format("a group needs {} of local memory, and the device has {}", describe(needed),
+                              describe(most)));
+  for (cl_uint index = 0; index < bound.kernel.arguments.size(); ++index) {
+    const Argument& argument = bound.kernel.arguments[index];
+    const ElementType planned = argument.type_in(bound.point.variant).scalar;
+    const auto declared = data_type_from(split(declared_type(bound.entry, index).value_or(""), "*").front());
+    if (declared && declared->scalar != planned && planned != ElementType::uint8)
+      throw Refusal(
+          fmt::format("these macros make {} {}, not {}; sweep each type with a descriptor of its own",
+                      argument.name, name(declared->scalar), name(planned)));
+  }
+}
+
+void set_bytes(cl::Kernel& entry, cl_uint index, const std::string& bytes) {
+  entry.setArg(index, bytes.size(), bytes.data());
+}
+
 }  // namespace
 
-std::vector<cl::Buffer> BoundKernel::arrays() const {
-  std::vector<cl::Buffer> buffers;
-  auto input = inputs.begin();
+const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
+                                const std::string& appended) {
+  // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
+  return context.build(kernel.author == Author::user ? kernel.file_name : describe(point.variant),
+                       point_source(kernel, point, context.info) + appended,
+                       kernel.author == Author::user ? "-w -cl-kernel-arg-info " + kernel.options : "-w");
+}
+
+cl::Kernel entry_point(const cl::Program& program, const std::string& function, const Kernel& kernel) {
+  try {
+    return {program, function.c_str()};
+  } catch (const cl::Error& error) {
+    if (error.err() == CL_INVALID_KERNEL_NAME)
+      throw BuildFault(fmt::format("{} has no kernel named '{}'", kernel.file_name, function));
+    throw;
+  }
+}
+
+std::optional<Shape> compiled_shape(const Context& context, const cl::Kernel& entry) {
+  const auto sides = entry.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context.device);
+  return shape_from(fmt::to_string(fmt::join(sides, "x")));
+}
+
+std::optional<std::string> declared_type(const cl::Kernel& entry, cl_uint index) {
+  try {
+    return std::string{trimmed(entry.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index))};
+  } catch (const cl::Error&) {
+    return std::nullopt;
+  }
+}
+
+BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch, const std::string& function)
+    : context(device),
+      kernel(described),
+      point(std::move(launch)),
+      groups(groups_at(kernel, point)),
+      buffers(kernel.arguments.size()) {
+  const cl::Program& program = build_kernel(device, kernel, point);
+  entry = entry_point(program, function, kernel);
+  if (std::ranges::count(hint_words(point.variant.hints), second_pass_hint) > 0)
+    second_pass = cl::Kernel{program, "clsweep_second_pass"};
+  Bytes local_arguments;
   for (const Argument& argument : kernel.arguments)
-    if (is_array(argument.role))
-      buffers.push_back(argument.role == Role::in ? (input++)->buffer : output->buffer);
-  return buffers;
+    if (argument.role == Role::scratch)
+      local_arguments = local_arguments + size_at(kernel, argument, point);
+  if (kernel.author == Author::user)
+    refuse_impossible(*this, local_arguments);
+  for (cl_uint index = 0; index < kernel.arguments.size(); ++index) {
+    const Argument& argument = kernel.arguments[index];
+    if (argument.role == Role::scratch)
+      entry.setArg(index, cl::Local(size_at(kernel, argument, point).value));
+    else if (argument.role == Role::value)
+      set_bytes(entry, index, value_at(kernel, argument, point));
+  }
+}
+
+std::vector<cl::Buffer> BoundKernel::arrays() const {
+  std::vector<cl::Buffer> found;
+  for (std::size_t index = 0; index < buffers.size(); ++index)
+    if (is_array(kernel.arguments[index].role))
+      found.push_back(buffers[index]);
+  return found;
 }
 
 LaunchEvents BoundKernel::enqueue(Window window) {
-  set_arguments(entry, *this, output, window);
-  const cl::Event first = enqueue_groups(context, entry, point.groups, point.group_size);
+  for (cl_uint index = 0; index < buffers.size(); ++index) {
+    const Argument& argument = kernel.arguments[index];
+    const Elements extent = argument.role == Role::first   ? window.first
+                            : argument.role == Role::count ? window.count
+                                                           : length();
+    if (is_buffer(argument.role))
+      entry.setArg(index, buffers[index]);
+    else if (is_extent(argument.role))  // Little-endian, and known to fit.
+      entry.setArg(index, argument.type_in(point.variant).size().value, &extent.value);
+  }
+  const cl::Event first = enqueue_groups(context, entry, groups, shape_of(point), kernel.range.size());
   if (!second_pass)
     return {first, first};
   const GroupSize size = std::max(point.group_size, std::min(context.info.max_group_size, GroupSize{256}));
@@ -66,12 +146,15 @@ LaunchEvents BoundKernel::enqueue(Window window) {
   second_pass->setArg(1, total);
   second_pass->setArg(2, cl::Local(size_of(point.variant.type).value * size.value));
   second_pass->setArg(3, cl_ulong{point.groups.value});
-  return {first, enqueue_groups(context, *second_pass, Workgroups{1}, size)};
+  return {first, enqueue_groups(context, *second_pass, {1, 1, 1}, line_of(size), 1)};
 }
 
-void BoundKernel::enqueue_reference(Window window) {
-  set_arguments(*reference, *this, spare, window);
-  context.queue.enqueueNDRangeKernel(*reference, cl::NullRange, cl::NDRange{window.count.value});
+Batch BoundKernel::run(Window window) {
+  context.queue.finish();
+  const Stopwatch clock;
+  const LaunchEvents events = enqueue(window);
+  context.queue.finish();
+  return {{event_time(events.first, events.last)}, clock.elapsed()};
 }
 
 }  // namespace clsweep

@@ -14,16 +14,29 @@ struct LaunchEvents {
   cl::Event last;
 };
 
+// The program that is measured at this point, with `appended` after it. Throws BuildFault, as the next does.
+const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
+                                const std::string& appended = "");
+cl::Kernel entry_point(const cl::Program& program, const std::string& function, const Kernel& kernel);
+// Its reqd_work_group_size, if it has one.
+std::optional<Shape> compiled_shape(const Context& context, const cl::Kernel& entry);
+// As `float4*`. Not every driver keeps this.
+std::optional<std::string> declared_type(const cl::Kernel& entry, cl_uint index);
+
 struct BoundKernel {
+  // Builds it, and sets its values and local memory. Throws Refusal if this build cannot take the launch.
+  BoundKernel(Context& device, const Kernel& described, Point launch, const std::string& function);
+
   const Context& context;
   const Kernel& kernel;
   Point point;
+  Grid groups;
   cl::Kernel entry;
-  std::optional<cl::Kernel> reference;
+  std::vector<cl::Buffer> buffers;  // By argument.
   std::optional<cl::Kernel> second_pass;
+  // A built-in kernel's buffers again, as its check wants them.
   std::vector<SeededArray> inputs;
   std::optional<SeededArray> output;
-  std::optional<SeededArray> spare;
   cl::Buffer partials;
   cl::Buffer total;  // Of the second pass.
 
@@ -34,12 +47,12 @@ struct BoundKernel {
 
   // Throws Refusal if the driver will not take the launch sizes.
   LaunchEvents enqueue(Window window);
-
-  // The reference kernel, writing to the spare array, with a work-item for each element.
-  void enqueue_reference(Window window);
+  // The same on an idle queue, waited for and timed.
+  Batch run(Window window);
 };
 
-// Checks one launch, as docs/method.md says. Leaves the inputs as it found them, unless it throws.
+// Checks one launch of a built-in kernel, as docs/method.md says. Leaves the inputs as it found them, unless
+// it throws.
 Check check_launch(BoundKernel& bound, SupportProgram& support, Window window);
 
 }  // namespace clsweep

@@ -21,53 +21,15 @@ struct LaunchChecker {
   [[nodiscard]] Operands all_arrays() const { return {.buffers = bound.arrays(), .length = bound.length()}; }
 
   void refill(const SeededArray& array, Window part) {
-    support.run("fill", part, {.buffers = {array.buffer}, .numbers = {array.seed}});
-  }
-
-  // Spoils the output, or for a kernel that works in place gives it known values, and where the expected
-  // output cannot be worked out afterwards stores it in the spare array.
-  void prepare_output() {
-    const bool in_place = bound.kernel.has(Role::inout);
-    const auto prepare = [&](const cl::Buffer& buffer) {
-      if (in_place)
-        refill({buffer, bound.output->seed}, window);
-      else
-        support.run("spoil", window, {.buffers = {buffer}});
-    };
-    prepare(bound.output->buffer);
-    if (bound.reference) {
-      prepare(bound.spare->buffer);
-      bound.enqueue_reference(window);
-    } else if (bound.spare) {
-      Operands operands = all_arrays();
-      operands.buffers.insert(operands.buffers.begin(), bound.spare->buffer);
-      support.run("store_expected", window, operands);
-    }
+    support.run("fill", part, {.buffers = {array.buffer}, .numbers = {array.seed, 0}});
   }
 
   Problem output_problem() {
-    const cl::Buffer& output = bound.output->buffer;
-    const std::string all = with_commas(window.count.value);
-    if (!bound.kernel.is_checked()) {
-      // Even so, a launch that skips most of its output cannot have moved the bytes that are counted.
-      const Elements written =
-          bound.kernel.has(Role::inout)
-              ? window.count -
-                    support
-                        .tally("count_filled", window, {.buffers = {output}, .numbers = {bound.output->seed}})
-                        .good
-              : support.tally("count_written", window, {.buffers = {output}}).good;
-      if (written / window.count >= 0.9)
-        return std::nullopt;
-      return fmt::format("only {} of {} output elements changed; loop over all of them, or give 'expect'",
-                         with_commas(written.value), all);
-    }
-    const Elements good =
-        bound.spare ? support.tally("count_equal", window, {.buffers = {output, bound.spare->buffer}}).good
-                    : support.tally("count_expected", window, all_arrays()).good;
+    const Elements good = support.tally("count_expected", window, all_arrays()).good;
     if (good == window.count)
       return std::nullopt;
-    return fmt::format("{} of {} output elements are wrong", with_commas((window.count - good).value), all);
+    return fmt::format("{} of {} output elements are wrong", with_commas((window.count - good).value),
+                       with_commas(window.count.value));
   }
 
   Problem reduction_problem(const cl::Buffer& results, Window part) {
@@ -90,22 +52,16 @@ struct LaunchChecker {
     const Window all_partials{Elements{0}, Elements{bound.point.groups.value}};
     const Window part = bound.second_pass ? Window{Elements{0}, Elements{1}} : all_partials;
     if (bound.output)
-      prepare_output();
+      support.run("spoil", window, {.buffers = {bound.output->buffer}});
     if (bound.kernel.has(Role::partials))
       support.run("spoil", all_partials, {.buffers = {bound.partials}});
     if (bound.second_pass)
       support.run("spoil", part, {.buffers = {bound.total}});
 
-    bound.context.queue.finish();
-    const Stopwatch clock;
-    const LaunchEvents events = bound.enqueue(window);
-    bound.context.queue.finish();
-    const Batch launch{{event_time(events.first, events.last)}, clock.elapsed()};
+    const Batch launch = bound.run(window);
     Problem problem = bound.output ? output_problem() : std::nullopt;
     if (!problem && bound.kernel.reduction)
       problem = reduction_problem(results, part);
-    else if (!bound.output && support.tally("count_written", part, {.buffers = {results}}).good != part.count)
-      problem = "some groups stored no partial result, so their loads may never have run";
     return {problem, launch};
   }
 

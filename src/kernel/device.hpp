@@ -9,6 +9,7 @@
 #include "device/event_clock.hpp"
 #include "device/faults.hpp"
 #include "kernel/kernel.hpp"
+#include "point/row.hpp"
 
 namespace clsweep {
 
@@ -16,11 +17,15 @@ namespace clsweep {
 struct Window {
   Elements first;
   Elements count;
+  friend bool operator==(const Window&, const Window&) = default;
 };
 
 struct Check {
   std::optional<std::string> problem;
   Batch launch;  // The one that was checked.
+  // How far the check vouches for a user's kernel and its count of bytes.
+  Flags flags;
+  std::string note;
 };
 
 class Device : public Spinner {

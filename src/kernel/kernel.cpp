@@ -4,6 +4,13 @@
 
 namespace clsweep {
 
+DataType Argument::type_in(const Variant& variant) const {
+  DataType result = type.value_or(DataType{is_extent(role) ? ElementType::uint64 : variant.type});
+  if (follows_variant)
+    result.scalar = variant.type;
+  return result;
+}
+
 std::size_t Kernel::count(Role role) const {
   return static_cast<std::size_t>(std::ranges::count(arguments, role, &Argument::role));
 }
@@ -15,24 +22,18 @@ std::optional<Argument> Kernel::output() const {
   return std::nullopt;
 }
 
-bool Kernel::needs_spare_array() const {
-  return !reference.empty() || (has(Role::inout) && !expected.empty());
+Variant Kernel::plain_variant(ElementType element_type, const std::string& hints) const {
+  return {.kernel = name,
+          .type = element_type,
+          .hints = hints,
+          .own = {takes_variants ? std::nullopt : std::optional{form}}};
 }
 
-Bytes Kernel::traffic(Elements elements, ElementType element_type) const {
-  const std::uint64_t streams = count(Role::in) + count(Role::out) + 2 * count(Role::inout);
-  return bytes_per_element.value_or(size_of(element_type) * streams) * elements.value;
-}
-
-std::uint64_t arrays_needed(const std::vector<Kernel>& kernels) {
-  std::size_t inputs = 0;
-  std::size_t others = 0;
-  for (const Kernel& kernel : kernels) {
-    inputs = std::max(inputs, kernel.count(Role::in));
-    others =
-        std::max<std::size_t>(others, (kernel.output() ? 1U : 0U) + (kernel.needs_spare_array() ? 1U : 0U));
-  }
-  return inputs + others;
+std::size_t Kernel::owner_of(std::size_t index) const {
+  const std::string& owner = arguments[index].same;
+  return owner.empty() ? index
+                       : static_cast<std::size_t>(std::ranges::find(arguments, owner, &Argument::name) -
+                                                  arguments.begin());
 }
 
 }  // namespace clsweep

@@ -7,54 +7,18 @@
 #include "kernel/bound_kernel.hpp"
 #include "kernel/device.hpp"
 #include "kernel/source.hpp"
-#include "point/hints.hpp"
+#include "kernel/user_checker.hpp"
 
 namespace clsweep {
 namespace {
 
-// A mistake here would have the kernel overrun its arrays, or take a number for a pointer.
-void check_declaration(const cl::Kernel& entry, cl_uint index, const Kernel& kernel, ElementType type) {
-  const auto& [argument, role] = kernel.arguments[index];
-  cl_kernel_arg_address_qualifier space = 0;
-  if (clGetKernelArgInfo(entry(), index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) !=
-      CL_SUCCESS)
-    return;  // Not every driver keeps this.
-  const std::string declared = entry.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
-  const bool is_buffer = is_array(role) || role == Role::partials;
-  const bool in_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-  const bool other_type = declared.starts_with(type == ElementType::float32 ? "double" : "float");
-  if (is_buffer != in_memory || (role == Role::scratch) != (space == CL_KERNEL_ARG_ADDRESS_LOCAL) ||
-      other_type)
-    throw BuildFault(
-        fmt::format("argument {} in {} is a {}, but the descriptor has {}:{} and the type {}; correct its "
-                    "'arguments' or 'type'",
-                    index + 1, kernel.file_name, declared, argument, name(role), name(type)));
-}
-
-// A user's descriptor may not match the source.
-cl::Kernel entry_point(const cl::Program& program, const std::string& name, const Kernel& kernel,
-                       ElementType type) {
-  try {
-    cl::Kernel entry{program, name.c_str()};
-    if (const cl_uint count = entry.getInfo<CL_KERNEL_NUM_ARGS>(); count != kernel.arguments.size())
-      throw BuildFault(fmt::format("{} in {} has {} arguments, but its descriptor lists {}", name,
-                                   kernel.file_name, count, kernel.arguments.size()));
-    for (cl_uint index = 0; index < kernel.arguments.size(); ++index) {
-      if (kernel.author == Author::user)
-        check_declaration(entry, index, kernel, type);
-      if (const Role role = kernel.arguments[index].role;
-          role == Role::first || role == Role::count || role == Role::length)
-        entry.setArg(index, cl_ulong{0});
-    }
-    return entry;
-  } catch (const cl::Error& error) {
-    if (error.err() == CL_INVALID_KERNEL_NAME)
-      throw BuildFault(fmt::format("{} has no kernel named '{}'", kernel.file_name, name));
-    if (error.err() == CL_INVALID_ARG_SIZE)
-      throw BuildFault(
-          fmt::format("{} in {} must declare first, count and length as ulong", name, kernel.file_name));
-    throw;
-  }
+// A driver's log may open with lines that only say where the first error was included from.
+std::string first_error(const BuildFault& fault) {
+  const auto lines = split(fault.what(), "\n");
+  const auto found = std::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
+    return lower_case(line).find("error") != std::string::npos;
+  });
+  return found == lines.end() ? lines.front() : *found;
 }
 
 class SweepDevice final : public Device {
@@ -71,18 +35,22 @@ class SweepDevice final : public Device {
 
   void compile(const Kernel& kernel, const Variant& variant) override {
     with_faults([&] {
-      bind(kernel, {variant, {}, Workgroups{1}, GroupSize{1}});
-      support_for(kernel, variant.type);
+      build_kernel(context_, kernel, {variant, {}, Workgroups{1}, GroupSize{1}});
+      supports_.of(kernel, variant.type);
     });
   }
 
   void select(const Kernel& kernel, const Point& point) override {
     bound_.reset();
-    BoundKernel bound = with_faults([&] { return bind(kernel, point); });
-    support_ = with_faults([&] { return &support_for(kernel, point.variant.type); });
-    changing_arrays([&] { attach_arrays(bound); });
-    if (kernel.has(Role::partials))
-      with_faults([&] { attach_partials(bound); });
+    BoundKernel bound = bind(kernel, point);
+    if (kernel.author == Author::user) {
+      changing_arrays([&] { attach_user_arrays(bound); });
+    } else {
+      support_ = with_faults([&] { return &supports_.of(kernel, point.variant.type); });
+      if (kernel.has(Role::partials))
+        with_faults([&] { attach_partials(bound); });
+      changing_arrays([&] { attach_arrays(bound); });
+    }
     bound_.emplace(std::move(bound));
   }
 
@@ -92,7 +60,10 @@ class SweepDevice final : public Device {
 
   Check check(Window window) override {
     Check check;
-    changing_arrays([&] { check = check_launch(*bound_, *support_, window); });
+    changing_arrays([&] {
+      check = bound_->kernel.author == Author::user ? user_->check(*bound_, window)
+                                                    : check_launch(*bound_, *support_, window);
+    });
     return check;
   }
 
@@ -144,24 +115,18 @@ class SweepDevice final : public Device {
     clFinish(context_.queue());  // Queued work may still use their host pages. An error changes nothing here.
     bound_.reset();
     pool_.reset();
-  }
-
-  SupportProgram& support_for(const Kernel& kernel, ElementType type) {
-    return supports_.try_emplace(support_source(kernel, type, info()), context_, kernel, type).first->second;
+    user_.reset();
   }
 
   BoundKernel bind(const Kernel& kernel, const Point& point) {
-    // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
-    const cl::Program& program =
-        context_.build(describe(point.variant), point_source(kernel, point, info()),
-                       kernel.author == Author::user ? "-w -cl-kernel-arg-info" : "-w");
-    BoundKernel bound{context_, kernel, point,
-                      entry_point(program, kernel.entry, kernel, point.variant.type)};
-    if (!kernel.reference.empty())
-      bound.reference = entry_point(program, kernel.reference, kernel, point.variant.type);
-    if (std::ranges::count(hint_words(point.variant.hints), second_pass_hint) > 0)
-      bound.second_pass = cl::Kernel{program, "clsweep_second_pass"};
-    return bound;
+    try {
+      return with_faults([&] { return BoundKernel{context_, kernel, point, kernel.entry}; });
+    } catch (const BuildFault& fault) {
+      // It has been built before, so these macros or this launch are what it does not take.
+      if (kernel.author == Author::user)
+        throw Refusal("it does not build: " + first_error(fault));
+      throw;
+    }
   }
 
   void attach_arrays(BoundKernel& bound) {
@@ -169,17 +134,24 @@ class SweepDevice final : public Device {
       release_arrays();
       pool_.emplace(context_, bound.point.variant.type, bound.point.array);
     }
-    for (std::size_t number = 0; number < bound.kernel.count(Role::in); ++number)
-      bound.inputs.push_back(pool_->input(number, *support_));
-    if (bound.kernel.output())
-      bound.output = pool_->output(*support_);
-    if (bound.kernel.needs_spare_array())
-      bound.spare = pool_->spare(*support_);
-    // Pass after pass in place can wear values down to zeros or infinities, which compress.
-    if (bound.kernel.has(Role::inout))
-      support_->run("fill", {Elements{0}, bound.length()},
-                    {.buffers = {bound.output->buffer}, .numbers = {bound.output->seed}});
+    for (std::size_t index = 0; index < bound.buffers.size(); ++index) {
+      const Role role = bound.kernel.arguments[index].role;
+      if (role == Role::in)
+        bound.buffers[index] = bound.inputs.emplace_back(pool_->input(bound.inputs.size(), *support_)).buffer;
+      else if (role == Role::out)
+        bound.buffers[index] = bound.output.emplace(pool_->output(*support_)).buffer;
+      else if (role == Role::partials)
+        bound.buffers[index] = bound.partials;
+    }
     context_.queue.finish();
+  }
+
+  void attach_user_arrays(BoundKernel& bound) {
+    if (pool_ || (user_ && !user_->serves(bound.kernel, bound.point)))
+      release_arrays();
+    if (!user_)
+      user_.emplace(context_, supports_, bound.kernel, bound.point);
+    user_->prepare(bound);
   }
 
   void attach_partials(BoundKernel& bound) {
@@ -200,8 +172,9 @@ class SweepDevice final : public Device {
   ThrottleMonitor throttle_;
   cl::Kernel spin_;
   cl::Buffer spin_result_;
-  std::map<std::string, SupportProgram> supports_;  // By source.
+  SupportPrograms supports_{context_};
   std::optional<ArrayPool> pool_;
+  std::optional<UserChecker> user_;
   cl::Buffer partials_;
   cl::Buffer total_;
   Bytes partials_size_;

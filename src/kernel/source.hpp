@@ -17,6 +17,15 @@ enum class LineMarks { keep, omit };
 std::string point_source(const Kernel& kernel, const Point& point, const DeviceInfo& device,
                          LineMarks marks = LineMarks::keep);
 
+// A user's source with the headers in it that lie beside it, or in a folder that `options` names with -I.
+// Throws InputError.
+std::string with_own_headers(std::string_view source, const std::string& file_name, std::string_view options);
+
+// To follow a user's source, and so see its macros: for the argument N that has an `expect`, the kernel
+// clsweep_expect_N, which takes a support kernel's range, where to store, the arrays, their length and the
+// values.
+std::string expectation_source(const Kernel& kernel, const Variant& variant);
+
 // A file of cl/, with each other that it includes.
 std::string embedded_source(std::string_view file_name, LineMarks marks = LineMarks::keep);
 

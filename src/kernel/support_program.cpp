@@ -23,18 +23,24 @@ std::size_t lanes_on(const DeviceInfo& device) {
 }  // namespace
 
 std::string support_source(const Kernel& kernel, ElementType type, const DeviceInfo& device) {
+  std::string text = fmt::format("#define TYPE_DOUBLE {:d}\n#define WIDTH 1\n#define LANES {}\n",
+                                 type == ElementType::float64, lanes_on(device));
+  if (kernel.author == Author::user) {
+    // A user's kernel may call exp or pow, so its input stays below 1 in magnitude.
+    text += "#define USER_ARRAYS\n#define EXPONENT_BITS 3\n#define LOWEST_EXPONENT (-8)\n";
+    if (type == ElementType::float16)
+      text += "#define ITEM_HALF\n";
+    else if (!is_floating(type))
+      text += fmt::format("#define ITEM_INTEGER {}{}\n", name(type).starts_with('u') ? "" : "u", name(type));
+    return text + embedded_source("check.cl");
+  }
   std::vector<std::string> arrays;
   for (const Argument& argument : kernel.arguments)
     if (is_array(argument.role))
       arrays.push_back("global const real* " + argument.name);
-  std::string text =
-      fmt::format("#define TYPE_DOUBLE {:d}\n#define WIDTH 1\n#define LANES {}\n#define ARRAYS {}\n",
-                  type == ElementType::float64, lanes_on(device), join(arrays, ", "));
-  // A user's kernel may call exp or pow, so its input stays below 1 in magnitude.
-  if (kernel.author == Author::user)
-    text += "#define EXPONENT_BITS 3\n#define LOWEST_EXPONENT (-8)\n";
+  text += fmt::format("#define ARRAYS {}\n", join(arrays, ", "));
   if (const auto output = kernel.output())
-    text += fmt::format("#define OUTPUT {}\n#define TOLERANCE {:e}f\n", output->name, kernel.tolerance.value);
+    text += fmt::format("#define OUTPUT {}\n", output->name);
   if (!kernel.expected.empty())
     text += fmt::format("#define EXPECTED ({})\n", kernel.expected);
   if (kernel.reduction)
@@ -51,14 +57,19 @@ SupportProgram::SupportProgram(Context& context, const Kernel& kernel, ElementTy
       // Fresh device memory may hold the tallies of an earlier program or process.
       ticket_(cl_long{std::random_device{}()} << 24) {}
 
-std::size_t SupportProgram::enqueue(const std::string& name, Window window, const Operands& operands,
+cl::Kernel& SupportProgram::named(const std::string& name) {
+  return kernels_.try_emplace(name, program_, ("clsweep_" + name).c_str()).first->second;
+}
+
+std::size_t SupportProgram::enqueue(cl::Kernel& kernel, Window window, const Operands& operands,
                                     Reporting reporting) {
+  if (window.count == Elements{0})
+    return 0;
   const std::uint64_t wanted_groups = context_.info.compute_units.value * (lanes_ == 1 ? 4 : 64);
   const std::uint64_t run =
       lanes_ * std::min(most_support_rounds, divide_up(window.count.value, wanted_groups * lanes_));
   const std::size_t groups = divide_up(window.count.value, run);
 
-  cl::Kernel& kernel = kernels_.try_emplace(name, program_, ("clsweep_" + name).c_str()).first->second;
   cl_uint index = 0;
   for (const cl_ulong number : {window.first.value, window.count.value, run})
     kernel.setArg(index++, number);
@@ -75,18 +86,26 @@ std::size_t SupportProgram::enqueue(const std::string& name, Window window, cons
   for (const cl_uint number : operands.numbers)
     kernel.setArg(index++, number);
   if (operands.length)
-    kernel.setArg(index, cl_ulong{operands.length->value});
+    kernel.setArg(index++, cl_ulong{operands.length->value});
+  for (const std::string& value : operands.values)
+    kernel.setArg(index++, value.size(), value.data());
   context_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange{groups * lanes_},
                                       cl::NDRange{lanes_});
   return groups;
 }
 
 void SupportProgram::run(const std::string& name, Window window, const Operands& operands) {
-  enqueue(name, window, operands, Reporting::none);
+  enqueue(named(name), window, operands, Reporting::none);
+}
+
+void SupportProgram::run_other(cl::Kernel kernel, Window window, const Operands& operands) {
+  enqueue(kernel, window, operands, Reporting::none);
 }
 
 Tally SupportProgram::tally(const std::string& name, Window window, const Operands& operands) {
-  std::vector<GroupTally> groups(enqueue(name, window, operands, Reporting::tally));
+  std::vector<GroupTally> groups(enqueue(named(name), window, operands, Reporting::tally));
+  if (groups.empty())
+    return {};
   context_.queue.enqueueReadBuffer(tallies_, CL_TRUE, 0, groups.size() * sizeof(GroupTally), groups.data());
   Tally tally;
   for (const auto& [ticket, good, total] : groups) {

@@ -15,6 +15,7 @@ struct Operands {
   std::vector<cl::Buffer> buffers;
   std::vector<cl_uint> numbers;
   std::optional<Elements> length;
+  std::vector<std::string> values;  // As their bytes.
 };
 
 struct Tally {
@@ -30,12 +31,15 @@ class SupportProgram {
 
   // Queues `clsweep_NAME` over the window.
   void run(const std::string& name, Window window, const Operands& operands);
+  // The same for a kernel of another program that takes its range as these do.
+  void run_other(cl::Kernel kernel, Window window, const Operands& operands);
   // Runs it and gathers its groups' tallies. A group that did not report counts nothing as good.
   Tally tally(const std::string& name, Window window, const Operands& operands);
 
  private:
   enum class Reporting { none, tally };
-  std::size_t enqueue(const std::string& name, Window window, const Operands& operands, Reporting reporting);
+  cl::Kernel& named(const std::string& name);
+  std::size_t enqueue(cl::Kernel& kernel, Window window, const Operands& operands, Reporting reporting);
 
   const Context& context_;
   std::size_t lanes_;
@@ -45,6 +49,21 @@ class SupportProgram {
   cl::Buffer tallies_;
   std::size_t tally_capacity_ = 0;
   cl_long ticket_;
+};
+
+// Each is built at its first use.
+class SupportPrograms {
+ public:
+  explicit SupportPrograms(Context& context) : context_(context) {}
+
+  SupportProgram& of(const Kernel& kernel, ElementType type) {
+    return by_source_.try_emplace(support_source(kernel, type, context_.info), context_, kernel, type)
+        .first->second;
+  }
+
+ private:
+  Context& context_;
+  std::map<std::string, SupportProgram> by_source_;
 };
 
 }  // namespace clsweep

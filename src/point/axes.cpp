@@ -53,9 +53,13 @@ Words each_once(std::string_view list, const Convert& convert) {
   return texts_of(values, [](const auto& value) { return to_word(value); });
 }
 
-template <Named E>
-Words choices(std::string_view option, std::string_view list) {
-  return each_once(list, [&](const std::string& word) { return parse_choice<E>(option, word); });
+Words real_types(std::string_view option, std::string_view list) {
+  return each_once(list, [&](const std::string& word) {
+    const auto type = from_name<ElementType>(word);
+    if (type != ElementType::float32 && type != ElementType::float64)
+      reject_value(option, word, "one of float, double");
+    return *type;
+  });
 }
 
 template <std::uint64_t most>
@@ -109,7 +113,7 @@ std::span<const SweepAxis> sweep_axes() {
       axis<&WorkKey::type, &Variant::type>({.name = "type",
                                             .label = type_label,
                                             .help = "float, double (default: float)",
-                                            .parse = choices<ElementType>,
+                                            .parse = real_types,
                                             .macros =
                                                 [](const Variant& v) {
                                                   return fmt::format("#define TYPE_DOUBLE {:d}\n",
@@ -131,16 +135,17 @@ std::span<const SweepAxis> sweep_axes() {
            .help = "Loads in flight for each array, up to 64",
            .parse = counts<64>,
            .macros = [](const Variant& v) { return fmt::format("#define UNROLL {}\n", v.unroll.value); }}),
-      axis<&WorkKey::layout, &Variant::layout>({.name = "layout",
-                                                .labelled = Labelled::where_it_varies,
-                                                .help = "auto, strided, contiguous, blocked (default: auto, "
-                                                        "which is strided on a GPU and contiguous on a CPU)",
-                                                .parse = layouts,
-                                                .macros =
-                                                    [](const Variant& v) {
-                                                      return "#define LAYOUT_" +
-                                                             boost::to_upper_copy(to_word(v.layout)) + "\n";
-                                                    }}),
+      axis<&WorkKey::layout, &Variant::layout>(
+          {.name = "layout",
+           .label = [](const WorkKey& work) { return work.own.form ? "" : work.layout; },
+           .labelled = Labelled::where_it_varies,
+           .help = "auto, strided, contiguous, blocked (default: auto, "
+                   "which is strided on a GPU and contiguous on a CPU)",
+           .parse = layouts,
+           .macros =
+               [](const Variant& v) {
+                 return "#define LAYOUT_" + boost::to_upper_copy(to_word(v.layout)) + "\n";
+               }}),
       axis<&WorkKey::hints, &Variant::hints>(
           {.name = "hints",
            .spelling = Spelling::exact,
@@ -172,7 +177,7 @@ std::string label_of(const WorkKey& work, const std::function<bool(const SweepAx
 }
 
 WorkKey work_key(const Point& point, Method method) {
-  WorkKey work{.method = std::string{name(method)}, .array = point.array};
+  WorkKey work{.method = std::string{name(method)}, .array = point.array, .own = point.variant.own};
   for (const SweepAxis& axis : sweep_axes())
     if (axis.word != nullptr)
       axis.assign(work, axis.word(point.variant));
@@ -186,7 +191,7 @@ std::string describe(const Variant& variant) {
 
 std::string describe(const Point& point) {
   return fmt::format("{}, {} of {}, {} arrays", describe(point.variant), counted(point.groups.value, "group"),
-                     point.group_size.value, describe(point.array));
+                     describe(shape_of(point)), describe(point.array));
 }
 
 }  // namespace clsweep

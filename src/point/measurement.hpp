@@ -26,6 +26,7 @@ struct Measurement {
   std::optional<Timing> timing;  // Present exactly when the status is ok.
   Flags flags;
   std::string note;
+  Yardstick yardstick;  // Only for a search's winners.
 
   [[nodiscard]] std::optional<Gbps> bandwidth() const {
     return timing ? std::optional{timing->bandwidth} : std::nullopt;

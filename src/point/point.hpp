@@ -7,15 +7,33 @@
 
 #include "base/names.hpp"
 #include "base/units.hpp"
+#include "point/shape.hpp"
 
 namespace clsweep {
 
-enum class ElementType { float32, float64 };
+// The built-in kernels have the first two.
+enum class ElementType {
+  float32,
+  float64,
+  float16,
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64
+};
 constexpr auto names_of(ElementType) {
-  return std::to_array<std::string_view>({"float", "double"});
+  return std::to_array<std::string_view>(
+      {"float", "double", "half", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"});
 }
 constexpr Bytes size_of(ElementType type) {
-  return Bytes{type == ElementType::float32 ? 4U : 8U};
+  return Bytes{std::array{4U, 8U, 2U, 1U, 1U, 2U, 2U, 4U, 4U, 8U, 8U}.at(static_cast<std::size_t>(type))};
+}
+constexpr bool is_floating(ElementType type) {
+  return type <= ElementType::float16;
 }
 
 // How the work-items share the elements: grid-stride, a run for each work-item, a run for each group.
@@ -29,6 +47,22 @@ constexpr auto names_of(Method) {
   return std::to_array<std::string_view>({"window", "full"});
 }
 
+// A user's kernel covers its work with any launch, or has a work-item for each element.
+enum class LaunchForm { any, each };
+constexpr auto names_of(LaunchForm) {
+  return std::to_array<std::string_view>({"any", "each"});
+}
+
+// The form of a kernel that walks its arrays in its own way, and so has no layout. Older files lack it and
+// must still match, so it sets nothing apart.
+struct OwnWalk {
+  std::optional<LaunchForm> form;
+  friend std::strong_ordering operator<=>(const OwnWalk&, const OwnWalk&) {
+    return std::strong_ordering::equal;
+  }
+  friend bool operator==(const OwnWalk&, const OwnWalk&) { return true; }
+};
+
 // Everything that is fixed when a kernel is compiled.
 struct Variant {
   std::string kernel;
@@ -37,6 +71,7 @@ struct Variant {
   Unroll unroll{1};
   Layout layout = Layout::strided;
   std::string hints;  // Names of store and cache hints and NAME=VALUE definitions, separated by spaces.
+  OwnWalk own;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;
 };
@@ -52,6 +87,7 @@ struct WorkKey {
   std::string hints;
   std::string method;
   std::optional<Bytes> array;
+  OwnWalk own;
   friend auto operator<=>(const WorkKey&, const WorkKey&) = default;
 };
 
@@ -65,9 +101,18 @@ struct Point {
   Bytes array;
   Workgroups groups;
   GroupSize group_size;
+  std::optional<Shape> shape;  // Only where a group has several dimensions.
 
   friend auto operator<=>(const Point&, const Point&) = default;
 };
+
+inline Point point_of(const Variant& variant, Bytes array, Workgroups groups, Shape shape) {
+  return {variant, array, groups, shape.size(), shape.dimensions() > 1 ? std::optional{shape} : std::nullopt};
+}
+
+inline Shape shape_of(const Point& point) {
+  return point.shape.value_or(line_of(point.group_size));
+}
 
 constexpr Elements elements_in(Bytes array, ElementType type) {
   return Elements{array.value / size_of(type).value};

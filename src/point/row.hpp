@@ -32,11 +32,19 @@ struct Launch {
   WorkItems work_items;
   std::optional<Workgroups> groups;
   std::optional<GroupSize> group_size;
+  std::optional<Shape> shape;  // Only where a group has several dimensions.
   friend auto operator<=>(const Launch&, const Launch&) = default;
 };
 
+// "256" or "16x16"; empty where the file does not say.
+inline std::string group_text(const Launch& launch) {
+  return launch.shape        ? describe(*launch.shape)
+         : launch.group_size ? std::to_string(launch.group_size->value)
+                             : "";
+}
+
 inline Launch launch_of(const Point& point) {
-  return {point.groups * point.group_size, point.groups, point.group_size};
+  return {point.groups * point.group_size, point.groups, point.group_size, point.shape};
 }
 
 // What the rows of a series share.
@@ -50,6 +58,14 @@ struct SeriesFacts {
   friend auto operator<=>(const SeriesFacts&, const SeriesFacts&) = default;
 };
 
+// What the device gives the tuned built-in kernel whose mix of reads and writes is nearest to a user's
+// kernel's.
+struct Yardstick {
+  std::string kernel;
+  std::optional<Gbps> bandwidth;
+  friend bool operator==(const Yardstick&, const Yardstick&) = default;
+};
+
 // How a figure came about. The rows of a file that does not say share one of these.
 struct RowDetail {
   std::string timestamp;
@@ -58,6 +74,7 @@ struct RowDetail {
   std::optional<std::uint64_t> samples;
   std::optional<Timer> timer;
   std::string note;
+  Yardstick yardstick;
   friend bool operator==(const RowDetail&, const RowDetail&) = default;
 };
 

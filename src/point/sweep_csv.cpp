@@ -18,6 +18,7 @@ struct SweepRecord : SeriesFacts, RowDetail {
   std::optional<Workgroups> groups;
   std::optional<GroupSize> group_size;
   std::optional<WorkItems> work_items;
+  std::string shape;
   std::optional<Gbps> bandwidth;
   std::optional<Gbps> low;
   std::optional<Gbps> high;
@@ -61,7 +62,13 @@ Columns<SweepRecord> sweep_columns() {
        column_of<R>("bandwidth_low_gbps", &R::low, ColumnUse::figure),
        column_of<R>("bandwidth_high_gbps", &R::high, ColumnUse::figure), column_of<R>("pin_gbps", &R::pin),
        column_of<R>("timer", &R::timer), column_of<R>("status", &R::status), column_of<R>("flags", &R::flags),
-       column_of<R>("note", &R::note)});
+       column_of<R>("note", &R::note), column_of<R>("workgroup_shape", &R::shape, ColumnUse::key),
+       column_of<R>(
+           "launch", [](auto& record) -> auto& { return record.work.own.form; }),
+       column_of<R>(
+           "yardstick_kernel", [](auto& record) -> auto& { return record.yardstick.kernel; }),
+       column_of<R>(
+           "yardstick_gbps", [](auto& record) -> auto& { return record.yardstick.bandwidth; })});
   add_axes(later_axes());
   return columns;
 }
@@ -85,7 +92,11 @@ Launch checked_launch(const SweepRecord& record, CsvTable& table) {
   if (record.work_items && std::abs(record.work_items->real() - product) > slack)
     table.reject("work_items",
                  fmt::format("workgroups times workgroup_size is {:.0f}; correct one of them", product));
-  return {*record.groups * *record.group_size, record.groups, record.group_size};
+  const auto shape = shape_from(record.shape);
+  if (!record.shape.empty() && (!shape || shape->size() != record.group_size))
+    table.reject("workgroup_shape", "it must be a shape such as 16x16 whose product is workgroup_size");
+  return {*record.groups * *record.group_size, record.groups, record.group_size,
+          shape && shape->dimensions() > 1 ? shape : std::nullopt};
 }
 
 // Also fills in the status, and drops what other tools write for the unknown.
@@ -148,6 +159,7 @@ Cells sweep_cells(const Row& row) {
   static_cast<RowDetail&>(record) = *row.detail;
   record.groups = row.launch.groups;
   record.group_size = row.launch.group_size;
+  record.shape = row.launch.shape ? describe(*row.launch.shape) : "";
   record.work_items = row.launch.work_items;
   record.bandwidth = row.bandwidth;
   if (row.interval) {

@@ -11,6 +11,9 @@ enum class Purpose { sweep, tune };
 // Far beyond every cache, whatever the driver says of them.
 Bytes preferred_size(const DeviceInfo& device, Purpose purpose);
 
+// A launch with no window is long enough in the shorter one.
+Bytes preferred_size(const Request& request, const DeviceInfo& device, Purpose purpose);
+
 // `size`, halved until that many arrays fit in `memory` and each fits in one buffer.
 Bytes shrink_to_fit(Bytes size, std::uint64_t arrays, const DeviceInfo& device, Bytes memory);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/geometry.hpp"
 #include "sweep/array_size.hpp"
 #include "sweep/moving_window.hpp"
 
@@ -42,15 +43,15 @@ Bytes measure_cache(Device& device, const EventClock& clock, Bytes known, Bytes 
 bool CacheProbe::is_cached(Device& device, const EventClock& clock, const Kernel& kernel,
                            const Point& point) {
   const DeviceInfo& info = device.info();
-  const Bytes footprint = point.array * (kernel.count(Role::in) + (kernel.output() ? 1U : 0U));
+  const Bytes touched = footprint(kernel, point);
   // A cache may be up to twice the size found, and still helps with a footprint of twice its own size.
-  const auto within = [&](Bytes cache) { return footprint < cache * 4; };
+  const auto within = [&](Bytes cache) { return touched < cache * 4; };
   const Bytes known = std::max(info.reported_cache, MiB);
   if (within(known))
     return true;
   if (!reference_array_)
     reference_array_ = shrink_to_fit(preferred_size(info, Purpose::sweep), 1, info, usable_memory(info));
-  if (footprint >= *reference_array_)
+  if (touched >= *reference_array_)
     return false;
   if (!measured_cache_)
     measured_cache_ = measure_cache(device, clock, known, *reference_array_);

@@ -10,10 +10,15 @@
 
 #include "base/errors.hpp"
 #include "base/list.hpp"
+#include "kernel/descriptor.hpp"
+#include "kernel/geometry.hpp"
 #include "kernel/variants.hpp"
 
 namespace clsweep {
 namespace {
+
+// At the half microsecond that a GPU's loads take, about 20 ms.
+constexpr std::uint64_t most_rounds_without_window = 1 << 15;
 
 template <class T>
 std::vector<T> given_or(const std::vector<T>& given, std::vector<T> fallback) {
@@ -47,10 +52,24 @@ std::vector<Workgroups> default_groups(const Variant& variant, Bytes array, Grou
   return std::vector<Workgroups>(counts.begin(), counts.upper_bound(cover));
 }
 
+// Every launch over whole arrays is long, and on a CPU none is short, so there are fewer of them.
+std::vector<Workgroups> without_lean_groups(std::vector<Workgroups> counts, Workgroups fewest,
+                                            const DeviceInfo& device) {
+  const Workgroups most = counts.back();
+  std::erase_if(counts, [&](Workgroups count) {
+    const bool is_landmark = count.value == device.compute_units.value ||
+                             (std::has_single_bit(count.value) && std::countr_zero(count.value) % 4 == 0);
+    return count < most && (count < fewest || (device.kind == DeviceKind::cpu && !is_landmark));
+  });
+  return counts;
+}
+
 }  // namespace
 
 const Kernel& Request::kernel_of(const Variant& variant) const {
-  return *std::ranges::find(kernels, variant.kernel, &Kernel::name);
+  static const std::vector<Kernel> yardsticks = built_in_kernels();
+  const auto found = std::ranges::find(kernels, variant.kernel, &Kernel::name);
+  return found != kernels.end() ? *found : *std::ranges::find(yardsticks, variant.kernel, &Kernel::name);
 }
 
 Layout natural_layout(const DeviceInfo& device) {
@@ -89,9 +108,9 @@ std::vector<Variant> along_axis(const Variant& variant, const SweepAxis& axis, c
 std::vector<Variant> variants_of(const Request& request, const DeviceInfo& device) {
   std::set<Variant> variants;
   for (const Kernel& kernel : request.kernels) {
-    std::vector<Variant> own{{.kernel = kernel.name,
-                              .type = kernel.type.value_or(ElementType::float32),
-                              .layout = kernel.takes_variants ? natural_layout(device) : Layout::strided}};
+    std::vector<Variant> own{kernel.plain_variant(kernel.type.value_or(ElementType::float32))};
+    if (kernel.takes_variants)
+      own.front().layout = natural_layout(device);
     for (const SweepAxis& axis : sweep_axes()) {
       if (axis.name == "hints" || (axis.scope == KernelScope::streams && !kernel.takes_variants))
         continue;
@@ -133,7 +152,8 @@ Workgroups covering_groups(const Variant& variant, Bytes array, GroupSize size, 
       1, std::min({groups, device.max_groups.value, device.max_work_items.value / size.value}))};
 }
 
-std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& device) {
+std::optional<std::string> why_impossible(const Kernel& kernel, const Point& point,
+                                          const DeviceInfo& device) {
   if (point.variant.type == ElementType::float64 && !device.has_fp64)
     return "the device has no double precision (fp64)";
   if (point.group_size > device.max_group_size)
@@ -142,7 +162,50 @@ std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& 
     return "the device launches at most " + with_commas(device.max_groups.value) + " workgroups";
   if (point.groups * point.group_size > device.max_work_items)
     return "the device launches at most " + with_commas(device.max_work_items.value) + " work-items";
+  if (auto reason = why_ruled_out(kernel, point))
+    return reason;
+  try {
+    if (kernel.author == Author::user)
+      check_point(kernel, point);
+  } catch (const InputError& error) {
+    return error.what();
+  }
   return why_hints_fail(point.variant, device);
+}
+
+Workgroups fewest_groups_for(const Kernel& kernel, const Point& point, const DeviceInfo& device) {
+  if (kernel.has(Role::first))
+    return Workgroups{1};
+  const std::uint64_t a_group = point.group_size.value * most_rounds_without_window;
+  const std::uint64_t groups = divide_up(elements_in(point.array, point.variant.type).value, a_group);
+  // One core is only so many times slower than all of them.
+  return Workgroups{
+      device.kind == DeviceKind::cpu ? std::min(groups, divide_up(device.compute_units.value, 4)) : groups};
+}
+
+std::vector<Shape> shapes_of(const Request& request, const Variant& variant, const DeviceInfo& device) {
+  const Kernel& kernel = request.kernel_of(variant);
+  std::vector<Shape> shapes = request.shapes;
+  std::ranges::transform(request.group_sizes, std::back_inserter(shapes), line_of);
+  if (!shapes.empty())
+    return shapes;
+  if (const auto required = required_shape(kernel, variant))
+    return {*required};
+  // Rows stay long, since neighbours in the first dimension are most often neighbours in memory.
+  const std::size_t dimensions = kernel.range.size();
+  for (const GroupSize size : default_group_sizes(device)) {
+    if (device.kind == DeviceKind::cpu && !kernel.has(Role::first) && std::countr_zero(size.value) % 2 != 0 &&
+        size < device.max_group_size)
+      continue;
+    const auto all = static_cast<std::uint32_t>(size.value);
+    for (std::uint32_t z = 1; z <= (dimensions > 2 ? 4 : 1); z *= 4)
+      for (std::uint32_t y = 1; y <= (dimensions > 1 ? 32 : 1) && (y * z == 1 || y * z * 8 <= all); y *= 2)
+        shapes.push_back({{all / y / z, y, z}});
+  }
+  if (kernel.author == Author::user && !kernel.requirements.empty() &&
+      std::ranges::count(shapes, kernel.trusted_shape) == 0)
+    shapes.insert(shapes.begin(), kernel.trusted_shape);
+  return shapes;
 }
 
 void put_in_measuring_order(std::vector<Point>& points) {
@@ -154,23 +217,49 @@ void put_in_measuring_order(std::vector<Point>& points) {
 
 std::vector<Point> grid_points(const Request& request, const DeviceInfo& device) {
   const auto sizes = given_or(request.group_sizes, default_group_sizes(device));
+  const bool sizes_are_given = !request.group_sizes.empty() || !request.shapes.empty();
   // A CPU's large groups only add overhead.
   const auto in_depth = [&](GroupSize size) {
     if (device.kind == DeviceKind::cpu)
-      return size == sizes.front() || !request.group_sizes.empty();
-    return size == sizes.back() || size * 4 == sizes.back() || !request.group_sizes.empty();
+      return size == sizes.front() || sizes_are_given;
+    return size == sizes.back() || size * 4 == sizes.back() || sizes_are_given;
+  };
+  const auto counts_for = [&](const Kernel& kernel, const Point& point) {
+    if (kernel.form == LaunchForm::each)
+      return std::vector{covering_point(kernel, point.variant, point.array, shape_of(point)).groups};
+    if (!request.groups.empty())
+      return request.groups;
+    const bool deep = in_depth(point.group_size) || required_shape(kernel, point.variant);
+    const auto counts = default_groups(point.variant, point.array, point.group_size, deep, device);
+    return kernel.has(Role::first)
+               ? counts
+               : without_lean_groups(counts, fewest_groups_for(kernel, point, device), device);
   };
   std::vector<Point> points;
-  for (const Variant& variant : variants_of(request, device))
+  std::size_t considered = 0;
+  for (const Variant& variant : variants_of(request, device)) {
+    const Kernel& kernel = request.kernel_of(variant);
     for (const Bytes array : request.sizes)
-      for (const GroupSize size : sizes) {
-        const auto counts =
-            given_or(request.groups, default_groups(variant, array, size, in_depth(size), device));
-        check_grid_size(points.size() + counts.size());
+      for (const Shape& shape : shapes_of(request, variant, device)) {
+        const auto counts = counts_for(kernel, point_of(variant, array, Workgroups{1}, shape));
+        check_grid_size(considered += counts.size());
+        // A size that was asked for gets a row, if only to say why it cannot run.
         for (const Workgroups groups : counts)
-          points.push_back({variant, array, groups, size});
+          if (const Point point = point_of(variant, array, groups, shape);
+              sizes_are_given || !why_ruled_out(kernel, point))
+            points.push_back(point);
       }
+  }
+  for (const Kernel& kernel : request.kernels)
+    for (const Bytes array : kernel.captured ? request.sizes : std::vector<Bytes>{})
+      if (const Point point = trusted_point(kernel, kernel.type.value_or(ElementType::float32), array, {});
+          std::ranges::count(points, point) == 0)
+        points.push_back(point);
   put_in_measuring_order(points);
+  // A user's arrays take the place of the others.
+  std::stable_partition(points.begin(), points.end(), [&](const Point& point) {
+    return request.kernel_of(point.variant).author == Author::built_in;
+  });
   return points;
 }
 

@@ -21,6 +21,7 @@ struct Request {
   std::vector<Bytes> sizes;
   std::vector<Workgroups> groups;
   std::vector<GroupSize> group_sizes;
+  std::vector<Shape> shapes;  // Groups of several dimensions.
 
   template <class Value = std::string>
   [[nodiscard]] std::vector<Value> given(std::string_view axis) const {
@@ -30,6 +31,7 @@ struct Request {
     return values;
   }
 
+  // One of `kernels`, or else the built-in one that a search holds them against.
   [[nodiscard]] const Kernel& kernel_of(const Variant& variant) const;
 };
 
@@ -54,8 +56,14 @@ std::vector<GroupSize> default_group_sizes(const DeviceInfo& device);
 // The fewest groups in which no work-item loops, within the device's limits.
 Workgroups covering_groups(const Variant& variant, Bytes array, GroupSize size, const DeviceInfo& device);
 
-// Why the device's stated limits rule the point out, if they do.
-std::optional<std::string> why_impossible(const Point& point, const DeviceInfo& device);
+// Why the device's stated limits or the kernel's description rule the point out, if they do.
+std::optional<std::string> why_impossible(const Kernel& kernel, const Point& point, const DeviceInfo& device);
+
+// A launch with no window must cross whole arrays, which takes seconds with fewer groups than this.
+Workgroups fewest_groups_for(const Kernel& kernel, const Point& point, const DeviceInfo& device);
+
+// The groups that the request gives, or else those that the kernel requires or that suit it.
+std::vector<Shape> shapes_of(const Request& request, const Variant& variant, const DeviceInfo& device);
 
 // Shuffled, so that drift cannot pose as a trend, but with each type and array size together, since changing
 // those costs an allocation.

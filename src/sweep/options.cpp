@@ -6,10 +6,12 @@
 #include <fmt/format.h>
 #include <boost/crc.hpp>
 
+#include "base/console.hpp"
 #include "base/errors.hpp"
 #include "base/list.hpp"
 #include "device/choice.hpp"
-#include "kernel/kernel.hpp"
+#include "kernel/geometry.hpp"
+#include "kernel/signature.hpp"
 #include "point/hints.hpp"
 
 namespace clsweep {
@@ -28,12 +30,10 @@ std::filesystem::path descriptor_path(const Arguments& arguments, std::filesyste
 
 Kernel read_user_kernel(const Arguments& arguments, const std::filesystem::path& source) {
   const std::filesystem::path descriptor = descriptor_path(arguments, source);
-  const TextFile source_file{source.string(), read_file(source, MiB)};
-  if (!std::filesystem::exists(descriptor))
-    throw InputError(
-        fmt::format("{} needs the descriptor {}, with lines such as 'kernel = NAME' and "
-                    "'arguments = c:out, a:in, first, count'",
-                    source.string(), descriptor.string()));
+  const TextFile source_file{source.string(), read_file(source, MiB * 16)};
+  if (!std::filesystem::exists(descriptor) && !std::filesystem::is_symlink(descriptor) &&
+      !arguments.has("descriptor"))
+    return undescribed_kernel(source_file, descriptor.string());
   return user_kernel(source_file, {descriptor.string(), read_file(descriptor, MiB)});
 }
 
@@ -48,19 +48,36 @@ std::vector<Kernel> read_kernels(const Arguments& arguments) {
     names = {"add", "sum"};
   std::vector<Kernel> kernels(names.size());
   std::ranges::transform(names, kernels.begin(), built_in_kernel);
-  if (file) {
+  if (file)
     kernels.push_back(read_user_kernel(arguments, *file));
-    if (std::ranges::count(names, kernels.back().name) > 0)
-      throw InputError(fmt::format("two kernels are named {}; rename yours or drop it from --kernel",
-                                   kernels.back().name));
-  }
   return kernels;
+}
+
+// 16x16 is a shape; in 1..64x2 the x is a range's.
+void read_group_sizes(const std::string& list, Request& request) {
+  std::set<Shape> shapes;
+  std::vector<std::string> counts;
+  for (const std::string& item : split(list, ",")) {
+    if (item.find_first_of("xX") == std::string::npos || item.find("..") != std::string::npos)
+      counts.push_back(item);
+    else if (const auto shape = shape_from(item); !shape)
+      reject_value("group-size", item, "a shape such as 16x16, of at most 65,536 work-items");
+    else if (shape->dimensions() == 1)
+      counts.push_back(describe(*shape));
+    else
+      shapes.insert(*shape);
+  }
+  request.shapes = {shapes.begin(), shapes.end()};
+  if (!counts.empty())
+    for (const std::uint64_t size : parse_counts("group-size", join(counts, ","), largest_group.value))
+      request.group_sizes.emplace_back(size);
 }
 
 Request read_request(const Arguments& arguments) {
   Request request{.kernels = read_kernels(arguments),
-                  .groups = counts_option<Workgroups>(arguments, "groups", 1ULL << 36),
-                  .group_sizes = counts_option<GroupSize>(arguments, "group-size", 1ULL << 16)};
+                  .groups = counts_option<Workgroups>(arguments, "groups", 1ULL << 36)};
+  if (const auto list = arguments.text("group-size"))
+    read_group_sizes(*list, request);
   if (const auto sizes = arguments.text("size"))
     request.sizes = parse_sizes("size", *sizes);
   for (const SweepAxis& axis : sweep_axes()) {
@@ -69,7 +86,7 @@ Request read_request(const Arguments& arguments) {
     request.axes[axis.name] = axis.parse(axis.name, arguments.required(axis.name));
     if (axis.name != "type" && std::ranges::none_of(request.kernels, &Kernel::takes_variants))
       throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
-                                   request.kernels.front().name, axis.name));
+                                   request.kernels.front().file_name, axis.name));
   }
   for (const Kernel& kernel : request.kernels)
     if (kernel.type && arguments.has("type") &&
@@ -90,15 +107,32 @@ std::string spelled(const std::vector<T>& values, const Spell& spell) {
   return values.empty() ? "default" : join(texts_of(values, spell), ",");
 }
 
+std::vector<const DataFile*> data_files(const Kernel& kernel) {
+  std::vector<const DataFile*> files;
+  for (const Argument& argument : kernel.arguments)
+    for (const auto* file : {&argument.file, &argument.expected_file})
+      if (*file)
+        files.push_back(&**file);
+  return files;
+}
+
 // A user's kernel is named with a checksum of what it is, so that an edited one does not resume the old rows.
 std::string kernel_identity(const Kernel& kernel) {
   if (kernel.author == Author::built_in)
     return kernel.name;
-  std::string whole = fmt::format(
-      "{}\n{}\n{}\n{}\n{}", kernel.source, kernel.expected, kernel.reference, kernel.tolerance.value,
-      kernel.traffic(Elements{1}, kernel.type.value_or(ElementType::float32)).value);
+  const ElementType type = kernel.type.value_or(ElementType::float32);
+  const Point point = trusted_point(kernel, type, kernel.fixed_size.value_or(GiB), Elements{1});
+  std::string expectations;
+  for (const Argument& argument : kernel.arguments)
+    expectations += argument.expect;
+  std::string whole = fmt::format("{}\n{}\n{}\n{}\n{}", kernel.source, expectations, kernel.reference,
+                                  kernel.tolerance.value, traffic(kernel, point, Elements{1}).value);
   for (const Definition& definition : kernel.definitions)
     whole.append(definition.name).append(join(definition.values, ","));
+  whole += kernel.in_first_format ? "" : kernel.descriptor_text;
+  for (const DataFile* file : data_files(kernel))
+    whole +=
+        describe(file->size) + file->read({}, MiB) + file->read(file->size - std::min(file->size, MiB), MiB);
   boost::crc_32_type checksum;
   checksum.process_bytes(whole.data(), whole.size());
   return fmt::format("{}@{:08x}", kernel.name, checksum.checksum());
@@ -113,7 +147,8 @@ Options sweep_options() {
       {"groups", "LIST",
        "Workgroup counts, as 1,2,4 or 1..16 or 8..256+8 or 1..4096x2 (default: from 1 to covering the "
        "array)"},
-      {"group-size", "LIST", "Work-items a group (default: powers of two up to the device's limit)"}};
+      {"group-size", "LIST",
+       "Work-items a group, or shapes such as 16x16 (default: powers of two up to the device's limit)"}};
   for (const SweepAxis& axis : sweep_axes())
     if (axis.parse != nullptr)
       options.push_back({std::string{axis.name}, "LIST", axis.help});
@@ -126,7 +161,8 @@ Options sweep_options() {
              {"pin-bandwidth", "GBPS",
               "The memory's theoretical bandwidth (default: from the vendor's library)"},
              {"kernel-file", "FILE.cl", "Measure your own kernel"},
-             {"descriptor", "FILE.ini", "Its descriptor (default: the kernel file's name with .ini)"},
+             {"descriptor", "FILE.ini",
+              "Its descriptor (default: the kernel file's name with .ini, or else one is inferred)"},
              timeout_option(),
              {"concurrent", "", "Measure several devices at once, to expose shared links and power limits"},
              {"anonymous", "", "Write no host name and no device UUID"},
@@ -147,10 +183,43 @@ SweepOptions read_sweep_options(const Arguments& arguments) {
           .run = run};
 }
 
-void refuse_input_as_output(const Arguments& arguments, const std::filesystem::path& output) {
+void declare_user_kernel(Request& request, const DeviceInfo& device) {
+  Kernel& kernel = request.kernels.back();
+  if (kernel.author == Author::user) {
+    DeclarationNeeds needs{request.given<ElementType>("type"), hint_sets({}, kernel), request.shapes};
+    needs.types.resize(std::max<std::size_t>(1, needs.types.size()), ElementType::float32);
+    std::ranges::transform(request.group_sizes, std::back_inserter(needs.shapes), line_of);
+    declare(kernel, needs, device);
+    if (std::ranges::count(request.kernels, kernel.name, &Kernel::name) > 1)
+      throw InputError(
+          fmt::format("two kernels are named {}; rename yours or drop it from --kernel", kernel.name));
+    if (kernel.form == LaunchForm::each && !request.groups.empty())
+      notice(
+          fmt::format("{} has a work-item for each element, so --groups does not apply to it.", kernel.name));
+    else if (kernel.form == LaunchForm::any && !kernel.has(Role::first))
+      notice(fmt::format(
+          "{} takes no window (the arguments first and count), so every launch covers the whole array.",
+          kernel.name));
+    if (kernel.fixed_size && !request.sizes.empty() && request.sizes != std::vector{*kernel.fixed_size})
+      notice(
+          fmt::format("The descriptor of {} sets its arrays' sizes, so --size does not apply.", kernel.name));
+    if (kernel.fixed_size)
+      request.sizes = {*kernel.fixed_size};
+  }
+  for (const Shape& shape : request.shapes)
+    if (shape.dimensions() > request.kernels.front().range.size())
+      throw InputError(fmt::format(
+          "--group-size {} needs a kernel with 'launch = each' and a 'range' of as many dimensions",
+          describe(shape)));
+}
+
+void refuse_input_as_output(const Arguments& arguments, const Request& request,
+                            const std::filesystem::path& output) {
   std::vector<std::filesystem::path> inputs;
   if (const auto source = arguments.text("kernel-file"))
     inputs = {*source, descriptor_path(arguments, *source)};
+  for (const DataFile* file : data_files(request.kernels.back()))
+    inputs.push_back(file->path);
   if (const auto config = arguments.text("config"))
     inputs.emplace_back(*config);
   for (const auto& input : inputs)
@@ -172,6 +241,8 @@ std::map<std::string, std::string> deciding_options(const SweepOptions& options)
       {"--full-array", yes_if(options.settings.method == Method::full)},
       {"--concurrent", yes_if(options.run.schedule == Schedule::concurrent)},
       {"--anonymous", yes_if(options.run.privacy == Privacy::anonymous)}};
+  for (const Shape& shape : request.shapes)
+    deciding["--group-size"] += "," + describe(shape);
   for (const SweepAxis& axis : sweep_axes())
     if (axis.parse != nullptr)
       deciding[fmt::format("--{}", axis.name)] = spelled(request.given(axis.name), trimmed);

@@ -21,8 +21,13 @@ struct SweepOptions {
 // Touches no device.
 SweepOptions read_sweep_options(const Arguments& arguments);
 
-// Not even --force replaces the kernel, its descriptor or the configuration.
-void refuse_input_as_output(const Arguments& arguments, const std::filesystem::path& output);
+// Completes a user's kernel from its declaration, as the device's compiler reads it, and fits the request to
+// it.
+void declare_user_kernel(Request& request, const DeviceInfo& device);
+
+// Not even --force replaces the kernel, its descriptor, its data or the configuration.
+void refuse_input_as_output(const Arguments& arguments, const Request& request,
+                            const std::filesystem::path& output);
 
 // The options that decide what the rows hold, in one spelling: a run resumes only under the same ones.
 std::map<std::string, std::string> deciding_options(const SweepOptions& options);

@@ -5,6 +5,7 @@
 
 #include "base/os.hpp"
 #include "base/statistics.hpp"
+#include "kernel/geometry.hpp"
 #include "sweep/grid.hpp"
 
 namespace clsweep {
@@ -127,8 +128,9 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
   os::throw_if_interrupted();
   const auto without_figure = [&](Status status, std::string_view reason) {
     result = {.point = result.point, .method = result.method, .status = status, .note = as_note(reason)};
+    result.flags.set(Flag::captured, is_captured(kernel, result.point));
   };
-  if (const auto reason = why_impossible(result.point, info()))
+  if (const auto reason = why_impossible(kernel, result.point, info()))
     return without_figure(Status::skipped, *reason);
   try {
     listener_.begin(result.point);
@@ -184,7 +186,9 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
       throw Mismatch(*check.problem);
     const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
     if (doubt == Doubt::none && !all_overhead) {
-      result.flags.set(Flag::unchecked, !kernel.is_checked());
+      result.flags.add(check.flags);
+      result.flags.set(Flag::captured, is_captured(kernel, point));
+      result.note = check.note;
       set_timing(result, timing);
       return pace;
     }
@@ -238,7 +242,8 @@ Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Ele
     return {array, run(point, {array, {}}, 1).host};
   const Pace pace = pilot(point, least);
   if (settings_.method == Method::window) {
-    if (pace.count < array && info().kind == DeviceKind::cpu && point.variant.layout == Layout::strided)
+    if (pace.count < array && info().kind == DeviceKind::cpu && kernel.takes_variants &&
+        point.variant.layout == Layout::strided)
       warn_once(
           "on a CPU the strided layout's bandwidth depends on the window's size; compare with --full-array");
     if (pace.count < array && MovingWindow::is_long(pace.count, array))
@@ -289,7 +294,7 @@ std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const
 }
 
 Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule) {
-  Timing timing{.bytes_per_launch = kernel.traffic(pace.count, point.variant.type)};
+  Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count)};
   std::vector<double> seconds;
   if (clock_.trusts_events())
     seconds = sample_by_events(point, pace, rule);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel/geometry.hpp"
 #include "kernel/variants.hpp"
 
 namespace clsweep {
@@ -68,6 +69,34 @@ SearchSpace::SearchSpace(const Request& request, const Kernel& kernel, ElementTy
   }
   if (sizes_.empty())
     sizes_ = cpu ? std::vector{GroupSize{1}, GroupSize{16}, GroupSize{256}} : default_group_sizes(device_);
+  if (!request.group_sizes.empty())
+    return;
+  if (!kernel.required_shapes.empty())
+    sizes_.clear();
+  if (!kernel.required_shapes.empty() || !kernel.requirements.empty() || !kernel.tied_macros.empty() ||
+      kernel.captured)
+    sizes_.push_back(kernel.trusted_shape.size());
+  std::ranges::sort(sizes_);
+  sizes_.erase(std::unique(sizes_.begin(), sizes_.end()), sizes_.end());
+}
+
+bool SearchSpace::allows(const Point& point) const {
+  if (is_captured(kernel_, point) || kernel_.form == LaunchForm::each)
+    return true;
+  return (!groups_.empty() || point.groups >= fewest_groups_for(kernel_, point, device_)) &&
+         (!request_.group_sizes.empty() || !why_ruled_out(kernel_, point));
+}
+
+std::optional<Point> SearchSpace::captured() const {
+  return kernel_.captured ? std::optional{trusted_point(kernel_, type_, array_, {})} : std::nullopt;
+}
+
+std::vector<Point> SearchSpace::all_shapes() const {
+  std::vector<Point> points = grid_points(request_, device_);
+  std::erase_if(points, [&](const Point& point) {
+    return point.variant.kernel != kernel_.name || point.variant.type != type_ || point.array != array_;
+  });
+  return points;
 }
 
 Variant SearchSpace::first_variant() const {
@@ -76,7 +105,10 @@ Variant SearchSpace::first_variant() const {
                   nearest_by_ratio(widths_, wide_width(type_, device_).real()),
                   nearest_by_ratio(unrolls_, kernel_.wide_unroll.real()),
                   layouts_.front(),
-                  hint_sets_.front()};
+                  hint_sets_.front(),
+                  kernel_.plain_variant(type_).own};
+  if (!kernel_.takes_variants)
+    variant.hints = kernel_.trusted_definitions;
   for (const SweepAxis& axis : kernel_.takes_variants ? later_axes() : std::span<const SweepAxis>{})
     variant = along_axis(variant, axis, request_, device_).front();
   return variant;
@@ -120,6 +152,9 @@ std::vector<GroupSize> SearchSpace::neighbours(GroupSize size) const {
 }
 
 Point SearchSpace::launch(const Variant& variant, double groups, GroupSize size) const {
+  if (const auto required = required_shape(kernel_, variant); required && request_.group_sizes.empty())
+    size = required->size();
+  groups = std::max(groups, fewest_groups_for(kernel_, {variant, array_, {}, size}, device_).real());
   // A CPU's cores already stream whole runs; more groups than balance them gain nothing, and need launches
   // over the whole array, which would use up the budget.
   if (device_.kind == DeviceKind::cpu && variant.layout != Layout::strided && groups_.empty())

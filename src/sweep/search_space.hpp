@@ -17,6 +17,13 @@ class SearchSpace {
   // The variants that differ in one respect, the most promising kinds of change first.
   [[nodiscard]] std::vector<Variant> neighbours(const Variant& variant) const;
 
+  // Not if it is too lean to end soon, or if the kernel rules out a size that nobody asked for.
+  [[nodiscard]] bool allows(const Point& point) const;
+  // The launch that a captured kernel's program used.
+  [[nodiscard]] std::optional<Point> captured() const;
+  // For `launch = each`, where there is no count to climb: every shape of every variant.
+  [[nodiscard]] std::vector<Point> all_shapes() const;
+
   [[nodiscard]] const std::vector<GroupSize>& sizes() const { return sizes_; }
   [[nodiscard]] std::vector<GroupSize> neighbours(GroupSize size) const;
 

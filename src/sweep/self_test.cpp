@@ -40,7 +40,7 @@ TestStep test_point(Device& device, const Point& point) {
                     fmt::format("{}, {} groups of {}{}{}", describe(point.variant), point.groups.value,
                                 point.group_size.value, reason.empty() ? "" : ": ", reason)};
   };
-  if (const auto reason = why_impossible(point, device.info()))
+  if (const auto reason = why_impossible(built_in_kernel(point.variant.kernel), point, device.info()))
     return step(Status::skipped, *reason);
   const Kernel kernel = built_in_kernel(point.variant.kernel);
   try {

@@ -39,6 +39,8 @@ class Sweep {
   [[nodiscard]] std::vector<Point> points_around_knees() const {
     std::set<Point> points;
     for (const auto& [series, curve] : curves()) {
+      if (std::get<Variant>(series).own.form == LaunchForm::each)
+        continue;
       const Need need = saturation_of(curve.points, default_threshold, sampler_.info().compute_units).knee;
       for (const Measured& knee :
            {need.fewest_work_items, need.fewest_groups.value_or(need.fewest_work_items)}) {

@@ -8,6 +8,7 @@
 #include "device/choice.hpp"
 #include "device/launcher.hpp"
 #include "kernel/device.hpp"
+#include "kernel/geometry.hpp"
 #include "point/sweep_csv.hpp"
 
 namespace clsweep {
@@ -29,35 +30,12 @@ Bytes memory_for(const DeviceInfo& device, const std::vector<DeviceInfo>& all, S
 }
 
 Bytes default_size(const Request& request, const DeviceInfo& device, Purpose purpose, Bytes memory) {
-  const Bytes preferred = preferred_size(device, purpose);
-  const Bytes size = shrink_to_fit(preferred, arrays_needed(request.kernels), device, memory);
+  const Bytes preferred = preferred_size(request, device, purpose);
+  const Bytes size = shrink_to_fit(preferred, arrays_needed(request.kernels, preferred), device, memory);
   if (size < preferred)
     notice(fmt::format("The default array size shrinks from {} to {} to fit the memory of {}.",
                        describe(preferred), describe(size), device.name));
   return size;
-}
-
-// A mistake in the user's kernel is bad input, to be found before any file is touched.
-void compile_user_kernels(Device& device, const Request& request) {
-  for (const Kernel& kernel : request.kernels) {
-    if (kernel.author != Author::user)
-      continue;
-    const auto variants = variants_of(request, device.info());
-    const auto first = std::ranges::find_if(variants, [&](const Variant& variant) {
-      return variant.kernel == kernel.name &&
-             !why_impossible({variant, {}, Workgroups{1}, GroupSize{1}}, device.info());
-    });
-    try {
-      if (first != variants.end())
-        device.compile(kernel, *first);
-    } catch (const BuildFault& fault) {
-      throw InputError(fault.what());
-    }
-    if (!kernel.has(Role::first))
-      notice(fmt::format(
-          "{} takes no window (the arguments first and count), so every launch covers the whole array.",
-          kernel.name));
-  }
 }
 
 Row row_of(const Measurement& measurement, const DeviceJob& job) {
@@ -75,18 +53,22 @@ Row row_of(const Measurement& measurement, const DeviceJob& job) {
               timing->median,   timing->samples.size(),
               timing->timer,    detail.note};
   }
+  detail.yardstick = measurement.yardstick;
   row.detail = std::make_shared<RowDetail>(detail);
   return row;
 }
 
 // A row that clsweep wrote, back as it was measured.
 Measurement measurement_of(const Row& row, const std::filesystem::path& csv) try {
-  Measurement measurement{
-      .point = {{}, row.work().array.value(), row.launch.groups.value(), row.launch.group_size.value()},
-      .method = from_word<Method>(row.work().method),
-      .status = row.status,
-      .flags = row.flags,
-      .note = row.note()};
+  Measurement measurement{.point = {{.own = row.work().own},
+                                    row.work().array.value(),
+                                    row.launch.groups.value(),
+                                    row.launch.group_size.value(),
+                                    row.launch.shape},
+                          .method = from_word<Method>(row.work().method),
+                          .status = row.status,
+                          .flags = row.flags,
+                          .note = row.note()};
   for (const SweepAxis& axis : sweep_axes())
     if (axis.set != nullptr)
       axis.set(measurement.point.variant, axis.text(row.work()));
@@ -158,8 +140,7 @@ class DeviceRows {
 
 }  // namespace
 
-Outcome supervised_sweep(const Arguments& arguments,
-                         const std::function<Outcome(const SweepOptions&)>& measure) {
+Outcome supervised_sweep(const Arguments& arguments, const std::function<Outcome(SweepOptions&)>& measure) {
   SweepOptions options = read_sweep_options(arguments);
   return supervised(options.run, [&](const RunOptions& run) {
     options.run = run;
@@ -167,9 +148,10 @@ Outcome supervised_sweep(const Arguments& arguments,
   });
 }
 
-Run plan_sweep(const Arguments& arguments, const SweepOptions& options,
-               const std::optional<std::string>& output, Purpose purpose) {
+Run plan_sweep(const Arguments& arguments, SweepOptions& options, const std::optional<std::string>& output,
+               Purpose purpose) {
   const std::vector<DeviceInfo> devices = choose_devices(arguments);
+  declare_user_kernel(options.request, devices.front());
   Run run{options.run, purpose == Purpose::tune ? "tune" : "sweep", devices, output};
   for (DeviceJob& job : run.jobs) {
     if (options.pin_bandwidth)
@@ -182,7 +164,7 @@ Run plan_sweep(const Arguments& arguments, const SweepOptions& options,
     check_sizes(request_for(options, job), job.device, memory);
     grid_points(request_for(options, job), job.device);  // Refuses a grid that is too large.
     if (job.csv)
-      refuse_input_as_output(arguments, *job.csv);
+      refuse_input_as_output(arguments, options.request, *job.csv);
   }
   run.prepare(RecordNeed::required);
   return run;
@@ -194,11 +176,7 @@ SweepResult measure_sweep(const Run& run, const SweepOptions& options, const Swe
   const auto index_of = [&](const DeviceJob& job) {
     return static_cast<std::size_t>(&job - run.jobs.data());
   };
-  const auto open = [&](const DeviceJob& job, Task&) {
-    auto device = open_device(job.device);
-    compile_user_kernels(*device, options.request);
-    devices[index_of(job)] = std::move(device);
-  };
+  const auto open = [&](const DeviceJob& job, Task&) { devices[index_of(job)] = open_device(job.device); };
   const auto measure = [&](const DeviceJob& job, Task& task) {
     // Closed under the watchdog's eye, and before the next device wants its memory.
     const auto device = std::move(devices[index_of(job)]);
@@ -240,7 +218,7 @@ SweepResult measure_grid(const Run& run, const SweepOptions& options) {
 
 Command sweep_command(const RowView& summary) {
   const auto run_sweep = [summary](const Arguments& arguments) {
-    return supervised_sweep(arguments, [&](const SweepOptions& options) {
+    return supervised_sweep(arguments, [&](SweepOptions& options) {
       const Run run = plan_sweep(arguments, options, arguments.required("output"), Purpose::sweep);
       const SweepResult result = measure_grid(run, options);
       print(summary(result.rows, arguments));

@@ -10,13 +10,12 @@
 namespace clsweep {
 
 // Runs `measure` under a supervisor, with the options of each try.
-Outcome supervised_sweep(const Arguments& arguments,
-                         const std::function<Outcome(const SweepOptions&)>& measure);
+Outcome supervised_sweep(const Arguments& arguments, const std::function<Outcome(SweepOptions&)>& measure);
 
 // Works out what each device is to measure and where its rows go, and refuses what cannot be done, before
 // anything is measured or written.
-Run plan_sweep(const Arguments& arguments, const SweepOptions& options,
-               const std::optional<std::string>& output, Purpose purpose);
+Run plan_sweep(const Arguments& arguments, SweepOptions& options, const std::optional<std::string>& output,
+               Purpose purpose);
 
 // The request has the job's array sizes.
 using SweepWork = std::function<void(Sampler&, const Request&, const DeviceInfo&, const Journal&)>;

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "kernel/geometry.hpp"
 #include "point/curve.hpp"
 #include "sweep/search_space.hpp"
 
@@ -27,6 +28,12 @@ constexpr double first_stride = 1.05;
 constexpr double comparison_stride = 1.25;
 constexpr double as_many_as_cover = std::numeric_limits<double>::max();
 
+constexpr Share yardstick_time{0.2};  // Of the time for a user's kernel.
+
+std::string with_note(const std::string& note, const std::string& more) {
+  return note.empty() || more.empty() ? note + more : note + "; " + more;
+}
+
 class Search {
  public:
   Search(Sampler& sampler, const Kernel& kernel, const SearchSpace& space, const TuneGoal& goal,
@@ -38,15 +45,28 @@ class Search {
     for (const Measurement& measurement : earlier)
       rates_[measurement.point] = measurement.bandwidth().value_or(Gbps{0});
     deadline_ = start + time * fastest_phase_ends.value;
+    if (const auto captured = space_.captured())
+      rate(*captured);
     climb_to_fastest();
     const std::string faster_note = budget_note("faster");
     const auto fastest = hold_final();
     if (!fastest)
       return {};
+    if (kernel_.form == LaunchForm::each)  // Its range decides its groups.
+      return confirm_winners(*fastest, *fastest, faster_note, "");
     deadline_ = start + time * leanest_phase_ends.value;
     worthwhile_gain_ = worthwhile_lean_gain;
     const Point leanest = find_leanest(*fastest, rate(*fastest) * goal_.threshold.value);
     return confirm_winners(*fastest, leanest, faster_note, budget_note("leaner"));
+  }
+
+  // The fastest launch's figure alone.
+  std::optional<Gbps> peak(Seconds time) {
+    deadline_ = goal_.elapsed() + time;
+    climb_to_fastest();
+    const auto best = best_rated(1);
+    return best.empty() ? std::nullopt
+                        : sampler_.measure(kernel_, best.front(), Effort::thorough).bandwidth();
   }
 
  private:
@@ -73,6 +93,8 @@ class Search {
 
   // Zero for a launch that does not work.
   Gbps rate(const Point& point) {
+    if (!space_.allows(point))
+      return {};
     if (!rates_.contains(point))
       take(sampler_.measure(kernel_, point));
     return rates_.at(point);
@@ -152,6 +174,11 @@ class Search {
 
   // A few groups for each unit and groups that cover the array are different hills, so both are tried.
   void climb_to_fastest() {
+    if (kernel_.form == LaunchForm::each) {
+      if (const std::vector<Point> all = space_.all_shapes(); !all.empty())
+        best_of(all.front(), all);
+      return;
+    }
     const Variant variant = space_.first_variant();
     std::vector<Point> starts;
     for (const double groups : {units() * 8, as_many_as_cover, units() * 256, units()})
@@ -267,12 +294,13 @@ class Search {
                                            const std::string& leaner_note) {
     std::optional<Point> candidate = lean;
     for (int attempt = 1;; ++attempt) {
-      std::set<Point> rivals{fastest, candidate.value_or(fastest)};
+      std::set<Point> rivals{fastest, candidate.value_or(fastest), space_.captured().value_or(fastest)};
       for (const Point& best : best_rated(1))
         if (rate(best) > rate(fastest) * (1 + clear_lead.value))
           rivals.insert(best);
-      std::erase_if(rivals,
-                    [&](const Point& point) { return rates_.contains(point) && rate(point) == Gbps{0}; });
+      std::erase_if(rivals, [&](const Point& point) {
+        return !space_.allows(point) || (rates_.contains(point) && rate(point) == Gbps{0});
+      });
       if (rivals.empty())
         return {};
       std::vector<Measurement> results =
@@ -294,11 +322,13 @@ class Search {
       if (!settled)
         continue;
       winners[0].flags.set(Flag::fastest);
-      winners[0].note = faster_note;
+      winners[0].note = with_note(winners[0].note, faster_note);
       winners[1].flags.set(Flag::leanest);
-      winners[1].note = lean_holds || winners[1].point != fastest
-                            ? leaner_note
-                            : "no leaner launch reached the threshold twice; this repeats the fastest row";
+      winners[1].note =
+          with_note(winners[1].note,
+                    lean_holds || winners[1].point != fastest
+                        ? leaner_note
+                        : "no leaner launch reached the threshold twice; this repeats the fastest row");
       std::ranges::for_each(winners, [&](const Measurement& winner) { keep(winner); });
       return winners;
     }
@@ -315,6 +345,20 @@ class Search {
   std::set<Point> have_met_;
 };
 
+// On arrays that are as large together as the user's, so that caches serve both alike. Its launches get no
+// rows.
+Yardstick measure_yardstick(Sampler& sampler, const Kernel& kernel, const Point& point, const TuneGoal& goal,
+                            Seconds time) {
+  const Request request{.kernels = {nearest_built_in(kernel, point)}};
+  const Kernel& ours = request.kernels.front();
+  const Bytes share = footprint(kernel, point) / arrays_needed(request.kernels, point.array);
+  const Bytes array =
+      KiB * std::max<std::uint64_t>(1, std::min(share, sampler.info().max_buffer).value / KiB.value);
+  const SearchSpace space{request, ours, ElementType::float32, array, sampler.info()};
+  const Journal unrecorded{.record = [](const Measurement&, Share) {}};
+  return {ours.name, Search{sampler, ours, space, goal, unrecorded}.peak(time)};
+}
+
 }  // namespace
 
 std::vector<Measurement> tune(Sampler& sampler, const Request& request, const TuneGoal& goal,
@@ -330,14 +374,24 @@ std::vector<Measurement> tune(Sampler& sampler, const Request& request, const Tu
     const Kernel& kernel = request.kernel_of({.kernel = kernel_name});
     const SearchSpace space{request, kernel, type, array, sampler.info()};
     const Seconds time = (goal.budget - goal.elapsed()) / left--;
-    const Point any_launch{space.first_variant(), array};
     std::vector<Measurement> found = journal.earlier;
     std::erase_if(found, [search = std::tie(type, array, kernel_name)](const Measurement& earlier) {
       return std::tie(earlier.point.variant.type, earlier.point.array, earlier.point.variant.kernel) !=
              search;
     });
-    if (found.empty() || !found.back().flags.has(Flag::leanest))
-      found = Search{sampler, kernel, space, goal, journal}.run(time, found);
+    if (found.empty() || !found.back().flags.has(Flag::leanest)) {
+      const Seconds end = goal.elapsed() + time;
+      Yardstick yardstick;
+      if (kernel.author == Author::user && !kernel.bytes_are_estimated)
+        yardstick = measure_yardstick(sampler, kernel, trusted_point(kernel, type, array, Elements{1}), goal,
+                                      time * yardstick_time.value);
+      Journal beside_yardstick = journal;
+      beside_yardstick.record = [&](Measurement measurement, Share done) {
+        measurement.yardstick = is_winner(measurement.flags) ? yardstick : Yardstick{};
+        journal.record(measurement, done);
+      };
+      found = Search{sampler, kernel, space, goal, beside_yardstick}.run(end - goal.elapsed(), found);
+    }
     std::erase_if(found, [](const Measurement& measurement) { return !is_winner(measurement.flags); });
     std::ranges::move(found, std::back_inserter(winners));
   }

@@ -46,7 +46,7 @@ Emission prepare_emission(const Arguments& arguments, const Request& request, co
     if (request.kernels.size() > 1)
       file.replace_filename(
           fmt::format("{}-{}{}", file.stem().string(), kernel.name, file.extension().string()));
-    refuse_input_as_output(arguments, file);
+    refuse_input_as_output(arguments, request, file);
     if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
       throw InputError(
           fmt::format("--emit and --output both write {}; give each its own file", file.string()));
@@ -56,7 +56,7 @@ Emission prepare_emission(const Arguments& arguments, const Request& request, co
   return emission;
 }
 
-Outcome run_tune(const RowView& winners, const Arguments& arguments, const SweepOptions& options) {
+Outcome run_tune(const RowView& winners, const Arguments& arguments, SweepOptions& options) {
   const Stopwatch since_start;
   const auto budget = arguments.positive("budget");
   const Share threshold = arguments.percent("threshold").value_or(default_threshold);

@@ -55,8 +55,9 @@ using Columns = std::vector<Column<Record>>;
 template <class Record, class Member>
 Column<Record> column_of(std::string_view name, Member member, ColumnUse use = ColumnUse::plain,
                          Presence presence = Presence::optional) {
-  return {name, [member](const Record& record) { return csv_cell(record.*member); },
-          [member](Record& record, const Cell& cell) { cell.read(record.*member); }, use, presence};
+  return {name, [member](const Record& record) { return csv_cell(std::invoke(member, record)); },
+          [member](Record& record, const Cell& cell) { cell.read(std::invoke(member, record)); }, use,
+          presence};
 }
 
 struct Header {

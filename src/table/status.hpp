@@ -13,16 +13,29 @@ constexpr auto names_of(Status) {
   return std::to_array<std::string_view>({"ok", "skipped", "wrong", "failed"});
 }
 
-enum class Flag { cached, noisy, throttled, above_pin, unchecked, fastest, leanest };
+enum class Flag {
+  cached,
+  noisy,
+  throttled,
+  above_pin,
+  unchecked,
+  fastest,
+  leanest,
+  self_checked,
+  captured,
+  estimated,
+  overcounted
+};
 constexpr auto names_of(Flag) {
-  return std::to_array<std::string_view>(
-      {"cached", "noisy", "throttled", "above_pin", "unchecked", "fastest", "leanest"});
+  return std::to_array<std::string_view>({"cached", "noisy", "throttled", "above_pin", "unchecked", "fastest",
+                                          "leanest", "self_checked", "captured", "estimated", "overcounted"});
 }
 
 class Flags {
  public:
   void set(Flag flag, bool on = true) { bits_.set(static_cast<std::size_t>(flag), on); }
   [[nodiscard]] bool has(Flag flag) const { return bits_.test(static_cast<std::size_t>(flag)); }
+  void add(const Flags& others) { bits_ |= others.bits_; }
   friend bool operator==(const Flags&, const Flags&) = default;
 
  private:

@@ -10,7 +10,8 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 TABLE_ROW = re.compile(r"^\| `(\w+)` \|.*\|([^|]+)\|$", re.MULTILINE)
 # The files that talk to a device. Logic stays in the others, where a simulated one can test it.
 TALKS_TO_A_DEVICE = re.compile(r"\w+/opencl_\w+|device/(context|discovery|query|vendor)"
-                               r"|kernel/(array_pool|bound_kernel|checker|support_program)")
+                               r"|kernel/(array_pool|bound_kernel|checker|support_program)"
+                               r"|kernel/(declare|guarded_array|user_arrays|user_checker)")
 # Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
 PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h"}
 OPENCL_HEADERS = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.hpp")

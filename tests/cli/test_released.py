@@ -145,16 +145,17 @@ class Files(LayerTest):
                          [(groups, "ok") for groups in range(1, 7)])
         self.assertTrue(json.loads((self.dir / "unfinished-1.json").read_text())["finished"])
 
-    def described(self, **options):
+    def described(self, unchecked=False, **options):
         self.clsweep(*sweep_words(kernel=None, width=None, unroll=None, groups=3, full_array="",
                                   kernel_file=SAMPLES / "descriptor-1.cl", **options))
         rows = self.honest_rows()
-        self.assertEqual({(row["status"], "unchecked" in row["flags"]) for row in rows}, {("ok", False)})
+        self.assertEqual({(row["status"], "unchecked" in row["flags"]) for row in rows}, {("ok", unchecked)})
         return sorted((row["kernel"], row["type"], row["hints"], int(row["bytes_per_launch"])) for row in rows)
 
     def test_a_descriptor_with_an_expression_and_definitions(self):
         self.assertEqual(self.described(), [("axpy", "float", f"STEP={step}", 3 * 2**18) for step in (1, 2)])
 
     def test_a_descriptor_with_a_reference_kernel_and_its_own_count_of_bytes(self):
-        self.assertEqual(self.described(descriptor=SAMPLES / "descriptor-1-reference.ini"),
+        # Its reference leaves the partial results alone, so nothing checks them.
+        self.assertEqual(self.described(unchecked=True, descriptor=SAMPLES / "descriptor-1-reference.ini"),
                          [("reverse", "double", "", 3 * 2**18)])

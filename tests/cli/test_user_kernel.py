@@ -44,9 +44,9 @@ class UserKernel(LayerTest):
         self.assertIn("whole array", self.sweep("c[i] = 2 * a[i];"))
         [row] = self.honest_rows()
         self.assertEqual((row["method"], row["bytes_per_launch"]), ("full", str(2 * 2**18)))
-        self.assertIn("unchecked", row["flags"])
+        self.assertIn("self_checked", row["flags"])
 
-    def test_even_unchecked_a_kernel_must_write_its_output(self):
+    def test_even_with_no_expectation_a_kernel_must_write_its_output(self):
         self.sweep("if (i < 48) c[i] = a[i];", exit_code=1)
         self.assertIn("only 48 of 65,536", self.rows("out.csv")[0]["note"])
 
@@ -69,7 +69,7 @@ class UserKernel(LayerTest):
         right = "arguments = c:out, count\n"
         for text, descriptor, options, cause in (
                 ("#define N 1\n" + source, right + "[define]\nN = 1, 2", {}, "#ifndef N"),
-                (source.replace("float", "double"), right, {}, "double*"),
+                (source.replace("float", "double"), right + "type = float", {}, "arrays of double"),
                 (source, "arguments = count, c:out", {}, "argument 1"),
                 (source, right, {"width": 4}, "drop --width"),
                 (source, right, {"output": "./my.cl"}, "is an input")):

@@ -1,4 +1,5 @@
-#include "kernel/kernel.hpp"
+#include "kernel/descriptor.hpp"
+#include "kernel/geometry.hpp"
 #include "kernel/variants.hpp"
 #include "support/catch.hpp"
 #include "sweep/array_size.hpp"
@@ -38,7 +39,8 @@ TEST_CASE("bytes are those that the algorithm must move") {
                                                                             {"triad", 3},
                                                                             {"write", 1},
                                                                             {"jacobi", 2}}));
-  CHECK(built_in_kernel(kernel).traffic(Elements{10}, ElementType::float64) == Bytes{80 * arrays});
+  CHECK(traffic(built_in_kernel(kernel), {{.type = ElementType::float64}, KiB}, Elements{10}) ==
+        Bytes{80 * arrays});
 }
 
 TEST_CASE("hints are spelled one way, and go only where they can be built") {
@@ -58,19 +60,18 @@ TEST_CASE("a descriptor as people type it") {
       "= "
       "1..4x2,7");
   CHECK(kernel.entry == "f");
-  CHECK(kernel.traffic(Elements{1}, ElementType::float32) == Bytes{12});
+  CHECK(traffic(kernel, {.array = KiB}, Elements{1}) == Bytes{12});
   CHECK(hint_sets({}, kernel) == std::vector<std::string>{"N=1", "N=2", "N=4", "N=7"});
-  CHECK_FALSE(kernel.is_checked());
 }
 
 TEST_CASE("a bad descriptor names its file and the cause") {
   const auto [text, cause] = GENERATE(table<const char*, const char*>(
       {{"arguments = a:in", "names no kernel"},
        {"kernel = f\narguments = a", "has no role"},
-       {"kernel = f\narguments = a:out, b:out", "only one array"},
+       {"kernel = f\narguments = a:out, b:out\nexpect = 1", "each one's section"},
        {"kernel = f\nkernel = g", "twice"},
        {"kernel = f\ncolour = red", "unknown key"},
-       {"kernel = f\narguments = a:in\n[define]\nN = 1; int x", "single word"},
+       {"kernel = f\narguments = a:in\n[define]\nN = 1, int x", "single word"},
        {"kernel f", "KEY = VALUE"}}));
   CHECK_THROWS_WITH(described_as(text), mentions("my.ini") && mentions(cause));
 }

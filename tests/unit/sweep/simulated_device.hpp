@@ -6,6 +6,7 @@
 #include <functional>
 #include <random>
 
+#include "kernel/geometry.hpp"
 #include "sweep/sweep.hpp"
 
 namespace clsweep {
@@ -42,7 +43,7 @@ class SimulatedDevice final : public Device {
   void select(const Kernel& kernel, const Point& point) override {
     if (point.variant.unroll > Unroll{8} && point.group_size > GroupSize{512})
       throw Refusal("out of registers");
-    per_element_ = kernel.traffic(Elements{1}, point.variant.type);
+    per_element_ = traffic(kernel, point, Elements{1});
     point_ = point;
   }
 
