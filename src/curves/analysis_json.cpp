@@ -80,7 +80,26 @@ Json cliff_json(const Cliff& cliff) {
 Json size_knee_json(const SizeKnee& size) {
   return {{"workgroup_size", size.size.value},
           {"peak_gbps", size.peak.value},
-          {"knee", optional_json(size.knee, measured_json)}};
+          {"knee", optional_json(size.knee, measured_json)},
+          {"wave", size.edge ? value_json(size.edge->before.launch.groups) : Json{}}};
+}
+
+Json size_curve_json(const SizeCurve& curve) {
+  const auto step = [](SizeCurve::Step one) {
+    return one == nullptr
+               ? Json{}
+               : joined_json(
+                     measured_json(one->found.peak),
+                     {{"array_bytes", value_json(one->work.array)},
+                      {"seconds_per_launch", one->peak_time ? Json(one->peak_time->count()) : Json{}}});
+  };
+  return joined_json(series_key_json(curve.peak->source, without_array(curve.peak->work)),
+                     {{"fixed_cost_seconds", curve.fixed_cost ? Json(curve.fixed_cost->count()) : Json{}},
+                      {"peak", step(curve.peak)},
+                      {"half_of_peak", step(curve.half)},
+                      {"largest_cached", step(curve.largest_cached)},
+                      {"fastest_cached", step(curve.fastest_cached)},
+                      {"sizes", list_json(curve.steps, step)}});
 }
 
 Json agreement_json(const Agreement& agreement) {
@@ -121,7 +140,8 @@ Json floor_json(const FloorVerdict& verdict) {
           {"checks", list_json(verdict.checks, check)}};
 }
 
-Json series_json(const Series& series, std::optional<Gbps> target) {
+Json series_json(const Explanation& explanation, std::optional<Gbps> target) {
+  const Series& series = *explanation.series;
   const Saturation& found = series.found;
   const auto& fewest = found.knee.fewest_groups;
   Json flags = Json::array();
@@ -158,7 +178,8 @@ Json series_json(const Series& series, std::optional<Gbps> target) {
             series, [](const Need& need) { return std::optional{need.fewest_work_items}; }, found.last)},
        {"leanest_range", range_json(
                              series, [](const Need& need) { return need.fewest_groups; },
-                             fewest ? best_by_groups(series.points).back().get() : found.last)}});
+                             fewest ? best_by_groups(series.points).back().get() : found.last)},
+       {"limit", name(explanation.limit)}});
 }
 
 Json pair_json(const DevicePair& pair, const Series* first_series) {
@@ -283,7 +304,14 @@ std::string analysis_json(const Results& results, const Findings& findings, std:
   const auto as_is = [](const auto& item) { return Json(item); };
 
   std::string text = "{\n  \"threshold\": " + json_text(value_json(findings.threshold));
-  append_json_list(text, "series", series, [&](const auto& one) { return series_json(one, target); });
+  std::vector<Explanation> explanations;
+  std::vector<SizeCurve> by_size;
+  for (const DeviceFindings& device : findings.devices) {
+    explanations.insert(explanations.end(), device.explanations.begin(), device.explanations.end());
+    by_size.insert(by_size.end(), device.size_curves.begin(), device.size_curves.end());
+  }
+  append_json_list(text, "series", explanations, [&](const auto& one) { return series_json(one, target); });
+  append_json_list(text, "size_curves", by_size, size_curve_json);
   append_json_list(text, "comparisons", device_pairs(series),
                    [&](const auto& pair) { return pair_json(pair, series.data()); });
   append_json_list(text, "not_ok", not_ok, [](const Row* row) { return bad_row_json(*row); });

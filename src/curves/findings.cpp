@@ -72,6 +72,8 @@ Findings::Findings(const RowList& rows, Share of_peak)
         devices.emplace_back(DeviceFindings{std::move(its_rows), series_of(series, source)});
     for (const SeriesSpan family : families_of(device.series))
       device.families.push_back(highlights_of(family, threshold));
+    device.size_curves = size_curves(device.series);
+    device.explanations = explain(device.series, device.size_curves);
   }
 }
 

@@ -2,7 +2,7 @@
 
 // All that a set of rows says, computed once. Terminal, JSON, figure and page only format it.
 
-#include "curves/series.hpp"
+#include "curves/limits.hpp"
 
 namespace clsweep {
 
@@ -32,6 +32,13 @@ struct DeviceFindings {
   RowList rows;  // Those that are not ok too; never empty.
   SeriesSpan series;
   std::vector<Highlights> families;
+  std::vector<SizeCurve> size_curves;
+  std::vector<Explanation> explanations;  // One for each series.
+
+  // `one` is an element of `series`, and no copy.
+  [[nodiscard]] const Explanation& explanation_of(const Series& one) const {
+    return explanations.at(static_cast<std::size_t>(&one - series.data()));
+  }
 
   [[nodiscard]] const DeviceKey& source() const { return rows.front()->source(); }
 };

@@ -1,4 +1,5 @@
 #include "curves/report.hpp"
+#include "curves/limit_summary.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -58,6 +59,7 @@ Html device_verdict(const DeviceSummary& summary) {
     html += warning_box(caution);
   html += bullet_list(summary.findings);
   html += html_table(summary.table);
+  html += html_table(array_sizes_table(summary.device));
   Html shape = bullet_list(shape_sentences(summary.series));
   shape += html_table(sizes_table(summary.series));
   if (!shape.str().empty())

@@ -46,6 +46,10 @@ Series series_from(const RowList& rows, Share threshold) {
   series.points = *series.storage;
   series.found = saturation_of(series.points, threshold, series.compute_units);
   series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
+  for (const Row* row : rows)
+    if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&
+        row->detail->seconds_per_launch > Seconds{0})
+      series.peak_time = row->detail->seconds_per_launch;
   if (series.pin)
     series.found.pin_share = Share{series.found.peak.bandwidth / *series.pin};
   return series;

@@ -25,6 +25,7 @@ struct Series {
   Points points;
   std::shared_ptr<const std::vector<Measured>> storage;
   Saturation found;
+  std::optional<Seconds> peak_time;  // Of one launch, which may cover only a window.
   // Where most launches were measured twice or more: how far their worst figures are typically below their
   // best.
   std::optional<Share> gap_between_runs;

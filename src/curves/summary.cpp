@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "curves/findings.hpp"
+#include "curves/limit_summary.hpp"
 
 namespace clsweep {
 namespace {
@@ -62,7 +62,7 @@ std::string range_cell(const KneeRange& range, std::optional<std::uint64_t> (*co
   return text.empty() ? "cannot tell" : text;
 }
 
-std::vector<std::string> summary_row(const ShownCurve& curve) {
+std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
   const Saturation& found = curve.series.found;
   std::string groups;
   if (const auto& point = found.knee.fewest_groups) {
@@ -82,6 +82,8 @@ std::vector<std::string> summary_row(const ShownCurve& curve) {
   std::vector<std::string_view> verdict{found.verdict     ? name(*found.verdict)
                                         : found.has_shape ? "too noisy to tell"
                                                           : "too few points"};
+  if (limit == Limit::residency && found.verdict == Verdict::saturated)
+    verdict.front() = "full of work-items";
   for (const Flag flag : {Flag::cached, Flag::above_pin})
     if (found.peak.flags.has(flag))
       verdict.push_back(name(flag));
@@ -208,12 +210,15 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
     for (const Series& series : best.family) {
       if (series.kind == SeriesKind::trail)
         continue;
-      curves.push_back({labels.work(series.work), series});
       summary.series.push_back(series);
-      summary.table.rows.push_back(summary_row(curves.back()));
+      if (is_only_a_size(device, series))
+        continue;
+      curves.push_back({labels.work(series.work), series});
+      summary.table.rows.push_back(summary_row(curves.back(), device.explanation_of(series).limit));
     }
   }
   std::ranges::move(verdict_sentences(curves), std::back_inserter(summary.findings));
+  std::ranges::move(limit_sentences(device, labels), std::back_inserter(summary.findings));
   if (const auto gap = std::ranges::max_element(all, {}, &Series::gap_between_runs);
       gap != all.end() && gap->gap_between_runs > default_tolerance)
     summary.cautions.push_back(
@@ -256,8 +261,9 @@ std::vector<DeviceSummary> summarize(const Findings& findings) {
 
 std::string summary_text(const DeviceSummary& summary) {
   std::string text = wrapped(summary.title) + "\n";
-  if (!summary.table.rows.empty())
-    text += table_text(summary.table) + "\n";
+  for (const Table& table : {summary.table, array_sizes_table(summary.device)})
+    if (!table.rows.empty())
+      text += table_text(table) + "\n";
   for (const std::string& finding : summary.findings)
     text += wrapped(finding, "- ");
   return text + warnings_text(summary.cautions);

@@ -19,7 +19,8 @@ constexpr double level_step = 1.2;     // Plateaus closer than this are one leve
 constexpr double far_part_size = 3;
 constexpr double far_part_latency = 2.5;
 
-constexpr double cache_gain = 1.3;  // The least bandwidth of a cache, as a multiple of memory's.
+constexpr double cache_gain = 1.3;        // The least bandwidth of a cache, as a multiple of memory's.
+constexpr double bandwidth_spread = 1.2;  // The most that bandwidth varies along a plateau.
 
 struct Plateau {
   std::size_t first;
@@ -80,6 +81,19 @@ std::vector<Plateau> join_slopes(std::span<const Plateau> plateaus, std::span<co
   return joined;
 }
 
+// The median of the most figures that lie close together, if those are enough to make a plateau.
+std::optional<Gbps> steady_bandwidth(std::vector<double> rates) {
+  std::ranges::sort(rates);
+  std::span<const double> most;
+  for (auto first = rates.begin(); first != rates.end(); ++first)
+    if (const auto end = std::upper_bound(first, rates.end(), *first * bandwidth_spread);
+        end - first >= std::ssize(most))
+      most = {first, end};
+  const bool is_plateau =
+      most.size() * 2 > rates.size() || (most.size() >= 3 && most.size() * 3 >= rates.size());
+  return is_plateau ? std::optional{Gbps{stats::median(most)}} : std::nullopt;
+}
+
 Level level_of(std::span<const MemoryRow> plateau) {
   std::vector<double> latencies;
   std::vector<double> bandwidths;
@@ -92,7 +106,7 @@ Level level_of(std::span<const MemoryRow> plateau) {
   return {.first = plateau.front().footprint,
           .last = plateau.back().footprint,
           .latency = Nanoseconds{stats::median(latencies)},
-          .bandwidth = bandwidths.empty() ? std::nullopt : std::optional{Gbps{stats::median(bandwidths)}}};
+          .bandwidth = steady_bandwidth(bandwidths)};
 }
 
 void name_levels(std::vector<Level>& levels) {

@@ -47,6 +47,16 @@ double scatter_in(std::vector<double> residuals) {
   return std::min(stats::median(residuals), 3 * from_below) / normal_quartile;
 }
 
+// Launches of equal work-items were measured at different times, so the noise is no more than their distance.
+std::optional<double> scatter_of_twins(Points points, Gbps least) {
+  std::vector<double> gaps;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    if (points[i].launch.work_items == points[i - 1].launch.work_items &&
+        std::max(points[i].bandwidth, points[i - 1].bandwidth) >= least)
+      gaps.push_back(std::abs(log_ratio(points[i], points[i - 1])));
+  return gaps.size() < fewest_residuals ? std::nullopt : std::optional{stats::median(gaps)};
+}
+
 }  // namespace
 
 double above_chord(const Measured& before, const Measured& point, const Measured& after) {
@@ -99,6 +109,9 @@ Noise noise_of(Points points, Gbps peak) {
   noise.is_known = all.size() * 2 >= fewest_residuals;
   if (all.size() >= fewest_residuals)
     noise.scatter = scatter_in(std::move(upper.size() >= fewest_residuals ? upper : all));
+  // Waves make a saw of a curve, with its teeth at the same work-items in every size.
+  if (const auto twins = scatter_of_twins(points, peak / 2); twins && *twins < noise.scatter / 4)
+    noise.scatter = *twins;
   std::vector<double> half_widths;
   for (const Measured& point : points)
     if (point.interval && point.bandwidth >= peak * upper_part.value)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/statistics.hpp"
+#include "point/waves.hpp"
 
 namespace clsweep {
 namespace {
@@ -150,9 +151,10 @@ Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUn
   }
   for (const auto& [size, of_size] : points_by_size(points)) {
     const Measured& best = std::ranges::max(of_size, {}, &Measured::bandwidth);
-    result.sizes.push_back({size, best.bandwidth, first_reaching(of_size, [&](const Measured& point) {
-                              return reaches(point, enough);
-                            })});
+    result.sizes.push_back(
+        {size, best.bandwidth,
+         first_reaching(of_size, [&](const Measured& point) { return reaches(point, enough); }),
+         wave_edge(points, result.cliffs, size)});
   }
   result.agreement = agreement_below(points, result.knee.fewest_work_items.launch.work_items);
   return result;

@@ -36,6 +36,7 @@ struct SizeKnee {
   GroupSize size;
   Gbps peak;                     // Of this size alone.
   std::optional<Measured> knee;  // The fewest groups of this size that reach the series' threshold.
+  std::optional<Cliff> edge;     // Its `before` is the wave: the groups that run at once.
 };
 
 // Where noise leaves the knee open: the leanest launches that may reach the threshold, and those that surely
