@@ -145,11 +145,13 @@ std::string floor_text(const FloorVerdict& verdict) {
   std::set<DeviceKey> devices;
   for (const FloorCheck& check : verdict.checks) {
     devices.insert(check.source);
+    const bool has_place = member_place(check.source) != check.source.device;
+    const std::string model = has_place ? fmt::format(" ({})", check.source.device) : "";
     if (check.status != FloorStatus::met)
       text += wrapped(fmt::format("{} for {} on {}: {}.",
                                   check.status == FloorStatus::missed ? "Floor missed" : "Cannot tell",
                                   check.kernel.empty() ? "the kernel" : check.kernel,
-                                  member_place(check.source), check.reason),
+                                  member_place(check.source) + model, check.reason),
                       "- ");
   }
   std::vector<std::string> floors;

@@ -64,12 +64,15 @@ struct Estimate {
   Gbps median;
   std::optional<Share> noise;
   bool winner;
+  std::optional<Interval> interval;
 };
 
 // Nothing if none of the rows is ok.
 std::optional<Estimate> estimate_of(const RowList& repeats) {
   std::vector<double> figures;
   std::vector<double> half_widths;
+  std::vector<double> lows;
+  std::vector<double> highs;
   bool winner = false;
   for (const Row* row : repeats) {
     if (!row->bandwidth)
@@ -78,10 +81,16 @@ std::optional<Estimate> estimate_of(const RowList& repeats) {
     winner |= row->flags.has(Flag::fastest);
     if (row->interval)
       half_widths.push_back((row->interval->high - row->interval->low) / *row->bandwidth / 2);
+    if (row->interval && row->interval->low <= *row->bandwidth && *row->bandwidth <= row->interval->high) {
+      lows.push_back(row->interval->low.value);
+      highs.push_back(row->interval->high.value);
+    }
   }
   if (figures.empty())
     return std::nullopt;
-  Estimate estimate{Gbps{stats::median(figures)}, std::nullopt, winner};
+  Estimate estimate{Gbps{stats::median(figures)}, std::nullopt, winner, std::nullopt};
+  if (lows.size() == figures.size())
+    estimate.interval = {Gbps{stats::median(lows)}, Gbps{stats::median(highs)}};
   if (!half_widths.empty())
     estimate.noise = Share{stats::median(half_widths)};
   // The whole range, not half: a further run falls outside the range of a few quite often.
@@ -95,6 +104,9 @@ PointPair pair_of(const Launch& launch, const Estimate& base, const Estimate& no
   PointPair pair{.launch = launch, .base = base.median, .now = now.median, .winner = now.winner};
   if (base.noise || now.noise)
     pair.noise = Share{std::hypot(base.noise.value_or(Share{}).value, now.noise.value_or(Share{}).value)};
+  if (base.interval && now.interval)
+    pair.change_of_ends = Share{std::max(std::abs(now.interval->low / base.interval->low - 1),
+                                         std::abs(now.interval->high / base.interval->high - 1))};
   return pair;
 }
 

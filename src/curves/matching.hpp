@@ -18,6 +18,8 @@ struct PointPair {
   // How large a change the intervals and the spread of the baselines explain; nothing if there are neither.
   std::optional<Share> noise;
   bool winner = false;  // Of a search, in the new run.
+  // The larger change of the interval's two ends, if each side has one.
+  std::optional<Share> change_of_ends;
 
   [[nodiscard]] Share change() const { return Share{now / base - 1}; }
 };

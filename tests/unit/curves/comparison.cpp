@@ -31,6 +31,20 @@ TEST_CASE("three neighbours that lose are a region") {
   CHECK(region.change.value == Approx(-0.2));
 }
 
+TEST_CASE("a median that flips between two levels within an unchanged interval is no loss") {
+  const auto on_levels = [](double low, double median, double high) {
+    std::vector<Row> rows = rows_of(doubling_rates());
+    for (Row& row : std::span{rows}.first(4)) {
+      row.interval = {*row.bandwidth * low, *row.bandwidth * high};
+      row.bandwidth = *row.bandwidth * median;
+    }
+    return rows;
+  };
+  const std::vector<std::vector<Row>> base{on_levels(0.93, 1, 1)};
+  CHECK(compare_runs(base, on_levels(0.93, 0.93, 1), {}).verdict == Change::same);
+  CHECK(compare_runs(base, on_levels(0.86, 0.93, 0.93), {}).verdict == Change::slower);
+}
+
 TEST_CASE("a skipped point fails the gate only on the baseline's own model") {
   const std::vector<std::vector<Row>> base{rows_of({{1, 10}, {2, 20}})};
   for (const std::string device : {"Model A", "Model B"}) {
