@@ -50,14 +50,13 @@ void save_run_figures(const std::filesystem::path& folder, SeriesSpan series, Ov
     const Figure figure = sweep_figure(view, suited);
     scripts_only =
         write_figure(figure, folder / run_figure_name(view, "png"), overwrite) == FigureFile::script;
-    if (!scripts_only)
-      write_figure(figure, folder / run_figure_name(view, "svg"), overwrite);
-    written.push_back(run_figure_name(view, scripts_only ? "gp" : "{png,svg}"));
+    write_figure(figure, folder / run_figure_name(view, "svg"), overwrite);
+    written.push_back(run_figure_name(view, scripts_only ? "{gp,svg}" : "{png,svg}"));
   }
   if (scripts_only)
     notice(fmt::format(
-        "gnuplot is not installed (Debian: gnuplot-nox), so the figures were saved as scripts; report.html "
-        "shows them all. Where there is gnuplot, `gnuplot *.gp` in {} makes the images.",
+        "gnuplot is not installed (Debian: gnuplot-nox), so there are scripts in place of the PNG files. "
+        "Where there is gnuplot, `gnuplot *.gp` in {} makes them.",
         folder.string()));
 }
 
@@ -78,7 +77,9 @@ void present_run(const Results& results, Overwrite overwrite) {
   const std::vector<Series> curves = main_curves(findings.series);
   print_run_curves(curves);
 
-  replace_file(folder / "report.html", report_page(results, {}));
+  Results sent = results;
+  hide_folders(sent);
+  replace_file(folder / "report.html", report_page(sent, {}));
   replace_file(folder / "analysis.json", analysis_json(results, findings, std::nullopt));
   std::vector<std::string> written{csv.filename().string(), "report.html", "analysis.json"};
   try {

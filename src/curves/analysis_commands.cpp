@@ -3,7 +3,8 @@
 #include "curves/fleet_views.hpp"
 #include "curves/recommendation.hpp"
 #include "curves/results.hpp"
-#include "curves/summary.hpp"
+#include "curves/row_filter.hpp"
+#include "curves/standings.hpp"
 
 namespace clsweep {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 Options analyze_options() {
   return {threshold_option,
           {"target", "GBPS", "Also show what each series needs to reach this bandwidth"},
+          {"table", "csv|markdown|latex", "Print only the table, with a row for each device and series"},
           json_option};
 }
 
@@ -18,12 +20,24 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   const Share threshold = arguments.percent("threshold").value_or(default_threshold);
   const std::optional<Gbps> target{arguments.positive("target")};
   const auto floor = read_floor(arguments);
-  const Results results = read_results(arguments.required_files(), studies, Accepted::any);
+  const auto format = arguments.choice<TableFormat>("table");
+  if (format && (arguments.has("json") || target))
+    throw InputError("--table prints one table and nothing else; leave out --json and --target");
+  Results results = read_results(arguments.required_files(), studies, Accepted::any, import_of(arguments));
+  apply_filters(arguments, results);
   const Findings findings{list_of(results.rows), threshold};
   const auto held =
       floor ? std::optional{hold_to_floor(findings, *floor, completion_of(results))} : std::nullopt;
   if (arguments.has("json")) {
     print(analysis_json(results, findings, target, held));
+    return outcome_of(held);
+  }
+  if (format) {
+    std::ranges::for_each(unfinished_warnings(results), warn);
+    warn_of_bad_rows(results.rows);
+    print(exported_table(findings, *format));
+    if (held)
+      notice(trimmed(floor_text(*held)));
     return outcome_of(held);
   }
   std::vector<std::string> parts{warnings_text(unfinished_warnings(results)),
@@ -41,7 +55,8 @@ Options recommend_options() {
 }
 
 Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
-  const Results results = read_results(arguments.required_files(), studies, Accepted::sweeps);
+  const Results results =
+      read_results(arguments.required_files(), studies, Accepted::sweeps, import_of(arguments));
   std::set<DeviceKey> devices;
   for (const Row& row : results.rows)
     devices.insert(row.source());
@@ -62,9 +77,10 @@ Command analyze_command(const Studies& studies) {
           .summary = "Find each curve's peak, saturation point and cliffs, and compare devices",
           .examples = {"clsweep analyze h100.csv", "clsweep analyze h100.csv --threshold 95 --json",
                        "clsweep analyze h100.csv mi300.csv --target 1000",
+                       "clsweep analyze h100.csv h200.csv --kernel sum --table latex",
                        "clsweep analyze node.csv --min-share 85"},
           .takes_files = true,
-          .options = analyze_options() + floor_options(),
+          .options = analyze_options() + floor_options() + filter_options() + import_options(),
           .run = std::bind_front(run_analyze, std::cref(studies))};
 }
 
@@ -75,7 +91,7 @@ Command recommend_command(const Studies& studies) {
       .summary = "Pick the one launch configuration that does best on the worst of several devices",
       .examples = {"clsweep recommend h100.csv mi300.csv arc.csv", "clsweep recommend sweeps/*.csv --json"},
       .takes_files = true,
-      .options = recommend_options(),
+      .options = recommend_options() + import_options(),
       .run = std::bind_front(run_recommend, std::cref(studies))};
 }
 

@@ -183,9 +183,8 @@ Json series_json(const Explanation& explanation, std::optional<Gbps> target) {
 }
 
 Json pair_json(const DevicePair& pair, const Series* first_series) {
-  const auto index = [&](Leader leader) {
-    const Series* series = leader == Leader::first ? pair.first : pair.second;
-    return leader == Leader::neither ? Json{} : Json(series - first_series);
+  const auto index = [&](const Series* series) {
+    return series == nullptr ? Json{} : Json(series - first_series);
   };
   const auto stretch = [&](const Stretch& one) -> Json {
     return {{"from", one.from},
@@ -196,8 +195,8 @@ Json pair_json(const DevicePair& pair, const Series* first_series) {
   const auto crossing = [&](const Crossing& one) -> Json {
     return {{"after", one.after}, {"before", one.before}, {"faster", index(one.new_leader)}};
   };
-  Json json{{"first", index(Leader::first)},
-            {"second", index(Leader::second)},
+  Json json{{"first", index(pair.first)},
+            {"second", index(pair.second)},
             {"at_equal_workgroups", nullptr},
             {"at_equal_work_items", nullptr}};
   for (const Contrast& contrast : pair.contrasts)

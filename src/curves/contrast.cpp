@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "point/saturation.hpp"
@@ -17,12 +19,22 @@ constexpr std::size_t most_devices_in_all_pairs = 4;
 
 using CountCurve = std::map<std::uint64_t, Gbps>;
 
-CountCurve count_curve(const Series& series, LaunchCount launch_count) {
-  CountCurve curve;
-  const bool by_groups = launch_count == LaunchCount::workgroups;
-  for (const Measured& point : by_groups ? best_by_groups(series.points) : best_by_work_items(series.points))
-    curve[by_groups ? point.launch.groups.value().value : point.launch.work_items.value] = point.bandwidth;
-  return curve;
+// Only curves under one key are compared.
+using CountCurves = std::map<std::optional<GroupSize>, CountCurve>;
+
+CountCurves count_curves(const Series& series, LaunchCount launch_count) {
+  CountCurves curves;
+  if (launch_count == LaunchCount::work_items) {
+    for (const Measured& point : envelope_of(series, launch_count))
+      if (!is_not_memory(point.flags) || is_not_memory(series.found.peak.flags))
+        curves[std::nullopt][point.launch.work_items.value] = point.bandwidth;
+    return curves;
+  }
+  for (const auto& [size, points] : points_by_size(series.points))
+    for (const Measured& point : points)
+      if (point.launch.groups)
+        curves[size][point.launch.groups->value] = point.bandwidth;
+  return curves;
 }
 
 // On a straight line between its neighbours, which is exact below saturation and above it.
@@ -42,7 +54,7 @@ std::vector<Crossing> crossings_of(const std::vector<Stretch>& stretches) {
   std::vector<Crossing> crossings;
   const Stretch* led = nullptr;
   for (const Stretch& stretch : stretches) {
-    if (stretch.leader == Leader::neither)
+    if (stretch.leader == nullptr)
       continue;
     if (led != nullptr && led->leader != stretch.leader)
       crossings.push_back({led->to, stretch.from, stretch.leader});
@@ -51,28 +63,90 @@ std::vector<Crossing> crossings_of(const std::vector<Stretch>& stretches) {
   return crossings;
 }
 
-Contrast contrast_of(const Series& first, const Series& second, LaunchCount launch_count) {
-  const CountCurve one = count_curve(first, launch_count);
-  const CountCurve other = count_curve(second, launch_count);
-  std::set<std::uint64_t> shared;
-  std::set<std::uint64_t> all;
-  for (const CountCurve* curve : {&one, &other})
-    for (const auto& point : *curve)
-      if (!all.insert(point.first).second)
-        shared.insert(point.first);
-  Contrast contrast{
-      .launch_count = launch_count,
-      .level_within = std::max(least_lead, Share{std::expm1(1.5 * std::hypot(first.found.noise.margin(),
-                                                                             second.found.noise.margin()))}),
-      .interpolated = shared.size() < std::min(enough_shared_counts, all.size())};
-  for (const std::uint64_t count : contrast.interpolated ? all : shared) {
-    const auto of_first = bandwidth_at(one, count);
-    const auto of_second = bandwidth_at(other, count);
-    if (!of_first || !of_second)
-      continue;
-    const double ratio = std::max(*of_first / *of_second, *of_second / *of_first);
-    const Leader faster = *of_first > *of_second ? Leader::first : Leader::second;
-    const Leader leader = ratio <= 1 + contrast.level_within.value ? Leader::neither : faster;
+// At each count, every device's best over the sizes in which all have a figure.
+using Heats = std::map<std::uint64_t, std::vector<Gbps>>;
+
+Heats heats_of(std::span<const CountCurves> devices, bool interpolated) {
+  Heats heats;
+  for (const auto& entry : devices.front()) {
+    std::vector<const CountCurve*> curves;
+    std::set<std::uint64_t> counts;
+    for (const CountCurves& device : devices)
+      if (const auto found = device.find(entry.first); found != device.end())
+        curves.push_back(&found->second);
+    for (const CountCurve* curve : curves)
+      for (const auto& point : *curve)
+        counts.insert(point.first);
+    for (const std::uint64_t count : counts) {
+      std::vector<Gbps> rates;
+      for (const CountCurve* curve : curves)
+        if (const auto rate = bandwidth_at(*curve, count); rate && (interpolated || curve->contains(count)))
+          rates.push_back(*rate);
+      if (rates.size() < devices.size())
+        continue;
+      std::vector<Gbps>& best = heats.try_emplace(count, rates).first->second;
+      std::ranges::transform(best, rates, best.begin(), [](Gbps a, Gbps b) { return std::max(a, b); });
+    }
+  }
+  return heats;
+}
+
+void add_pair(const Series& first, const Series& second, std::vector<DevicePair>& pairs) {
+  DevicePair pair{&first, &second, {}};
+  for (const LaunchCount launch_count : {LaunchCount::workgroups, LaunchCount::work_items})
+    if (Contrast contrast = contrast_of(std::array{&first, &second}, launch_count);
+        !contrast.stretches.empty())
+      pair.contrasts.push_back(std::move(contrast));
+  if (!pair.contrasts.empty())
+    pairs.push_back(std::move(pair));
+}
+
+}  // namespace
+
+Share level_within(const Series& one, const Series& other) {
+  return std::max(least_lead,
+                  Share{std::expm1(1.5 * std::hypot(one.found.noise.margin(), other.found.noise.margin()))});
+}
+
+std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count) {
+  const Saturation& found = series.found;
+  std::set<Launch> left_out;
+  for (const Cliff& cliff : found.cliffs)
+    left_out.insert(cliff.after.launch);
+  left_out.erase(found.knee.fewest_work_items.launch);
+  left_out.erase(found.knee.fewest_groups.value_or(found.knee.fewest_work_items).launch);
+  std::vector<Measured> points;
+  for (const Measured& point : launch_count == LaunchCount::workgroups ? best_by_groups(series.points)
+                                                                       : best_by_work_items(series.points))
+    if (!left_out.contains(point.launch))
+      points.push_back(point);
+  return points;
+}
+
+Contrast contrast_of(std::span<const Series* const> field, LaunchCount launch_count, std::uint64_t up_to) {
+  std::vector<CountCurves> curves;
+  for (const Series* one : field)
+    curves.push_back(count_curves(*one, launch_count));
+  Contrast contrast{.launch_count = launch_count};
+  Heats heats = heats_of(curves, false);
+  if (heats.size() < enough_shared_counts) {
+    Heats more = heats_of(curves, true);
+    contrast.interpolated = more.size() > heats.size();
+    if (contrast.interpolated)
+      heats = std::move(more);
+  }
+  heats.erase(heats.upper_bound(up_to), heats.end());
+  for (const auto& [count, rates] : heats) {
+    const auto best = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
+    const Series* leader = field[best];
+    double ratio = std::numeric_limits<double>::max();
+    for (std::size_t i = 0; i < rates.size(); ++i) {
+      if (i == best)
+        continue;
+      ratio = std::min(ratio, rates[best] / rates[i]);
+      if (rates[best] / rates[i] <= 1 + level_within(*field[best], *field[i]).value)
+        leader = nullptr;
+    }
     if (contrast.stretches.empty() || contrast.stretches.back().leader != leader)
       contrast.stretches.push_back({count, count, leader, ratio});
     contrast.stretches.back().to = count;
@@ -82,31 +156,41 @@ Contrast contrast_of(const Series& first, const Series& second, LaunchCount laun
   return contrast;
 }
 
-void add_pair(const Series& first, const Series& second, std::vector<DevicePair>& pairs) {
-  DevicePair pair{&first, &second, {}};
-  for (const LaunchCount launch_count : {LaunchCount::workgroups, LaunchCount::work_items})
-    if (Contrast contrast = contrast_of(first, second, launch_count); !contrast.stretches.empty())
-      pair.contrasts.push_back(std::move(contrast));
-  if (!pair.contrasts.empty())
-    pairs.push_back(std::move(pair));
-}
-
-}  // namespace
-
-std::vector<DevicePair> device_pairs(SeriesSpan series) {
-  const auto merit = [](const Series* one) { return std::pair{one->work.array, one->found.peak.bandwidth}; };
-  std::map<WorkKey, std::vector<const Series*>> rivals;
+std::vector<Contest> contests_of(SeriesSpan series) {
+  const auto merit = [](const Series* one) {
+    return std::tuple{!is_not_memory(one->found.peak.flags), one->kind == SeriesKind::curve,
+                      one->found.has_shape, one->work.array, one->found.peak.bandwidth};
+  };
+  std::map<std::string, std::set<std::string>> types;
+  for (const Series& one : series)
+    if (!one.work.type.empty())
+      types[one.work.kernel].insert(one.work.type);
+  std::map<WorkKey, Contest> rivals;
   for (const Series& one : series) {
-    WorkKey work = without_array(one.work);
-    work.layout = work.method = "";
-    auto& field = rivals[work];
+    WorkKey stated = without_array(one.work);
+    stated.layout = stated.method = "";
+    WorkKey work = stated;
+    work.width = work.width.value_or(Width{1});
+    work.unroll = work.unroll.value_or(Unroll{1});
+    if (const auto& known = types[work.kernel]; work.type.empty() && known.size() == 1)
+      work.type = *known.begin();
+    auto& [name, field] = rivals[work];
+    name = std::max(name, stated);
     if (field.empty() || field.back()->source != one.source)
       field.push_back(&one);
     else if (merit(&one) > merit(field.back()))
       field.back() = &one;
   }
+  std::vector<Contest> contests;
+  contests.reserve(rivals.size());
+  for (auto& entry : rivals)
+    contests.push_back(std::move(entry.second));
+  return contests;
+}
+
+std::vector<DevicePair> device_pairs(SeriesSpan series) {
   std::vector<DevicePair> pairs;
-  for (const auto& [work, field] : rivals) {
+  for (const auto& [work, field] : contests_of(series)) {
     const Series* fastest =
         std::ranges::max(field, {}, [](const Series* one) { return one->found.peak.bandwidth; });
     for (std::size_t i = 0; i < field.size(); ++i) {

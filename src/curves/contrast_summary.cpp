@@ -5,8 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "curves/contrast.hpp"
-#include "curves/summary.hpp"
+#include "curves/standings.hpp"
 
 namespace clsweep {
 namespace {
@@ -28,29 +27,6 @@ std::vector<const Series*> by_work_then_device(SeriesSpan series) {
 std::string count_and_per_unit(std::uint64_t count, std::optional<ComputeUnits> units) {
   const std::string each = per_unit_text(static_cast<double>(count), units);
   return each.empty() ? with_commas(count) : fmt::format("{} ({})", with_commas(count), each);
-}
-
-std::string contrast_text(const Contrast& contrast, const std::string& first, const std::string& second) {
-  const auto who = [&](Leader leader) { return leader == Leader::first ? first : second; };
-  const std::string_view unit =
-      contrast.launch_count == LaunchCount::workgroups ? "workgroups" : "work-items";
-  std::vector<std::string> leads;
-  for (const Stretch& stretch : contrast.stretches) {
-    if (stretch.leader == Leader::neither)
-      continue;
-    leads.push_back(stretch.from == stretch.to
-                        ? fmt::format("{} is faster at {} ({:.2f}x)", who(stretch.leader),
-                                      with_commas(stretch.from), stretch.most)
-                        : fmt::format("{} is faster from {} to {} (up to {:.2f}x)", who(stretch.leader),
-                                      with_commas(stretch.from), with_commas(stretch.to), stretch.most));
-  }
-  const auto crossings = texts_of(contrast.crossings, [](const Crossing& crossing) {
-    return fmt::format("between {} and {}", with_commas(crossing.after), with_commas(crossing.before));
-  });
-  return fmt::format(
-      "At equal {}{}, {}{}.", unit, contrast.interpolated ? " (interpolated)" : "",
-      leads.empty() ? "neither leads by more than " + percent_text(contrast.level_within) : listed(leads),
-      crossings.empty() ? "" : "; they cross " + listed(crossings));
 }
 
 std::string shape_text(const Saturation& found) {
@@ -127,45 +103,6 @@ std::vector<std::string> shape_sentences(SeriesSpan of_one_device) {
   return sentences;
 }
 
-Table needs_table(SeriesSpan series) {
-  const Labels labels{series};
-  Table table{.headings = {{"series", Align::left}, {"of peak"}, {"GB/s"}, {"work-items"}, {"workgroups"}}};
-  for (const Series* one : by_work_then_device(series)) {
-    if (one->found.knee_range) {
-      table.rows.push_back({labels.series(*one), "", "", "too noisy", "too noisy"});
-      continue;
-    }
-    for (const Share share : milestones) {
-      const Gbps level = one->found.peak.bandwidth * share.value;
-      const Need need = need_for(one->points, level).value();
-      table.rows.push_back(
-          {share == milestones.front() ? labels.series(*one) : "", percent_text(share), gbps_text(level),
-           count_and_per_unit(need.fewest_work_items.launch.work_items.value, one->compute_units),
-           need.fewest_groups
-               ? count_and_per_unit(need.fewest_groups->launch.groups.value().value, one->compute_units)
-               : ""});
-    }
-  }
-  return table;
-}
-
-std::vector<std::string> pair_sentences(SeriesSpan series) {
-  const Labels labels{series};
-  std::vector<std::string> sentences;
-  for (const DevicePair& pair : device_pairs(series)) {
-    const std::string first = labels.device(pair.first->source);
-    const std::string second = labels.device(pair.second->source);
-    const std::string first_work = labels.work(pair.first->work);
-    const std::string second_work = labels.work(pair.second->work);
-    std::string text = fmt::format("{} on {} against {}{}.", first_work, first,
-                                   second_work == first_work ? "" : second_work + " on ", second);
-    for (const Contrast& contrast : pair.contrasts)
-      text.append(" ").append(contrast_text(contrast, first, second));
-    sentences.push_back(std::move(text));
-  }
-  return sentences;
-}
-
 Table target_table(SeriesSpan series, Gbps target) {
   const Labels labels{series};
   Table table{
@@ -190,10 +127,10 @@ Table target_table(SeriesSpan series, Gbps target) {
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target) {
   std::vector<DeviceSummary> summaries = summarize(findings);
   std::vector<Series> shown;
-  std::string text;
+  std::string text = summaries.size() > 1 ? standings_text(findings, summaries) : "";
   for (DeviceSummary& summary : summaries) {
-    text.append(text.empty() ? "" : "\n").append(summary_text(summary));
     if (summaries.size() == 1) {
+      text += summary_text(summary);
       text += titled_table(
           fmt::format(
               "Fewest workgroups for {} of the peak; in brackets, the best of a size that falls short",
@@ -206,11 +143,6 @@ std::string analysis_text(const Findings& findings, std::optional<Gbps> target) 
   const bool units_known =
       std::ranges::any_of(shown, [](const Series& one) { return one.compute_units.has_value(); });
   const std::string_view brackets = units_known ? "; in brackets, per compute unit" : "";
-  if (summaries.size() > 1) {
-    text += titled_table(fmt::format("The least that each needs for a share of its own peak{}", brackets),
-                         needs_table(shown));
-    text += bullets_text(pair_sentences(shown));
-  }
   if (target)
     text += titled_table(fmt::format("To reach {} GB/s{}", target->value, brackets),
                          target_table(shown, *target));

@@ -5,6 +5,7 @@
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "curves/fleet_views.hpp"
+#include "curves/paper.hpp"
 #include "curves/report.hpp"
 #include "curves/results.hpp"
 #include "curves/row_filter.hpp"
@@ -16,8 +17,16 @@ namespace {
 
 constexpr std::string_view fleet_kind = "fleet";
 
+constexpr std::string_view against_threads =
+    "Drawing against total threads, since not every series varies the count of workgroups.";
+
+enum class Abscissa { workgroups, threads };
+[[maybe_unused]] constexpr auto names_of(Abscissa) {
+  return std::to_array<std::string_view>({"workgroups", "threads"});
+}
+
 std::vector<std::string_view> plot_kinds(const Studies& studies) {
-  const auto views = names_of(SweepView{});
+  const auto views = clsweep::names_of(SweepView{});
   std::vector<std::string_view> kinds(views.begin(), views.end());
   kinds.push_back(fleet_kind);
   for (const Study& study : studies)
@@ -37,9 +46,24 @@ Options plot_options(const Studies& studies) {
          Options{threshold_option,
                  {"tolerance", "PERCENT", "How far below its model's median a device is slow (default: 5)"},
                  {"log-y", "", "Put bandwidth on a log scale, for devices of very different speeds"},
+                 {"x", "workgroups|threads", "What --kind devices draws against (default: workgroups)"},
+                 {"x-range", "LOW..HIGH", "The ends of the horizontal axis; either may be left open"},
+                 {"y-range", "LOW..HIGH", "The same for the vertical axis"},
+                 {"width", "LENGTH",
+                  "The printed width, such as 85mm, 18cm, 3.5in or 240pt; the type keeps its size"},
                  {"title", "TEXT", "The figure's title"},
                  {"bare", "", "Leave out the title and the note, for a paper that has its own caption"},
-                 {"force", "", "Overwrite the figure if it exists"}};
+                 {"force", "", "Overwrite the figure if it exists"}} +
+         import_options();
+}
+
+std::vector<std::string> unsuited_names(SweepView view, SeriesSpan all) {
+  const Labels labels{all};
+  std::vector<std::string> names;
+  for (const Series& one : all)
+    if (suited_to(view, {&one, 1}).empty())
+      names.push_back(labels.series(one));
+  return names;
 }
 
 Figure plot_of_sweep(const Arguments& arguments, SweepView view, const std::vector<Series>& all) {
@@ -48,7 +72,7 @@ Figure plot_of_sweep(const Arguments& arguments, SweepView view, const std::vect
         "no point has a bandwidth, so there is nothing to draw; 'clsweep analyze' gives the reasons");
   std::vector<Series> series = suited_to(view, all);
   if (view == SweepView::groups && series.size() < all.size()) {
-    notice("Drawing against total threads, since not every series varies the count of workgroups.");
+    notice(against_threads);
     return plot_of_sweep(arguments, SweepView::threads, all);
   }
   const std::string_view columns = view == SweepView::size ? "array_bytes" : "workgroups and workgroup_size";
@@ -56,14 +80,21 @@ Figure plot_of_sweep(const Arguments& arguments, SweepView view, const std::vect
     throw InputError(
         fmt::format("--kind {} needs {}, which these rows lack; try --kind threads", name(view), columns));
   if (series.size() < all.size())
-    warn(fmt::format("{} of the {} series have no {} and are left out", all.size() - series.size(),
-                     all.size(), columns));
+    warn(fmt::format("{} of the {} series have no {} and are left out: {}", all.size() - series.size(),
+                     all.size(), columns, listed(unsuited_names(view, all))));
   if (!within_limits(view, series))
     throw InputError(fmt::format(
         "one figure holds at most {} series and {} points, and these {} series exceed that; choose "
         "with --device, --kernel, --variant or --size, give fewer files, or try another --kind",
         most_figure_series, with_commas(most_figure_points), with_commas(series.size())));
-  return sweep_figure(view, series, arguments.has("log-y") ? Scale::log10 : Scale::linear);
+  ViewOptions options{.extent = arguments.has("x-range") ? Extent::whole : Extent::rise};
+  if (arguments.has("log-y") || arguments.has("y-range"))
+    options.bandwidth_scale = arguments.has("log-y") ? Scale::log10 : Scale::linear;
+  if (arguments.choice<Abscissa>("x") == Abscissa::threads)
+    options.abscissa = LaunchCount::work_items;
+  else if (view == SweepView::devices && suited_to(SweepView::groups, series).size() < series.size())
+    notice(against_threads);
+  return sweep_figure(view, series, options);
 }
 
 Figure plot_of_fleet(const Arguments& arguments, const Results& results) {
@@ -75,21 +106,19 @@ Figure plot_of_fleet(const Arguments& arguments, const Results& results) {
 }
 
 // `kind` is empty for the default.
-Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_view kind, Results& results) {
+Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_view kind,
+               const Results& results, const Selection& selection) {
   if (kind.empty() && results.rows.empty())
     kind = results.studies.front()->figures.front();
   for (const Study& study : studies) {
     if (std::ranges::count(study.figures, kind) == 0)
       continue;
-    for (const char* option : {"kernel", "variant", "size", "log-y"})
-      if (arguments.has(option))
-        throw InputError(fmt::format("--{} applies only to the figures of a sweep; leave it out", option));
-    return study.figure(kind, results.files, std::bind_front(device_wanted, std::cref(arguments)));
+    return study.figure(kind, results.files,
+                        [&](const DeviceKey& key) { return selection.devices.contains(key); });
   }
   if (results.rows.empty())
     throw InputError(fmt::format("--kind {} needs a file of a sweep; try --kind {}", kind,
                                  results.studies.front()->figures.front()));
-  filter_rows(arguments, results.rows);
   if (kind == fleet_kind)
     return plot_of_fleet(arguments, results);
   const auto series =
@@ -97,8 +126,11 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
   const auto searched = searched_series(series);
   const SweepView view =
       from_name<SweepView>(kind).value_or(searched.empty() ? SweepView::groups : SweepView::search);
-  Figure figure =
-      plot_of_sweep(arguments, view, view == SweepView::search && !searched.empty() ? searched : series);
+  std::vector<Series> drawn = view == SweepView::search && !searched.empty() ? searched : series;
+  if (view == SweepView::devices && searched.size() < series.size() &&
+      std::erase_if(drawn, [](const Series& one) { return one.kind == SeriesKind::trail; }) > 0)
+    notice("The launches of searches are left out; --kind search draws them.");
+  Figure figure = plot_of_sweep(arguments, view, drawn);
   figure.note = std::string{trimmed(warn_of_bad_rows(results.rows) + " " + figure.note)};
   return figure;
 }
@@ -109,10 +141,20 @@ Outcome run_plot(const Studies& studies, const Arguments& arguments) {
   const std::string kind = lower_case(arguments.text("kind").value_or(""));
   if (arguments.has("kind") && std::ranges::count(plot_kinds(studies), kind) == 0)
     reject_value("kind", arguments.required("kind"), "one of " + join(plot_kinds(studies), ", "));
+  if (arguments.has("x") && kind != name(SweepView::devices))
+    throw InputError(
+        "--x applies only to --kind devices; the kinds groups and threads each have their own axis");
   prepare_figure(output, arguments.overwrite());
-  Results results = read_results(files, studies, Accepted::any,
+  Results results = read_results(files, studies, Accepted::any, import_of(arguments),
                                  kind == fleet_kind ? Unreadable::set_aside : Unreadable::refuse);
-  Figure figure = plot_of(arguments, studies, kind, results);
+  const bool of_study =
+      kind.empty() ? results.rows.empty() : kind != fleet_kind && !from_name<SweepView>(kind);
+  for (const char* option : {"kernel", "variant", "size", "groups", "group-size", "log-y"})
+    if (of_study && arguments.has(option))
+      throw InputError(fmt::format("--{} applies only to the figures of a sweep; leave it out", option));
+  const Selection selection = apply_filters(arguments, results);
+  Figure figure = plot_of(arguments, studies, kind, results, selection);
+  fit_to_paper(arguments, figure);
   for (const std::string& warning : unfinished_warnings(results)) {
     warn(warning);
     figure.note = warning + " " + figure.note;
@@ -139,12 +181,13 @@ Outcome run_report(const Studies& studies, const Arguments& arguments) {
   if (const std::string extension = lower_case(output.extension().string());
       extension != ".html" && extension != ".htm")
     throw InputError(fmt::format("a report is an HTML page, so end the name {} in .html", output.string()));
-  const ReportOptions options{arguments.percent("threshold").value_or(default_threshold),
-                              arguments.percent("tolerance").value_or(default_tolerance),
-                              arguments.text("title")};
+  ReportOptions options{arguments.percent("threshold").value_or(default_threshold),
+                        arguments.percent("tolerance").value_or(default_tolerance), arguments.text("title")};
   prepare_output(output, arguments.overwrite());
-  replace_file(output,
-               report_page(read_results(files, studies, Accepted::any, Unreadable::set_aside), options));
+  Results results = read_results(files, studies, Accepted::any, import_of(arguments), Unreadable::set_aside);
+  hide_folders(results);
+  options.left_out = apply_filters(arguments, results).left_out;
+  replace_file(output, report_page(results, options));
   notice("Wrote " + output.string());
   return Outcome::success;
 }
@@ -156,7 +199,7 @@ Command plot_command(const Studies& studies) {
           .synopsis = "FILE... -o OUT.{svg,png,pdf,gp} [--kind KIND]",
           .summary = "Draw a figure from CSV files",
           .examples = {"clsweep plot h100.csv -o h100.png",
-                       "clsweep plot h100.csv h200.csv --kind saturation --kernel sum -o knees.svg",
+                       "clsweep plot h100.csv h200.csv --kind devices --kernel sum --width 85mm -o sum.pdf",
                        "clsweep plot h100.csv --kind threads --variant wide --bare -o figure2.pdf"},
           .takes_files = true,
           .options = plot_options(studies),
@@ -171,7 +214,7 @@ Command report_command(const Studies& studies) {
                        "clsweep report h100.csv h100-memory.csv h100-offload.csv -o h100.html",
                        "clsweep report nodes/*.csv -o cluster.html"},
           .takes_files = true,
-          .options = report_options(),
+          .options = report_options() + filter_options() + import_options(),
           .run = std::bind_front(run_report, std::cref(studies))};
 }
 

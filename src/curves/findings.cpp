@@ -19,7 +19,12 @@ std::optional<Pick> first_pick(SeriesSpan family, Eligible eligible, Rank rank) 
   return best;
 }
 
-Highlights highlights_of(SeriesSpan family, Share threshold) {
+enum class Searches { included, left_out };
+
+Highlights highlights_of(SeriesSpan family, Share threshold, Searches searches = Searches::included) {
+  const auto counts = [&](const Series& series, const Measured&) {
+    return searches == Searches::included || series.kind == SeriesKind::curve;
+  };
   const auto by_speed = [](const Measured& point) {
     return std::pair{point.flags.has(Flag::cached), -point.bandwidth.value};
   };
@@ -31,10 +36,9 @@ Highlights highlights_of(SeriesSpan family, Share threshold) {
     return [flag](const Series&, const Measured& point) { return point.flags.has(flag); };
   };
   const auto won_speed = first_pick(family, flagged(Flag::fastest), by_speed);
-  const Pick fastest = first_pick(
-                           family, [](const Series&, const Measured&) { return true; }, by_speed)
-                           .value();
-  if (won_speed && won_speed->point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached))
+  const Pick fastest = first_pick(family, counts, by_speed).value();
+  if (searches == Searches::included && won_speed &&
+      won_speed->point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached))
     for (const Series& series : family)
       if (series.work.array == won_speed->series->work.array)
         if (const auto won_leanness = first_pick({&series, 1}, flagged(Flag::leanest), by_leanness))
@@ -43,7 +47,8 @@ Highlights highlights_of(SeriesSpan family, Share threshold) {
   const Threshold enough{fastest.point.bandwidth * threshold.value, fastest.series->found.noise};
   const auto leanest_where = [&](const auto& is_enough) {
     const auto eligible = [&](const Series& series, const Measured& point) {
-      return point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached) &&
+      return counts(series, point) &&
+             point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached) &&
              is_enough(point, series.found.noise);
     };
     return first_pick(family, eligible, by_leanness);
@@ -74,6 +79,12 @@ Findings::Findings(const RowList& rows, Share of_peak)
       device.families.push_back(highlights_of(family, threshold));
     device.size_curves = size_curves(device.series);
     device.explanations = explain(device.series, device.size_curves);
+    for (const Highlights& best : device.families) {
+      if (!best.from_search)
+        device.swept.push_back(best);
+      else if (std::ranges::count(best.family, SeriesKind::curve, &Series::kind) > 0)
+        device.swept.push_back(highlights_of(best.family, threshold, Searches::left_out));
+    }
   }
 }
 

@@ -28,7 +28,7 @@ Outcome run_compare(const Studies& studies, const Arguments& arguments) {
   std::vector<std::vector<Row>> runs;
   // One at a time, since the files are meant to repeat each other.
   for (const auto& path : arguments.files) {
-    Results results = read_results({&path, 1}, studies, Accepted::any);
+    Results results = read_results({&path, 1}, studies, Accepted::any, import_of(arguments));
     runs.push_back(results.studies.empty() ? std::move(results.rows)
                                            : results.studies.front()->gated_rows(results.files));
     gate.baseline = std::max(gate.baseline, std::exchange(gate.new_run, completion_of(results)));
@@ -51,7 +51,7 @@ Options fleet_options() {
 Outcome run_fleet(const Studies& studies, const Arguments& arguments) {
   const Share tolerance = arguments.percent("tolerance").value_or(default_tolerance);
   const auto floor = read_floor(arguments);
-  const Results results = read_fleet(arguments.required_files(), studies);
+  const Results results = read_fleet(arguments.required_files(), studies, import_of(arguments));
   const std::vector<std::string> unreadable = unreadable_in(results);
   const Fleet fleet = fleet_of(results, tolerance);
   const auto held = floor ? std::optional{hold_to_floor({list_of(results.rows), default_threshold}, *floor,
@@ -78,7 +78,7 @@ Command compare_command(const Studies& studies) {
                        "clsweep compare mon.csv tue.csv wed.csv today.csv --tolerance 3",
                        "clsweep compare before.csv after.csv --markdown >> summary.md"},
           .takes_files = true,
-          .options = compare_options(),
+          .options = compare_options() + import_options(),
           .run = std::bind_front(run_compare, std::cref(studies))};
 }
 
@@ -88,7 +88,7 @@ Command fleet_command(const Studies& studies) {
           .summary = "Find the slow, wrong and unfinished devices among many of one model",
           .examples = {"clsweep fleet runs/*.csv", "clsweep fleet runs/*.csv --tolerance 3 --json"},
           .takes_files = true,
-          .options = fleet_options() + floor_options(),
+          .options = fleet_options() + floor_options() + import_options(),
           .run = std::bind_front(run_fleet, std::cref(studies))};
 }
 

@@ -51,12 +51,14 @@ void Labels::add(const DeviceKey& key) {
 }
 
 void Labels::add(const WorkKey& key) {
-  if (!first_work_)
-    first_work_ = key;
-  if (key != *first_work_)
-    for (const SweepAxis& axis : sweep_axes())
-      if (axis.text(key) != axis.text(*first_work_))
-        varying_axes_.insert(axis.name);
+  if (key == last_work_)
+    return;
+  last_work_ = key;
+  // What another tool's file does not say is no reason to lengthen every label.
+  for (const SweepAxis& axis : sweep_axes())
+    if (const std::string text = axis.text(key);
+        !text.empty() && first_words_.try_emplace(axis.name, text).first->second != text)
+      varying_axes_.insert(axis.name);
 }
 
 std::string Labels::device(const DeviceKey& key) const {

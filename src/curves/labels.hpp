@@ -41,7 +41,8 @@ class Labels {
   std::map<std::string, Model> models_;
   std::map<std::pair<std::string, std::string>, std::string> id_of_model_and_host_;
   bool several_devices_ = false;
-  std::optional<WorkKey> first_work_;
+  std::optional<WorkKey> last_work_;
+  std::map<std::string_view, std::string> first_words_;
   std::set<std::string_view> varying_axes_;
 };
 

@@ -9,61 +9,99 @@
 
 #include "curves/findings.hpp"
 #include "curves/fleet_views.hpp"
-#include "curves/summary.hpp"
+#include "curves/standings.hpp"
 #include "curves/sweep_views.hpp"
 #include "render/html.hpp"
 
 namespace clsweep {
 namespace {
 
-Html warning_box(std::string_view text) {
-  return markup("<p class=\"warning\">{}</p>\n", text);
+constexpr std::string_view table_caption =
+    "The peak is the best figure of any launch. The pin bandwidth is the most that the memory's wiring can "
+    "carry. The next columns give the smallest launches that come close to the row's own peak, and the size "
+    "of "
+    "those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing more.";
+
+// For a reader who has never run clsweep.
+Html terms_paragraph(SeriesSpan series) {
+  std::string text =
+      "Memory bandwidth is how many gigabytes a second (GB/s) a device moves to and from its memory. It was "
+      "measured with small programs, called kernels. A launch runs a kernel in many threads (work-items), "
+      "which start in equal batches (workgroups): '80 groups of 1024' are 80 batches of 1,024 threads. The "
+      "peak is "
+      "the best figure of any launch. A compute unit is one of the device's processors.";
+  const auto any = [&](auto holds) {
+    return std::ranges::any_of(series, [&](const Series& one) { return holds(one.work); });
+  };
+  if (any([](const WorkKey& work) { return work.kernel == "add"; }))
+    text += " The kernel 'add' adds two arrays into a third.";
+  if (any([](const WorkKey& work) { return work.kernel == "sum"; }))
+    text += " The kernel 'sum' totals one array.";
+  if (any([](const WorkKey& work) { return work.width > Width{1} || work.unroll > Unroll{1}; }))
+    text +=
+        " In a variant such as 'float4 x2', a thread loads 4 numbers at once and has 2 such loads under way.";
+  return markup("<p class=\"caption\">{}</p>\n", text);
 }
 
-Html headline_card(const Highlights& best) {
-  const auto& [family, fastest, leanest, from_search, doubt] = best;
-  const Labels labels{family};
+// Each launch stands with its own variant and figure.
+Html headline_card(const Highlights& best, const Labels& labels) {
+  const Pick& fastest = best.fastest;
+  const Pick& leanest = best.leanest;
   const Series& series = *fastest.series;
   const Gbps peak = fastest.point.bandwidth;
   const std::string work = labels.work(series.work);
   if (is_not_memory(fastest.point.flags))
-    return markup(
-        R"(<div class="card doubtful">{}<strong>Not memory bandwidth</strong>{} GB/s, flagged {}</div>)",
-        work, gbps_text(peak), describe(fastest.point.flags));
-  Html lines;
+    return markup(R"(<div class="card doubtful">{}<strong>Not memory bandwidth</strong>{} GB/s, {}</div>)",
+                  work, gbps_text(peak),
+                  fastest.point.flags.has(Flag::cached) ? "perhaps from a cache"
+                                                        : "more than the memory's wiring can carry");
+  Html lines = markup("<span>With {}.</span>", launch_text(fastest.point.launch));
   if (series.pin)
-    lines += markup("<span>{} of the pin bandwidth</span>", percent_text(Share{peak / *series.pin}));
+    lines +=
+        markup("<span>That is {} of the pin bandwidth, the most that the memory's wiring can carry.</span>",
+               percent_text(Share{peak / *series.pin}));
+  if (!series.found.noise.is_slight())
+    lines += markup("<span>The figures scatter, so this best one is likely too high.</span>");
   const auto verdict = series.found.verdict;
-  if (!from_search && verdict == Verdict::still_rising)
-    lines += markup("<span>Still rising where the grid ends</span>");
-  else if (doubt)
-    lines += markup("<span>{}</span>", doubtful_need_text(*doubt, series.found.threshold));
-  else if (from_search || verdict)
-    lines += markup("<span>{} of it from {}{}</span>", percent_text(Share{leanest.point.bandwidth / peak}),
-                    launch_text(leanest.point.launch),
-                    leanest.series == &series ? "" : ", as " + labels.work(leanest.series->work));
+  if (verdict == Verdict::still_rising)
+    lines += markup("<span>Still rising at the largest launch measured.</span>");
+  else if (best.doubt)
+    lines += markup("<span>{}.</span>", doubtful_need_text(*best.doubt, series.found.threshold));
+  else if (verdict && (leanest.series != &series || leanest.point.launch != fastest.point.launch))
+    lines += markup("<span>With only {}, {} gives {} GB/s, {} of this peak.</span>",
+                    launch_text(leanest.point.launch), labels.work(leanest.series->work),
+                    gbps_text(leanest.point.bandwidth), percent_text(Share{leanest.point.bandwidth / peak}));
   return markup(R"(<div class="card">{}<strong>{} GB/s</strong>{}</div>)", work, gbps_text(peak), lines);
 }
 
-Html device_verdict(const DeviceSummary& summary) {
+// Beside a comparison, the terms and cautions have been given.
+enum class Setting { alone, in_fleet, after_comparison };
+
+Html device_verdict(const DeviceSummary& summary, Setting setting) {
   Html html;
-  const std::vector<Highlights>& families = summary.device.families;
+  const std::vector<Highlights>& families = summary.device.swept;
   constexpr std::size_t most_cards = 4;  // More would be no headline.
-  if (families.size() <= most_cards) {
+  if (!families.empty() && families.size() <= most_cards) {
     Html cards;
+    const Labels labels{summary.device.rows};
     for (const Highlights& family : families)
-      cards += headline_card(family);
+      cards += headline_card(family, labels);
     html += markup("<div class=\"cards\">{}</div>\n", cards);
   }
-  for (const std::string& caution : summary.cautions)
-    html += warning_box(caution);
+  if (setting != Setting::after_comparison)
+    for (const std::string& caution : summary.cautions)
+      html += warning_box(caution);
+  if (setting == Setting::alone)
+    html += terms_paragraph(summary.device.series);
   html += bullet_list(summary.findings);
-  html += html_table(summary.table);
-  html += html_table(array_sizes_table(summary.device));
+  html += html_table(summary.table, table_caption);
+  html += html_table(array_sizes_table(summary.device), "The best launch at each size of the arrays.");
   Html shape = bullet_list(shape_sentences(summary.series));
-  shape += html_table(sizes_table(summary.series));
+  shape += html_table(sizes_table(summary.series),
+                      "The fewest workgroups of each size that come close to the peak. In brackets, the "
+                      "share of the peak that a size gives at best, if it falls short.");
   if (!shape.str().empty())
-    html += folded("Knees by group size, cliffs and Little's law", shape);
+    html += folded("Where each curve levels off, by size of group", shape);
   return html;
 }
 
@@ -82,13 +120,15 @@ Html view_if_suited(SweepView view, SeriesSpan series) {
 Html sweep_figures(SeriesSpan series) {
   std::vector<Series> scanned;
   for (const SeriesSpan family : families_of(series)) {
-    // The series of one variant are neighbours.
+    constexpr std::ptrdiff_t fewest_in_a_scan = 3;  // Two are more likely unrelated runs than a scan.
     const auto same_variant = [](const auto& a, const auto& b) {
       return without_array(a.work) == without_array(b.work);
     };
     for (std::size_t i = 0; i < family.size(); ++i)
-      if ((i > 0 && same_variant(family[i - 1], family[i])) ||
-          (i + 1 < family.size() && same_variant(family[i], family[i + 1])))
+      if (family[i].kind == SeriesKind::curve && std::ranges::count_if(family, [&](const Series& other) {
+                                                   return other.kind == SeriesKind::curve &&
+                                                          same_variant(other, family[i]);
+                                                 }) >= fewest_in_a_scan)
         scanned.push_back(family[i]);
   }
   const std::vector<Series> curves = main_curves(series);
@@ -97,7 +137,6 @@ Html sweep_figures(SeriesSpan series) {
        {SweepView::groups, SweepView::threads, SweepView::saturation, SweepView::heatmap})
     html += view_if_suited(view, curves);
   html += view_if_suited(SweepView::size, scanned);
-  html += view_if_suited(SweepView::search, searched_series(series));
   return html;
 }
 
@@ -135,8 +174,6 @@ RowList shown_in_full(const Results& results, const Fleet& fleet) {
 
 Html fleet_verdict(const Results& results, const Fleet& fleet, std::size_t shown) {
   Html html;
-  for (const std::string& error : unreadable_in(results))
-    html += warning_box("Left out: " + error);
   if (is_fleet(results)) {
     html += bullet_list(fleet_sentences(fleet));
     html += html_table(fleet_problems_table(fleet));
@@ -152,23 +189,51 @@ Html fleet_verdict(const Results& results, const Fleet& fleet, std::size_t shown
   return html;
 }
 
-Section verdict_section(const Results& results, const Fleet& fleet, const Findings& shown) {
-  Html verdict;
-  for (const std::string& warning : unfinished_warnings(results))
-    verdict += warning_box(warning);
-  verdict += fleet_verdict(results, fleet, shown.devices.size());
-  const bool many_alike = is_fleet(results);
-  for (const DeviceSummary& summary : summarize(shown)) {
-    const Html details = device_verdict(summary);
-    verdict +=
-        many_alike ? folded(summary.title, details) : markup("{}{}", subheading(summary.title), details);
+// The answer, then what stands behind it.
+std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, const Findings& shown) {
+  const std::vector<DeviceSummary> summaries = summarize(shown);
+  std::vector<Series> curves = shown.series;
+  std::erase_if(curves, [](const Series& one) { return one.kind == SeriesKind::trail; });
+  const bool compared =
+      summaries.size() > 1 && fleet.models.size() > (is_fleet(results) ? 1U : 0U) && !curves.empty();
+  const Setting setting = is_fleet(results) ? Setting::in_fleet
+                          : compared        ? Setting::after_comparison
+                                            : Setting::alone;
+  Html comparison = bullet_list(standings_sentences(curves));
+  comparison += terms_paragraph(curves);
+  Html devices = fleet_verdict(results, fleet, shown.devices.size());
+  Html tuned;
+  for (const DeviceSummary& summary : summaries) {
+    const Html details = device_verdict(summary, setting);
+    devices += setting == Setting::in_fleet || summaries.size() > 2
+                   ? folded(summary.title, details)
+                   : markup("{}{}", subheading(summary.title), details);
+    if (!summary.tuned.empty() && !is_fleet(results))
+      tuned += markup("{}{}", summaries.size() > 1 ? subheading(summary.name) : Html{},
+                      bullet_list(summary.tuned));
   }
-  if (const auto curves = main_curves(shown.series); !many_alike && devices_of(curves).size() > 1) {
-    verdict += subheading("The devices compared");
-    verdict += bullet_list(pair_sentences(curves));
-    verdict += html_table(needs_table(curves));
+  std::vector<Section> sections{{setting == Setting::after_comparison ? "Each device" : "Verdict", devices}};
+  if (compared) {
+    comparison += view_if_suited(SweepView::devices, main_curves(curves));
+    comparison += html_table(standings_table(summaries), table_caption);
+    for (const DeviceSummary& summary : summaries)
+      for (const std::string& caution : summary.cautions)
+        comparison += warning_box(fmt::format("{}: {}", summary.name, caution));
+    sections.insert(is_fleet(results) ? sections.end() : sections.begin(), {"Comparison", comparison});
   }
-  return {"Verdict", verdict};
+  if (const std::vector<Series> searched = searched_series(shown.series); !searched.empty()) {
+    Html body = html_table(
+        tuned_table(shown),
+        "A search tried many variants of each kernel in many launches, and measured its winners again. The "
+        "fastest gives most GB/s; the leanest comes close to it with the fewest workgroups. Words such as "
+        "'ptx-evict-last' in a variant are hints to the device's cache. The pin bandwidth is the most that "
+        "the memory's wiring can carry.");
+    body += tuned;
+    body += view_if_suited(SweepView::search, searched);
+    sections.insert(curves.empty() && !is_fleet(results) ? sections.begin() : sections.end(),
+                    {"Tuned launches", body});
+  }
+  return sections;
 }
 
 std::string report_title(const Results& results) {
@@ -177,8 +242,12 @@ std::string report_title(const Results& results) {
     for (const auto& [stated, origin] : file.origins)
       models.insert(origin->source.device);
   const bool one_study = results.rows.empty() && results.studies.size() == 1;
-  return fmt::format("{} {}", one_study ? results.studies.front()->subject : "Memory bandwidth of",
-                     listed({models.begin(), models.end()}));
+  constexpr std::size_t most_named = 8;
+  std::string names =
+      models.size() > most_named ? counted(models.size(), "model") + " of device" : join(models, ", ");
+  if (models.size() > 1 && models.size() <= most_named)
+    names.replace(names.size() - models.rbegin()->size() - 2, 2, " and ");
+  return fmt::format("{} {}", one_study ? results.studies.front()->subject : "Memory bandwidth of", names);
 }
 
 }  // namespace
@@ -188,12 +257,12 @@ std::string report_page(const Results& results, const ReportOptions& options) {
   const RowList rows = shown_in_full(results, fleet);
   const Findings shown{rows, options.threshold};
   std::vector<Section> sections;
-  if (!results.rows.empty() || !unfinished_warnings(results).empty())
-    sections.push_back(verdict_section(results, fleet, shown));
+  if (!results.rows.empty())
+    sections = sweep_sections(results, fleet, shown);
   if (is_fleet(results))
     sections.push_back(fleet_section(fleet));
-  if (!shown.series.empty())
-    sections.push_back({"Figures", sweep_figures(shown.series)});
+  if (const Html figures = sweep_figures(shown.series); !figures.str().empty())
+    sections.push_back({"Figures", figures});
   for (const Study* study : results.studies)
     sections.push_back(study->section(results.files, main_curves(shown.series)));
   if (!shown.series.empty())
@@ -201,6 +270,12 @@ std::string report_page(const Results& results, const ReportOptions& options) {
   if (!results.rows.empty())
     sections.push_back(problems_section(results.rows));
   sections.push_back(repeat_section(results));
+  Html warnings;
+  for (const auto& kind : {unfinished_warnings(results), reading_warnings(results)})
+    for (const std::string& warning : kind)
+      warnings += warning_box(warning);
+  sections.front().body = markup("{}{}{}", warnings, sections.front().body,
+                                 options.left_out.empty() ? Html{} : paragraph(options.left_out));
   return page(options.title.value_or(report_title(results)), sections);
 }
 

@@ -15,6 +15,7 @@ struct ReportOptions {
   Share threshold = default_threshold;
   Share tolerance = default_tolerance;  // Of a fleet.
   std::optional<std::string> title;
+  std::string left_out;  // By filters.
 };
 
 std::string report_page(const Results& results, const ReportOptions& options);

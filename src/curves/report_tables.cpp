@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <iterator>
+#include <set>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -14,6 +14,7 @@ namespace {
 
 // A browser lays out more than this too slowly to be of use.
 constexpr std::size_t most_table_rows = 3000;
+constexpr std::size_t most_rows_enclosed = 10'000;
 constexpr std::size_t most_runs_described = 24;
 
 template <class Count>
@@ -21,18 +22,19 @@ std::string count_cell(const std::optional<Count>& count) {
   return count ? with_commas(count->value) : "";
 }
 
-// A table of rows that opens with the columns that name each point.
+// A table of rows that opens with each point's name and its result, which is the first of `more_cells`, so
+// that a phone shows the two together.
 template <class MoreCells>
 Html point_table(std::span<const Row* const> rows, const Labels& labels,
                  const std::vector<Heading>& more_headings, const MoreCells& more_cells) {
-  Table table{{{"device", Align::left}, {"series", Align::left}, {"workgroups"}, {"size"}, {"work-items"}},
-              {}};
-  table.headings.insert(table.headings.end(), more_headings.begin(), more_headings.end());
+  Table table{{{"series", Align::left}, more_headings.front(), {"workgroups"}, {"size"}, {"work-items"}}, {}};
+  table.headings.insert(table.headings.end(), more_headings.begin() + 1, more_headings.end());
   for (const Row* row : rows.first(std::min(rows.size(), most_table_rows))) {
-    table.rows.push_back({labels.several_devices() ? labels.device(row->source()) : "",
-                          labels.work(row->work()), count_cell(row->launch.groups),
-                          count_cell(row->launch.group_size), with_commas(row->launch.work_items.value)});
-    std::ranges::move(more_cells(*row), std::back_inserter(table.rows.back()));
+    const std::vector<std::string> cells = more_cells(*row);
+    table.rows.push_back({labels.series(row->source(), row->work()), cells.front(),
+                          count_cell(row->launch.groups), group_text(row->launch),
+                          with_commas(row->launch.work_items.value)});
+    table.rows.back().insert(table.rows.back().end(), cells.begin() + 1, cells.end());
   }
   Html html = html_table(table);
   if (rows.size() > most_table_rows)
@@ -60,7 +62,7 @@ Html fact(std::string_view term, const Items& items, const Part& part, const Spe
   return texts.empty() ? Html{} : markup("<dt>{}</dt><dd>{}</dd>\n", term, join(texts, ", "));
 }
 
-Html run_facts(const Input& file, std::span<const Row> rows) {
+Html run_facts(const Input& file, const RowList& rows) {
   const auto as_is = [](const std::string& text) { return text; };
   const auto number = [](const auto& count) { return count ? std::to_string(count->value) : ""; };
   const auto& origins = file.origins;
@@ -80,17 +82,17 @@ Html run_facts(const Input& file, std::span<const Row> rows) {
   add("Host", origins, as_is, [](const auto& one) { return one.second->source.host; });
   add("Platform", origins, as_is, [](const auto& one) { return one.second->platform; });
   add("Driver", origins, as_is, [](const auto& one) { return one.second->driver; });
-  add("Compute units", rows, number, [](const Row& row) { return row.series->compute_units; });
-  add("Pin bandwidth", rows, rate, [](const Row& row) { return row.series->pin; });
-  add("Variants", rows, as_is, [](const Row& row) {
-    return row.work().kernel.empty() ? "" : Labels{{}, {}}.work(row.work());
+  add("Compute units", rows, number, [](const Row* row) { return row->series->compute_units; });
+  add("Pin bandwidth", rows, rate, [](const Row* row) { return row->series->pin; });
+  add("Variants", rows, as_is, [](const Row* row) {
+    return row->work().kernel.empty() ? "" : Labels{{}, {}}.work(row->work());
   });
-  add("Layout", rows, as_is, [](const Row& row) { return row.work().layout; });
-  add("Each array", rows, size, [](const Row& row) { return row.work().array; });
-  add("Workgroups", rows, number, [](const Row& row) { return row.launch.groups; });
-  add("Group sizes", rows, number, [](const Row& row) { return row.launch.group_size; });
-  add("Method", rows, as_is, [](const Row& row) { return row.work().method; });
-  add("Timer", rows, word, [](const Row& row) { return row.detail->timer; });
+  add("Layout", rows, as_is, [](const Row* row) { return row->work().layout; });
+  add("Each array", rows, size, [](const Row* row) { return row->work().array; });
+  add("Workgroups", rows, number, [](const Row* row) { return row->launch.groups; });
+  add("Group sizes", rows, number, [](const Row* row) { return row->launch.group_size; });
+  add("Method", rows, as_is, [](const Row* row) { return row->work().method; });
+  add("Timer", rows, word, [](const Row* row) { return row->detail->timer; });
   add("Measured",
       std::array{file.first_time + (file.last_time == file.first_time ? "" : " to " + file.last_time)}, as_is,
       as_is);
@@ -105,7 +107,15 @@ Section points_section(const RowList& rows) {
   std::ranges::stable_sort(measured, {}, [](const Row* row) {
     return std::tie(row->source(), row->work(), row->launch.group_size, row->launch.work_items);
   });
-  Html body = paragraph("Click a heading to sort. Low and high bound a 90% interval of the median.");
+  Html body = paragraph(
+      "Every launch that was measured. GB/s is the median of its samples, and very likely (90%) lies between "
+      "low and high. Size is the work-items in a group. Click a heading to sort.");
+  if (rows.size() <= most_rows_enclosed) {
+    std::string csv = join(sweep_header().names, ",") + "\n";
+    for (const Row* row : rows)
+      csv += join(sweep_cells(*row), ",") + "\n";
+    body += csv_link("Download all of their data, as a CSV file that clsweep reads", "points.csv", csv);
+  }
   body += point_table(
       measured, Labels{rows},
       {{"GB/s"}, {"low"}, {"high"}, {"samples"}, {"flags", Align::left}, {"note", Align::left}},
@@ -143,10 +153,12 @@ Section repeat_section(const Results& results) {
   for (const Input& file : results.files)
     if (!file.kind.empty())
       files.push_back(&file);
-  std::span<const Row> rest = results.rows;
   for (const Input* file : std::span{files}.first(std::min(files.size(), most_runs_described))) {
-    const std::span rows = rest.first(file->kind == sweep_file().command ? file->row_count : 0);
-    rest = rest.subspan(rows.size());
+    std::set<const Origin*> origins;
+    for (const auto& [stated, origin] : file->origins)
+      origins.insert(origin.get());
+    RowList rows = list_of(results.rows);
+    std::erase_if(rows, [&](const Row* row) { return !origins.contains(row->series->origin.get()); });
     Html run;
     if (file->run)
       run = markup("<pre>{}</pre>\n<p>Measured by clsweep {}.</p>\n", file->run->command_line,

@@ -6,6 +6,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
@@ -16,12 +17,12 @@ namespace clsweep {
 namespace {
 
 Results loaded(std::span<const std::filesystem::path> paths, const Studies& studies, Accepted accepted,
-               Unreadable unreadable) {
+               const Import& import, Unreadable unreadable) {
   std::vector<FileKind> kinds{sweep_file()};
   for (const Study& study : studies)
     kinds.push_back({study.file.command, study.file.telling_columns,
                      accepted == Accepted::any ? study.file.read : nullptr});
-  Results results{load(paths, kinds, unreadable)};
+  Results results{load(paths, kinds, unreadable, import)};
   std::size_t row_count = 0;
   for (const Input& file : results.files)
     row_count += file.row_count;
@@ -52,6 +53,17 @@ std::string no_rows_message(const Input& file) {
                      file.kind == sweep_file().command ? "finish its run with --resume" : "measure again");
 }
 
+// Cuts each absolute path of a shell command, quoted or not, down to its last part.
+std::string without_folders(std::string command) {
+  bool quoted = false;
+  for (std::size_t i = 1; i < command.size(); ++i) {
+    if (command[i] == '/' && std::string_view{" ='"}.find(command[i - 1]) != std::string_view::npos)
+      command.erase(i, command.rfind('/', command.find(quoted ? '\'' : ' ', i)) + 1 - i);
+    quoted = quoted != (command[i] == '\'');
+  }
+  return command;
+}
+
 std::vector<DeviceKey> devices_in(const Input& file) {
   std::vector<DeviceKey> devices = file.run ? file.run->devices : std::vector<DeviceKey>{};
   if (devices.empty())
@@ -63,8 +75,8 @@ std::vector<DeviceKey> devices_in(const Input& file) {
 }  // namespace
 
 Results read_results(std::span<const std::filesystem::path> paths, const Studies& studies, Accepted accepted,
-                     Unreadable unreadable) {
-  Results results = loaded(paths, studies, accepted, unreadable);
+                     const Import& import, Unreadable unreadable) {
+  Results results = loaded(paths, studies, accepted, import, unreadable);
   for (const Input& file : results.files) {
     if (!file.error.empty() && !is_fleet(results))
       throw InputError(file.error);
@@ -76,8 +88,59 @@ Results read_results(std::span<const std::filesystem::path> paths, const Studies
   return results;
 }
 
-Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& studies) {
-  Results results = loaded(paths, studies, Accepted::sweeps, Unreadable::set_aside);
+Import import_of(const Arguments& arguments) {
+  return read_import(arguments, sweep_header().names);
+}
+
+void hide_folders(Results& results) {
+  std::map<std::string_view, std::set<std::string_view>> paths_ending_in;
+  const auto endings = [](std::string_view path) {
+    std::vector<std::string_view> parts;
+    for (std::size_t i = path.size(); i-- > 0;)
+      if (i == 0 || path[i - 1] == '/')
+        parts.push_back(path.substr(i));
+    return parts;
+  };
+  const std::vector<std::string> paths = texts_of(results.files, [](const Input& file) { return file.name; });
+  for (const std::string& path : paths)
+    for (const std::string_view ending : endings(path))
+      paths_ending_in[ending].insert(path);
+  for (Input& file : results.files) {
+    const std::string path = file.name;
+    const auto parts = endings(path);
+    const auto own = std::ranges::find_if(
+        parts, [&](std::string_view ending) { return paths_ending_in.at(ending).size() == 1; });
+    file.name = own == parts.end() ? path : std::string{*own};
+    boost::replace_all(file.error, path, file.name);
+    for (std::string& warning : file.warnings)
+      boost::replace_all(warning, path, file.name);
+    for (const auto& [stated, origin] : file.origins)
+      if (stated.source.host.empty() && !origin->source.host.empty())
+        origin->source.host = std::filesystem::path{file.name}.replace_extension().string();
+    if (!file.run)
+      continue;
+    for (DeviceKey& key : file.run->devices)
+      if (key.host == std::filesystem::path{path}.replace_extension().string())
+        key.host = std::filesystem::path{file.name}.replace_extension().string();
+    if (std::ranges::all_of(file.origins,
+                            [](const auto& origin) { return origin.first.source.host.empty(); }))
+      file.run->command_line = without_folders(file.run->command_line);
+  }
+}
+
+std::vector<std::string> reading_warnings(const Results& results) {
+  std::vector<std::string> warnings;
+  for (const Input& file : results.files) {
+    warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
+    if (file.row_count == 0)
+      warnings.push_back(is_bare_header(file) ? no_rows_message(file) : "Left out: " + file.error);
+  }
+  return warnings;
+}
+
+Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& studies,
+                   const Import& import) {
+  Results results = loaded(paths, studies, Accepted::sweeps, import, Unreadable::set_aside);
   std::map<DeviceKey, std::string> first_files;
   for (Input& file : results.files) {
     if (is_bare_header(file) && file.completion == Completion::finished)

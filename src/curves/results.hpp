@@ -19,10 +19,20 @@ enum class Accepted { sweeps, any };
 // Prints the files' warnings. It is an InputError if no file has a row, or an unreadable one is not among
 // those of a fleet.
 Results read_results(std::span<const std::filesystem::path> paths, const Studies& studies, Accepted accepted,
-                     Unreadable unreadable = Unreadable::refuse);
+                     const Import& import = {}, Unreadable unreadable = Unreadable::refuse);
+
+// What the options of import_options() say.
+Import import_of(const Arguments& arguments);
 
 // For `fleet`, to which a file with no rows is a finding, and which has to name every device.
-Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& studies);
+Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& studies,
+                   const Import& import);
+
+// For a page that is sent to others: each file goes by as little of its path as tells it apart.
+void hide_folders(Results& results);
+
+// The warnings that reading the files gave.
+std::vector<std::string> reading_warnings(const Results& results);
 
 // The error of each file that was left out.
 std::vector<std::string> unreadable_in(const Results& results);

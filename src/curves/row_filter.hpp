@@ -1,20 +1,21 @@
 #pragma once
-// The options of `plot` that choose what to draw.
+// The options that choose, order and name what `plot`, `analyze` and `report` show.
 
-#include <vector>
+#include <set>
 
-#include "base/command.hpp"
-#include "point/row.hpp"
+#include "curves/results.hpp"
 
 namespace clsweep {
 
 Options filter_options();
 
-// True if --device is absent, or names the device by a part of its name, or by its host or id.
-bool device_wanted(const Arguments& arguments, const DeviceKey& device);
+struct Selection {
+  std::set<DeviceKey> devices;  // Those that --device admits, as they are now called.
+  std::string left_out;         // A sentence, which has been printed too; empty if nothing is.
+};
 
-// Removes the rows that a filter excludes. A filter that leaves none is an InputError that lists what there
-// is.
-void filter_rows(const Arguments& arguments, std::vector<Row>& rows);
+// Removes the rows and files that a filter excludes. A filter that leaves none is an InputError that lists
+// what there is.
+Selection apply_filters(const Arguments& arguments, Results& results);
 
 }  // namespace clsweep

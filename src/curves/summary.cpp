@@ -12,6 +12,9 @@
 namespace clsweep {
 namespace {
 
+constexpr auto verdict_words =
+    std::to_array<std::string_view>({"saturated", "still rising", "falls after peak"});
+
 struct ShownCurve {
   std::string label;
   const Series& series;
@@ -43,6 +46,7 @@ std::vector<Heading> summary_headings(Share threshold) {
           {"share\nof pin"},
           {"fewest work-items\nfor " + share + " of peak"},
           {"fewest workgroups\nfor " + share + " of peak"},
+          {"their\nsize"},
           {"verdict", Align::left}};
 }
 
@@ -65,10 +69,10 @@ std::string range_cell(const KneeRange& range, std::optional<std::uint64_t> (*co
 std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
   const Saturation& found = curve.series.found;
   std::string groups;
+  std::string size;
   if (const auto& point = found.knee.fewest_groups) {
-    const auto& size = point->launch.group_size;
-    groups =
-        with_commas(point->launch.groups.value().value) + (size ? fmt::format(" of {}", size->value) : "");
+    groups = with_commas(point->launch.groups.value().value);
+    size = found.knee_range ? "" : group_text(point->launch);
   }
   std::string work_items = with_commas(found.knee.fewest_work_items.launch.work_items.value);
   if (const auto& range = found.knee_range) {
@@ -79,19 +83,21 @@ std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
       return need.fewest_groups ? std::optional{need.fewest_groups->launch.groups->value} : std::nullopt;
     });
   }
-  std::vector<std::string_view> verdict{found.verdict     ? name(*found.verdict)
+  std::vector<std::string_view> verdict{found.verdict
+                                            ? verdict_words.at(static_cast<std::size_t>(*found.verdict))
                                         : found.has_shape ? "too noisy to tell"
                                                           : "too few points"};
   if (limit == Limit::residency && found.verdict == Verdict::saturated)
     verdict.front() = "full of work-items";
   for (const Flag flag : {Flag::cached, Flag::above_pin})
     if (found.peak.flags.has(flag))
-      verdict.push_back(name(flag));
+      verdict.emplace_back(flag == Flag::cached ? "cached" : "above pin");
   return {curve.label,
           gbps_text(found.peak.bandwidth),
           found.pin_share && !found.peak.flags.has(Flag::cached) ? percent_text(*found.pin_share) : "",
           work_items,
           groups,
+          size,
           join(verdict, ", ")};
 }
 
@@ -127,11 +133,12 @@ std::string highlight_sentence(const Highlights& best, Share threshold, const La
   const auto& groups = leanest.point.launch.groups;
   const std::string per_unit =
       per_unit_text(groups ? std::optional{groups->real()} : std::nullopt, series.compute_units);
-  return fmt::format("{} {} of that takes {}{}{}.", text,
-                     percent_text(Share{leanest.point.bandwidth / fastest.point.bandwidth}),
+  return fmt::format("{} With {}{}, {} gives {} GB/s, {} of that peak.", text,
                      launch_text(leanest.point.launch),
                      per_unit.empty() ? "" : fmt::format(" ({} per compute unit)", per_unit),
-                     leanest.series == fastest.series ? "" : ", as " + labels.work(leanest.series->work));
+                     leanest.series == fastest.series ? "it" : labels.work(leanest.series->work),
+                     gbps_text(leanest.point.bandwidth),
+                     percent_text(Share{leanest.point.bandwidth / fastest.point.bandwidth}));
 }
 
 std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves) {
@@ -201,18 +208,24 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
   const Labels labels{device.rows};
   const SeriesSpan all = device.series;
   DeviceSummary summary{.device = device,
+                        .name = devices.device(device.source()),
                         .title = summary_title(devices.device(device.source()), device.rows),
                         .table = {.headings = summary_headings(threshold)},
                         .cautions = cautions_about(device.rows, labels)};
   std::vector<ShownCurve> curves;
-  for (const Highlights& best : device.families) {
+  for (const Highlights& best : device.swept)
     summary.findings.push_back(highlight_sentence(best, threshold, labels));
+  for (const Highlights& best : device.families) {
+    if (best.from_search)
+      summary.tuned.push_back(highlight_sentence(best, threshold, labels));
     for (const Series& series : best.family) {
       if (series.kind == SeriesKind::trail)
         continue;
       summary.series.push_back(series);
-      if (is_only_a_size(device, series))
+      if (is_only_a_size(device, series)) {
+        summary.steps.rows.push_back(summary_row({labels.work(series.work), series}, Limit::unknown));
         continue;
+      }
       curves.push_back({labels.work(series.work), series});
       summary.table.rows.push_back(summary_row(curves.back(), device.explanation_of(series).limit));
     }
@@ -228,8 +241,8 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
   if (all.empty())
     summary.findings.emplace_back("No point gave a bandwidth.");
   if (all.size() > summary.series.size())
-    summary.findings.push_back(fmt::format("The search tried {}; 'clsweep analyze --json' lists them.",
-                                           counted(all.size() - summary.series.size(), "variant")));
+    summary.tuned.push_back(fmt::format("The search tried {}; 'clsweep analyze --json' lists them.",
+                                        counted(all.size() - summary.series.size(), "variant")));
   return summary;
 }
 
@@ -244,7 +257,7 @@ std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold) 
       range_text(count(doubt.from), doubt.to ? std::optional{count(*doubt.to)} : std::nullopt);
   if (range.empty())
     return fmt::format("The data cannot tell how few {} reach {} of the peak", unit, percent_text(threshold));
-  return fmt::format("{} of the peak takes {} {}", percent_text(threshold), range,
+  return fmt::format("Reaching {} of the peak takes {} {}", percent_text(threshold), range,
                      range == "1" ? unit.substr(0, unit.size() - 1) : unit);
 }
 
@@ -265,6 +278,8 @@ std::string summary_text(const DeviceSummary& summary) {
     if (!table.rows.empty())
       text += table_text(table) + "\n";
   for (const std::string& finding : summary.findings)
+    text += wrapped(finding, "- ");
+  for (const std::string& finding : summary.tuned)
     text += wrapped(finding, "- ");
   return text + warnings_text(summary.cautions);
 }

@@ -20,10 +20,13 @@ std::string sweep_summary(const Findings& findings);
 // The parts, for one device.
 struct DeviceSummary {
   const DeviceFindings& device;
+  std::string name;
   std::string title;
   std::vector<Series> series;  // Those in the table: of a search by `tune`, only the best.
   Table table;
+  Table steps;  // The same of the series that are only steps of a curve over array sizes.
   std::vector<std::string> findings;  // What the curves say; the most important first.
+  std::vector<std::string> tuned;     // What searches found.
   std::vector<std::string> cautions;  // Rows that are not ok, and what the flags mean.
 };
 
@@ -46,10 +49,6 @@ Table sizes_table(SeriesSpan of_one_device);
 // The point below each knee, the cliffs, whether equal work-items give equal bandwidth, and Little's law.
 std::vector<std::string> shape_sentences(SeriesSpan of_one_device);
 
-// What each series needs for 50%, 90% and 95% of its own peak, in total and per compute unit.
-Table needs_table(SeriesSpan series);
-// Which device is faster at equal workgroups and at equal work-items, and where they cross.
-std::vector<std::string> pair_sentences(SeriesSpan series);
 Table target_table(SeriesSpan series, Gbps target);
 
 // All that `analyze` prints.

@@ -38,19 +38,27 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
     }
   }
   std::string note;
-  if (view <= SweepView::saturation && std::ranges::any_of(series, [](const Series& one) {
+  if ((view <= SweepView::saturation || view == SweepView::devices) &&
+      std::ranges::any_of(series, [](const Series& one) {
         return one.found.has_shape && (one.found.knee_range || !one.found.verdict);
       }))
     note += " Where the figures scatter too much to place a knee, none is marked.";
+  if (view != SweepView::heatmap && view != SweepView::saturation && view != SweepView::devices &&
+      std::ranges::any_of(series, [](const Series& one) { return one.pin.has_value(); }))
+    note += " The pin bandwidth is the most that the memory's wiring can carry.";
   if (doubtful)
     note +=
         fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
                     view == SweepView::heatmap ? "Grey cells" : "Hollow points");
+  if ((view == SweepView::devices || view == SweepView::saturation) &&
+      devices_of(series).size() > most_banded_devices)
+    intervals = false;
   if (intervals && view != SweepView::heatmap)
     note += fmt::format(" {} are 90% intervals of the median, often too narrow to see.",
                         view == SweepView::search ? "Bars" : "Bands");
-  if (arrays.size() == 1 && *arrays.begin())
-    note += fmt::format(" Arrays of {}.", describe(**arrays.begin()));
+  if (view != SweepView::size && *arrays.begin())
+    note += fmt::format(" Arrays of {}{}.", describe(**arrays.begin()),
+                        arrays.size() == 1 ? "" : " to " + describe(**arrays.rbegin()));
   return note;
 }
 
@@ -90,6 +98,18 @@ Sample bandwidth_sample(double x, const Measured& point, const std::string& seri
 
 Axis work_items_axis() {
   return {"Work-items (threads)", Scale::log2, Notation::count};
+}
+
+Axis workgroups_axis() {
+  return {"Workgroups", Scale::log2, Notation::count};
+}
+
+Axis share_axis() {
+  return {"Share of peak bandwidth", Scale::linear, Notation::percent, 0.0};
+}
+
+Rule threshold_rule(Share threshold) {
+  return {Orientation::horizontal, threshold.value, percent_text(threshold) + " of peak"};
 }
 
 Axis bandwidth_axis(Scale scale) {
@@ -145,10 +165,27 @@ bool within_limits(SweepView view, SeriesSpan series) {
   return drawn.size() <= most_figure_series && points <= most_figure_points;
 }
 
-Figure sweep_figure(SweepView view, SeriesSpan series, Scale bandwidth_scale) {
+bool are_far_apart(SeriesSpan series) {
+  constexpr double most_on_one_scale = 10;
+  std::map<DeviceKey, Gbps> best;
+  for (const Series& one : series)
+    best[one.source] = std::max(best[one.source], one.found.peak.bandwidth);
+  const auto [low, high] =
+      std::ranges::minmax_element(best, {}, [](const auto& entry) { return entry.second; });
+  return high->second / low->second > most_on_one_scale;
+}
+
+Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& options) {
   constexpr std::array views{groups_view,     threads_view, heatmap_view,
                              saturation_view, size_view,    search_view};
-  Figure figure = views.at(static_cast<std::size_t>(view))(series, bandwidth_scale);
+  const Scale scale = options.bandwidth_scale.value_or(are_far_apart(series) ? Scale::log10 : Scale::linear);
+  Figure figure;
+  if (view == SweepView::devices)
+    figure = devices_view(series, {scale, options.abscissa, options.extent}, Ordinate::bandwidth);
+  else if (view == SweepView::saturation && devices_of(series).size() > 1)
+    figure = devices_view(series, {scale, LaunchCount::work_items, options.extent}, Ordinate::share_of_peak);
+  else
+    figure = views.at(static_cast<std::size_t>(view))(series, scale);
   figure.note += measurement_note(view, series);
   return figure;
 }

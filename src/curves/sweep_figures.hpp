@@ -6,15 +6,16 @@
 #include <string_view>
 #include <vector>
 
-#include "curves/series.hpp"
+#include "curves/contrast.hpp"
 #include "render/figure.hpp"
 #include "render/terminal_chart.hpp"
 
 namespace clsweep {
 
-enum class SweepView { groups, threads, heatmap, saturation, size, search };
+enum class SweepView { groups, threads, heatmap, saturation, size, search, devices };
 constexpr auto names_of(SweepView) {
-  return std::to_array<std::string_view>({"groups", "threads", "heatmap", "saturation", "size", "search"});
+  return std::to_array<std::string_view>(
+      {"groups", "threads", "heatmap", "saturation", "size", "search", "devices"});
 }
 
 // What one figure can hold and still be read.
@@ -34,10 +35,20 @@ std::vector<Series> searched_series(SeriesSpan series);
 
 bool within_limits(SweepView view, SeriesSpan series);
 
-// `series` is not empty, and suited to the view.
-Figure sweep_figure(SweepView view, SeriesSpan series, Scale bandwidth_scale = Scale::linear);
+enum class Extent { rise, whole };
 
-// The best bandwidth at each count of work-items, in characters. The series are of one device.
+struct ViewOptions {
+  std::optional<Scale> bandwidth_scale;  // By default linear, unless that would flatten a device's curves.
+  // For devices on one pair of axes. Workgroups give way to work-items if some series does not vary them.
+  LaunchCount abscissa = LaunchCount::workgroups;
+  Extent extent = Extent::rise;
+};
+
+// `series` is not empty, and suited to the view.
+Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& options = {});
+
+// The best bandwidth at each count of work-items, in characters. The series are of one device. Noisy ones
+// would be a cloud, and are only named.
 std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colouring);
 
 }  // namespace clsweep

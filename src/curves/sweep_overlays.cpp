@@ -22,31 +22,6 @@ class FirstSeen {
   std::map<Key, std::size_t> numbers_;
 };
 
-// A launch just past a cliff is the only one at its count, and would tear a spike into a curve of the best.
-Curve envelope_curve(const Series& series, const Saturation& saturation, const std::string& label,
-                     const Style& style) {
-  std::set<Launch> left_out;
-  for (const Cliff& cliff : saturation.cliffs)
-    left_out.insert(cliff.after.launch);
-  left_out.erase(saturation.knee.fewest_work_items.launch);
-  Curve curve{label, {}, style};
-  if (is_not_memory(saturation.peak.flags))
-    curve.name += " (not memory bandwidth)";
-  for (const Measured& point : best_by_work_items(series.points))
-    if (!left_out.contains(point.launch))
-      curve.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, label));
-  return curve;
-}
-
-void scale_to_peak(Curve& curve, Gbps peak) {
-  for (Sample& sample : curve.samples) {
-    sample.y /= peak.value;
-    if (sample.band)
-      sample.band = Range{sample.band->low / peak.value, sample.band->high / peak.value};
-    sample.detail = fmt::format("{} of peak, {}", percent_text(Share{sample.y}), sample.detail);
-  }
-}
-
 // The panel of this title and subtitle, which is added if the figure has none yet.
 Chart& chart_titled(Figure& figure, const std::string& title, const std::string& subtitle,
                     const Chart& empty) {
@@ -58,20 +33,13 @@ Chart& chart_titled(Figure& figure, const std::string& title, const std::string&
   return std::get<Chart>(figure.panels.back().content);
 }
 
-void arrange_overlay(Figure& figure) {
-  const std::size_t panels = figure.panels.size();
-  figure.shared = SharedAxes::both;
-  figure.width = panels == 1 ? PanelWidth::page : PanelWidth::column;
-  figure.columns = panels == 3 || panels > 4 ? 3 : 2;
-}
-
 void shade_cached_sizes(Chart& chart) {
   double largest = 0;
   for (const Curve& curve : chart.curves)
     for (const Sample& sample : curve.samples)
       largest = sample.doubtful ? std::max(largest, sample.x) : largest;
   if (largest > 0)
-    chart.rules.push_back({Orientation::vertical, largest * 1.15, "hollow: not\nfrom memory", true});
+    chart.rules.push_back({Orientation::vertical, largest * 1.15, "hollow points:\nnot from memory", true});
 }
 
 void add_winner_marks(Chart& chart, const Series& series) {
@@ -90,48 +58,58 @@ void add_winner_marks(Chart& chart, const Series& series) {
 
 }  // namespace
 
+Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::string& label,
+                     const Style& style) {
+  Curve curve{label, {}, style};
+  if (is_not_memory(series.found.peak.flags))
+    curve.name += " (not memory bandwidth)";
+  for (const Measured& point : envelope_of(series, abscissa))
+    curve.samples.push_back(bandwidth_sample(static_cast<double>(count_of(point, abscissa)), point, label));
+  return curve;
+}
+
+void scale_to_peak(Curve& curve, Gbps peak) {
+  for (Sample& sample : curve.samples) {
+    sample.y /= peak.value;
+    if (sample.band)
+      sample.band = Range{sample.band->low / peak.value, sample.band->high / peak.value};
+    sample.detail = fmt::format("{} of peak, {}", percent_text(Share{sample.y}), sample.detail);
+  }
+}
+
+void arrange_overlay(Figure& figure) {
+  const std::size_t panels = figure.panels.size();
+  figure.shared = SharedAxes::both;
+  figure.width = panels == 1 ? PanelWidth::page : PanelWidth::column;
+  figure.columns = panels == 3 || panels > 4 ? 3 : 2;
+}
+
 Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
-  const Share threshold = series.front().found.threshold;
   const Labels labels{series};
   const bool by_kernel = series.size() > 6;
-  const Chart empty{work_items_axis(),
-                    {"Share of peak bandwidth", Scale::linear, Notation::percent, 0.0},
-                    {},
-                    {{Orientation::horizontal, threshold.value, percent_text(threshold) + " of peak"}},
-                    {}};
+  const Chart empty{
+      work_items_axis(), share_axis(), {}, {threshold_rule(series.front().found.threshold)}, {}};
   Figure figure{.title = "How few threads saturate the memory",
                 .note =
                     "Each curve is the best launch at each count, cliffs aside, as a share of its own peak. "
                     "Rings mark the knees. K is 1024."};
-  FirstSeen<DeviceKey> device_number;
-  std::map<DeviceKey, FirstSeen<std::string>> work_number;
+  FirstSeen<std::string> work_number;
   for (const Series& one : series) {
     const std::string work = by_kernel ? labels.variant(one.work) : labels.work(one.work);
+    const Style style = category_style(work_number(work));
     const std::string device = labels.device(one.source);
-    const std::size_t nth_work = work_number[one.source](work);
-    // With several devices, colour and marker tell the device, and dashes the work.
-    Style style = category_style(labels.several_devices() ? device_number(one.source) : nth_work);
-    if (labels.several_devices()) {
-      style.line = std::array{Line::solid, Line::dashed, Line::dash_dot}.at(nth_work % 3);
-      style.marker = category_style(device_number(one.source) + nth_work / 3).marker;
-    }
-    const std::string label = !labels.several_devices() ? work
-                              : work.empty()            ? device
-                                                        : fmt::format("{}: {}", device, work);
-    const std::string only_device = labels.several_devices() ? "" : device;
-    Chart& chart = by_kernel ? chart_titled(figure, one.work.kernel, only_device, empty)
-                             : chart_titled(figure, only_device, "", empty);
-
+    Chart& chart = by_kernel ? chart_titled(figure, one.work.kernel, device, empty)
+                             : chart_titled(figure, device, "", empty);
     const Saturation& saturation = one.found;
-    chart.curves.push_back(envelope_curve(one, saturation, label, style));
+    chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, work, style));
     scale_to_peak(chart.curves.back(), saturation.peak.bandwidth);
     if (!has_knee(saturation))
       continue;
     const Measured& knee = saturation.knee.fewest_work_items;
-    const bool rising = saturation.verdict == Verdict::still_rising;
-    const std::string count = by_kernel ? "" : with_commas(knee.launch.work_items.value);
+    const std::string count = with_commas(knee.launch.work_items.value);
     chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth / saturation.peak.bandwidth,
-                           rising ? count + "\nstill rising" : count, style.colour});
+                           saturation.verdict == Verdict::still_rising ? count + "\nstill rising" : count,
+                           style.colour});
   }
   arrange_overlay(figure);
   return figure;
@@ -201,18 +179,25 @@ std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colourin
   const Labels labels{series};
   Chart chart{work_items_axis(), bandwidth_axis(Scale::linear), {}, pin_rules(series.front()), {}};
   bool doubtful = false;
+  std::vector<std::string> noisy;
   for (const Series& one : series.first(std::min(series.size(), most_curves))) {
     const Saturation& saturation = one.found;
-    chart.curves.push_back(envelope_curve(one, saturation, labels.work(one.work), {}));
+    if (!saturation.noise.is_slight()) {
+      noisy.push_back(labels.work(one.work));
+      continue;
+    }
+    chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, labels.work(one.work), {}));
     doubtful = doubtful || std::ranges::any_of(chart.curves.back().samples, &Sample::doubtful);
     if (const Measured& knee = saturation.knee.fewest_work_items; has_knee(saturation))
       chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth.value, ""});
   }
-  std::string text = terminal_chart(chart, columns, colouring);
+  std::string text = chart.curves.empty() ? "" : terminal_chart(chart, columns, colouring);
   if (!chart.marks.empty())
     text += fmt::format("  @ first to reach {} of its peak\n", percent_text(series.front().found.threshold));
   if (doubtful)
     text += "  ? not memory bandwidth\n";
+  if (!noisy.empty())
+    text += wrapped(fmt::format("Too noisy to draw in characters: {}. See the report.", listed(noisy)));
   if (series.size() > most_curves)
     text += fmt::format("  and {} more in the report\n", series.size() - most_curves);
   return text;

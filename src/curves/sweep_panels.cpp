@@ -36,8 +36,7 @@ std::map<GroupSize, Style> group_size_styles(SeriesSpan series) {
 }
 
 double abscissa_of(const Measured& point, LaunchCount abscissa) {
-  return abscissa == LaunchCount::workgroups ? point.launch.groups.value_or(Workgroups{}).real()
-                                             : point.launch.work_items.real();
+  return static_cast<double>(count_of(point, abscissa));
 }
 
 std::vector<Curve> curves_by_size(const Series& series, LaunchCount abscissa,
@@ -107,7 +106,7 @@ Figure figure_by_series(const std::string& title, SeriesSpan series, const Draw&
   for (const auto& entry : order) {
     const Series& one = *entry.second;
     const Saturation& saturation = one.found;
-    const std::string work = labels.work(one.work);
+    const std::string work = Labels{series_of(series, one.source)}.work(one.work);
     figure.panels.push_back({several ? labels.device(one.source) : work,
                              series_subtitle(several ? work : "", saturation), draw(one, saturation)});
   }
@@ -119,9 +118,7 @@ Categories heatmap_categories(const std::string& label, std::map<Count, std::siz
   Categories categories{label, {}};
   for (auto& [count, index] : index_of) {
     index = categories.names.size();
-    const bool shortened = count.value > 99'999 && std::has_single_bit(count.value);
-    categories.names.push_back(shortened ? tick_text(count.real(), Notation::count)
-                                         : std::to_string(count.value));
+    categories.names.push_back(tick_text(count.real(), Notation::count));
   }
   return categories;
 }
@@ -155,7 +152,7 @@ Figure groups_view(SeriesSpan series, Scale bandwidth_scale) {
   const auto styles = group_size_styles(series);
   Figure figure = figure_by_series(
       "Bandwidth by workgroup count", series, [&](const Series& one, const Saturation& saturation) {
-        Chart chart{{"Workgroups", Scale::log2, Notation::count},
+        Chart chart{workgroups_axis(),
                     bandwidth_axis(bandwidth_scale),
                     curves_by_size(one, LaunchCount::workgroups, styles),
                     pin_rules(one),
@@ -208,12 +205,16 @@ Figure heatmap_view(SeriesSpan series, Scale /*of colours*/) {
   for (const Series& one : series)
     for (const Measured& point : one.points)
       top = is_not_memory(point.flags) ? top : std::max(top, point.bandwidth);
-  Figure figure = figure_by_series(
-      "Bandwidth by workgroup count and size", series,
-      [&](const Series& one, const Saturation& saturation) { return series_heatmap(one, saturation, top); });
+  const bool own_scales = are_far_apart(series);
+  Figure figure = figure_by_series("Bandwidth by workgroup count and size", series,
+                                   [&](const Series& one, const Saturation& saturation) {
+                                     return series_heatmap(one, saturation, own_scales ? Gbps{} : top);
+                                   });
   figure.note = fmt::format(
-      "A dot marks a launch that reaches {} of its panel's peak. Blank cells have no measurement.",
-      percent_text(series.front().found.threshold));
+      "A dot marks a launch that reaches {} of its panel's peak. Blank cells have no measurement. K is "
+      "1024.{}",
+      percent_text(series.front().found.threshold),
+      own_scales ? " Each panel has its own scale of colours." : "");
   return figure;
 }
 

@@ -67,13 +67,9 @@ Sample footprint_sample(const MemoryRow& row, Estimate<double> value, std::strin
 }
 
 // The ring sits on the measured point in the middle of the plateau.
-Mark level_mark(const MemoryCurve& curve, const Level& level) {
+const MemoryRow& middle_of(const MemoryCurve& curve, const Level& level) {
   const auto first = std::ranges::find(curve.rows, level.first, &MemoryRow::footprint);
-  const MemoryRow& middle =
-      first[(std::ranges::find(curve.rows, level.last, &MemoryRow::footprint) - first) / 2];
-  return {.x = middle.footprint.real(),
-          .y = middle.latency->median.count(),
-          .label = fmt::format("{}\n{}", level.name, describe(Seconds{level.latency}))};
+  return first[(std::ranges::find(curve.rows, level.last, &MemoryRow::footprint) - first) / 2];
 }
 
 // A sweep of the same card if there is a curve of it, else of the same model.
@@ -148,9 +144,29 @@ Figure memory_figure(std::span<const MemoryCurve> curves) {
       any_noisy = any_noisy || row.flags.has(Flag::noisy);
     }
   }
-  if (alone)
-    for (const Level& level : curves.front().levels)
-      latency.marks.push_back(level_mark(curves.front(), level));
+  // The figures of several devices would bury the curves, so then the first one's levels only get their
+  // names.
+  for (const Level& level : curves.front().levels) {
+    const MemoryRow& middle = middle_of(curves.front(), level);
+    const auto mark = [&](const MemoryRow& row, double height, const std::string& figure) {
+      return Mark{row.footprint.real(), height,
+                  alone ? fmt::format("{}\n{}", level.name, figure) : level.name,
+                  alone ? ink : category_style(0).colour};
+    };
+    latency.marks.push_back(mark(middle, middle.latency->median.count(), describe(Seconds{level.latency})));
+    if (!middle.bandwidth || !level.bandwidth || level.kind == LevelKind::far_cache)
+      continue;
+    // Bandwidth may slope within a level, so its ring goes where the curve has the figure that it names.
+    const MemoryRow* closest = &middle;
+    const auto off = [&](const MemoryRow& row) {
+      return std::abs(row.bandwidth->median / *level.bandwidth - 1);
+    };
+    for (const MemoryRow& row : curves.front().rows)
+      if (row.bandwidth && row.footprint >= level.first && row.footprint <= level.last &&
+          off(row) + 0.01 < off(*closest))
+        closest = &row;
+    bandwidth.marks.push_back(mark(*closest, closest->bandwidth->median.value, gbps_text(*level.bandwidth)));
+  }
 
   Figure figure{.title = alone ? "Memory hierarchy of " + curves.front().source.device : "Memory hierarchies",
                 .panels = {{"Latency", "One work-item, following a random chain", latency}},

@@ -119,7 +119,10 @@ void check_result(SweepRecord& record, CsvTable& table) {
 void read_sweep(CsvTable& table, Input& input) {
   const auto has = [&](std::string_view name) { return table.has(table.column(name)); };
   if (!has("work_items") && !(has("workgroups") && has("workgroup_size")))
-    table.fail("the header has neither work_items nor both workgroups and workgroup_size; add them");
+    table.fail(
+        fmt::format("the header has neither work_items nor both workgroups and workgroup_size; {}. Name them "
+                    "with --columns, or give a constant with --set",
+                    table.columns_found()));
   auto& rows = input.content.emplace<std::vector<Row>>();
   rows.reserve(table.most_rows());
   std::map<SeriesFacts, std::shared_ptr<const SeriesFacts>> known;

@@ -19,7 +19,11 @@ class Occupancy {
   explicit Occupancy(const Box& plot) : plot_(plot) {}
 
   void add_line(Spot from, Spot to) {
-    along(from, to, [&](Spot spot) { squares_.insert(square_of(spot)); });
+    // An axis that is cut off can leave an end far away.
+    const auto near = [reach = plot_.grown(plot_.width())](Spot spot) {
+      return Spot{std::clamp(spot.x, reach.left, reach.right), std::clamp(spot.y, reach.top, reach.bottom)};
+    };
+    along(near(from), near(to), [&](Spot spot) { squares_.insert(square_of(spot)); });
   }
   void add_label(const Box& box) { labels_.push_back(box); }
 
@@ -152,7 +156,7 @@ void place_label(PanelLayout& layout, Occupancy& drawn, const LabelText& text,
     return;
   drawn.add_label(best->box);
   if (best->leader) {
-    layout.strokes.push_back(*best->leader);
+    layout.strokes.push_back({best->leader->from, best->leader->to, colour});
     drawn.add_line(best->leader->from, best->leader->to);
   }
   const Box& box = best->box;
@@ -187,10 +191,10 @@ void annotate(PanelLayout& layout, const Chart& chart) {
   std::vector<std::pair<const Rule*, Stroke>> rules;
   for (const Rule& rule : chart.rules) {
     const bool level = rule.orientation == Orientation::horizontal;
-    if (!can_show(level ? chart.y : chart.x, rule.at))
+    if (!is_within(level ? chart.y : chart.x, rule.at))
       continue;
     const Spot spot = level ? layout.spot_of(layout.x.min, rule.at) : layout.spot_of(rule.at, layout.y.max);
-    const Stroke stroke{spot, level ? Spot{plot.right, spot.y} : Spot{spot.x, plot.bottom}, faint_ink,
+    const Stroke stroke{spot, level ? Spot{plot.right, spot.y} : Spot{spot.x, plot.bottom}, rule.colour,
                         Line::dashed};
     if (rule.shades_before)
       layout.patches.push_back({{plot.left, plot.top, spot.x, plot.bottom}, {0xF1F1F1}, ""});
@@ -200,16 +204,24 @@ void annotate(PanelLayout& layout, const Chart& chart) {
   }
   std::vector<std::pair<const Mark*, Spot>> marks;
   for (const Mark& mark : chart.marks) {
-    if (!can_show(chart.x, mark.x) || !can_show(chart.y, mark.y))
+    if (!is_within(chart.x, mark.x) || !is_within(chart.y, mark.y))
       continue;
     const Spot spot = layout.spot_of(mark.x, mark.y);
-    layout.symbols.push_back({spot, mark.colour, ring_radius, true});
+    // Rings on one spot go round each other.
+    const auto beneath = std::ranges::count_if(marks, [&](const auto& other) {
+      return std::hypot(other.second.x - spot.x, other.second.y - spot.y) < 2;
+    });
+    const double radius = ring_radius + 2 * std::min(static_cast<double>(beneath), 2.0);
+    layout.symbols.push_back({spot, mark.colour, radius, true});
     drawn.add_label(Box{spot.x, spot.y, spot.x, spot.y}.grown(ring_radius - 1));
     marks.emplace_back(&mark, spot);
   }
   for (const auto& [rule, stroke] : rules) {
     const LabelText text = label_text(rule->label, plot);
-    place_label(layout, drawn, text, places_by_rule(stroke, rule->orientation, text), faint_ink);
+    std::vector<LabelPlace> places = places_by_rule(stroke, rule->orientation, text);
+    if (rule->shades_before)  // The label names the shade.
+      std::erase_if(places, [](const LabelPlace& place) { return place.anchor != Anchor::end; });
+    place_label(layout, drawn, text, places, as_ink(rule->colour));
   }
   for (const auto& [mark, spot] : marks) {
     const LabelText text = label_text(mark->label, plot);
@@ -217,8 +229,8 @@ void annotate(PanelLayout& layout, const Chart& chart) {
     // A label beside another ring would be taken for that one's.
     for (const auto& other : marks)
       for (LabelPlace& place : places)
-        place.cost += other.first != mark && place.box.grown(16).holds(other.second) ? 4 : 0;
-    place_label(layout, drawn, text, places, ink);
+        place.cost += other.first != mark && place.box.grown(16).holds(other.second) ? 8 : 0;
+    place_label(layout, drawn, text, places, as_ink(mark->colour));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "render/typography.hpp"
 
@@ -46,7 +47,7 @@ bool ticks_clear(const FittedAxis& axis, const Tick& first, const Tick& second, 
 std::vector<double> tick_values(const FittedAxis& axis, int sparseness) {
   std::vector<double> values;
   const auto add = [&](double value) {
-    if (axis.share_at(value) > -1e-9 && axis.share_at(value) < 1 + 1e-9)
+    if (axis.holds(value))
       values.push_back(value);
   };
   if (axis.scale == Scale::linear) {
@@ -73,11 +74,21 @@ std::vector<double> tick_values(const FittedAxis& axis, int sparseness) {
   return values;
 }
 
+// The next logarithm of a power of ten, or of twice or five times one, in the direction of `sign`.
+double round_level(double from, bool by_decades, double sign) {
+  const double decade = std::floor(from / std::numbers::ln10) * std::numbers::ln10;
+  double nearest = decade + (sign > 0 ? std::numbers::ln10 : 0);
+  for (const double level : {decade + std::log(2), decade + std::log(5)})
+    if (!by_decades && sign * level >= sign * from && sign * level < sign * nearest)
+      nearest = level;
+  return nearest;
+}
+
 // The ends in stretched units, with a margin that keeps markers off the frame.
 Range axis_ends(const Axis& axis, const std::vector<double>& values, Orientation orientation) {
   std::optional<Range> seen;
   const auto include = [&](double value) {
-    if (!can_show(axis, value))
+    if (!is_within(axis, value))
       return;
     const double at = stretched(axis.scale, value);
     seen = seen ? Range{std::min(seen->low, at), std::max(seen->high, at)} : Range{at, at};
@@ -95,6 +106,14 @@ Range axis_ends(const Axis& axis, const std::vector<double>& values, Orientation
   // The top has room for the label of a rule.
   ends.low -= axis.min ? 0 : span * 0.04;
   ends.high += axis.max ? 0 : span * (orientation == Orientation::vertical ? 0.1 : 0.04);
+  // Between the ticks of a log scale a level is hard to read, and beyond the last one it cannot be.
+  if (axis.scale == Scale::log10 && orientation == Orientation::vertical && span > std::log(2)) {
+    const bool by_decades = span > std::log(150);
+    if (!axis.min)
+      ends.low = round_level(seen->low - span * 0.01, by_decades, -1);
+    if (!axis.max)
+      ends.high = std::max(ends.high, round_level(seen->high, by_decades, 1));
+  }
   return ends;
 }
 
@@ -112,6 +131,10 @@ bool can_show(const Axis& axis, double value) {
   // The limits keep ends and steps finite, and admit neither NaN nor infinity.
   constexpr double extreme = 1e30;
   return value < extreme && value > (axis.scale == Scale::linear ? -extreme : 1 / extreme);
+}
+
+bool is_within(const Axis& axis, double value) {
+  return can_show(axis, value) && value >= axis.min.value_or(value) && value <= axis.max.value_or(value);
 }
 
 FittedAxis fit_axis(const Axis& axis, const std::vector<double>& values, Orientation orientation,

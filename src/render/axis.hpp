@@ -1,6 +1,7 @@
 #pragma once
 // Where an axis ends, and which values it names.
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,12 @@ struct FittedAxis {
   // 0 at `min` and 1 at `max`, and its inverse.
   [[nodiscard]] double share_at(double value) const;
   [[nodiscard]] double value_at(double share) const;
+  [[nodiscard]] bool holds(double value) const { return std::abs(share_at(value) - 0.5) < 0.5 + 1e-9; }
 };
 
 bool can_show(const Axis& axis, double value);
+// Between the ends that the axis states.
+bool is_within(const Axis& axis, double value);
 
 // Holds the values, with as many ticks as fit without touching on an axis `length` pixels long.
 FittedAxis fit_axis(const Axis& axis, const std::vector<double>& values, Orientation orientation,

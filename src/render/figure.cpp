@@ -37,6 +37,15 @@ Colour ramp(double position) {
   return mixed;
 }
 
+Colour as_ink(Colour colour) {
+  if (legible_on(colour) == paper)
+    return colour;
+  Colour darker;
+  for (const unsigned shift : {0U, 8U, 16U})
+    darker.rgb |= static_cast<std::uint32_t>(channel_of(colour, shift) * 0.7) << shift;
+  return darker;
+}
+
 Colour legible_on(Colour background) {
   const double luma = 0.299 * channel_of(background, 16) + 0.587 * channel_of(background, 8) +
                       0.114 * channel_of(background, 0);
@@ -63,6 +72,11 @@ Colour part_colour(std::size_t part) {
   constexpr std::array<std::uint32_t, 10> colours{0x332288, 0x88CCEE, 0x117733, 0xDDCC77, 0x882255,
                                                   0x44AA99, 0xDDDDDD, 0xAA4499, 0x999933, 0xCC6677};
   return {colours[part % colours.size()]};
+}
+
+bool is_legible(const Figure& figure) {
+  constexpr std::size_t most = 48;
+  return figure.panels.size() <= most && legend_of(figure).size() <= most;
 }
 
 std::vector<LegendEntry> legend_of(const Figure& figure) {

@@ -1,5 +1,5 @@
 #pragma once
-// What a figure shows, apart from how it is drawn. gnuplot.hpp writes it as a script, svg.hpp for a page.
+// What a figure shows, apart from how it is drawn. gnuplot.hpp writes it as a script, svg.cpp as SVG.
 // All text is plain: the writers escape it.
 
 #include <cstddef>
@@ -8,6 +8,8 @@
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "base/units.hpp"
 
 namespace clsweep {
 
@@ -28,6 +30,9 @@ std::string hex(Colour colour);  // #0072b2
 
 // Falls steadily in lightness from 0 to 1, so that it keeps its order in grey print.
 Colour ramp(double position);
+
+// Dark enough for small type on paper.
+Colour as_ink(Colour colour);
 
 // Ink or paper, whichever is easier to read on the colour.
 Colour legible_on(Colour background);
@@ -57,8 +62,8 @@ struct Axis {
   std::string label;  // With its unit, unless the notation has one.
   Scale scale = Scale::linear;
   Notation notation = Notation::number;
-  // Ends left open follow the data. Values that are not finite, or not above zero on a log scale, are left
-  // out.
+  // Ends left open follow the data, and the others cut it off. Values that are not finite, or not above zero
+  // on a log scale, are left out.
   std::optional<double> min;
   std::optional<double> max;
 };
@@ -91,6 +96,7 @@ struct Rule {
   double at = 0;
   std::string label;
   bool shades_before = false;  // Of a vertical rule: the panel is grey to its left.
+  Colour colour = faint_ink;
 };
 
 // A ring round a point. Its label goes where it covers least, and may have several lines.
@@ -98,7 +104,7 @@ struct Mark {
   double x = 0;
   double y = 0;
   std::string label;
-  Colour colour = ink;  // Of the ring.
+  Colour colour = ink;
 };
 
 struct Chart {
@@ -158,6 +164,10 @@ struct Panel {
   std::variant<Chart, Heatmap, Bars> content;
 };
 
+using Pixels = Quantity<struct PixelsTag, double>;
+inline constexpr Pixels inch{72 / 0.7};
+inline constexpr Pixels millimetre = inch / 25.4;
+
 enum class SharedAxes { none, y, both };
 enum class PanelWidth { column, page };
 
@@ -168,8 +178,12 @@ struct Figure {
   SharedAxes shared = SharedAxes::none;
   PanelWidth width = PanelWidth::column;
   std::string legend_title;
-  std::string note;  // A few sentences beneath the panels.
+  std::string note;                     // A few sentences beneath the panels.
+  std::optional<Pixels> printed_width;  // The panels are arranged to fit it, and the type keeps its size.
 };
+
+// Whether it has few enough panels and names to be read.
+bool is_legible(const Figure& figure);
 
 struct LegendEntry {
   std::string name;

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/os.hpp"
 #include "render/gnuplot.hpp"
+#include "render/html.hpp"
 
 namespace clsweep {
 namespace {
@@ -39,6 +40,14 @@ void prepare_figure(const std::filesystem::path& path, Overwrite overwrite) {
 FigureFile write_figure(const Figure& figure, const std::filesystem::path& path, Overwrite overwrite) {
   prepare_figure(path, overwrite);
   const auto format = image_format_of(path);
+  if (!is_legible(figure))
+    throw InputError(
+        "there are too many panels or curves for one figure to be read; choose with --device, or give fewer "
+        "files");
+  if (format == ImageFormat::svg) {
+    replace_file(path, svg_image(figure).str());
+    return FigureFile::image;
+  }
   const auto drawn = format ? os::run_process({"gnuplot", "--default-settings"},
                                               gnuplot_script(figure, *format, std::nullopt))
                             : std::nullopt;

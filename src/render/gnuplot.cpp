@@ -39,7 +39,6 @@ std::string gnuplot_point(const Style& style, bool hollow) {
 std::string gnuplot_terminal(ImageFormat format, double width, double height) {
   const std::string common =
       fmt::format("noenhanced font 'Helvetica,{}' background '{}'", small_font, hex(paper));
-  constexpr double inch = 72 / 0.7;
   const double zoom = std::min(2.5, 6000 / std::max(width, height));
   switch (format) {
     case ImageFormat::svg: break;
@@ -51,13 +50,13 @@ std::string gnuplot_terminal(ImageFormat format, double width, double height) {
     case ImageFormat::pdf:
       return fmt::format(
           "pdfcairo size {:.3f}in,{:.3f}in {} fontscale 0.525 linewidth 1.4 pointscale 0.84 dashlength 1.7",
-          width / inch, height / inch, common);
+          width / inch.value, height / inch.value, common);
   }
   return fmt::format("svg size {:.0f},{:.0f} {} dashlength 2", width, height, common);
 }
 
 // Turns pixels, counted from `origin`, into gnuplot's shares of the whole image.
-struct Sheet {
+struct Screen {
   double width = 0;
   double height = 0;
   Spot origin;
@@ -156,111 +155,54 @@ std::string gnuplot_curves(const PanelLayout& layout, std::size_t panel_number) 
   return fmt::format("{}plot {} notitle\n", data, join(bands, " notitle, \\\n  "));
 }
 
-std::string gnuplot_panel(const PanelLayout& layout, const Sheet& sheet, std::size_t number) {
+std::string gnuplot_panel(const PanelLayout& layout, const Screen& screen, std::size_t number) {
   return fmt::format(
              "\n# Panel {}\nset margins at screen {:.5f}, at screen {:.5f}, at screen {:.5f}, at screen "
              "{:.5f}\n",
-             number, sheet.across(layout.plot.left), sheet.across(layout.plot.right),
-             sheet.up(layout.plot.bottom), sheet.up(layout.plot.top)) +
+             number, screen.across(layout.plot.left), screen.across(layout.plot.right),
+             screen.up(layout.plot.bottom), screen.up(layout.plot.top)) +
          gnuplot_axis('x', layout.x) + gnuplot_axis('y', layout.y) +
          (layout.grid == Grid::shown ? fmt::format("set grid xtics ytics back lt 1 lw 0.6 dt solid lc {}\n",
                                                    gnuplot_colour(grid_grey))
                                      : "unset grid\n") +
-         sheet.draw(layout.patches) + sheet.draw(layout.strokes) + sheet.draw(layout.symbols) +
-         sheet.draw(layout.captions) + gnuplot_curves(layout, number) +
+         screen.draw(layout.patches) + screen.draw(layout.strokes) + screen.draw(layout.symbols) +
+         screen.draw(layout.captions) + gnuplot_curves(layout, number) +
          "unset label; unset arrow; unset object\n";
 }
 
-// The title and legend above the panels, or the note beneath them.
-struct Banner {
-  static constexpr double margin = 12;
-  double width = 0;
-  double height = 0;
-  std::vector<Caption> captions;
-  std::vector<std::pair<Spot, Style>> keys;
-
-  void add_text(const std::string& text, double font, Colour colour, bool bold) {
-    for (const std::string& line : wrap_text(text, font * (bold ? 1.12 : 1), width - 2 * margin, 12)) {
-      captions.push_back(
-          {{margin, height + font * line_spacing / 2}, line, Anchor::start, font, colour, bold});
-      height += font * line_spacing;
-    }
-  }
-
-  void add_legend(const Figure& figure) {
-    const std::vector<LegendEntry> entries = legend_of(figure);
-    if (entries.empty())
-      return;
-    constexpr double key_width = 27;
-    constexpr double pitch = 16;
-    Spot at{margin, height + 4 + pitch / 2};
-    if (!figure.legend_title.empty()) {
-      captions.push_back({at, figure.legend_title, Anchor::start, small_font, faint_ink});
-      at.x += text_width(figure.legend_title, small_font) + 10;
-    }
-    for (const LegendEntry& entry : entries) {
-      const std::vector<std::string> lines =
-          wrap_text(entry.name, small_font, width - 2 * margin - key_width, 2);
-      const double length = key_width + (lines.size() == 1 ? text_width(lines[0], small_font) : width);
-      if (at.x > margin && at.x + length > width - margin)
-        at = {margin, at.y + pitch};
-      keys.emplace_back(at, entry.style);
-      for (std::size_t i = 0; i < lines.size(); ++i) {
-        at.y += i == 0 ? 0 : pitch;
-        captions.push_back({{at.x + key_width, at.y}, lines[i]});
-      }
-      at.x += length + 12;
-    }
-    height = at.y + pitch / 2 + 4;
-  }
-
-  [[nodiscard]] std::string commands(const Sheet& sheet) const {
-    std::string text = sheet.draw(captions);
-    for (const auto& [at, style] : keys) {
-      if (style.line != Line::none)
-        text += sheet.draw(Stroke{at, {at.x + 22, at.y}, style.colour, style.line}, 1.3);
-      if (style.marker != Marker::none)
-        text += fmt::format("set label '' at {} point {} front\n", sheet.at({at.x + 11, at.y}),
-                            gnuplot_point(style, false));
-      else if (style.line == Line::none)
-        text += sheet.draw(Patch{{at.x + 6, at.y - 5, at.x + 22, at.y + 5}, style.colour, ""});
-    }
-    return text;
-  }
-};
+std::string gnuplot_key(Spot at, const Style& style, const Screen& screen) {
+  std::string text;
+  if (style.line != Line::none)
+    text += screen.draw(Stroke{at, {at.x + key_length, at.y}, style.colour, style.line}, 1.3);
+  if (style.marker != Marker::none)
+    text += fmt::format("set label '' at {} point {} front\n", screen.at({at.x + key_length / 2, at.y}),
+                        gnuplot_point(style, false));
+  else if (style.line == Line::none)
+    text += screen.draw(Patch{{at.x + 6, at.y - 5, at.x + key_length, at.y + 5}, style.colour, ""});
+  return text;
+}
 
 }  // namespace
 
 std::string gnuplot_script(const Figure& figure, ImageFormat format,
                            const std::optional<std::string>& file_name) {
-  const std::vector<PanelLayout> panels = lay_out(figure);
-  const PanelLayout& first = panels.at(0);
-  const std::size_t columns = std::clamp<std::size_t>(figure.columns, 1, panels.size());
-  const double width = first.width * static_cast<double>(columns);
-  const double grid_height = first.height * static_cast<double>(divide_up(panels.size(), columns));
-
-  Banner head{width, 8};
-  head.add_text(figure.title, title_font, ink, true);
-  head.add_legend(figure);
-  Banner foot{width, head.height + grid_height};
-  foot.add_text(figure.note, small_font - 1, faint_ink, false);
-  const double height = std::ceil(foot.height + 8);
-
+  const Sheet sheet = sheet_of(figure);
+  Screen screen{sheet.width, sheet.height, {}};
   std::string script = fmt::format(
       "# A figure from clsweep, with its data. Render it with gnuplot 5.2 or later.\n"
       "set encoding utf8\nset terminal {}\n",
-      gnuplot_terminal(format, width, height));
+      gnuplot_terminal(format, sheet.width, sheet.height));
   // Without the folder, a name that starts with "|" would be run as a command.
   if (file_name)
     script += fmt::format("set output {}\n", gnuplot_string("./" + *file_name));
-  script +=
-      fmt::format("set multiplot\nunset key\nset border 3 front lw 0.9 lc {}\n", gnuplot_colour(faint_ink));
-  script += head.commands({width, height, {}}) + foot.commands({width, height, {}});
-  for (std::size_t i = 0; i < panels.size(); ++i) {
-    const std::size_t row = i / columns;
-    const Spot origin{first.width * static_cast<double>(i % columns),
-                      head.height + first.height * static_cast<double>(row)};
-    script += gnuplot_panel(panels[i], {width, height, origin}, i + 1);
+  script += fmt::format("set multiplot\nunset key\nset clip two\nset border 3 front lw 0.9 lc {}\n",
+                        gnuplot_colour(faint_ink));
+  script += screen.draw(sheet.captions);
+  for (const auto& [at, style] : sheet.keys)
+    script += gnuplot_key(at, style, screen);
+  for (std::size_t i = 0; i < sheet.panels.size(); ++i) {
+    screen.origin = sheet.panels[i].first;
+    script += gnuplot_panel(sheet.panels[i].second, screen, i + 1);
   }
   return script + "unset multiplot\n";
 }

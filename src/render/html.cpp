@@ -53,7 +53,24 @@ std::string page(std::string_view title, const std::vector<Section>& sections) {
                      fmt::arg("version", Html{version()}.str()));
 }
 
-Html html_table(const Table& table) {
+Html warning_box(std::string_view text) {
+  return markup("<p class=\"warning\">{}</p>\n", text);
+}
+
+Html csv_link(std::string_view label, std::string_view file_name, std::string_view content) {
+  std::string encoded;
+  for (const char letter : content) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte > ' ' && byte < 0x7F && letter != '%' && letter != '#')
+      encoded += letter;
+    else
+      encoded += fmt::format("%{:02X}", byte);
+  }
+  return markup("<p class=\"tools\"><a download=\"{}\" href=\"data:text/csv;charset=utf-8,{}\">{}</a></p>\n",
+                file_name, encoded, label);
+}
+
+Html html_table(const Table& table, std::string_view caption) {
   constexpr std::size_t longest_unbroken = 48;
   Html head;
   std::vector<Html> rows(table.rows.size());
@@ -77,12 +94,12 @@ Html html_table(const Table& table) {
   Html body;
   for (const Html& row : rows)
     body += markup("<tr>{}</tr>\n", row);
-  return rows.empty() ? Html{}
-                      : markup(
-                            "<div "
-                            "class=\"scroll\"><table>\n<thead><tr>{}</tr></thead>\n<tbody>\n{}</tbody></"
-                            "table></div>\n",
-                            head, body);
+  if (rows.empty())
+    return {};
+  return markup(
+      "<div class=\"table\">{}<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>{}</tr></thead>\n"
+      "<tbody>\n{}</tbody></table></div></div>\n",
+      caption.empty() ? Html{} : markup("<p class=\"caption\">{}</p>", caption), head, body);
 }
 
 }  // namespace clsweep

@@ -68,15 +68,22 @@ Html subheading(std::string_view text);
 Html bullet_list(const std::vector<std::string>& items);
 // Sorted by a click on a heading; right-aligned columns sort as numbers. As in the terminal, a column whose
 // cells are all empty is left out.
-Html html_table(const Table& table);
+// The caption says what the columns mean.
+Html html_table(const Table& table, std::string_view caption = "");
+Html warning_box(std::string_view text);
+// The file is inside the link, which works with no script and no network.
+Html csv_link(std::string_view label, std::string_view file_name, std::string_view content);
 // Closed until the reader opens it.
 Html folded(std::string_view summary, const Html& body);
 
 // The whole document, with its style and script inside.
 std::string page(std::string_view title, const std::vector<Section>& sections);
 
-// A <figure> with an inline SVG for each panel, so that panels stack on a narrow screen. Every sample, cell
-// and segment shows its values on hover. It needs no gnuplot.
+// The whole figure, as a file or as a part of a page. Every sample, cell and segment shows its values on
+// hover.
+Html svg_image(const Figure& figure);
+
+// A <figure> of that image, whose panels stack on a narrow screen.
 Html inline_figure(const Figure& figure);
 
 }  // namespace clsweep

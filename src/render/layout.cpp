@@ -14,8 +14,14 @@ constexpr double panel_foot = 46;
 constexpr double bar_pitch = 38;
 constexpr double colour_key_width = 54;
 
+constexpr double narrowest_panel = 280;
+
 double panel_width(const Figure& figure) {
-  return figure.width == PanelWidth::column ? 360 : 720;
+  const auto columns = static_cast<double>(columns_of(figure));
+  if (figure.printed_width)
+    return figure.printed_width->value / columns;
+  return figure.width == PanelWidth::page ? 720
+                                          : std::clamp(4 * narrowest_panel / columns, narrowest_panel, 360.0);
 }
 
 std::vector<Caption> panel_heading(const Panel& panel, double width) {
@@ -39,7 +45,8 @@ struct ChartValues {
     for (const Curve& curve : chart.curves) {
       for (const Sample& sample : curve.samples) {
         x.push_back(sample.x);
-        y.push_back(sample.y);
+        if (is_within(chart.x, sample.x))
+          y.push_back(sample.y);
       }
     }
     for (const Rule& rule : chart.rules)
@@ -173,12 +180,12 @@ void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> len
   }
 }
 
-double plot_height(const Panel& panel) {
+double plot_height(const Panel& panel, double width) {
   if (const auto* bars = std::get_if<Bars>(&panel.content))
     return bar_pitch * static_cast<double>(std::max<std::size_t>(bars->bars.size(), 1));
   if (const auto* map = std::get_if<Heatmap>(&panel.content))
     return std::clamp(12.0 * static_cast<double>(map->rows.names.size()), 120.0, 600.0);
-  return 204;
+  return std::clamp(width * 0.4, 204.0, 400.0);
 }
 
 void label_axes(PanelLayout& layout) {
@@ -192,6 +199,13 @@ void label_axes(PanelLayout& layout) {
 
 }  // namespace
 
+std::size_t columns_of(const Figure& figure) {
+  std::size_t most = std::min(figure.columns, figure.panels.size());
+  if (figure.printed_width)
+    most = std::min(most, static_cast<std::size_t>(figure.printed_width->value / narrowest_panel));
+  return std::max<std::size_t>(most, 1);
+}
+
 std::vector<PanelLayout> lay_out(const Figure& figure) {
   const double width = panel_width(figure);
   double head = 10;
@@ -201,7 +215,7 @@ std::vector<PanelLayout> lay_out(const Figure& figure) {
   for (const Panel& panel : figure.panels) {
     if (const auto heading = panel_heading(panel, width); !heading.empty())
       head = std::max(head, heading.back().at.y + 15);
-    body = std::max(body, plot_height(panel));
+    body = std::max(body, plot_height(panel, width));
     if (const auto* chart = std::get_if<Chart>(&panel.content))
       all.add(*chart);
     if (const auto* bars = std::get_if<Bars>(&panel.content);
@@ -212,7 +226,6 @@ std::vector<PanelLayout> lay_out(const Figure& figure) {
   for (const Panel& panel : figure.panels) {
     PanelLayout layout{.width = width,
                        .height = head + body + panel_foot,
-                       .description = fmt::format("{} {} {}", figure.title, panel.title, panel.subtitle),
                        .plot = {panel_left_margin, head, width - panel_right_margin, head + body},
                        .captions = panel_heading(panel, width)};
     if (const auto* chart = std::get_if<Chart>(&panel.content))

@@ -3,6 +3,7 @@
 // label depends on a renderer to keep clear of another. Lengths are pixels from the panel's top left corner.
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "render/axis.hpp"
@@ -72,7 +73,6 @@ enum class Grid { hidden, shown };
 struct PanelLayout {
   double width = 0;
   double height = 0;
-  std::string description;
   Box plot;
   FittedAxis x;
   FittedAxis y;
@@ -80,7 +80,7 @@ struct PanelLayout {
   // From back to front.
   std::vector<Patch> patches;
   std::vector<Stroke> strokes;
-  std::vector<Curve> curves;  // In the axes' units, with only the samples that they can show.
+  std::vector<Curve> curves;  // In the axes' units, which cut them off.
   std::vector<Symbol> symbols;
   std::vector<Caption> captions;
 
@@ -92,6 +92,21 @@ struct PanelLayout {
 
 // All have one size. There is one for each panel.
 std::vector<PanelLayout> lay_out(const Figure& figure);
+
+// How many panels stand side by side.
+std::size_t columns_of(const Figure& figure);
+
+// The whole figure: title and legend, the panels, and the note.
+struct Sheet {
+  double width = 0;
+  double height = 0;
+  std::vector<std::pair<Spot, PanelLayout>> panels;  // Each with its top left corner.
+  std::vector<Caption> captions;
+  std::vector<std::pair<Spot, Style>> keys;  // Of the legend, each by its left end.
+};
+inline constexpr double key_length = 22;
+
+Sheet sheet_of(const Figure& figure);
 
 // A curve's line in runs of one dash pattern: any step to or from a doubtful sample is dotted.
 struct CurveRun {

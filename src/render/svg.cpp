@@ -50,9 +50,10 @@ Html svg_text(const Caption& caption) {
 }
 
 Html svg_patch(const Patch& patch) {
-  return markup(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.2f}" height="{:.2f}" fill="{}">{}</rect>)",
-                patch.box.left, patch.box.top, patch.box.width(), patch.box.height(), hex(patch.colour),
-                patch.detail.empty() ? Html{} : markup("<title>{}</title>", patch.detail));
+  return markup(
+      R"(<rect x="{:.1f}" y="{:.1f}" width="{:.2f}" height="{:.2f}" fill="{}" shape-rendering="crispEdges">{}</rect>)",
+      patch.box.left, patch.box.top, patch.box.width(), patch.box.height(), hex(patch.colour),
+      patch.detail.empty() ? Html{} : markup("<title>{}</title>", patch.detail));
 }
 
 Html svg_axes(const PanelLayout& layout) {
@@ -101,83 +102,103 @@ Html svg_band(const PanelLayout& layout, const Curve& curve) {
   return markup(R"(<polygon points="{}" fill="{}" opacity="0.25"/>)", outline, hex(curve.style.colour));
 }
 
-Html svg_curve(const PanelLayout& layout, const Curve& curve) {
-  Html drawn;
+Html svg_curve_lines(const PanelLayout& layout, const Curve& curve) {
+  Html drawn = svg_band(layout, curve);
   for (const CurveRun& run : runs_of(curve)) {
     std::string vertices;
     for (std::size_t i = run.first; i <= run.last; ++i)
       vertices += svg_vertex(layout, curve.samples[i].x, curve.samples[i].y);
-    drawn += markup(R"(<polyline points="{}" fill="none" stroke-width="1.3" stroke-dasharray="{}"/>)",
-                    vertices, svg_dashes(run.line));
+    drawn +=
+        markup(R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="1.3" stroke-dasharray="{}"/>)",
+               vertices, hex(curve.style.colour), svg_dashes(run.line));
   }
+  return drawn;
+}
+
+Html svg_curve_markers(const PanelLayout& layout, const Curve& curve) {
+  Html drawn;
   for (const Sample& sample : curve.samples)
-    drawn += svg_marker(layout.spot_of(sample.x, sample.y), curve.style, sample.doubtful, sample.detail);
+    if (layout.x.holds(sample.x) && layout.y.holds(sample.y))
+      drawn += svg_marker(layout.spot_of(sample.x, sample.y), curve.style, sample.doubtful, sample.detail);
   return markup("<g class=\"curve\" fill=\"{0}\" stroke=\"{0}\" stroke-width=\"0.8\">{1}</g>\n",
                 hex(curve.style.colour), drawn);
 }
 
-Html svg_panel(const PanelLayout& layout) {
+Html svg_panel(Spot corner, const PanelLayout& layout) {
   Html drawn;
   for (const Patch& patch : layout.patches)
     drawn += svg_patch(patch);
   drawn += svg_axes(layout);
   for (const Stroke& stroke : layout.strokes)
     drawn += svg_line(stroke);
+  Html lines;
   for (const Curve& curve : layout.curves)
-    drawn += svg_band(layout, curve);
+    lines += svg_curve_lines(layout, curve);
+  // An inner viewport cuts them off, and needs no id that another figure of the page might have.
+  drawn += markup(
+      R"(<svg x="{0:.1f}" y="{1:.1f}" width="{2:.1f}" height="{3:.1f}" viewBox="{0:.1f} {1:.1f} {2:.1f} {3:.1f}">{4}</svg>)",
+      layout.plot.left, layout.plot.top, layout.plot.width(), layout.plot.height(), lines);
   for (const Curve& curve : layout.curves)
-    drawn += svg_curve(layout, curve);
+    drawn += svg_curve_markers(layout, curve);
   for (const Symbol& symbol : layout.symbols)
     drawn += markup(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" fill="{}" stroke="{}"/>)", symbol.at.x,
                     symbol.at.y, symbol.radius, symbol.hollow ? "none" : hex(symbol.colour),
                     symbol.hollow ? hex(symbol.colour) : "none");
   for (const Caption& caption : layout.captions)
     drawn += svg_text(caption);
-  return markup(
-      "<svg class=\"panel\" viewBox=\"0 0 {:.0f} {:.0f}\" role=\"img\" aria-label=\"{}\">\n{}</svg>\n",
-      layout.width, layout.height, layout.description, drawn);
+  return markup("<g class=\"panel\" transform=\"translate({:.1f} {:.1f})\">\n{}</g>\n", corner.x, corner.y,
+                drawn);
 }
 
-Html svg_panels(const Figure& figure, std::string_view classes) {
-  Html panels;
-  for (const PanelLayout& layout : lay_out(figure))
-    panels += svg_panel(layout);
-  return markup("<div class=\"panels {}\" style=\"--columns: {}\">\n{}</div>\n", classes,
-                std::max<std::size_t>(std::min(figure.columns, figure.panels.size()), 1), panels);
-}
-
-Html svg_legend(const Figure& figure) {
-  Html entries;
-  for (const auto& [label, style] : legend_of(figure)) {
-    Html key;
-    if (style.line != Line::none)
-      key += svg_line({{0, 6}, {22, 6}, style.colour, style.line}, 1.3);
-    if (style.marker != Marker::none)
-      key += svg_marker({11, 6}, style, false, "");
-    else if (style.line == Line::none)
-      key += svg_patch({{6, 1, 22, 11}, style.colour, ""});
-    entries += markup(R"(<span><svg viewBox="0 0 22 12" fill="{}" aria-hidden="true">{}</svg>{}</span>)",
-                      hex(style.colour), key, label);
-  }
-  if (entries.str().empty())
-    return {};
-  const Html title = figure.legend_title.empty() ? Html{} : markup("<span>{}</span>", figure.legend_title);
-  return markup("<div class=\"legend\">{}{}</div>\n", title, entries);
+Html svg_key(Spot at, const Style& style) {
+  Html key;
+  if (style.line != Line::none)
+    key += svg_line({at, {at.x + key_length, at.y}, style.colour, style.line}, 1.3);
+  if (style.marker != Marker::none)
+    key += svg_marker({at.x + key_length / 2, at.y}, style, false, "");
+  else if (style.line == Line::none)
+    key += svg_patch({{at.x + 6, at.y - 5, at.x + key_length, at.y + 5}, style.colour, ""});
+  return markup(R"(<g fill="{}">{}</g>)", hex(style.colour), key);
 }
 
 }  // namespace
 
+Html svg_image(const Figure& figure) {
+  const Sheet sheet = sheet_of(figure);
+  Html drawn = svg_patch({{0, 0, sheet.width, sheet.height}, paper, ""});
+  for (const auto& [corner, panel] : sheet.panels)
+    drawn += svg_panel(corner, panel);
+  for (const auto& [at, style] : sheet.keys)
+    drawn += svg_key(at, style);
+  for (const Caption& caption : sheet.captions)
+    drawn += svg_text(caption);
+  const auto length = [&](double pixels) {
+    return figure.printed_width ? fmt::format("{:.5g}mm", Pixels{pixels} / millimetre)
+                                : fmt::format("{:.0f}", pixels);
+  };
+  return markup(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" viewBox="0 0 {:.1f} {:.1f}" )"
+      R"(font-family="Helvetica, Arial, sans-serif" role="img" aria-label="{}">)"
+      "\n{}</svg>\n",
+      length(sheet.width), length(sheet.height), sheet.width, sheet.height, figure.title, drawn);
+}
+
 Html inline_figure(const Figure& figure) {
-  Html panels = svg_panels(figure, figure.width == PanelWidth::page ? "wide" : "narrow");
-  // Shrunk to a phone, a wide panel's text could not be read, so the style sheet swaps in narrow ones.
-  if (figure.width == PanelWidth::page) {
-    Figure narrow = figure;
-    narrow.width = PanelWidth::column;
-    panels += svg_panels(narrow, "narrow instead");
-  }
-  return markup("<figure>\n{}{}{}<figcaption>{}</figcaption>\n</figure>\n",
-                figure.title.empty() ? Html{} : subheading(figure.title), svg_legend(figure), panels,
-                figure.note);
+  if (!is_legible(figure))
+    return paragraph(fmt::format(
+        "{}: there is too much for one figure. Draw a part of it with 'clsweep plot' and --device.",
+        figure.title));
+  // Shrunk to a phone, its text could not be read, so the style sheet swaps in one that is a panel wide.
+  Figure narrow = figure;
+  narrow.width = PanelWidth::column;
+  narrow.columns = 1;
+  const std::size_t columns = figure.width == PanelWidth::page ? 2 * columns_of(figure) : columns_of(figure);
+  return markup(
+      "<figure class=\"{}\">\n<div class=\"wide\">{}</div>\n<div class=\"narrow\">{}</div>\n</figure>\n",
+      columns > 2    ? "broad"
+      : columns == 2 ? "double"
+                     : "single",
+      svg_image(figure), svg_image(narrow));
 }
 
 }  // namespace clsweep

@@ -42,4 +42,7 @@ std::string markdown_text(std::string_view text);
 
 std::string markdown_table(const Table& table);
 
+// A tabular that needs no package. Text stays text.
+std::string latex_table(const Table& table);
+
 }  // namespace clsweep

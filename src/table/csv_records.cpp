@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "table/import.hpp"
 
 namespace clsweep {
 namespace {
@@ -30,14 +31,16 @@ std::size_t closing_quote(std::string_view text) {
 }  // namespace
 
 void CsvRecords::skip_padding() {
-  while (!rest_.empty() && rest_.front() != separator_ && (rest_.front() == ' ' || rest_.front() == '\t'))
+  while (!rest_.empty() && (rest_.front() != separator_ || separator_ == ' ') &&
+         (rest_.front() == ' ' || rest_.front() == '\t'))
     rest_.remove_prefix(1);
 }
 
 void CsvRecords::read_cell() {
   const auto to_cell_end = [this] {
     std::size_t size = 0;
-    while (size < rest_.size() && rest_[size] != separator_ && rest_[size] != '\n' && rest_[size] != '\r')
+    while (size < rest_.size() && rest_[size] != separator_ && rest_[size] != '\n' && rest_[size] != '\r' &&
+           (separator_ != ' ' || rest_[size] != '\t'))
       ++size;
     const std::string_view text = rest_.substr(0, size);
     rest_.remove_prefix(size);
@@ -61,6 +64,16 @@ void CsvRecords::read_cell() {
     cells_.push_back(cell);
 }
 
+bool CsvRecords::skip_separator() {
+  if (separator_ == ' ') {
+    skip_padding();
+    return !rest_.empty() && rest_.front() != '\n' && rest_.front() != '\r';
+  }
+  const bool found = rest_.starts_with(separator_);
+  rest_.remove_prefix(found ? 1 : 0);
+  return found;
+}
+
 bool CsvRecords::next() {
   // A byte-order mark may open any line, in files joined by `cat`.
   rest_ = without_byte_order_mark(rest_);
@@ -70,13 +83,23 @@ bool CsvRecords::next() {
   line_ = next_line_++;
   end_ = RecordEnd::line_end;
   cells_.clear();
-  for (read_cell(); rest_.starts_with(separator_); read_cell())
-    rest_.remove_prefix(1);
+  for (read_cell(); skip_separator();)
+    read_cell();
   if (!rest_.empty())
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
   else if (end_ == RecordEnd::line_end)
     end_ = RecordEnd::file_end;
   return true;
+}
+
+std::vector<std::string> CsvRecords::names() const {
+  std::vector<std::string> names =
+      texts_of(cells_, [](const CsvCell& cell) { return column_name_of(cell.text); });
+  if (separator_ == ' ' && cells_.front().text == "#")
+    names.erase(names.begin());
+  while (!names.empty() && names.back().empty())
+    names.pop_back();
+  return names;
 }
 
 void CsvRecords::split_at(char separator) {

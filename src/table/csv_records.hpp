@@ -2,6 +2,7 @@
 // Splits RFC 4180 text into records and cells without copying it. Lines end in LF, CRLF or CR.
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,10 +22,13 @@ class CsvRecords {
 
   // False at the end of the text.
   bool next();
-  // Reads the present record again with another separator, which then stays.
+  // Reads the present record again with another separator, which then stays. A blank stands for any run of
+  // blanks and tabs.
   void split_at(char separator);
 
   [[nodiscard]] const std::vector<CsvCell>& cells() const { return cells_; }
+  // The cells as the names of columns.
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] RecordEnd end() const { return end_; }
   [[nodiscard]] char separator() const { return separator_; }
   [[nodiscard]] std::size_t line() const { return line_; }
@@ -34,6 +38,7 @@ class CsvRecords {
  private:
   void read_cell();
   void skip_padding();
+  bool skip_separator();
 
   std::string_view start_;
   std::string_view rest_;

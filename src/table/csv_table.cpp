@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
@@ -12,7 +13,6 @@
 namespace clsweep {
 namespace {
 
-constexpr std::size_t max_title_lines = 100;
 constexpr std::size_t max_quoted_bytes = 40;
 
 // Leading apostrophes are looked through, so that taking one off always gives the text back.
@@ -26,19 +26,6 @@ std::string only_utf8(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
 }
 
-std::vector<std::string> column_names(const CsvRecords& records) {
-  std::vector<std::string> names;
-  for (const CsvCell& cell : records.cells()) {
-    std::string text = lower_case(trimmed(cell.text.substr(cell.text.starts_with('#') ? 1 : 0)));
-    std::ranges::replace_if(
-        text, [](char letter) { return letter == ' ' || letter == '-' || letter == '\n'; }, '_');
-    names.push_back(std::move(text));
-  }
-  while (!names.empty() && names.back().empty())
-    names.pop_back();
-  return names;
-}
-
 std::size_t lines_with_text(std::string_view text) {
   std::size_t lines = 0;
   bool in_line = false;
@@ -48,6 +35,18 @@ std::size_t lines_with_text(std::string_view text) {
     in_line = is_text;
   }
   return lines;
+}
+
+bool names_a_launch(const std::vector<std::string>& names) {
+  return std::ranges::count(names, "work_items") + std::ranges::count(names, "workgroups") > 0;
+}
+
+// No finding rests on these.
+bool only_describes(std::string_view column_name) {
+  constexpr auto columns =
+      std::to_array<std::string_view>({"timestamp", "platform", "driver", "compute_units", "bytes_per_launch",
+                                       "seconds_per_launch", "samples", "pin_gbps", "timer", "note"});
+  return std::ranges::count(columns, column_name) > 0;
 }
 
 bool is_empty_record(const CsvRecords& records) {
@@ -75,26 +74,23 @@ std::string csv_cell(std::uint64_t number) {
   return fmt::to_string(number);
 }
 
-CsvTable::CsvTable(std::string file_name, std::string content, std::span<const FileKind> kinds)
+CsvTable::CsvTable(std::string file_name, std::string content, std::span<const FileKind> kinds, Import import)
     : file_name_(std::move(file_name)),
       content_(std::move(content)),
       records_(content_),
       kinds_(kinds),
+      import_(std::move(import)),
       most_rows_(lines_with_text(content_)) {
   if (most_rows_ == 0)
     throw InputError(fmt::format("{} is empty; give a CSV file of results", file_name_));
   if (most_rows_ > max_csv_rows + 1)
     throw InputError(
         fmt::format("{} is over the limit of {} rows; split it", file_name_, with_commas(max_csv_rows)));
-  for (std::size_t titles = 0; titles < max_title_lines && records_.next(); ++titles) {
-    if (take_header()) {
-      format_ = column("format");
-      return;
-    }
-  }
-  throw InputError(fmt::format(
-      "{}:1: found no header with a bandwidth_gbps column; give a CSV file of results, saved as UTF-8",
-      file_name_));
+  for (std::size_t titles = 0; titles < max_title_lines && header_.empty() && records_.next(); ++titles)
+    take_header();
+  if (!is_ours() && !take_stated_header() && header_.empty())
+    refuse_header();
+  format_ = column("format");
 }
 
 const FileKind* CsvTable::kind_of(const std::vector<std::string>& names) const {
@@ -116,12 +112,14 @@ bool CsvTable::may_be_header() const {
 }
 
 bool CsvTable::take_header() {
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
     CsvRecords trial = records_;
     trial.split_at(separator);
-    std::vector<std::string> names = column_names(trial);
+    std::vector<std::string> names = trial.names();
     const FileKind* found = kind_of(names);
-    if (found == nullptr)
+    // A title may well have the words of a header in it.
+    if (found == nullptr ||
+        (separator == ' ' && (header_.empty() ? !names_a_launch(names) : records_.separator() != ' ')))
       continue;
     records_ = section_ = trial;
     if (!header_.empty() && found != kind_)
@@ -137,13 +135,22 @@ bool CsvTable::take_header() {
   return false;
 }
 
-void CsvTable::locate(Known& known) const {
+void CsvTable::locate(Known& known) {
   const auto found = std::ranges::find(header_, known.name);
   known.position.reset();
-  if (found != header_.end())
+  known.constant.reset();
+  if (std::ranges::count(header_, known.name) > 1) {
+    const std::string cause = fmt::format("two columns are called {}", known.name);
+    const std::string remedy = fmt::format("remove one, or choose by number, as with --columns {}={}",
+                                           known.name, found - header_.begin() + 1);
+    if (!only_describes(known.name) || known.presence == Presence::required)
+      fail(fmt::format("{}; {}", cause, remedy));
+    warn(fmt::format("{}, so both are ignored; {}", cause, remedy));
+  } else if (found != header_.end()) {
     known.position = static_cast<std::size_t>(found - header_.begin());
-  if (std::ranges::count(header_, known.name) > 1)
-    fail(fmt::format("two columns are called {}; remove or rename one", known.name));
+  } else if (!is_ours() && import_.constants.contains(known.name)) {
+    known.constant = import_.constants.at(known.name);
+  }
   if (known.presence == Presence::required && !known.position)
     fail(fmt::format("the header has no {} column; add it", known.name));
 }
@@ -180,11 +187,13 @@ bool CsvTable::row_is_whole() {
 }
 
 bool CsvTable::next() {
-  while (records_.next()) {
-    if (is_empty_record(records_) || (may_be_header() && take_header()))
+  while (std::exchange(on_data_, false) || records_.next()) {
+    if (is_empty_record(records_) || (!stated_ && may_be_header() && take_header()))
       continue;
-    const bool comment = records_.text().starts_with('#') && records_.cells().size() < header_.size();
-    if (comment)
+    const bool comment = trimmed(records_.text()).starts_with('#') &&
+                         (stated_ || records_.separator() == ' ' || records_.cells().size() < header_.size());
+    if (comment || (stated_ && records_.line() != section_.line() && may_be_header() &&
+                    records_.names() == section_.names()))
       continue;
     // Before the count of fields, which a newer format may change.
     if (const auto format = read_both_ways(cell(format_)).point; format && *format > csv_format)
@@ -197,6 +206,8 @@ bool CsvTable::next() {
 }
 
 std::string_view CsvTable::cell(Column column) const {
+  if (const auto& constant = columns_[column.id].constant)
+    return *constant;
   const auto position = columns_[column.id].position;
   return position && *position < records_.cells().size() ? records_.cells()[*position].text
                                                          : std::string_view{};
@@ -206,6 +217,11 @@ std::string CsvTable::text(Column column) const {
   const std::string_view raw = cell(column);
   if (raw == "NA")  // How R writes back a column that was empty.
     return "";
+  if (!import_.kernels.empty() && columns_[column.id].name == "kernel")
+    if (const auto ours = import_.kernels.find(lower_case(raw)); ours != import_.kernels.end())
+      return ours->second;
+  if (columns_[column.id].constant)
+    return std::string{raw};
   std::string text{raw.substr(raw.starts_with('\'') && runs_as_formula(raw) ? 1 : 0)};
   const bool ascii =
       std::ranges::all_of(raw, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
@@ -222,7 +238,7 @@ DecimalMarks CsvTable::decimal_marks(Column column) {
   if (marks_.empty()) {
     marks_.resize(header_.size());
     for (CsvRecords scan = section_; scan.next();) {
-      if (!is_empty_record(scan) && kind_of(column_names(scan)) != nullptr)
+      if (!is_empty_record(scan) && kind_of(scan.names()) != nullptr)
         break;
       for (std::size_t i = 0; i < std::min(marks_.size(), scan.cells().size()); ++i) {
         const NumberReadings readings = read_both_ways(scan.cells()[i].text);
@@ -253,12 +269,14 @@ std::optional<double> CsvTable::read_number(Column column, NumberKind number_kin
     reject(column, "it must be a number, with no unit");
   if (!point || !comma || *point == *comma)
     return point ? point : comma;
+  if (columns_[column.id].constant)
+    return point;
   const double smaller = std::min(*point, *comma);
   const double larger = std::max(*point, *comma);
   if (number_kind == NumberKind::whole && smaller != std::floor(smaller))
     return larger;
-  if (records_.separator() == ',' && raw.find('.') != std::string_view::npos &&
-      !records_.cells()[*columns_[column.id].position].quoted)
+  if ((records_.separator() == ',' || records_.separator() == ' ') &&
+      raw.find('.') != std::string_view::npos && !records_.cells()[*columns_[column.id].position].quoted)
     return point;
   const DecimalMarks marks = decimal_marks(column);
   if (marks.point == marks.comma)
@@ -270,7 +288,11 @@ std::optional<double> CsvTable::read_number(Column column, NumberKind number_kin
 }
 
 std::optional<double> CsvTable::number(Column column) {
-  return read_number(column, NumberKind::real);
+  const auto value = read_number(column, NumberKind::real);
+  const Known& known = columns_[column.id];
+  const bool converted = value && import_.unit && known.name.starts_with("bandwidth") &&
+                         (stated_ || (import_.columns.empty() && !is_ours()));
+  return converted ? *value * import_.unit->value : value;
 }
 
 std::optional<std::uint64_t> CsvTable::whole_number(Column column) {

@@ -2,6 +2,7 @@
 // CSV with any columns: cells to write, and a reader for files as spreadsheets and people leave them.
 // docs/csv.md lists what it tolerates. Failures are InputErrors that give file, line and cause.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,12 +15,14 @@
 #include "base/units.hpp"
 #include "table/csv_numbers.hpp"
 #include "table/csv_records.hpp"
+#include "table/import.hpp"
 #include "table/status.hpp"
 
 namespace clsweep {
 
 inline constexpr Bytes max_csv_size = MiB * 256;
 inline constexpr std::size_t max_csv_rows = 2'000'000;
+inline constexpr std::size_t max_title_lines = 1000;
 inline constexpr std::uint64_t csv_format = 1;
 
 // Quoted where needed, and with an apostrophe before what a spreadsheet would run as a formula.
@@ -71,7 +74,7 @@ class CsvTable {
     std::size_t id;
   };
 
-  CsvTable(std::string file_name, std::string content, std::span<const FileKind> kinds);
+  CsvTable(std::string file_name, std::string content, std::span<const FileKind> kinds, Import import = {});
   CsvTable(const CsvTable&) = delete;
   CsvTable& operator=(const CsvTable&) = delete;
 
@@ -79,7 +82,9 @@ class CsvTable {
 
   // Names are in lower case. The cells of a column that the file lacks are empty.
   Column column(std::string_view column_name, Presence presence = Presence::optional);
-  [[nodiscard]] bool has(Column column) const { return columns_[column.id].position.has_value(); }
+  [[nodiscard]] bool has(Column column) const {
+    return columns_[column.id].position || columns_[column.id].constant;
+  }
 
   // Moves to the next row of data; false at the end. A `format` newer than csv_format fails.
   bool next();
@@ -114,6 +119,8 @@ class CsvTable {
     reject(column(column_name), cause);
   }
 
+  // "its columns are 1 threads and 2 mb/s"
+  [[nodiscard]] std::string columns_found() const;
   [[nodiscard]] const std::string& file_name() const { return file_name_; }
   [[nodiscard]] std::size_t most_rows() const { return most_rows_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -126,13 +133,18 @@ class CsvTable {
     std::optional<std::size_t> position;
     Presence presence = Presence::optional;
     bool numeric = false;
+    std::optional<std::string> constant;
   };
 
   [[nodiscard]] std::string_view cell(Column column) const;
+  [[nodiscard]] bool is_ours() const { return std::ranges::count(header_, "format") > 0 && !stated_; }
   [[nodiscard]] bool may_be_header() const;
   [[nodiscard]] const FileKind* kind_of(const std::vector<std::string>& names) const;
   bool take_header();
-  void locate(Known& known) const;
+  bool take_stated_header();
+  bool take_first_data(const std::vector<std::string>& names, std::span<const char> separators);
+  [[noreturn]] void refuse_header() const;
+  void locate(Known& known);
   bool row_is_whole();
   std::optional<double> read_number(Column column, NumberKind number_kind);
   DecimalMarks decimal_marks(Column column);
@@ -144,6 +156,9 @@ class CsvTable {
   std::vector<std::string> header_;
   std::span<const FileKind> kinds_;
   const FileKind* kind_ = nullptr;
+  Import import_;
+  bool stated_ = false;   // The header in force is by --columns,
+  bool on_data_ = false;  // and the search for it has come to stand on the first row.
   bool cut_short_ = false;
   std::vector<Known> columns_;
   Column format_{0};

@@ -11,8 +11,8 @@
 namespace clsweep {
 namespace {
 
-void read_into(Input& file, std::string text, std::span<const FileKind> kinds) {
-  CsvTable table{file.name, std::move(text), kinds};
+void read_into(Input& file, std::string text, std::span<const FileKind> kinds, const Import& import) {
+  CsvTable table{file.name, std::move(text), kinds, import};
   if (table.kind().read == nullptr)
     throw InputError(fmt::format("{} holds results of 'clsweep {}'; give a file from 'clsweep {}'", file.name,
                                  table.kind().command, kinds.front().command));
@@ -24,7 +24,8 @@ void read_into(Input& file, std::string text, std::span<const FileKind> kinds) {
     origin->completion = file.completion;
     origin->command = file.run ? file.run->measuring_command : "";
   }
-  std::ranges::for_each(table.warnings(), warn);
+  file.warnings = table.warnings();
+  std::ranges::for_each(file.warnings, warn);
 }
 
 void tell_anonymous_runs_apart(std::vector<Input>& files) {
@@ -47,7 +48,7 @@ void tell_anonymous_runs_apart(std::vector<Input>& files) {
 }  // namespace
 
 std::vector<Input> load(std::span<const std::filesystem::path> paths, std::span<const FileKind> kinds,
-                        Unreadable unreadable) {
+                        Unreadable unreadable, const Import& import) {
   std::vector<Input> files;
   for (const std::filesystem::path& path : paths) {
     Input blank{.name = path.string(), .run = read_run_record(path)};
@@ -55,7 +56,7 @@ std::vector<Input> load(std::span<const std::filesystem::path> paths, std::span<
     if (paths.size() > 1)
       blank.anonymous_points.emplace();
     try {
-      read_into(files.emplace_back(blank), read_file(path, max_csv_size), kinds);
+      read_into(files.emplace_back(blank), read_file(path, max_csv_size), kinds, import);
     } catch (const InputError& error) {
       if (unreadable == Unreadable::refuse)
         throw;
@@ -70,7 +71,7 @@ std::vector<Input> load(std::span<const std::filesystem::path> paths, std::span<
 
 Input load_text(const std::string& name, std::string text, std::span<const FileKind> kinds) {
   Input file{.name = name};
-  read_into(file, std::move(text), kinds);
+  read_into(file, std::move(text), kinds, {});
   return file;
 }
 

@@ -18,6 +18,7 @@ struct Input {
   std::string error;      // for this reason.
   std::optional<RunRecord> run;
   Completion completion = Completion::finished;  // By its record, and by its last line.
+  std::vector<std::string> warnings;
   std::size_t row_count = 0;
   std::any content;                                   // A vector of its kind's rows.
   std::map<Origin, std::shared_ptr<Origin>> origins;  // By what the file says; the rows point to them.
@@ -34,7 +35,7 @@ enum class Unreadable { refuse, set_aside };
 // points are mostly in another too lends its name as the host. A device's sweep, search and size scan differ
 // in their points, and stay one device.
 std::vector<Input> load(std::span<const std::filesystem::path> paths, std::span<const FileKind> kinds,
-                        Unreadable unreadable);
+                        Unreadable unreadable, const Import& import = {});
 
 // One file from its text, as if it had no record.
 Input load_text(const std::string& name, std::string text, std::span<const FileKind> kinds);

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 
 namespace clsweep {
 
@@ -12,7 +13,13 @@ struct DeviceKey {
   std::string host;
   std::string device;
   std::string device_id;
-  friend auto operator<=>(const DeviceKey&, const DeviceKey&) = default;
+  std::size_t place = 0;  // In the order that the user asked for.
+
+  friend bool operator==(const DeviceKey&, const DeviceKey&) = default;
+  friend std::strong_ordering operator<=>(const DeviceKey& a, const DeviceKey& b) {
+    return std::tie(a.place, a.host, a.device, a.device_id) <=>
+           std::tie(b.place, b.host, b.device, b.device_id);
+  }
 };
 
 enum class Completion { finished, unfinished };

@@ -1,11 +1,13 @@
-"""Headless Chromium, driven through chromedriver on loopback with the standard library alone."""
+"""Headless Chromium through chromedriver, and Firefox through Marionette, on loopback."""
 
 import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import tempfile
+import time
 import urllib.request
 from pathlib import Path
 from typing import Any, Optional
@@ -57,9 +59,12 @@ class Browser:
         self.call("/url", {"url": "about:blank"})
         self.console()
         self.requests()
-        self.call("/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": {
-            "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 500}})
+        self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1,
+                      mobile=width < 500)
         self.call("/url", {"url": page.as_uri()})
+
+    def devtools(self, command: str, **parameters: Any) -> Any:
+        return self.call("/goog/cdp/execute", {"cmd": command, "params": parameters})
 
     def evaluate(self, expression: str) -> Any:
         return self.call("/execute/sync", {"script": f"return {expression}", "args": []})
@@ -80,3 +85,59 @@ class Browser:
         events = [json.loads(entry["message"])["message"] for entry in self.call("/se/log", {"type": "performance"})]
         urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
         return [url for url in urls if not url.startswith(("chrome:", "data:"))]
+
+
+class Firefox:
+    """Debian has no geckodriver, and the protocol beneath it is JSON behind its length."""
+
+    PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "network.proxy.type": 0,
+                   "network.captive-portal-service.enabled": False, "network.connectivity-service.enabled": False}
+
+    def __init__(self, profile: Path) -> None:
+        profile.mkdir()
+        lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in self.PREFERENCES.items()]
+        (profile / "user.js").write_text("".join(lines))
+        self.process = subprocess.Popen(
+            ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile],
+            env={"PATH": os.environ["PATH"], "HOME": str(profile)},
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        try:
+            port = profile / "MarionetteActivePort"
+            deadline = time.monotonic() + 300
+            while not (port.exists() and port.read_text()):
+                assert self.process.poll() is None and time.monotonic() < deadline, "Firefox did not start"
+                time.sleep(0.1)
+            with socket.create_connection(("127.0.0.1", int(port.read_text())), timeout=300) as connection:
+                self.stream = connection.makefile("rwb")
+            self.receive()
+            self.call("NewSession")
+        except BaseException:
+            with self.process:
+                self.process.terminate()
+            raise
+
+    def close(self) -> None:
+        with self.process, self.stream:
+            self.process.terminate()
+
+    def receive(self) -> Any:
+        length = b"".join(iter(lambda: self.stream.read(1) or b":", b":"))
+        return json.loads(self.stream.read(int(length)))
+
+    def call(self, command: str, **parameters: Any) -> Any:
+        message = json.dumps([0, 1, f"WebDriver:{command}", parameters]).encode()
+        self.stream.write(b"%d:%s" % (len(message), message))
+        self.stream.flush()
+        _, _, error, result = self.receive()
+        assert error is None, error
+        return result
+
+    def open(self, page: Path, width: int) -> None:
+        """In a frame, since a window cannot be as narrow as a phone."""
+        frame = page.with_name(f"frame{width}.html")
+        frame.write_text(f'<iframe src="{page.name}" width="{width}" height="700"></iframe>')
+        self.call("Navigate", url=frame.as_uri())
+        self.call("SwitchToFrame", id=0)
+
+    def evaluate(self, expression: str) -> Any:
+        return self.call("ExecuteScript", script=f"return {expression}", args=[])["value"]

@@ -139,5 +139,5 @@ class Flags(LayerTest):
     def test_a_grid_that_ends_while_bandwidth_climbs_says_how_to_extend_it(self) -> None:
         summary = self.layered(sweep_words(groups="1,2,8", full_array="", samples=3), clock="constant",
                                fault="slow", milliseconds=120).stdout
-        self.assertIn("still_rising", summary)
+        self.assertIn("still rising", summary)
         self.assertRegex(summary, r"--groups\s+1\.\.\d+x2")

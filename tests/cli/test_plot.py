@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
-from curves import HOSTILE, UNSHOWABLE, Row, fleet_rows, sweep_rows, without_bandwidth, write_rows
+from curves import HOSTILE, RESULTS, UNSHOWABLE, Row, fleet_rows, recorded_rows, sweep_rows, without_bandwidth, write_rows
 from harness import Argument, CommandTest
 
 
@@ -36,7 +36,8 @@ class Rendering(PlotTest):
                 for row in sweep_rows(device, kernels=("add",), sizes=(256, 1024), array_bytes=size)]
         run = write_rows(self.dir / "run.csv", rows)
         for kind, label in (("groups", "256 groups"), ("threads", "262,144 work-items"), ("heatmap", "265"),
-                            ("saturation", "100%"), ("size", "512 MiB"), ("search", "pin bandwidth 3300")):
+                            ("saturation", "100%"), ("devices", "256"),
+                            ("size", "512 MiB"), ("search", "pin bandwidth 3300")):
             with self.subTest(kind):
                 self.clsweep("plot", run, "--kind", kind, "-o", f"{kind}.svg")
                 for text in ("Model A", "Model B", "Model C", label):
@@ -60,7 +61,7 @@ class Rendering(PlotTest):
 
     def test_one_point_is_a_figure(self) -> None:
         (self.dir / "one.csv").write_text("workgroups,workgroup_size,array_bytes,bandwidth_gbps\n1,1,4096,0.25\n")
-        for kind in ("groups", "threads", "heatmap", "saturation", "size"):
+        for kind in ("groups", "threads", "heatmap", "saturation", "size", "devices"):
             self.clsweep("plot", "one.csv", "--kind", kind, "--log-y", "-o", f"{kind}.svg")
             self.assertIn("one", self.svg_text(f"{kind}.svg"))
 
@@ -81,6 +82,48 @@ class Rendering(PlotTest):
         run.unlink()
         subprocess.run(result.stderr.split("`")[1], shell=True, cwd=self.dir, check=True)
         self.assertEqual((self.dir / "my plots/figure.png").read_bytes()[:4], b"\x89PNG")
+
+
+class ForPaper(PlotTest):
+    def svg(self, *options: Argument) -> str:
+        self.clsweep("plot", *options, "-o", "figure.svg", "--force", env={"PATH": str(self.dir)})
+        return (self.dir / "figure.svg").read_text(encoding="utf-8")
+
+    def test_svg_needs_no_gnuplot_and_is_the_drawing_in_the_page(self) -> None:
+        files = (RESULTS / "h100.csv", RESULTS / "h200.csv")
+        self.clsweep("report", *files, "-o", "page.html")
+        first = (self.dir / "page.html").read_text(encoding="utf-8").split('<div class="wide">')[1]
+        self.assertTrue(first.startswith(self.svg(*files, "--kind", "devices")))
+
+    def test_a_width_keeps_the_type_at_seven_points_or_more(self) -> None:
+        for name, kind in (("h100", "devices"), ("h100", "groups"), ("h100-memory", "memory"), ("h100-offload", "time")):
+            root = ElementTree.fromstring(self.svg(RESULTS / f"{name}.csv", "--kind", kind, "--width", "85mm", "--name", "H100=Mine"))
+            self.assertEqual(root.get("width"), "85mm")
+            points = 85 / 25.4 * 72 / float(root.attrib["viewBox"].split()[2])
+            self.assertGreater(min(float(text.attrib["font-size"]) for text in root.findall(".//{*}text")) * points, 6.99)
+            self.assertIn("Mine", "".join(root.itertext()))
+        self.assertIn("60mm", self.refusal(sweep_rows(), "--width", "85"))
+
+    def test_the_axis_ends_after_the_rise_unless_a_range_is_given(self) -> None:
+        def ends(*options: Argument) -> list[float]:
+            script = self.script(recorded_rows(), "--kind", "devices", *options)
+            return [float(end) for end in re.findall(r"set xrange \[(.*):(.*)\]", script)[0]]
+
+        self.assertEqual(ends()[1], 4 * 256)
+        self.assertEqual(ends("--x", "threads")[1], 4 * 262144)
+        self.assertEqual(ends("--x-range", "8..4K"), [8, 4096])
+        self.assertIn("Outside the axes", self.script(recorded_rows(), "--y-range", "1000.."))
+        for text, said in (("9..8", "lower end"), ("0..8", "above zero"), ("8", "such as"), ("1e20..", "no point")):
+            self.assertIn(said, self.refusal(sweep_rows(), "--x-range", text))
+
+    def test_a_cpu_beside_a_gpu_gets_a_log_scale(self) -> None:
+        for peak, logarithmic in ((70, True), (2000, False)):
+            script = self.script(sweep_rows() + sweep_rows("Model B", peak), "--kind", "devices")
+            self.assertEqual("\nset logscale y" in script, logarithmic)
+
+    def test_the_memory_of_many_hosts_is_refused(self) -> None:
+        rows = [row for host in range(60) for row in recorded_rows("h100-memory.csv", host=f"node{host}")]
+        self.assertIn("--device", self.refusal(rows))
 
 
 class Choosing(PlotTest):
@@ -113,7 +156,7 @@ class Choosing(PlotTest):
     def test_nothing_is_overwritten_nor_is_a_script_that_stands_in(self) -> None:
         run = write_rows(self.dir / "run.csv", sweep_rows(sizes=(64,)))
         (self.dir / "figure.gp").write_text("mine")
-        for name in ("figure.gp", "figure.svg"):
+        for name in ("figure.gp", "figure.png"):
             result = self.clsweep("plot", run, "-o", name, env={"PATH": str(self.dir)}, exit_code=2)
             self.assertIn("--force", result.stderr)
         self.assertEqual((self.dir / "figure.gp").read_text(), "mine")

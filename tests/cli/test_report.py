@@ -1,17 +1,29 @@
 """The report, in a real browser."""
 
+import base64
+import csv
+import io
 import json
+import shutil
+import subprocess
+import urllib.request
+import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 from typing import Optional
 
 import browser
-from curves import HOSTILE, Row, fleet_rows, sweep_rows, without_bandwidth, write_rows
+from curves import HOSTILE, RESULTS, Row, fleet_rows, recorded_rows, sweep_rows, without_bandwidth, write_rows
 from harness import CommandTest
 
 # The pairs of texts in one panel whose ink overlaps, and the texts that leave their panel.
-CLASHES = """[...document.querySelectorAll('svg.panel')].filter(panel => panel.checkVisibility()).flatMap(panel => {
+CLASHES = """[...document.querySelectorAll('figure > div > svg')].filter(panel => panel.checkVisibility()).flatMap(panel => {
   const frame = panel.getBoundingClientRect();
-  const texts = [...panel.querySelectorAll('text')].map(text => [text.textContent, text.getBoundingClientRect()]);
+  // Firefox pads a text's client rectangle, so that is not used.
+  const texts = [...panel.querySelectorAll('text')].map(text => {
+    const {x, y, width, height} = text.getBBox();
+    const [a, b] = [[x, y], [x + width, y + height]].map(at => new DOMPoint(...at).matrixTransform(text.getScreenCTM()));
+    return [text.textContent, new DOMRect(a.x, Math.min(a.y, b.y), b.x - a.x, Math.abs(b.y - a.y))];
+  });
   const overlap = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
   const leading = 0.25 * Math.min(...texts.map(([, box]) => box.height));
   return texts.flatMap(([text, a], i) => [
@@ -75,12 +87,61 @@ class ReportInBrowser(CommandTest):
         long_name = "cpu-skylake-avx512-Intel(R) Xeon(R) Platinum 8480C CPU @ 2.00GHz"
         page = self.show(sweep_rows() + sweep_rows("Model B", 4500) + sweep_rows(long_name, 70, 16), width=360)
         self.assertEqual(page.evaluate("document.documentElement.scrollWidth"), 360)
-        smallest = page.evaluate("Math.min(...[...document.querySelectorAll('svg.panel text')]"
+        smallest = page.evaluate("Math.min(...[...document.querySelectorAll('.narrow text')]"
                                  ".map(text => text.getAttribute('font-size') * text.ownerSVGElement.getScreenCTM().a))")
         self.assertGreater(smallest, 8.5)
-        self.assertEqual(page.evaluate("document.querySelectorAll('svg.panel').length"), 3 * 12 + 2)
+        self.assertEqual(page.evaluate("document.querySelectorAll('.narrow .panel').length"), 3 * 12 + 2 * 4)
+        self.assertEqual(page.evaluate("document.querySelector('h2').textContent"), "Comparison")
+        figure = f"{section('Points')}.querySelector('td.number')"
+        self.assertLess(page.evaluate(figure + ".getBoundingClientRect().right"), 360)
+        self.assertTrue(page.evaluate(section("Points") + ".querySelector('.more').checkVisibility()"))
+        page.point_at(figure)
+        self.assertEqual(page.evaluate("document.querySelector('nav').getBoundingClientRect().top"), 0)
         self.assertEqual(page.evaluate(CLASHES), [])
         self.assert_self_contained(page)
+
+    def saved(self, page: browser.Browser, button: str) -> str:
+        """What a click on the button hands to the browser."""
+        page.evaluate("void (URL.createObjectURL = blob => { window.blob = blob; return '#'; }, "
+                      "HTMLAnchorElement.prototype.click = () => {})")
+        page.point_at(button, click=True)
+        return str(page.evaluate("window.blob.text()"))
+
+    def test_tables_are_filtered_and_saved_and_figures_saved_whole(self) -> None:
+        rows = sweep_rows("=1+1", kernels=("add",), sizes=(64, 1024)) + sweep_rows("Model B", kernels=("add",), sizes=(64,))
+        page = self.show(rows)
+        field = page.evaluate(section("Points") + ".querySelector('input')")
+        page.call(f"/element/{next(iter(field.values()))}/value", {"text": "float4 265"})
+        self.assertEqual(page.evaluate(section("Points") + ".querySelector('output').textContent"), f"1 of {len(rows)} rows")
+        _, row = csv.reader(io.StringIO(self.saved(page, section("Points") + ".querySelector('.tools button')")))
+        self.assertEqual([row[0], *row[2:5]], ["'=1+1: add float4 x2", "265", "1024", "271360"])
+        image = ElementTree.fromstring(self.saved(page, "document.querySelector('figure button')"))
+        self.assertLessEqual({"=1+1", "Model B", "Workgroups"}, {text.text for text in image.findall(".//{*}text")})
+        with urllib.request.urlopen(page.evaluate("document.querySelector('a[download]').href")) as data:
+            (self.dir / "points.csv").write_bytes(data.read())
+        self.assertEqual(self.rows("points.csv")[0]["device"], "'=1+1")
+        self.assertEqual(*(self.clsweep("analyze", name, "--json").stdout for name in ("points.csv", "run.csv")))
+
+    def test_a_tip_names_covered_points_and_goes_when_the_page_scrolls(self) -> None:
+        rows = sweep_rows(kernels=("add",), sizes=(64,))
+        page = self.show(rows + [{**row, "device": "Twin"} for row in rows])
+        page.point_at("document.querySelectorAll('.wide .curve path')[12]")
+        self.assertRegex(page.evaluate("document.querySelector('#tip:not([hidden])').textContent"), r"(?s)Model A.*Twin")
+        page.evaluate("new Promise(done => { addEventListener('scroll', () => done()); scrollBy(0, 2000); })")
+        self.assertTrue(page.evaluate("document.getElementById('tip').hidden"))
+
+    def test_the_dark_theme_paper_and_no_scripts(self) -> None:
+        page = self.show([row for device in "ABC" for row in sweep_rows(device, kernels=("add",), sizes=(64,))[:9]])
+        page.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+        self.addCleanup(page.devtools, "Emulation.setEmulatedMedia", features=[])
+        self.assertEqual(page.evaluate("getComputedStyle(document.body).backgroundColor"), "rgb(26, 26, 26)")
+        page.devtools("Emulation.setScriptExecutionDisabled", value=True)
+        self.addCleanup(page.devtools, "Emulation.setScriptExecutionDisabled", value=False)
+        page.open(self.dir / "report.html")
+        printed = subprocess.run(["pdftotext", "-", "-"], input=base64.b64decode(page.devtools("Page.printToPDF")["data"]),
+                                 capture_output=True, check=True).stdout.decode()
+        for text in ("own peak", "Memory bandwidth by workgroups", "Still rising at the largest launch"):
+            self.assertIn(text, " ".join(printed.split()))
 
     def test_text_from_a_file_stays_text(self) -> None:
         rows = sweep_rows(HOSTILE, host=HOSTILE, kernels=(HOSTILE,), sizes=(64,), driver=HOSTILE, hints="</title></svg>")
@@ -88,7 +149,7 @@ class ReportInBrowser(CommandTest):
         page = self.show(rows)
         self.assertEqual(page.evaluate("document.querySelectorAll('img, script').length"), 1)
         self.assertIn("<img src=x onerror=alert(1)> &#x3c;", page.evaluate("document.title"))
-        self.assertIn("wrong</td><script>alert(2)</script>", page.evaluate(section("Skipped and wrong points") + ".textContent"))
+        self.assertIn("</td><script>alert(2)</script>", page.evaluate(section("Skipped and wrong points") + ".textContent"))
         self.assert_self_contained(page)
 
     def test_a_thousand_devices_make_a_small_page_that_names_the_slow_ones(self) -> None:
@@ -101,10 +162,46 @@ class ReportInBrowser(CommandTest):
         self.assert_self_contained(page)
 
 
+class ReportInFirefox(CommandTest):
+    def test_it_loads_and_fits_a_laptop_and_a_phone(self) -> None:
+        if not shutil.which("firefox-esr"):
+            self.missing("firefox-esr")
+        self.clsweep("report", RESULTS / "h100.csv", RESULTS / "h200.csv", "--kernel", "sum", "-o", "report.html")
+        page = browser.Firefox(self.dir / "profile")
+        self.addCleanup(page.close)
+        for width, shown in ((1200, "wide"), (390, "narrow")):
+            page.open(self.dir / "report.html", width)
+            self.assertLessEqual(page.evaluate("document.documentElement.scrollWidth"), width)
+            self.assertGreater(page.evaluate(f"document.querySelector('.{shown} svg').getBoundingClientRect().height"), 300)
+            self.assertEqual(page.evaluate("document.querySelector('figure button').textContent"), "Save as SVG")
+            self.assertEqual(page.evaluate(CLASHES), [])
+
+
 class ReportFile(CommandTest):
     def report(self, *files: Path) -> str:
         self.clsweep("report", *files, "-o", "report.html", "--force")
         return (self.dir / "report.html").read_text(encoding="utf-8")
+
+    def test_a_search_has_its_own_section_and_is_no_scan_of_sizes(self) -> None:
+        page = self.report(RESULTS / "h100.csv", RESULTS / "h100-tune.csv")
+        verdict, tuned = page.split("<h2>Figures")[0].split("<h2>Tuned launches")
+        self.assertNotIn("ptx-", verdict)
+        self.assertIn("leanest sum", tuned)
+        self.assertNotIn("Bandwidth by array size", page)
+
+    def test_the_senders_folders_stay_private_and_every_warning_is_there(self) -> None:
+        files = []
+        for name in ("one", "two"):
+            (self.dir / name).mkdir()
+            files.append(write_rows(self.dir / name / "run.csv", recorded_rows()))
+            record = json.loads((RESULTS / "h100.json").read_text())
+            record["command"] = f"clsweep sweep --anonymous --config '{self.dir}/my files/a.ini' -o {files[-1]}"
+            files[-1].with_suffix(".json").write_text(json.dumps(record))
+        files[1].write_bytes(files[1].read_bytes()[:-60])
+        page = self.report(*files)
+        self.assertNotIn(self.dir.name, page)
+        for text in ("(one/run)", "(two/run)", "&#39;a.ini&#39; -o run.csv", "the last line is cut short"):
+            self.assertIn(text, page)
 
     def test_cached_rows_are_no_headline(self) -> None:
         page = self.report(write_rows(self.dir / "small.csv", sweep_rows(peak=9000, flags="cached")))

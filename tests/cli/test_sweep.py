@@ -64,7 +64,7 @@ class Sweep(LayerTest):
 class Profile(LayerTest):
     def test_it_leaves_everything_in_a_folder_and_a_rerun_takes_another(self):
         shown = self.clsweep("profile", *SMALL).stdout
-        self.assertRegex(shown, r"(?s)fewest workgroups.*Bandwidth \(GB/s\).*Work-items")
+        self.assertRegex(shown, r"(?s)fewest workgroups.*(Bandwidth \(GB/s\).*Work-items|Too noisy to draw)")
         folder = self.dir / "clsweep-profile"
         self.assertLessEqual({"sweep.csv", "sweep.json", "analysis.json", "report.html"},
                              {path.name for path in folder.iterdir()})

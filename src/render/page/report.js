@@ -30,48 +30,118 @@ document.addEventListener('click', event => {
   if (header) sortBy(header);
 });
 
+// What needs a script is made by it, so that a page without scripts shows no dead control.
+function made(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function saveButton(label, name, type, content) {
+  return made('button', {textContent: label, onclick() {
+    const href = URL.createObjectURL(new Blob([content()], {type}));
+    made('a', {href, download: name}).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  }});
+}
+
+const fileName = text => text.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0, 60);
+
+// An apostrophe keeps a spreadsheet from running text as a formula.
+function csvCell(cell) {
+  const text = cell.textContent.replace(/\s+/g, ' ').trim();
+  if (cell.matches('.number') && /^-?[\d,.]+%?$/.test(text)) return text.replaceAll(',', '');
+  return `"${text.replace(/^(?='*[-=+@])/, "'").replaceAll('"', '""')}"`;
+}
+
+function equipTable(scroll) {
+  const table = scroll.firstElementChild;
+  const rows = Array.from(table.tBodies[0].rows, row => (
+      {row, text: Array.from(row.cells, cell => cell.textContent).join(' ').toLowerCase().replaceAll(',', '')}));
+  const tools = made('p', {className: 'tools'});
+  if (rows.length > 8) {
+    const count = made('output', {textContent: `${rows.length} rows`});
+    tools.append(made('input', {type: 'search', placeholder: 'Filter rows', ariaLabel: 'Filter the rows', oninput() {
+      const words = this.value.toLowerCase().replaceAll(',', '').split(/\s+/);
+      // 64 is to find neither 264 nor 640.
+      const tests = words.map(word => /^\d+$/.test(word) ? text => new RegExp(`(?<![\\d.])${word}(?!\\d)`).test(text) : text => text.includes(word));
+      for (const {row, text} of rows) row.hidden = !tests.every(test => test(text));
+      count.textContent = `${rows.filter(({row}) => !row.hidden).length} of ${rows.length} rows`;
+    }}), count);
+  }
+  const hint = made('span', {className: 'more', textContent: 'Scroll sideways for more columns →'});
+  new ResizeObserver(() => { hint.hidden = scroll.scrollWidth <= scroll.clientWidth + 1; }).observe(scroll);
+  const csv = () => Array.from(table.rows).filter(row => !row.hidden).map(row => Array.from(row.cells, csvCell).join(',') + '\n').join('');
+  tools.append(saveButton('Save as CSV', `${fileName(scroll.closest('section').firstElementChild.textContent)}.csv`, 'text/csv', csv), hint);
+  scroll.before(tools);
+}
+
+document.querySelectorAll('.scroll').forEach(equipTable);
+for (const figure of document.querySelectorAll('figure')) {
+  const image = figure.querySelector('svg');
+  const saved = image.cloneNode(true);  // Before hovering changes it.
+  figure.append(made('p', {className: 'tools'}, saveButton(
+      'Save as SVG', `${fileName(image.getAttribute('aria-label'))}.svg`, 'image/svg+xml', () => new XMLSerializer().serializeToString(saved))));
+}
+
+// Paper has no folds, and nothing on it would say that a filter had hidden rows.
+let concealed = [];
+addEventListener('beforeprint', () => {
+  concealed = Array.from(document.querySelectorAll('details:not([open]), tr[hidden]'));
+  for (const element of concealed) element.toggleAttribute(element.matches('tr') ? 'hidden' : 'open');
+});
+addEventListener('afterprint', () => {
+  for (const element of concealed.splice(0)) element.toggleAttribute(element.matches('tr') ? 'hidden' : 'open');
+});
+
 // Hover. The <title> elements serve where scripts are off; here they give way to a tip that appears at once,
 // answers to a finger, and needs no exact aim.
 const tip = document.getElementById('tip');
-const shapesOfPanel = new WeakMap();
-let hovered = null;
+const shapesOfImage = new WeakMap();
+let hovered = [];
 
-function shapesIn(panel) {
-  if (!shapesOfPanel.has(panel)) {
-    const shapes = Array.from(panel.querySelectorAll('title'), title => (
-        {element: title.parentNode, text: title.textContent, box: title.parentNode.getBBox()}));
+function shapesIn(image) {
+  if (!shapesOfImage.has(image)) {
+    const shapes = Array.from(image.querySelectorAll('title'), title => ({element: title.parentNode, text: title.textContent}));
     for (const {element} of shapes) element.replaceChildren();
-    shapesOfPanel.set(panel, shapes);
+    shapesOfImage.set(image, shapes);
   }
-  return shapesOfPanel.get(panel);
+  return shapesOfImage.get(image);
 }
 
-function nearestShape(panel, event) {
-  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(panel.getScreenCTM().inverse());
-  let nearest = null;
-  let least = 16;
-  for (const shape of shapesIn(panel)) {
-    const {x, y, width, height} = shape.box;
-    const dx = Math.abs(at.x - x - width / 2);
-    const dy = Math.abs(at.y - y - height / 2);
+// The nearest shape, and those that it covers.
+function shapesAt(image, event) {
+  const near = shapesIn(image).map(shape => {
+    const {x, y, width, height} = shape.element.getBoundingClientRect();
+    const dx = Math.abs(event.clientX - x - width / 2);
+    const dy = Math.abs(event.clientY - y - height / 2);
     const distance = shape.element.matches('rect') ? (dx <= width / 2 && dy <= height / 2 ? 0 : Infinity) : Math.hypot(dx, dy);
-    if (distance <= least) [nearest, least] = [shape, distance];
-  }
-  return nearest;
+    return {...shape, distance};
+  }).filter(shape => shape.distance <= 18).sort((a, b) => a.distance - b.distance);
+  return near.filter(shape => shape.distance <= near[0].distance + 1.5);
+}
+
+function hideTip() {
+  for (const {element} of hovered.splice(0)) element.classList.remove('hovered');
+  tip.hidden = true;
 }
 
 function showTip(event) {
-  const panel = event.target.closest?.('svg.panel');
-  hovered?.element.classList.remove('hovered');
-  hovered = panel ? nearestShape(panel, event) : null;
-  tip.hidden = !hovered;
-  if (!hovered) return;
-  hovered.element.classList.add('hovered');
-  tip.textContent = hovered.text;
+  hideTip();
+  const image = event.target.closest?.('figure > div')?.firstElementChild;
+  hovered = image ? shapesAt(image, event) : [];
+  if (!hovered.length) return;
+  for (const {element} of hovered) element.classList.add('hovered');
+  const most = 6;
+  const rest = hovered.length > most ? [`and ${hovered.length - most} more: see the table of points`] : [];
+  tip.textContent = [...hovered.slice(0, most).map(shape => shape.text), ...rest].join('\n\n');
+  tip.hidden = false;
   const above = event.clientY - tip.offsetHeight - 14;
   const widest = document.documentElement.clientWidth - tip.offsetWidth - 4;
   tip.style.left = `${Math.max(4, Math.min(event.clientX + 12, widest))}px`;
-  tip.style.top = `${above > 0 ? above : event.clientY + 18}px`;
+  tip.style.top = `${above > 0 ? above : Math.max(0, Math.min(event.clientY + 18, innerHeight - tip.offsetHeight))}px`;
 }
 
-for (const type of ['pointermove', 'pointerdown', 'wheel']) document.addEventListener(type, showTip, {passive: true});
+for (const type of ['pointermove', 'pointerdown']) document.addEventListener(type, showTip, {passive: true});
+for (const type of ['scroll', 'keydown', 'blur']) addEventListener(type, hideTip, {passive: true});
+document.documentElement.addEventListener('mouseleave', hideTip);

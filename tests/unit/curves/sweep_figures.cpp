@@ -76,6 +76,12 @@ TEST_CASE("the terminal curve fits its width, and has escapes only when coloured
   CHECK(terminal_curves({&series, 1}, 80, Ink::coloured).find("\x1b[36mo\x1b[0m") != std::string::npos);
 }
 
+TEST_CASE("a noisy curve is named in the terminal, not drawn") {
+  Series series = doubling_series(4096);
+  series.found.noise.scatter = 0.1;
+  CHECK(terminal_curves({&series, 1}, 80, Ink::plain).starts_with("Too noisy to draw"));
+}
+
 TEST_CASE("of a scan over array sizes only the largest gets a panel unasked") {
   std::vector<Series> scan(3, doubling_series(4096));
   scan[0].work.array = MiB;

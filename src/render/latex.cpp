@@ -1,0 +1,50 @@
+#include <fmt/format.h>
+
+#include "render/table.hpp"
+
+namespace clsweep {
+namespace {
+
+std::string latex_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    switch (letter) {
+      case '\\': escaped += "\\textbackslash{}"; break;
+      case '~': escaped += "\\textasciitilde{}"; break;
+      case '^': escaped += "\\textasciicircum{}"; break;
+      case '<': escaped += "\\textless{}"; break;
+      case '>': escaped += "\\textgreater{}"; break;
+      case '|': escaped += "\\textbar{}"; break;
+      // At the start of a row these two would belong to the \\ before them.
+      case '[':
+      case '*':
+      case '`': escaped += fmt::format("{{{}}}", letter); break;
+      case '-': escaped += escaped.ends_with('-') ? "{}-" : "-"; break;
+      default:
+        if (std::string_view{"&%$#_{}"}.find(letter) != std::string_view::npos)
+          escaped += '\\';
+        escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+std::string latex_row(const std::vector<std::string>& cells) {
+  return join(texts_of(cells, latex_text), " & ") + " \\\\\n";
+}
+
+}  // namespace
+
+std::string latex_table(const Table& table) {
+  std::string alignments;
+  for (const Heading& heading : table.headings)
+    alignments += heading.align == Align::left ? 'l' : 'r';
+  std::string text =
+      fmt::format("\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n", alignments,
+                  latex_row(texts_of(table.headings, [](const Heading& heading) { return heading.title; })));
+  for (const auto& row : table.rows)
+    text += latex_row(row);
+  return text + "\\hline\n\\end{tabular}\n";
+}
+
+}  // namespace clsweep

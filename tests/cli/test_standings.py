@@ -1,0 +1,168 @@
+"""Several devices in one table and a few sentences, and headlines that the rows bear out."""
+
+import csv
+import html
+import io
+import json
+import re
+
+from curves import RESULTS, recorded_rows, sweep_rows, write_rows
+from harness import CommandTest
+
+FOUR = ("h100.csv", "h200.csv", "xeon-pocl.csv", "epyc-intel.csv")
+WORK = r"(?:add|sum) float\d*(?: x\d+)?(?: (?:strided|blocked|contiguous))?(?: ptx-[\w-]+)*(?: \d+ [MG]iB)?"
+LAUNCH = r"(?P<groups>[\d,]+) groups? of (?P<size>\d+)"
+RATE = r"(?P<rate>[\d.]+) GB/s"
+CLAIMS = (
+    rf"(?P<work>{WORK}) (?:peaks at|reached|is the search's fastest: measured again, it gives) "
+    rf"{RATE}[^.]*? with {LAUNCH}",
+    rf"(?P<work>{WORK}) {RATE} With {LAUNCH}",
+    rf"With (?:only )?{LAUNCH}(?: \([^)]*\))?, (?P<work>{WORK}|it) gives {RATE}")
+
+
+def words_of(row):
+    return {
+        row["kernel"], row["type"] + row["width"] * (row["width"] != "1"), *row["hints"].split(),
+        *[f"x{row['unroll']}"] * (row["unroll"] != "1")
+    }
+
+
+def curve(device, rates, size=256):
+    return [{
+        "device": device,
+        "kernel": "add",
+        "workgroups": groups,
+        "workgroup_size": size,
+        "bandwidth_gbps": rate
+    } for groups, rate in rates.items()]
+
+
+class Headlines(CommandTest):
+
+    def assert_measured(self, rows, work, rate, groups=None, size=None, device=None):
+        words = set(re.sub(r" \d+ [MG]iB", "", work).split())
+        found = [
+            row for row in rows if row["status"] == "ok" and words -
+            {row["layout"]} == words_of(row) and f"{float(row['bandwidth_gbps']):.{len(rate.split('.')[1])}f}" == rate
+            and device in (None, row["device"]) and size in (None, row["workgroup_size"]) and (
+                groups is None or groups.replace(",", "") == row["workgroups"])
+        ]
+        self.assertTrue(found, (work, rate, groups, size, device))
+
+    def table(self, *names):
+        return list(
+            csv.reader(
+                io.StringIO(self.clsweep("analyze", *(RESULTS / name for name in names), "--table", "csv").stdout)))[1:]
+
+    def test_each_launch_stands_with_its_own_variant_and_figure(self):
+        for names, count in ((["h100.csv"], 4), (["h100.csv",
+                                                  "h100-tune.csv"], 8), (["h200-tune.csv"], 4), (["xeon-pocl.csv"], 2)):
+            files = [RESULTS / name for name in names]
+            rows = [row for name in names for row in recorded_rows(name)]
+            self.clsweep("report", *files, "-o", "page.html", "--force")
+            page = re.sub(r"<(figure|table|style|script)\b.*?</\1>",
+                          "", (self.dir / "page.html").read_text(encoding="utf-8"),
+                          flags=re.S)
+            for text in (self.clsweep("analyze", *files).stdout, html.unescape(re.sub(r"<[^>]*>", " ", page))):
+                claims = sorted((match for pattern in CLAIMS for match in re.finditer(pattern, " ".join(text.split()))),
+                                key=re.Match.start)
+                self.assertGreaterEqual(len(claims), count, names)
+                work = ""
+                for claim in claims:
+                    work = work if claim["work"] == "it" else claim["work"]
+                    self.assert_measured(rows, work, claim["rate"], claim["groups"], claim["size"])
+
+    def test_the_tuned_table_holds_rows_of_the_searches(self):
+        rows = recorded_rows("h100-tune.csv") + recorded_rows("h200-tune.csv")
+        table = self.table("h100-tune.csv", "h200-tune.csv")
+        self.assertEqual(len(table), 8)
+        for device, launch, rate, _, groups, size, _, variant, _ in table:
+            title, kernel = launch.split()
+            self.assert_measured([row for row in rows if title in row["flags"]], f"{kernel} {variant}", rate, groups,
+                                 size, device)
+
+    def test_the_table_the_sentences_and_the_rings_agree_with_the_rows(self):
+        rows = recorded_rows("h100.csv") + recorded_rows("h200.csv")
+        files = (RESULTS / "h100.csv", RESULTS / "h200.csv")
+        table = {(row[0], row[1]): row for row in self.table("h100.csv", "h200.csv")}
+        self.assertEqual(len(table), 8)
+        for device, work, peak, _, items, groups, size, _ in table.values():
+            self.assert_measured(rows, work, peak, device=device)
+            enough = [
+                row for row in rows if row["device"] == device and words_of(row) == set(work.split())
+                and float(row["bandwidth_gbps"]) >= 0.9 * float(peak)
+            ]
+            self.assertEqual(min(int(row["work_items"]) for row in enough), int(items))
+            self.assertEqual(min((int(row["workgroups"]), row["workgroup_size"]) for row in enough),
+                             (int(groups), size))
+        said = " ".join(self.clsweep("analyze", *files).stdout.split())
+        claims = re.findall(
+            rf"- ({WORK}): (.*?) has the higher peak, ([\d.]+) GB/s, [\d.]+ times the ([\d.]+) of (.*?)\. "
+            r"For 90% of each one's own peak, \5 needs fewer workgroups \((\d+) against (\d+)\)", said)
+        self.assertEqual(len(claims), 2, said)
+        for work, high, high_rate, low_rate, low, few, many in claims:
+            self.assertEqual((high_rate, many, low_rate, few), (*table[high, work][2:6:3], *table[low, work][2:6:3]))
+        self.clsweep("plot", *files, "--kind", "devices", "-o", "figure.svg")
+        rings = re.findall(r'fill="#(?!222222)\w+">(\d+)</text>', (self.dir / "figure.svg").read_text(encoding="utf-8"))
+        self.assertEqual(sorted(rings), sorted(row[5] for row in table.values()))
+
+
+class Standings(CommandTest):
+
+    def said(self, rows, *options):
+        return " ".join(self.clsweep("analyze", write_rows(self.dir / "x.csv", rows), *options).stdout.split())
+
+    def test_four_devices_fit_80_lines_and_noise_ranks_nobody(self):
+        shown = self.clsweep("analyze", *(RESULTS / name for name in FOUR)).stdout
+        self.assertLessEqual(shown.count("\n"), 80)
+        self.assertNotIn("falls_after_peak", shown)
+        said = " ".join(self.clsweep("analyze", RESULTS / "epyc-intel.csv", RESULTS / "epyc-pocl.csv").stdout.split())
+        self.assertIn("too noisy to rank", said)
+        self.assertNotIn("has the higher peak", said)
+
+    def test_a_crossing_and_a_tie(self):
+        lean = curve("A", {1: 50, 2: 100, 4: 200, 8: 200, 16: 200, 32: 200})
+        said = self.said(lean + curve("B", {1: 30, 2: 60, 4: 120, 8: 240, 16: 400, 32: 400}))
+        for part in ("B has the higher peak, 400.0 GB/s, 2.00 times", "A needs fewer workgroups (4 against 16)",
+                     "A leads from 256 to 1,024 (up to 1.67 times); B leads from 2,048 to 4,096"):
+            self.assertIn(part, said)
+        said = self.said(lean + curve("B", {1: 50, 2: 101, 4: 202, 8: 202, 16: 202, 32: 202}))
+        for part in ("the peaks of B and A are a tie", "they tie in workgroups (4)", "they tie from 256 to 1,024"):
+            self.assertIn(part, said)
+
+    def test_a_coarser_grid_is_not_a_greater_need(self):
+        said = self.said(curve("A", {1: 50, 3: 200, 8: 200, 16: 200}) + curve("B", {1: 50, 8: 200, 16: 200}))
+        self.assertIn("cannot tell which needs fewer", said)
+
+    def test_equal_workgroups_are_compared_in_equal_sizes(self):
+        rates = {groups: groups for groups in (1, 2, 4, 8, 16)}
+        rows = curve("A", rates, 64) + curve("B", rates, 64) + curve("B", {groups: 16 * groups
+                                                                           for groups in rates}, 1024)
+        [pair] = json.loads(self.said(rows, "--json"))["comparisons"]
+        self.assertEqual([stretch["faster"] for stretch in pair["at_equal_workgroups"]["ranges"]], [None])
+
+    def test_devices_with_other_kernels_are_not_ranked(self):
+        said = self.said(sweep_rows(kernels=("add", )) + sweep_rows("Model B", kernels=("sum", )))
+        self.assertIn("Not compared", said)
+        self.assertNotIn("higher peak", said)
+
+    def test_filters_order_and_names(self):
+        rows = sweep_rows("GH200") + sweep_rows("NVIDIA H200") + sweep_rows("Z", kernels=("add", ))
+        path = write_rows(self.dir / "x.csv", rows)
+        result = self.clsweep("analyze", path, "--table", "csv", "-d", "H200", "--kernel", "sum")
+        self.assertEqual({line.split(",")[0] for line in result.stdout.splitlines()[1:]}, {"NVIDIA H200"})
+        self.assertIn("all of GH200, Z; kernel add", result.stderr)
+        self.assertIn("all of Z", self.clsweep("analyze", path, "--kernel", "sum").stderr)
+        result = self.clsweep("analyze", path, "--table", "csv", "-d", "z", "-d", "gh200", "--name", "GH200=Grace",
+                              "--variant", "plain")
+        self.assertEqual([line.split(",")[0] for line in result.stdout.splitlines()[1:]], ["Z", "Grace", "Grace"])
+        self.assertIn("two devices one", self.clsweep("analyze", path, "--name", "GH200=Z", exit_code=2).stderr)
+
+    def test_text_stays_text_in_every_export(self):
+        name = r"=1+1 \input{x} 50%_$&#~^ <b>|*a*"
+        path = write_rows(self.dir / "x.csv", sweep_rows(name, sizes=(64, )))
+        shown = {kind: self.clsweep("analyze", path, "--table", kind).stdout for kind in ("csv", "markdown", "latex")}
+        self.assertEqual(list(csv.reader(io.StringIO(shown["csv"])))[1][0], "'" + name)
+        self.assertIn(r"&lt;b&gt;\|\*a\*", shown["markdown"])
+        self.assertIn(r"=1+1 \textbackslash{}input\{x\} 50\%\_\$\&\#\textasciitilde{}\textasciicircum{} \textless{}b",
+                      shown["latex"])
