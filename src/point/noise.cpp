@@ -26,6 +26,7 @@ double residual(const Measured& before, const Measured& point, const Measured& a
 // A lone point just past another, like 265 groups between 264 and 512, is there to show a cliff.
 Strand without_edge_probes(const Strand& strand) {
   Strand rest;
+  rest.reserve(strand.size());
   for (std::size_t i = 0; i < strand.size(); ++i) {
     const auto step_to = [&](std::size_t next) {
       return strand[next].get().launch.work_items / strand[next - 1].get().launch.work_items;
@@ -90,6 +91,7 @@ Noise noise_of(Points points, Gbps peak) {
   std::vector<double> all;
   std::vector<double> upper;
   all.reserve(points.size());
+  upper.reserve(points.size());
   for (const Strand& whole : strands_of(points)) {
     const Strand strand = without_edge_probes(whole);
     for (std::size_t i = 1; i + 1 < strand.size(); ++i) {

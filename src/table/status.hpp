@@ -2,7 +2,8 @@
 
 // What a row of any kind of file says of its own figure.
 
-#include <bitset>
+#include <cstdint>
+#include <limits>
 
 #include "base/names.hpp"
 
@@ -33,13 +34,18 @@ constexpr auto names_of(Flag) {
 
 class Flags {
  public:
-  void set(Flag flag, bool on = true) { bits_.set(static_cast<std::size_t>(flag), on); }
-  [[nodiscard]] bool has(Flag flag) const { return bits_.test(static_cast<std::size_t>(flag)); }
+  void set(Flag flag, bool on = true) {
+    bits_ = static_cast<Bits>(on ? bits_ | bit(flag) : bits_ & ~bit(flag));
+  }
+  [[nodiscard]] bool has(Flag flag) const { return (bits_ & bit(flag)) != 0; }
   void add(const Flags& others) { bits_ |= others.bits_; }
   friend bool operator==(const Flags&, const Flags&) = default;
 
  private:
-  std::bitset<names_of(Flag{}).size()> bits_;
+  using Bits = std::uint16_t;  // A std::bitset takes eight bytes of each of millions of rows.
+  static_assert(names_of(Flag{}).size() <= std::numeric_limits<Bits>::digits);
+  static int bit(Flag flag) { return 1 << static_cast<int>(flag); }
+  Bits bits_ = 0;
 };
 
 inline bool is_not_memory(const Flags& flags) {
