@@ -81,6 +81,7 @@ INLINE void report(long good, long total, local long* scratch, TALLY) {
   scratch[2 * get_local_id(0) + 1] = total;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
+    AS_WRITTEN
     for (int lane = 1; lane < LANES; ++lane) {
       good += scratch[2 * lane];
       total = TOTAL(total, scratch[2 * lane + 1]);

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "curves/fewest_work_items.hpp"
 #include "curves/sweep_views.hpp"
 #include "render/table.hpp"
 
@@ -42,17 +43,25 @@ void shade_cached_sizes(Chart& chart) {
     chart.rules.push_back({Orientation::vertical, largest * 1.15, "hollow points:\nnot from memory", true});
 }
 
-void add_winner_marks(Chart& chart, const Series& series) {
+void add_winner_marks(Chart& chart, const Series& series, SeriesSpan all) {
+  const auto mark = [&](const Measured& point, std::string_view title, const std::string& count) {
+    chart.marks.push_back({point.launch.work_items.real(), point.bandwidth.value,
+                           fmt::format("{}:\n{} GB/s\n{}", title, gbps_text(point.bandwidth), count)});
+  };
   for (const Measured& point : series.points) {
-    std::vector<std::string_view> titles;
-    for (const Flag flag : {Flag::fastest, Flag::leanest})
-      if (point.flags.has(flag))
-        titles.push_back(name(flag));
-    if (!titles.empty())
-      chart.marks.push_back({point.launch.work_items.real(), point.bandwidth.value,
-                             fmt::format("{}:\n{} GB/s\n{}", join(titles, ", "), gbps_text(point.bandwidth),
-                                         point.launch.groups ? counted(point.launch.groups->value, "group")
-                                                             : launch_text(point.launch))});
+    const bool is_fastest = point.flags.has(Flag::fastest);
+    if (is_winner(point.flags))
+      mark(point,
+           !is_fastest                      ? "fewest groups"
+           : point.flags.has(Flag::leanest) ? "fastest, fewest groups"
+                                            : "fastest",
+           point.launch.groups ? counted(point.launch.groups->value, "group") : launch_text(point.launch));
+    if (!is_fastest)
+      continue;
+    const auto fewest =
+        fewest_work_items(all, series.source, series.work, point.bandwidth * series.found.threshold.value);
+    if (fewest && !is_winner(fewest->point.flags))
+      mark(fewest->point, "fewest threads", launch_text(fewest->point.launch));
   }
 }
 
@@ -168,7 +177,7 @@ Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
     for (const Measured& point : one.points)
       chart.curves[width_number[one.work.width]].samples.push_back(
           bandwidth_sample(point.launch.work_items.real(), point, variant));
-    add_winner_marks(chart, one);
+    add_winner_marks(chart, one, series);
   }
   arrange_overlay(figure);
   return figure;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "curves/fewest_work_items.hpp"
 #include "curves/json_values.hpp"
 #include "curves/summary.hpp"
 
@@ -28,6 +29,11 @@ std::vector<WinnerPair> winner_pairs(std::span<const Row> rows) {
       pairs.push_back({*row, *leanest});
   }
   return pairs;
+}
+
+std::optional<Pick> fewest_for(const Findings& findings, const Row& fastest) {
+  return fewest_work_items(findings.series, fastest.source(), fastest.work(),
+                           *fastest.bandwidth * findings.threshold.value);
 }
 
 // The axes along which a search moves.
@@ -61,14 +67,18 @@ std::vector<std::string> winner_cells(const Row& row, Flag title) {
   return cells;
 }
 
-Json winner_json(const Row& row) {
+Json tried_json(const WorkKey& work, const Launch& launch, Gbps bandwidth) {
   Json json;
   for (const SweepAxis& axis : searched_axes())
-    json[std::string{axis.name}] =
-        axis.is_number() ? axis_json(axis, row.work()) : Json(axis.text(row.work()));
-  json.update(launch_json(row.launch));
-  json.update({{"bandwidth_gbps", row.bandwidth->value},
-               {"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
+    json[std::string{axis.name}] = axis.is_number() ? axis_json(axis, work) : Json(axis.text(work));
+  json.update(launch_json(launch));
+  json["bandwidth_gbps"] = bandwidth.value;
+  return json;
+}
+
+Json winner_json(const Row& row) {
+  Json json = tried_json(row.work(), row.launch, *row.bandwidth);
+  json.update({{"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
                {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
                {"seconds_per_launch",
                 row.detail->seconds_per_launch ? Json(row.detail->seconds_per_launch->count()) : Json()},
@@ -117,6 +127,15 @@ std::string winners_text(std::span<const Row> rows, Share threshold) {
                       counted(leanest.launch.groups->value, "workgroup"), leanest.launch.group_size->value,
                       percent_text(Share{*leanest.bandwidth / *fastest.bandwidth})),
           "- ");
+      if (const auto fewest = fewest_for(findings, fastest);
+          fewest && fewest->point.launch.work_items < leanest.launch.work_items)
+        sentences +=
+            wrapped(fmt::format("Those are the fewest groups. The fewest work-items that reached {} "
+                                "are {}: {}, as {}.",
+                                percent_text(threshold), with_commas(fewest->point.launch.work_items.value),
+                                launch_text(fewest->point.launch),
+                                Labels{device.device.series}.work(fewest->series->work)),
+                    "  ");
     }
     sentences += warnings_text(device.cautions);
     text += fmt::format("{}{}\n\n{}\n{}", text.empty() ? "" : "\n", printable(device.title),
@@ -126,6 +145,11 @@ std::string winners_text(std::span<const Row> rows, Share threshold) {
 }
 
 std::string winners_json(std::span<const Row> rows, Share threshold) {
+  const Findings findings{list_of(rows), threshold};
+  const auto fewest_json = [&](const Row& fastest) {
+    const auto fewest = fewest_for(findings, fastest);
+    return fewest ? tried_json(fewest->series->work, fewest->point.launch, fewest->point.bandwidth) : Json{};
+  };
   Json results = Json::array();
   for (const auto& [fastest, leanest] : winner_pairs(rows))
     results.push_back({{"host", fastest.source().host},
@@ -136,7 +160,8 @@ std::string winners_json(std::span<const Row> rows, Share threshold) {
                        {"array_bytes", fastest.work().array->value},
                        {"pin_gbps", fastest.series->pin ? Json(fastest.series->pin->value) : Json()},
                        {"fastest", winner_json(fastest)},
-                       {"leanest", winner_json(leanest)}});
+                       {"leanest", winner_json(leanest)},
+                       {"fewest_work_items", fewest_json(fastest)}});
   return json_text({{"threshold_percent", threshold.value * 100}, {"results", results}}) + "\n";
 }
 

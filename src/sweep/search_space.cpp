@@ -11,6 +11,7 @@ namespace {
 
 constexpr Share count_resolution{0.03};
 constexpr double most_groups_a_core = 256;
+constexpr Bytes most_in_registers = KiB;  // A GPU gives a work-item up to 256 of 4 bytes.
 
 template <class T>
 T nearest_by_ratio(const std::vector<T>& values, double wanted) {
@@ -87,6 +88,11 @@ bool SearchSpace::allows(const Point& point) const {
          (!request_.group_sizes.empty() || !why_ruled_out(kernel_, point));
 }
 
+bool SearchSpace::may_outgrow_registers(const Point& point) const {
+  return kernel_.takes_variants && (request_.group_sizes.empty() || request_.given("unroll").empty()) &&
+         !why_impossible(kernel_, point, device_);
+}
+
 std::optional<Point> SearchSpace::captured() const {
   return kernel_.captured ? std::optional{trusted_point(kernel_, type_, array_, {})} : std::nullopt;
 }
@@ -121,12 +127,19 @@ Variant SearchSpace::deepest_variant() const {
 }
 
 std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
+  // Such a variant is slow, and slowest of all to build.
+  const auto is_sure_to_spill = [&](const Variant& other) {
+    return device_.kind != DeviceKind::cpu && request_.given("width").empty() &&
+           request_.given("unroll").empty() &&
+           size_of(type_) * other.width.value * other.unroll.value * kernel_.count(Role::in) >
+               most_in_registers;
+  };
   std::vector<Variant> others;
   const auto vary = [&](auto member, const auto& values) {
     for (const auto& value : values) {
       Variant other = variant;
       other.*member = value;
-      if (other != variant && !why_hints_fail(other, device_))
+      if (other != variant && !why_hints_fail(other, device_) && !is_sure_to_spill(other))
         others.push_back(other);
     }
   };

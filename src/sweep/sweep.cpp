@@ -3,6 +3,8 @@
 #include <tuple>
 
 #include "point/saturation.hpp"
+#include "point/waves.hpp"
+#include "sweep/wave_search.hpp"
 
 namespace clsweep {
 namespace {
@@ -35,15 +37,33 @@ class Sweep {
     return !points.empty();
   }
 
+  // From the largest groups down, since those fit a compute unit only a few times. A CPU's wave is its cores,
+  // which the grid has.
+  void find_waves(Share done) {
+    for (const auto& [series, curve] : curves()) {
+      if (std::get<Variant>(series).own.form == LaunchForm::each || !is_gpu())
+        continue;
+      const auto by_size = points_by_size(curve.points);
+      std::optional<Wave> wave;
+      for (auto size = by_size.rbegin(); size != by_size.rend(); ++size)
+        wave = first_wave(curve.by_launch.at(size->second.back().get().launch),
+                          likely_waves(curve.points, size->first, wave, sampler_.info().compute_units), wave,
+                          done);
+    }
+  }
+
   // The lattice's counts between each knee and the count measured below it at the same group size.
   [[nodiscard]] std::vector<Point> points_around_knees() const {
     std::set<Point> points;
     for (const auto& [series, curve] : curves()) {
       if (std::get<Variant>(series).own.form == LaunchForm::each)
         continue;
-      const Need need = saturation_of(curve.points, default_threshold, sampler_.info().compute_units).knee;
-      for (const Measured& knee :
-           {need.fewest_work_items, need.fewest_groups.value_or(need.fewest_work_items)}) {
+      const Saturation found = saturation_of(curve.points, default_threshold, sampler_.info().compute_units);
+      std::vector knees{found.knee.fewest_work_items, found.knee.fewest_groups.value()};
+      for (const SizeKnee& size : found.sizes)
+        if (size.knee && is_gpu())
+          knees.push_back(*size.knee);
+      for (const Measured& knee : knees) {
         Point point = curve.by_launch.at(knee.launch);
         Workgroups below = point.groups / 2;
         for (const auto& [launch, other] : curve.by_launch)
@@ -81,6 +101,35 @@ class Sweep {
   }
 
  private:
+  [[nodiscard]] bool is_gpu() const { return sampler_.info().kind != DeviceKind::cpu; }
+
+  // The first of the counts at which one group more falls off an edge. `last` has the most groups so far.
+  std::optional<Wave> first_wave(const Point& last, const std::vector<Workgroups>& counts,
+                                 std::optional<Wave> larger, Share done) {
+    const auto at = [&](Workgroups groups) {
+      Point point = last;
+      point.groups = groups;
+      measure_missing({point}, done, done);
+      return Measured{launch_of(point), results_.at(point).bandwidth().value_or(Gbps{0})};
+    };
+    const Workgroups fewest = fewest_groups_for(request_.kernel_of(last.variant), last, sampler_.info());
+    const Workgroups most = covering_groups(last.variant, last.array, last.group_size, sampler_.info());
+    for (const Workgroups count : counts) {
+      if (count < fewest || count * 2 > most)
+        continue;
+      const Measured full = at(count);
+      // More groups than the larger ones' wave, and much slower, are several waves already.
+      if (larger && count > larger->groups && full.bandwidth < larger->bandwidth * 0.75)
+        continue;
+      if (!looks_like_an_edge(full, at(count + Workgroups{1})))
+        continue;
+      if (last.groups <= count + Workgroups{1})
+        at(count * 2);  // Or the curve would end in the pit.
+      return Wave{count, last.group_size, full.bandwidth};
+    }
+    return std::nullopt;
+  }
+
   // By type and array first, since changing those costs an allocation.
   [[nodiscard]] std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> curves() const {
     std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> all;
@@ -115,8 +164,10 @@ void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
   if (!run.measure_missing(grid_points(request, sampler.info()), Share{0}, grid_ends) &&
       journal.earlier_completion == Completion::finished)
     return;
-  if (request.groups.empty())
+  if (request.groups.empty()) {
+    run.find_waves(grid_ends);
     run.measure_missing(run.points_around_knees(), grid_ends, refining_ends);
+  }
   const Share each_pass = (Share{1} - refining_ends) / double{confirming_passes};
   for (int pass = 0; pass < confirming_passes && sampler.gives_intervals(); ++pass)
     run.confirm(refining_ends + each_pass * pass, refining_ends + each_pass * (pass + 1));

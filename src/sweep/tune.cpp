@@ -10,6 +10,7 @@
 
 #include "kernel/geometry.hpp"
 #include "point/curve.hpp"
+#include "point/hints.hpp"
 #include "sweep/search_space.hpp"
 
 namespace clsweep {
@@ -57,7 +58,9 @@ class Search {
     deadline_ = start + time * leanest_phase_ends.value;
     worthwhile_gain_ = worthwhile_lean_gain;
     const Point leanest = find_leanest(*fastest, rate(*fastest) * goal_.threshold.value);
-    return confirm_winners(*fastest, leanest, faster_note, budget_note("leaner"));
+    const std::string leaner_note = budget_note("leaner");
+    try_fewer_work_items(leanest, rate(*fastest) * goal_.threshold.value);
+    return confirm_winners(*fastest, leanest, faster_note, leaner_note);
   }
 
   // The fastest launch's figure alone.
@@ -93,11 +96,23 @@ class Search {
 
   // Zero for a launch that does not work.
   Gbps rate(const Point& point) {
-    if (!space_.allows(point))
+    if (!space_.allows(point) || is_too_large(point))
       return {};
-    if (!rates_.contains(point))
-      take(sampler_.measure(kernel_, point));
+    if (!rates_.contains(point)) {
+      const Measurement measurement = sampler_.measure(kernel_, point);
+      if (measurement.status == Status::skipped && space_.may_outgrow_registers(point) &&
+          !best_rated(1).empty()) {
+        too_large_[point.variant] = point.group_size;
+        return {};
+      }
+      take(measurement);
+    }
     return rates_.at(point);
+  }
+
+  [[nodiscard]] bool is_too_large(const Point& point) const {
+    const auto found = too_large_.find(point.variant);
+    return found != too_large_.end() && point.group_size >= found->second;
   }
 
   // Figures from different times differ by whatever else the machine did, so a win counts only when the two
@@ -161,10 +176,32 @@ class Search {
     return moves;
   }
 
+  // A deep variant takes long to build, so a width or hint that clearly lost at this unroll is not tried
+  // again.
+  [[nodiscard]] bool has_lost_before(const Variant& from, const Variant& to) const {
+    const auto change = [](const Variant& before, const Variant& after) {
+      std::vector<std::string> added = hint_words(after.hints);
+      for (const std::string& word : hint_words(before.hints))
+        std::erase(added, word);
+      return std::tuple{before.width, after.width, before.unroll, after.unroll, before.layout == after.layout,
+                        added};
+    };
+    if (from.unroll != to.unroll || from.layout != to.layout || !kernel_.takes_variants)
+      return false;
+    for (const auto& [loser, low] : rates_)
+      for (const auto& [winner, high] : rates_)
+        if (low < high * (1 - clear_lead.value) && launch_of(loser) == launch_of(winner) &&
+            change(winner.variant, loser.variant) == change(from, to))
+          return true;
+    return false;
+  }
+
   // A deeper variant may need a smaller group to fit in the registers.
   [[nodiscard]] std::vector<Point> other_variants_as_lean(const Point& point) const {
     std::vector<Point> moves;
     for (const Variant& variant : space_.neighbours(point.variant)) {
+      if (has_lost_before(point.variant, variant))
+        continue;
       moves.push_back({variant, point.array, point.groups, point.group_size});
       if (variant.unroll != point.variant.unroll)
         std::ranges::copy(other_sizes(moves.back()), std::back_inserter(moves));
@@ -287,6 +324,18 @@ class Search {
     return leanest;
   }
 
+  // More groups, but smaller and deeper, can need fewer work-items than the fewest groups do.
+  void try_fewer_work_items(const Point& leanest, Gbps target) {
+    WorkItems fewest = leanest.groups * leanest.group_size;
+    for (const Variant& variant : {space_.deepest_variant(), leanest.variant})
+      for (const GroupSize size : space_.sizes()) {
+        const Point as_many = space_.launch(variant, fewest.real() / size.real(), size);
+        const auto leaner = space_.leaner(as_many);
+        if (leaner && leaner->groups >= leanest.groups && !out_of_time() && rate(*leaner) >= target)
+          fewest = std::min(fewest, bisect(leanest.groups.real() - 1, *leaner, target).groups * size);
+      }
+  }
+
   // The figures that won are each the best of several, and so too high to report. So the two are measured
   // afresh, together, and with any launch that has since seemed faster. Whichever is fastest now is the
   // fastest. A lean launch that falls short of it gets more groups.
@@ -343,6 +392,8 @@ class Search {
   Share worthwhile_gain_ = worthwhile_peak_gain;
   std::map<Point, Gbps> rates_;
   std::set<Point> have_met_;
+  // Drivers understate how large a kernel's groups may be, so only a refusal tells. It gets no row.
+  std::map<Variant, GroupSize> too_large_;
 };
 
 // On arrays that are as large together as the user's, so that caches serve both alike. Its launches get no
@@ -373,7 +424,8 @@ std::vector<Measurement> tune(Sampler& sampler, const Request& request, const Tu
   for (const auto& [type, array, kernel_name] : searches) {
     const Kernel& kernel = request.kernel_of({.kernel = kernel_name});
     const SearchSpace space{request, kernel, type, array, sampler.info()};
-    const Seconds time = (goal.budget - goal.elapsed()) / left--;
+    // Most searches end early, so each may take more than its share, and the rest make do.
+    const Seconds time = (goal.budget - goal.elapsed()) / std::max(1.0, left-- * 0.8);
     std::vector<Measurement> found = journal.earlier;
     std::erase_if(found, [search = std::tie(type, array, kernel_name)](const Measurement& earlier) {
       return std::tie(earlier.point.variant.type, earlier.point.array, earlier.point.variant.kernel) !=

@@ -92,6 +92,15 @@ class Limits(CommandTest):
         self.assertEqual({series["limit"] for series in found["series"]}, {"launch_cost", "cache", "memory"})
         self.assertNotIn("too few", self.text.lower())
 
+    def test_a_search_s_figure_tells_the_fewest_groups_from_the_fewest_threads(self):
+        rows = [{"device": "A", "kernel": "sum", "workgroups": groups, "workgroup_size": size, "bandwidth_gbps": rate,
+                 "flags": flags}
+                for groups, size, rate, flags in ((4096, 256, 1000, "fastest"), (30, 1024, 910, "leanest"),
+                                                  (116, 64, 905, ""), (100, 64, 890, ""))]
+        self.clsweep("report", write_rows(self.dir / "x.csv", rows), "-o", "x.html")
+        self.assertRegex((self.dir / "x.html").read_text(encoding="utf-8"),
+                         r"(?s)fewest threads:.{0,400}905.{0,400}116 groups of 64")
+
     def test_a_level_of_memory_with_no_plateau_has_no_bandwidth(self):
         [device] = self.analyze("h100-memory.csv")["memory"]
         self.assertEqual({level["name"]: level["bandwidth_gbps"] is not None for level in device["levels"]},

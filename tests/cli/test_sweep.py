@@ -104,4 +104,5 @@ class Tune(LayerTest):
             [row] = [row for row in self.honest_rows() if winner in row["flags"].split()]
             self.assertEqual(int(row["workgroups"]), result[winner]["workgroups"])
         self.assertGreaterEqual(result["leanest"]["bandwidth_gbps"], 0.9 * result["fastest"]["bandwidth_gbps"])
+        self.assertLessEqual(result["fewest_work_items"]["work_items"], result["leanest"]["work_items"])
         self.assertLessEqual(result["leanest"]["workgroups"], result["fastest"]["workgroups"])
