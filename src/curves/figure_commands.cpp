@@ -5,6 +5,7 @@
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "curves/fleet_views.hpp"
+#include "curves/labels.hpp"
 #include "curves/paper.hpp"
 #include "curves/report.hpp"
 #include "curves/results.hpp"

@@ -20,7 +20,8 @@ constexpr std::string_view table_caption =
     "The peak is the best figure of any launch. The pin bandwidth is the most that the memory's wiring can "
     "carry. The next columns give the smallest launches that come close to the row's own peak, and the size "
     "of "
-    "those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing more.";
+    "those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing more. "
+    "Full of work-items: the device holds no more threads, though its memory could give more.";
 
 // For a reader who has never run clsweep.
 Html terms_paragraph(SeriesSpan series) {
@@ -40,6 +41,9 @@ Html terms_paragraph(SeriesSpan series) {
   if (any([](const WorkKey& work) { return work.width > Width{1} || work.unroll > Unroll{1}; }))
     text +=
         " In a variant such as 'float4 x2', a thread loads 4 numbers at once and has 2 such loads under way.";
+  if (std::ranges::any_of(series,
+                          [&](const Series& one) { return one.work.layout != series.front().work.layout; }))
+    text += " A layout, such as 'strided' or 'blocked', is a way to share an array among the threads.";
   return markup("<p class=\"caption\">{}</p>\n", text);
 }
 

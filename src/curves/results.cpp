@@ -36,6 +36,13 @@ Results loaded(std::span<const std::filesystem::path> paths, const Studies& stud
     std::ranges::move(*rows, std::back_inserter(results.rows));
     file.content.reset();
   }
+  for (const auto& renaming : import.kernels)
+    if (std::ranges::none_of(results.rows, [&](const Row& row) {
+          return equal_ignoring_case(row.work().kernel, renaming.second);
+        }))
+      warn(
+          fmt::format("--rename finds no kernel called {}; a table with no such column needs --set kernel={}",
+                      renaming.first, renaming.second));
   for (const Study& study : studies)
     if (std::ranges::any_of(results.files, [&](const Input& file) {
           return file.kind == study.file.command && file.row_count > 0;

@@ -59,7 +59,8 @@ std::string peak_sentence(Field field, const Labels& labels) {
         gbps_text(top_of(field[1])), field.size() > 2 ? "the next, " : "", labels.device(field[1]->source));
   }
   if (const Field open = those_of(field, may_go_higher); !open.empty())
-    text += fmt::format("; {} may go higher than was measured", names_in(open, labels));
+    text += fmt::format("; {} may go higher than was measured",
+                        open.size() == field.size() ? "each" : names_in(open, labels));
   return text + ".";
 }
 
@@ -181,7 +182,7 @@ std::string lead_sentence(const Field& field, const Labels& labels) {
 }
 
 // What is not alike after all.
-std::string contest_title(const Contest& contest) {
+std::string contest_title(const Contest& contest, const Labels& labels) {
   const auto differ = [&](auto part) {
     return std::ranges::any_of(contest.field, [&](const Series* one) {
       return part(one->work) != part(contest.field.front()->work);
@@ -197,7 +198,8 @@ std::string contest_title(const Contest& contest) {
   const std::string work = Labels{{}, {}}.work(contest.work);
   if (differ([](const WorkKey& key) { return std::pair{key.type, key.width}; }))
     return work + " (if alike: not every file gives its variant)";
-  return parts.empty() ? work : fmt::format("{} (with unequal {})", work, listed(parts));
+  return parts.empty() ? labels.work(contest.field.front()->work)
+                       : fmt::format("{} (with unequal {})", work, listed(parts));
 }
 
 }  // namespace
@@ -232,8 +234,10 @@ std::vector<std::string> standings_sentences(SeriesSpan series) {
     const auto next = std::ranges::max_element(contests, {}, news);
     if (std::get<0>(news(*next)) == 0 && !std::get<1>(news(*next)))
       break;
-    sentences.push_back(fmt::format("{}: {} {}{}", contest_title(*next), peak_sentence(next->field, labels),
-                                    need_sentence(next->field, labels), lead_sentence(next->field, labels)));
+    sentences.push_back(
+        fmt::format("{}: {}", contest_title(*next, labels), peak_sentence(next->field, labels)));
+    if (std::ranges::any_of(next->field, [](const Series* one) { return one->found.has_shape; }))
+      sentences.back() += " " + need_sentence(next->field, labels) + lead_sentence(next->field, labels);
     for (const Series* one : next->field)
       devices_told.insert(one->source);
     kernels_told.insert(next->work.kernel);

@@ -134,7 +134,8 @@ std::string standings_text(const Findings& findings, std::span<const DeviceSumma
   for (const DeviceSummary& device : devices)
     if (device.title != device.name || !device.cautions.empty() || device.name.size() > longest_name)
       parts.back() += wrapped(device.title) + warnings_text(device.cautions);
-  parts.push_back(wrapped("For one device's cliffs and group sizes, add -d NAME; --json has every detail."));
+  parts.push_back(
+      wrapped("For one device's limits, cliffs and sizes, add -d NAME; --json has every detail."));
   std::erase(parts, "");
   return join(parts, "\n");
 }

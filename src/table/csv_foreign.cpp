@@ -33,7 +33,7 @@ std::optional<std::vector<std::string>> stated_names(const std::vector<std::stri
   std::vector<std::string> names = theirs;
   for (std::string& name : names)
     if (name == "format" || stated.columns.contains(name))
-      name = "their " + name;
+      name.insert(0, "their ");
   for (const auto& [ours, column] : stated.columns) {
     const auto* name = std::get_if<std::string>(&column);
     const std::size_t position =

@@ -88,8 +88,12 @@ CsvTable::CsvTable(std::string file_name, std::string content, std::span<const F
         fmt::format("{} is over the limit of {} rows; split it", file_name_, with_commas(max_csv_rows)));
   for (std::size_t titles = 0; titles < max_title_lines && header_.empty() && records_.next(); ++titles)
     take_header();
-  if (!is_ours() && !take_stated_header() && header_.empty())
-    refuse_header();
+  if (!is_ours() && !take_stated_header()) {
+    if (header_.empty())
+      refuse_header();
+    if (!import_.columns.empty())
+      warn("this header has clsweep's own names, and is read as it is, without --columns and --unit");
+  }
   format_ = column("format");
 }
 

@@ -74,6 +74,10 @@ class Import(CommandTest):
             with self.subTest(said):
                 self.assertRegex(self.analyze(text, *options, exit_code=2).stderr, said)
 
+    def test_an_option_that_has_no_effect_is_named(self):
+        said = self.analyze("work_items,bandwidth_gbps\n" + lines("{},{}"), *NAMED, "--rename", "read=sum").stderr
+        self.assertRegex(said, "(?s)without --columns and --unit.*no kernel called read")
+
     def test_a_repeated_column_is_ignored_if_nothing_rests_on_it_or_else_chosen(self):
         result = self.analyze("work_items,samples,bandwidth_gbps,samples\n" + lines("{},9,{},40"))
         self.assertIn("two columns are called samples", result.stderr)
