@@ -88,8 +88,8 @@ Outcome run_tune(const RowView& winners, const Arguments& arguments, SweepOption
   run.announce_files();
   if (kernels_with_winners < run.jobs.size() * options.request.kernels.size() &&
       result.outcome == Outcome::success)
-    throw DeviceError(
-        "no launch of a kernel ran, so it has no winner; the reasons are above, and in the CSV");
+    throw DeviceError(fmt::format("no launch of a kernel ran, so it has no winner{}; the reasons are above",
+                                  emission.files.empty() ? "" : " for --emit to write"));
   return result.outcome;
 }
 

@@ -52,7 +52,7 @@ class RunFile {
   void save(Completion completion);
 
  private:
-  struct Line {
+  struct Line {  // NOLINT(bugprone-exception-escape): destroying a Json may allocate.
     std::string text;
     std::string point;
     std::size_t device = 0;

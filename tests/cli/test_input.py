@@ -59,7 +59,9 @@ class Input(CommandTest):
     def test_a_last_line_cut_short_is_dropped_with_a_warning(self):
         result = self.analyze(self.clean[:-30])
         whole_lines = self.analyze(saved(self.table[:-1]))
-        self.assertEqual(json.loads(result.stdout)["series"], json.loads(whole_lines.stdout)["series"])
+        # The run counts as unfinished, so no limit is named.
+        self.assertEqual(json.loads(result.stdout)["series"],
+                         [{**series, "limit": "unknown"} for series in json.loads(whole_lines.stdout)["series"]])
         self.assertIn(f"x.csv:{len(self.table)}: the last line is cut short", result.stderr)
 
     def test_a_broken_file_names_the_line_and_the_cause(self):

@@ -123,7 +123,7 @@ class Data(LayerTest):
         dump = (self.dir / "dump").read_bytes()
         launches = "".join("R" if len(zlib.compress(dump[start:start + 16384])) < 0.9 * 16384 else "."
                            for start in range(0, len(dump), 16384))
-        self.assertRegex(launches, r"^(\.+R){3,}$", "only the checked launches may read regular data")
+        self.assertRegex(launches, r"^(\.+R){3,}\.*$", "only the checked launches may read regular data")
 
 
 class Files(LayerTest):

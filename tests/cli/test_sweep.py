@@ -70,7 +70,11 @@ class Profile(LayerTest):
                              {path.name for path in folder.iterdir()})
         self.assertTrue(list(folder.glob("groups.*")))
         [series] = json.loads((folder / "analysis.json").read_text())["series"]
-        self.assertEqual(series["peak_gbps"], max(float(row["bandwidth_gbps"]) for row in self.rows(folder / "sweep.csv")))
+        # A noisy row above the rest may be set aside.
+        rows = self.rows(folder / "sweep.csv")
+        self.assertIn(series["peak_gbps"], [float(row["bandwidth_gbps"]) for row in rows])
+        self.assertFalse([row for row in rows
+                          if float(row["bandwidth_gbps"]) > series["peak_gbps"] and "noisy" not in row["flags"]])
 
         before = (folder / "sweep.csv").read_bytes()
         self.clsweep("profile", *SMALL)

@@ -53,7 +53,8 @@ struct Truth {
   double cliff = 0;  // It fades as the second wave fills.
 };
 
-std::vector<Row> simulated(const Launches& grid, const Disturbance& noise, Truth truth, std::mt19937& random) {
+std::vector<Row> simulated(const Launches& grid, const Disturbance& noise, Truth truth,
+                           std::mt19937& random) {
   std::normal_distribution<> gauss;
   std::uniform_real_distribution<> uniform;
   const auto series =
