@@ -6,6 +6,10 @@ function(clsweep_folder name)
   add_library(clsweep_${name} STATIC ${sources})
   target_include_directories(clsweep_${name} PUBLIC ${source_root})
   target_link_libraries(clsweep_${name} PUBLIC ${ARGN})
+  # Only these run long loops on the host. For the rest, more optimising just makes the build slow.
+  if(NOT name MATCHES "^(base|table|memory|offload)$")
+    target_compile_options(clsweep_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 endfunction()
 
 clsweep_folder(base $<IF:$<BOOL:${CLSWEEP_PORTABLE}>,fmt::fmt-header-only,fmt::fmt> Boost::headers
