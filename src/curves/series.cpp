@@ -41,10 +41,14 @@ Series series_from(const RowList& rows, Share threshold) {
     points.push_back({row->launch, *row->bandwidth, row->interval, row->flags});
   }
   series.gap_between_runs = merge_repeats(points);
-  set_aside_lucky_points(points);
+  // Where the range decides the work-items, shapes are rivals and form no curve.
+  const bool is_curve = series.work.own.form != LaunchForm::each;
+  if (is_curve)
+    set_aside_lucky_points(points);
   series.storage = std::make_shared<std::vector<Measured>>(std::move(points));
   series.points = *series.storage;
-  series.found = saturation_of(series.points, threshold, series.compute_units);
+  const Points best{std::ranges::max_element(series.points, {}, &Measured::bandwidth), 1};
+  series.found = saturation_of(is_curve ? series.points : best, threshold, series.compute_units);
   series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   for (const Row* row : rows)
     if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&

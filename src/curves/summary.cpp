@@ -89,6 +89,8 @@ std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
                                                           : "too few points"};
   if (limit == Limit::residency && found.verdict == Verdict::saturated)
     verdict.front() = "full of work-items";
+  if (curve.series.work.own.form == LaunchForm::each)
+    verdict.front() = "its best shape";
   for (const Flag flag : {Flag::cached, Flag::above_pin})
     if (found.peak.flags.has(flag))
       verdict.emplace_back(flag == Flag::cached ? "cached" : "above pin");
@@ -116,6 +118,13 @@ std::string highlight_sentence(const Highlights& best, Share threshold, const La
     text +=
         fmt::format(", {} of the pin bandwidth,", percent_text(Share{fastest.point.bandwidth / *series.pin}));
   text += fmt::format(" with {}.", launch_text(fastest.point.launch));
+  if (series.work.own.form == LaunchForm::each) {  // It has no count of groups to spare.
+    const Measured& slowest = *std::ranges::min_element(series.points, {}, &Measured::bandwidth);
+    return series.points.size() == 1
+               ? text
+               : fmt::format("{} The slowest shape, {}, gives {} of that.", text, group_text(slowest.launch),
+                             percent_text(Share{slowest.bandwidth / fastest.point.bandwidth}));
+  }
   if (doubt)
     return fmt::format(
         "{} {} {}.", text,
@@ -153,6 +162,8 @@ std::vector<std::string> verdict_sentences(const std::vector<ShownCurve>& curves
     const Saturation& found = series.found;
     if (series.completion == Completion::unfinished)
       continue;  // Its points came in a shuffled order, so the gaps say nothing of the grid.
+    if (series.work.own.form == LaunchForm::each)
+      continue;
     if (!found.has_shape) {
       shapeless.push_back(label);
     } else if (found.verdict == Verdict::still_rising) {

@@ -137,7 +137,8 @@ struct Drafter {
         return "length";
       sections += fmt::format("[{}]\nvalue = elements / {}\n", value.name, *lanes.begin());
     } else {
-      doubt(value.name, "value", "a " + value.spelling + (is_integer(value) ? ", as 1000 or elements" : ""));
+      doubt(value.name, "value",
+            "of type " + value.spelling + (is_integer(value) ? ", as 1000 or elements" : ""));
     }
     return "value";
   }

@@ -103,7 +103,8 @@ struct DescriptorPlace {
   std::map<std::string, std::size_t> lines;
 };
 
-struct Kernel {
+struct Kernel {  // NOLINT(clang-analyzer-optin.performance.Padding): there are few, so it is ordered by
+                 // topic.
   std::string name;
   std::string entry;  // The kernel function.
   Author author = Author::built_in;

@@ -43,8 +43,8 @@ void adopt_parameter(Kernel& kernel, std::size_t index, const Parameter& paramet
     argument.type = declared;
   if (!argument.type && argument.raw_value.empty() && !kernel.in_first_format)
     refuse(fmt::format("give its 'type' in [{}]", argument.name));
-  if (is_extent(argument.role) &&
-      (!argument.type || argument.type->lanes > 1 || is_floating(argument.type->scalar)))
+  if (is_extent(argument.role) && argument.type &&
+      (argument.type->lanes > 1 || is_floating(argument.type->scalar)))
     refuse("that role needs an integer");
 }
 

@@ -49,7 +49,7 @@ double chain_of(const Point& point, Elements terms, const Folded& folded) {
 }
 
 // A work-item for each element, and no more: a reference need not test its bounds.
-Point reference_point(const Kernel& kernel, Point point, Window window) {
+Point reference_point(const Kernel& kernel, const Point& point, Window window) {
   if (kernel.form == LaunchForm::each)
     return covering_point(kernel, point.variant, point.array,
                           required_shape(kernel, point.variant).value_or(kernel.trusted_shape));
@@ -65,12 +65,20 @@ UserChecker::UserChecker(Context& context, SupportPrograms& supports, const Kern
 
 void UserChecker::prepare(BoundKernel& bound) {
   rehearse(bound);
-  arrays_.attach(bound);
+  attach(bound);
   // Pass after pass in place can wear values down to zeros or infinities, which compress.
   for (const std::size_t index : arrays_.outputs())
     if (kernel_.arguments[index].role == Role::inout)
       arrays_[index].reset(arrays_[index].whole());
   context_.queue.finish();
+}
+
+// An array that is made anew loses its second buffer.
+void UserChecker::attach(BoundKernel& bound) {
+  arrays_.attach(bound);
+  for (const auto& [index, wanted] : wanted_)
+    if (!wanted.folded && wanted.size != arrays_[index].size())
+      is_stale_ = true;
 }
 
 // Far too many work-items would leap the guards, so a few too many go first.
@@ -120,7 +128,7 @@ void UserChecker::find_unused_inputs(const Point& trusted, Window window) {
 }
 
 void UserChecker::set_standard(const Standard& standard) {
-  if (standard_ == standard)
+  if (!std::exchange(is_stale_, false) && standard_ == standard)
     return;
   standard_.reset();
   wanted_.clear();
@@ -197,7 +205,6 @@ std::optional<std::string> UserChecker::element_problem(std::size_t index, Windo
                          with_commas(written.value), all, which);
   if (!wanted_.contains(index) || wanted_.at(index).size != array.size()) {
     doubt_launch(check, Flag::unchecked, output.name + " has another length than in the trusted launch");
-    standard_.reset();  // Its second buffer is gone.
     return std::nullopt;
   }
   const auto tolerance = static_cast<float>(kernel_.tolerance.value);
@@ -252,7 +259,7 @@ std::optional<std::string> UserChecker::fold_problem(std::size_t index, const Po
 Check UserChecker::check_against(const Standard& standard, BoundKernel& bound, Window window) {
   arrays_.attach(bound);
   set_standard(standard);
-  arrays_.attach(bound);
+  attach(bound);
   const Elements ahead = std::min(window.first, margin);
   const Window before{window.first - ahead, ahead};
   arrays_.reset({before.first, ahead + window.count});

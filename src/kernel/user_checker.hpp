@@ -32,6 +32,7 @@ class UserChecker {
     friend bool operator==(const Standard&, const Standard&) = default;
   };
 
+  void attach(BoundKernel& bound);
   void rehearse(const BoundKernel& bound);
   void find_unused_inputs(const Point& trusted, Window window);
   void set_standard(const Standard& standard);
@@ -48,6 +49,7 @@ class UserChecker {
   bool rehearsed_ = false;
   std::optional<std::vector<std::size_t>> unused_;
   std::optional<Standard> standard_;
+  bool is_stale_ = false;
   std::map<std::size_t, Wanted> wanted_;  // By argument.
 };
 

@@ -18,7 +18,11 @@ namespace clsweep {
 namespace {
 
 // At the half microsecond that a GPU's loads take, about 20 ms.
-constexpr std::uint64_t most_rounds_without_window = 1 << 15;
+constexpr std::uint64_t most_rounds_on_gpu = 1 << 15;
+// A CPU runs one work-item's loop after another's, so a long grid-stride loop misses the cache at every
+// element. That is bearable only in small arrays.
+constexpr std::uint64_t most_rounds_on_cpu = 8;
+constexpr std::uint64_t quick_elements_a_core = 1 << 21;
 
 template <class T>
 std::vector<T> given_or(const std::vector<T>& given, std::vector<T> fallback) {
@@ -59,8 +63,9 @@ std::vector<Workgroups> without_lean_groups(std::vector<Workgroups> counts, Work
   std::erase_if(counts, [&](Workgroups count) {
     const bool is_landmark = count.value == device.compute_units.value ||
                              (std::has_single_bit(count.value) && std::countr_zero(count.value) % 4 == 0);
-    return count < most && (count < fewest || (device.kind == DeviceKind::cpu && !is_landmark));
+    return count <= fewest || (device.kind == DeviceKind::cpu && count < most && !is_landmark);
   });
+  counts.insert(counts.begin(), fewest);
   return counts;
 }
 
@@ -176,11 +181,14 @@ std::optional<std::string> why_impossible(const Kernel& kernel, const Point& poi
 Workgroups fewest_groups_for(const Kernel& kernel, const Point& point, const DeviceInfo& device) {
   if (kernel.has(Role::first))
     return Workgroups{1};
-  const std::uint64_t a_group = point.group_size.value * most_rounds_without_window;
-  const std::uint64_t groups = divide_up(elements_in(point.array, point.variant.type).value, a_group);
+  const std::uint64_t elements = elements_in(point.array, point.variant.type).value;
+  const std::uint64_t units = device.compute_units.value;
+  if (device.kind != DeviceKind::cpu)
+    return Workgroups{divide_up(elements, point.group_size.value * most_rounds_on_gpu)};
+  if (elements > units * quick_elements_a_core)
+    return Workgroups{divide_up(elements, point.group_size.value * most_rounds_on_cpu)};
   // One core is only so many times slower than all of them.
-  return Workgroups{
-      device.kind == DeviceKind::cpu ? std::min(groups, divide_up(device.compute_units.value, 4)) : groups};
+  return Workgroups{std::min(divide_up(elements, quick_elements_a_core), divide_up(units, 4))};
 }
 
 std::vector<Shape> shapes_of(const Request& request, const Variant& variant, const DeviceInfo& device) {

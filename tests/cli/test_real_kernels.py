@@ -1,6 +1,5 @@
 """Kernels as people write them: any signature, either form of launch, and checks that need no answer."""
 
-import json
 import re
 import shlex
 import shutil
@@ -94,7 +93,7 @@ class FourKernels(KernelTest):
         self.assertIn(f"128x128\n// local size: {best['workgroup_shape']}", (self.dir / "best.cl").read_text())
         self.assertIn(best["workgroup_shape"], self.clsweep("analyze", "out.csv").stdout)
         self.assertNotIn("strided", text + self.clsweep("analyze", "out.csv").stdout)
-        self.assertIn(best["workgroup_shape"], json.dumps(json.loads(self.clsweep("analyze", "out.csv", "--json").stdout)))
+        self.assertIn(best["workgroup_shape"], self.clsweep("analyze", "out.csv", "--json").stdout)
 
     def test_a_file_of_the_wrong_size_or_type_is_refused_before_anything_runs(self):
         descriptor = (self.dir / "spmv.ini").read_text()
@@ -129,7 +128,8 @@ class Signatures(KernelTest):
                   f" uint n = 1000; float s = 0; {LOOP} s += y[i] = x[i]; t[get_local_id(0)] = s;"
                   " barrier(CLK_LOCAL_MEM_FENCE); s = 0; for (uint k = 0; k < get_local_size(0); ++k) s += t[k];"
                   " if (get_local_id(0) == 0) part[get_group_id(0)] = s; }")
-        descriptor = ("arguments = y:out, x:in, part:out, t:scratch\ncaptured = 2 of 16\nbytes = estimated\nfold = sum\n"
+        descriptor = ("arguments = y:out, x:in, part:out, t:scratch\n"
+                      "captured = 2 of 16\nbytes = estimated\nfold = sum\n"
                       "[x]\nfile = x.bin\n[y]\nexpected = y.bin\n[part]\nlength = groups\nexpected = part.bin\n"
                       "[t]\nlength = group_size\n")
         for last, exit_code, verdicts in ((1e-12, 0, {"16": "self_checked captured estimated",
@@ -143,9 +143,10 @@ class Signatures(KernelTest):
         add = ("kernel void f(global float* c, global const float* a, global float* b, int n) {"
                " int i = get_global_id(0); if (i < n) c[i] = a[i] + b[i]; }")
         self.assertIn("c:out, a:in, b:in, n:length launch = each", self.written(add, None))
-        self.assertEqual((self.verdicts("workgroups"), (self.dir / "my.ini").exists()), ({"256": "self_checked"}, False))
+        self.assertEqual(self.verdicts("workgroups"), {"256": "self_checked"})
+        self.assertFalse((self.dir / "my.ini").exists())
         scaled = add.replace("int n", "int n, float k").replace("a[i]", "k * a[i]")
-        self.assertIn("[k] value: a float", self.written(scaled, None, exit_code=2))
+        self.assertIn("[k] value: of type float", self.written(scaled, None, exit_code=2))
         self.assertIn("my.ini:5: fill in 'value'", self.measure("my.cl", exit_code=2))
         (self.dir / "my.ini").write_text((self.dir / "my.ini").read_text().replace("?", "3"))
         self.measure("my.cl")
@@ -164,6 +165,9 @@ class Launches(KernelTest):
         self.assertTrue(all("launch = each" in row["note"] for row in self.rows("out.csv") if row["status"] != "ok"))
         self.written(source, "arguments = y:out, x:in\nlaunch = each", "--group-size", "64,96", exit_code=1)
         self.assertEqual(self.verdicts(), {"64": "self_checked", "96": "wrong"})
+        shown = self.measure("my.cl", "--group-size", "32,64,128")
+        self.assertRegex(shown, "its best shape.*The slowest shape")
+        self.assertNotIn("Give --groups", shown)
 
     def test_a_required_size_is_read_from_the_kernel(self):
         self.written(TWICE.replace("void", "__attribute__((reqd_work_group_size(24, 1, 1))) void"), PLAIN,

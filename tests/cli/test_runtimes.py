@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import CLSWEEP, environment
+from harness import CLSWEEP, ROOT, environment
 from layered import LayerTest, sweep_words
 
 STREAMS = {"add": 3, "sum": 1, "dot": 2, "maxdiff": 2, "copy": 2, "triad": 3, "write": 1}
@@ -29,6 +29,11 @@ class Runtimes(LayerTest):
             if row["status"] != "ok":
                 self.assertEqual((row["status"], row["type"]), ("skipped", "double"), row)
                 self.assertIn("fp64", row["note"])
+        if platform == "Clover":
+            return  # It does not tell the types of a kernel's arguments.
+        self.clsweep(*sweep_words(kernel=None, width=None, unroll=None, groups=3, group_size="16,24", force="",
+                                  kernel_file=ROOT / "docs" / "example" / "cg_step.cl"), env=variables, exit_code=1)
+        self.assertEqual(self.column("status", by="workgroup_size"), {"16": {"ok"}, "24": {"wrong"}})
 
     def test_pocl(self) -> None:
         self.check("Portable Computing Language", {})

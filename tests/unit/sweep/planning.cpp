@@ -64,6 +64,18 @@ TEST_CASE("a descriptor as people type it") {
   CHECK(hint_sets({}, kernel) == std::vector<std::string>{"N=1", "N=2", "N=4", "N=7"});
 }
 
+TEST_CASE("with no window, the default grid has no launch in which work-items loop for seconds") {
+  const auto [kind, most_rounds] =
+      GENERATE(table<DeviceKind, std::uint64_t>({{DeviceKind::gpu, 32768}, {DeviceKind::cpu, 8}}));
+  DeviceInfo device = large_gpu();
+  device.kind = kind;
+  const auto points = grid_points(
+      {.kernels = {described_as("kernel = f\narguments = y:out, length")}, .sizes = {GiB * 2}}, device);
+  CHECK((points.size() > 3 && points.size() < 70));
+  for (const Point& point : points)
+    CHECK((point.groups * point.group_size).value * most_rounds >= 1U << 29);
+}
+
 TEST_CASE("a bad descriptor names its file and the cause") {
   const auto [text, cause] = GENERATE(table<const char*, const char*>(
       {{"arguments = a:in", "names no kernel"},
