@@ -22,7 +22,7 @@ class Sweep {
   Sweep(Sampler& sampler, const Request& request, const Journal& journal)
       : sampler_(sampler), request_(request), journal_(journal) {
     for (const Measurement& measurement : journal.earlier)
-      results_[measurement.point] = measurement;
+      results_[*kept_.insert(measurement.point).first] = measurement;
   }
 
   // False if it had them all.
@@ -88,6 +88,7 @@ class Sweep {
       for (const Launch& launch :
            deciding_launches(curve.points, default_threshold, sampler_.info().compute_units))
         deciding.push_back(curve.by_launch.at(launch));
+      std::erase_if(deciding, [&](const Point& point) { return kept_.contains(point); });
       const Share share = start + (end - start) * (++done / static_cast<double>(all.size()));
       if (deciding.size() < 2 ||
           std::ranges::all_of(deciding, [&](const Point& point) { return confirmed_.contains(point); }))
@@ -152,6 +153,7 @@ class Sweep {
   const Request& request_;
   const Journal& journal_;
   std::map<Point, Measurement> results_;
+  std::set<Point> kept_;  // A resumed run leaves its earlier rows as they are.
   std::set<Point> confirmed_;
 };
 
