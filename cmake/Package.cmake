@@ -13,6 +13,8 @@ add_custom_target(clsweep_manual ALL DEPENDS ${manual_page} ${completion})
 # Libraries from outside the system's folders, as conda's, must still be found after installing.
 set_target_properties(clsweep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS clsweep)
+# The executable looks for it here, relative to itself.
+install(TARGETS clsweep_preload LIBRARY DESTINATION lib/clsweep)
 install(FILES ${manual_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME clsweep)
 install(FILES README.md TYPE DOC OPTIONAL)
@@ -21,7 +23,9 @@ install(FILES scripts/sweep.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts O
 if(CLSWEEP_PORTABLE)
   install(DIRECTORY ${CLSWEEP_LICENCES} TYPE DOC)
   # conda-forge's compiler writes its own folder into the search path of whatever it links.
-  install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/clsweep\")")
+  foreach(file bin/clsweep lib/clsweep/libclsweep-capture.so)
+    install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
+  endforeach()
 endif()
 
 set(CPACK_PACKAGE_CONTACT "The clsweep maintainers")

@@ -29,6 +29,7 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 add_subdirectory(layer)
+add_subdirectory(clients)
 
 # Each cli/test_*.py drives the real executable.
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)

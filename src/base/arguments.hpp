@@ -28,6 +28,7 @@ struct Arguments {
   std::string command;
   std::vector<std::string> words;  // As typed, after the command.
   std::vector<std::filesystem::path> files;
+  std::vector<std::string> program;  // What follows `--`, for a command that runs one.
   std::map<std::string, std::vector<std::string>, std::less<>> values;  // A switch has none.
 
   [[nodiscard]] bool has(std::string_view option) const { return values.contains(option); }

@@ -42,6 +42,7 @@ struct Command {
   std::string_view summary;   // One line.
   std::vector<std::string_view> examples;
   bool takes_files = false;
+  bool takes_program = false;
   Options options;
   std::function<Outcome(const Arguments&)> run;
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -84,6 +85,10 @@ struct ChildEnd {
 // Returns nothing in the child, which dies with its parent. The parent waits for it and passes an interrupt
 // on; at a second one it kills it. The process must have no other thread.
 std::optional<ChildEnd> fork_and_wait();
+
+// Runs a program from PATH on our own streams, with these variables set, and passes on the signals that other
+// processes send us meanwhile. One that cannot be started is an InputError.
+ChildEnd run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& settings);
 
 // The file of this program.
 std::filesystem::path own_executable();

@@ -59,11 +59,18 @@ Options options_of(const Command& command) {
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
   const po::options_description options = described(command);
   Arguments arguments{.command = std::string{command.name}, .words = words};
+  const auto dashes = command.takes_program ? std::ranges::find(words, "--") : words.end();
+  if (dashes != words.end()) {
+    arguments.program.assign(dashes + 1, words.end());
+    if (arguments.program.empty())
+      throw InputError("'--' must be followed by the program to run");
+  }
   po::variables_map values;
   try {
     // An abbreviation that works today would break a script as soon as a similar option is added.
     constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-    const po::parsed_options parsed = po::command_line_parser(words).options(options).style(style).run();
+    const po::parsed_options parsed =
+        po::command_line_parser({words.begin(), dashes}).options(options).style(style).run();
     for (const std::string& file : po::collect_unrecognized(parsed.options, po::include_positional))
       arguments.files.emplace_back(file);
     po::store(parsed, values);
@@ -71,8 +78,9 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     throw InputError(fmt::format("{}; see 'clsweep {} --help'", error.what(), command.name));
   }
   if (!command.takes_files && !arguments.files.empty())
-    throw InputError(fmt::format("unexpected argument '{}'; see 'clsweep {} --help'",
-                                 arguments.files.front().string(), command.name));
+    throw InputError(
+        fmt::format("unexpected argument '{}'; {}see 'clsweep {} --help'", arguments.files.front().string(),
+                    command.takes_program ? "put '--' before a program, and " : "", command.name));
   if (values.count("config") != 0)
     store_config(values["config"].as<std::string>(), options, values);
 

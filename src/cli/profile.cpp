@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "capture/study.hpp"
 #include "cli/commands.hpp"
 #include "cli/profile_folder.hpp"
 #include "curves/summary.hpp"
@@ -53,6 +54,11 @@ Outcome profile_into(const std::filesystem::path& folder, const Studies& studies
 Outcome run_profile(const Studies& studies, const Arguments& arguments) {
   const std::string folder =
       arguments.text("output").value_or(default_profile_folder(RunOptions{arguments}.opening));
+  if (!arguments.program.empty())
+    return capture::profile_program(arguments, folder, studies);
+  for (const Option& option : capture::program_options())
+    if (arguments.has(option.names))
+      throw InputError(fmt::format("--{} applies to a program; name one after '--'", option.names));
   return supervised_sweep(arguments,
                           std::bind_front(profile_into, folder, std::cref(studies), std::cref(arguments)));
 }
@@ -60,13 +66,16 @@ Outcome run_profile(const Studies& studies, const Arguments& arguments) {
 }  // namespace
 
 Command profile_command(const Studies& studies) {
-  return {.name = "profile",
-          .synopsis = "[-d DEVICE] [-o DIR] [OPTIONS]",
-          .summary = "Sweep a device, give the verdict, and save the CSV, plots and a report",
-          .examples = {"clsweep profile", "clsweep profile -d cpu -o xeon",
-                       "clsweep profile -d all --kernel add,dot --type double"},
-          .options = profile_options() + sweep_options() + Options{resume_option()},
-          .run = std::bind_front(run_profile, std::cref(studies))};
+  return {
+      .name = "profile",
+      .synopsis = "[-d DEVICE] [-o DIR] [OPTIONS] [-- PROGRAM [ARGUMENT...]]",
+      .summary = "Sweep a device, or find a program's better launches, and save the CSV and a report",
+      .examples = {"clsweep profile", "clsweep profile -d cpu -o xeon",
+                   "clsweep profile -d all --kernel add,dot --type double",
+                   "clsweep profile -- ./solver input.dat"},
+      .takes_program = true,
+      .options = profile_options() + sweep_options() + Options{resume_option()} + capture::program_options(),
+      .run = std::bind_front(run_profile, std::cref(studies))};
 }
 
 }  // namespace clsweep

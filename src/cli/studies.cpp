@@ -1,3 +1,4 @@
+#include "capture/study.hpp"
 #include "cli/commands.hpp"
 #include "curves/summary.hpp"
 #include "memory/study.hpp"
@@ -7,7 +8,7 @@
 namespace clsweep {
 
 std::vector<Command> all_commands() {
-  static const Studies studies{memory::study(), offload::study()};
+  static const Studies studies{memory::study(), offload::study(), capture::study()};
   const auto summary = [](std::span<const Row> rows, const Arguments&) {
     return sweep_summary({list_of(rows), default_threshold});
   };

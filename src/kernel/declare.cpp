@@ -54,6 +54,8 @@ std::optional<DataType> type_behind(Context& context, const Kernel& kernel, cons
   }
 }
 
+}  // namespace
+
 Signature read_signature(Context& context, const Kernel& kernel, const Point& point,
                          const std::string& function) {
   const cl::Kernel entry = entry_point(build_kernel(context, kernel, point), function, kernel);
@@ -79,6 +81,8 @@ Signature read_signature(Context& context, const Kernel& kernel, const Point& po
   }
   return signature;
 }
+
+namespace {
 
 void infer_descriptor(Context& context, Kernel& kernel, ElementType type) {
   const Point point = point_of({.kernel = kernel.file_name, .type = type}, GiB, Workgroups{1}, {});

@@ -25,6 +25,12 @@ struct Signature {
   std::optional<Shape> required_shape;
 };
 
+class Context;
+
+// Builds the kernel for this point. Throws BuildFault.
+Signature read_signature(Context& context, const Kernel& kernel, const Point& point,
+                         const std::string& function);
+
 // What the command line says that bears on a kernel's declaration.
 struct DeclarationNeeds {
   std::vector<ElementType> types;

@@ -196,7 +196,7 @@ void declare_user_kernel(Request& request, const DeviceInfo& device) {
     if (kernel.form == LaunchForm::each && !request.groups.empty())
       notice(
           fmt::format("{} has a work-item for each element, so --groups does not apply to it.", kernel.name));
-    else if (kernel.form == LaunchForm::any && !kernel.has(Role::first))
+    else if (kernel.form == LaunchForm::any && !kernel.has(Role::first) && !kernel.captured)
       notice(fmt::format(
           "{} takes no window (the arguments first and count), so every launch covers the whole array.",
           kernel.name));

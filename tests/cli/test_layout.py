@@ -28,20 +28,21 @@ def allowed_includes() -> dict[str, set[str]]:
 def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
     """The headers that `file`, a path under src/, must not include."""
     path = PurePosixPath(file)
+    preloaded = path.match("capture/preload/*")  # It runs in the user's program, and links nothing of ours.
 
     def permitted(header: str) -> bool:
         top = header.split("/")[0]
         if ".." in header:
             return False
         if top in ("CL", "OpenCL") or header in OPENCL_HEADERS:
-            if not TALKS_TO_A_DEVICE.fullmatch(str(path.with_suffix(""))):
+            if not TALKS_TO_A_DEVICE.fullmatch(str(path.with_suffix(""))) and not preloaded:
                 return False
         if top in allowed and "/" in header:
             return top in allowed[path.parts[0]]
         if top in ("CL", "OpenCL"):
             return True
         is_standard = re.fullmatch(r"\w+", header) is not None
-        return is_standard or top in PORTABLE_LIBRARIES or path.match("base/os*.cpp")
+        return is_standard or top in PORTABLE_LIBRARIES or path.match("base/os*.cpp") or preloaded
 
     return [header for header in INCLUDE.findall(text) if not permitted(header)]
 

@@ -22,6 +22,11 @@ class Readme(CommandTest):
         [shown] = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)
         self.assertIn(shown, self.clsweep("analyze", ROOT / "results" / "h100.csv").stdout)
 
+    def test_the_advice_is_that_of_the_committed_capture(self):
+        [shown] = re.findall(r"```console\n.*?\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)
+        for part in shown.split("...\n"):
+            self.assertIn(part, self.clsweep("analyze", ROOT / "docs/example/viennacl-h100.csv").stdout)
+
     def test_the_links(self):
         for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
             for target in re.findall(r"(?<!\[)\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):

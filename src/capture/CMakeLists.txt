@@ -1,0 +1,3 @@
+clsweep_folder(capture clsweep_sweep clsweep_curves)
+add_subdirectory(preload)
+add_dependencies(clsweep_capture clsweep_preload)

@@ -1,0 +1,16 @@
+# Programs to capture, built as their users would: with none of our warnings or sanitizers.
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+function(client name source header)
+  find_path(${name}_headers ${header})
+  if(${name}_headers)
+    add_executable(${name} ${source})
+    target_include_directories(${name} SYSTEM PRIVATE ${${name}_headers})
+    target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=120 VIENNACL_WITH_OPENCL)
+    target_compile_options(${name} PRIVATE -O0 -w)
+    target_link_libraries(${name} PRIVATE OpenCL::OpenCL ${ARGN})
+    set_target_properties(${name} PROPERTIES CXX_STANDARD 14 EXPORT_COMPILE_COMMANDS OFF SKIP_BUILD_RPATH ON)
+  endif()
+endfunction()
+
+client(client_viennacl ${PROJECT_SOURCE_DIR}/docs/example/viennacl.cpp viennacl/vector.hpp)
+client(client_clblast clblast.cpp clblast_c.h clblast)
