@@ -68,8 +68,8 @@ class Limits(CommandTest):
         self.assertEqual(self.limits([{**row, "flags": "cached"} for row in rows]), ["cache"])
 
     def test_a_lone_variant_is_told_what_to_change(self):
-        self.assertEqual(self.limits([row for row in recorded_rows() if row["kernel"] == "sum" and row["width"] == "1"]),
-                         ["residency"])
+        plain_sum = [row for row in recorded_rows() if row["kernel"] == "sum" and row["width"] == "1"]
+        self.assertEqual(self.limits(plain_sum), ["residency"])
         self.assertIn("raise --width or --unroll 2-fold or more", self.text)
 
     def test_array_sizes_make_one_curve(self):
