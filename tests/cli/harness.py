@@ -15,6 +15,10 @@ CLSWEEP = BUILD / "clsweep"
 Argument = Union[str, int, Path]
 
 
+def is_sanitized() -> bool:
+    return b"__asan_init" in CLSWEEP.read_bytes()
+
+
 def environment(extra: Optional[dict[str, str]] = None) -> dict[str, str]:
     return {**os.environ, "OCL_ICD_VENDORS": "pocl.icd", **(extra or {})}
 

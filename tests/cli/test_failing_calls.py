@@ -6,8 +6,10 @@ tried, spread over the run; CLSWEEP_TEST_EVERY_CALL=1 tries them all.
 
 import json
 import os
+import unittest
 from concurrent.futures import ThreadPoolExecutor
 
+from harness import is_sanitized
 from layered import LayerTest, sweep_words
 
 TINY = {"groups": 2, "samples": 1, "size": "16KiB"}
@@ -15,6 +17,8 @@ WORK = {"clBuildProgram", "clCreateBuffer", "clSetKernelArg", "clEnqueueNDRangeK
 NEEDED = ("clBuildProgram", "clCreateBuffer", "clSetKernelArg")
 # All commands find their devices by the same code, which the sweep's turn covers.
 DISCOVERY = ("clGetPlatformIDs", "clGetPlatformInfo", "clGetDeviceIDs", "clGetDeviceInfo")
+slow = unittest.skipIf(is_sanitized() and not os.environ.get("CLSWEEP_TEST_EVERY_CALL"),
+                       "failing the calls of tune, profile and offload takes minutes under a sanitizer")
 
 
 def spread(calls, most):
@@ -66,6 +70,7 @@ class FailingCalls(LayerTest):
 
         self.in_turn(sweep_words(kernel="add,sum", **TINY), check)
 
+    @slow
     def test_profile_reports_on_whatever_rows_there_are(self):
         def check(run, result, needed):
             rows = self.launched_rows(run, "p/sweep.csv")
@@ -75,6 +80,7 @@ class FailingCalls(LayerTest):
 
         self.in_turn(["profile", *sweep_words("p", **TINY)[1:]], check, most=1)
 
+    @slow
     def test_tune(self):
         def check(run, result, needed):
             winners = [row for row in self.launched_rows(run) if "fastest" in row["flags"].split()]
@@ -96,6 +102,7 @@ class FailingCalls(LayerTest):
 
         self.in_turn(["memory", "--max-size", "4KiB", "-o", "m.csv"], check, most=10)
 
+    @slow
     def test_offload(self):
         def check(run, result, needed):
             for study in json.loads(result.stdout or "{}").get("workloads", []):
@@ -107,6 +114,7 @@ class FailingCalls(LayerTest):
         self.in_turn(["offload", "--workload", "jacobi", "--elements", 64, "--repeats", 1, "--measure-to", 64,
                       "--predict-only", "--json"], check, most=2)
 
+    @slow
     def test_one_job_of_offload(self):
         def check(run, result, needed):
             self.assertFalse(needed and result.returncode == 0, "a call failed unnoticed")

@@ -3,12 +3,12 @@
 import os
 import subprocess
 
-from harness import CLSWEEP, CommandTest, environment
+from harness import CLSWEEP, CommandTest, environment, is_sanitized
 
 
 class ManyRows(CommandTest):
     def peak_megabytes(self, *words):
-        if b"__asan_init" in CLSWEEP.read_bytes():
+        if is_sanitized():
             self.skipTest("a bound on memory says nothing under a sanitizer")
         # Line by line, because a child's peak starts at that of this process.
         with open(self.dir / "many.csv", "w") as file:
