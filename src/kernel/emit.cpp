@@ -2,6 +2,7 @@
 #include <functional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "device/vendor.hpp"
 #include "kernel/geometry.hpp"

@@ -1,6 +1,7 @@
 #include "point/shape.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 
