@@ -1,5 +1,7 @@
 #include "capture/views.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "curves/json_values.hpp"
