@@ -90,6 +90,15 @@ std::string describe(Bytes size) {
   return fmt::format("{:.4g} {}", amount, units.at(unit));
 }
 
+std::string describe_limit(Bytes size) {
+  double step = 1;  // What the last of the four digits stands for.
+  while (size.real() >= step * 1024)
+    step *= 1024;
+  while (size.real() < step * 1000 && step >= 10)
+    step /= 10;
+  return describe(Bytes{static_cast<std::uint64_t>(std::ceil(std::floor(size.real() / step + 1e-9) * step))});
+}
+
 std::string describe(Seconds time) {
   constexpr std::array units{"s", "ms", "us", "ns"};
   double amount = time.count();

@@ -51,6 +51,7 @@ std::string shell_word(std::string_view text);
 std::string with_commas(std::uint64_t number);  // 131,072
 std::string describe(Bytes size);               // 64 MiB, 1.5 GiB
 std::string describe(Seconds time);             // 4.12 ms
+std::string describe_limit(Bytes size);         // Never rounded up: 3.999 GiB
 
 // The present time in UTC, as 2026-01-31T12:00:00Z.
 std::string timestamp_now();

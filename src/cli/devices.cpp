@@ -19,8 +19,11 @@ std::string device_line(std::string_view label, const std::vector<std::string>& 
 }
 
 std::string device_entry(const DeviceInfo& device, bool is_default) {
-  std::vector<std::string> compute{fmt::format("{} {}", device.compute_units.value, device.unit_name),
-                                   fmt::format("groups of up to {}", device.max_group_size.value),
+  std::string units =
+      fmt::format("{} {}", device.reported_units.value_or(device.compute_units).value, device.unit_name);
+  if (device.reported_units)
+    units += " in " + counted(device.compute_units.value, "compute unit");
+  std::vector<std::string> compute{units, fmt::format("groups of up to {}", device.max_group_size.value),
                                    device.has_fp64 ? "float and double" : "no double"};
   if (device.clock)
     compute.push_back(fmt::format("{} MHz", device.clock->value));
@@ -29,7 +32,7 @@ std::string device_entry(const DeviceInfo& device, bool is_default) {
                                   (device.shares_host_memory ? " shared with the host" : "")};
   if (device.free_memory)
     memory.push_back(describe(*device.free_memory) + " free");
-  memory.push_back("arrays of up to " + describe(device.max_buffer));
+  memory.push_back("arrays of up to " + describe_limit(device.max_buffer));
   if (device.ecc == true)
     memory.emplace_back("ECC");
   if (device.pin_bandwidth)
@@ -40,15 +43,24 @@ std::string device_entry(const DeviceInfo& device, bool is_default) {
     card.push_back("PCI " + device.pci_address);
   if (device.mig == true)
     card.emplace_back("a MIG slice");
+  if (device.stacks > 1)
+    card.push_back(fmt::format("{} stacks as one device", device.stacks));
   if (device.power_limit)
     card.push_back(fmt::format("power limit {:.0f} W", device.power_limit->value));
   if (device.other_processes > 0U)
     card.push_back(fmt::format("other processes using it: {}", *device.other_processes));
 
+  std::string unknown;
+  if (!device.why_no_pin.empty())
+    unknown += device_line("unknown", {"pin bandwidth: " + device.why_no_pin});
+  if (!device.why_no_throttling.empty())
+    unknown += device_line("unknown", {"throttling: " + device.why_no_throttling});
+
   return fmt::format("{:<2} {} ({}{})\n", device.index, device.name, name(device.kind),
                      is_default ? ", the default" : "") +
          device_line("platform", {device.platform, "driver " + device.driver, device.opencl_version}) +
-         device_line("compute", compute) + device_line("memory", memory) + device_line("card", card);
+         device_line("compute", compute) + device_line("memory", memory) + device_line("card", card) +
+         unknown;
 }
 
 // A build log follows on lines of its own.

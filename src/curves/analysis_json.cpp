@@ -153,7 +153,8 @@ Json series_json(const Explanation& explanation, std::optional<Gbps> target) {
   };
   return joined_json(
       series_key_json(series.source, series.work),
-      {{"compute_units", value_json(series.compute_units)},
+      {{"compute_units", value_json(series.reported_units ? series.reported_units : series.compute_units)},
+       {"group_units", value_json(series.compute_units)},
        {"points", series.points.size()},
        {"flags", flags},
        {"peak_gbps", found.peak.bandwidth.value},

@@ -36,6 +36,7 @@ Series series_from(const RowList& rows, Share threshold) {
   points.reserve(rows.size());
   for (const Row* row : rows) {
     series.compute_units = std::max(series.compute_units, row->series->compute_units);
+    series.reported_units = std::max(series.reported_units, row->series->reported_units);
     series.pin = std::max(series.pin, row->series->pin);
     series.completion = std::max(series.completion, row->series->origin->completion);
     points.push_back({row->launch, *row->bandwidth, row->interval, row->flags});

@@ -17,6 +17,7 @@ struct Series {
   DeviceKey source;
   WorkKey work;
   std::optional<ComputeUnits> compute_units;
+  std::optional<ComputeUnits> reported_units;
   std::optional<Gbps> pin;
   Completion completion = Completion::finished;
   SeriesKind kind = SeriesKind::curve;

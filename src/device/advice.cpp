@@ -13,12 +13,13 @@ namespace {
 constexpr const char* nvidia_library = "libnvidia-opencl.so.1";
 constexpr const char* system_icd_folder = "/etc/OpenCL/vendors";
 
-std::optional<std::filesystem::path> nvidia_icd_file(const std::filesystem::path& folder) {
+std::optional<std::filesystem::path> icd_file(const std::filesystem::path& folder,
+                                              std::string_view of_library = "libnvidia-opencl") {
   std::error_code no_such_folder;
   for (const auto& entry : std::filesystem::directory_iterator{folder, no_such_folder}) {
     std::string library;
     if (entry.path().extension() == ".icd" && std::getline(std::ifstream{entry.path()}, library) &&
-        library.find("libnvidia-opencl") != std::string::npos)
+        library.find(of_library) != std::string::npos)
       return entry.path();
   }
   return std::nullopt;
@@ -29,7 +30,7 @@ std::optional<std::filesystem::path> nvidia_icd_file(const std::filesystem::path
 std::string advice_for_no_device() {
   std::string advice =
       "install your device's OpenCL driver; on Debian and Ubuntu: nvidia-opencl-icd or libnvidia-compute-* "
-      "(NVIDIA), rocm-opencl-icd or mesa-opencl-icd (AMD), intel-opencl-icd (Intel), or pocl-opencl-icd for "
+      "(NVIDIA), mesa-opencl-icd or AMD's own ROCm (AMD), intel-opencl-icd (Intel), or pocl-opencl-icd for "
       "the CPU";
   if (const auto vendors = os::variable("OCL_ICD_VENDORS"))
     advice += fmt::format("; or unset OCL_ICD_VENDORS, which limits the search to {}", printable(*vendors));
@@ -50,12 +51,21 @@ std::string advice_for_empty_platform(std::string_view platform) {
   return fmt::format("platform '{}' has no devices; {}", platform, fix);
 }
 
+std::optional<std::string> advice_for_unread_folder() {
+  const auto vendors = os::variable("OCL_ICD_VENDORS");
+  if (!vendors || vendors->ends_with('/') || !icd_file(*vendors, ""))
+    return std::nullopt;
+  return fmt::format(
+      "CUDA's OpenCL loader reads a folder only if its name ends in a slash: export OCL_ICD_VENDORS={}",
+      shell_word(*vendors + "/"));
+}
+
 std::optional<std::string> advice_for_unlisted_nvidia() {
   if (!os::Library::load(nvidia_library))
     return std::nullopt;
   const auto vendors = os::variable("OCL_ICD_VENDORS");
-  const auto system_file = nvidia_icd_file(system_icd_folder);
-  const bool named = vendors ? *vendors == nvidia_library || nvidia_icd_file(*vendors) ||
+  const auto system_file = icd_file(system_icd_folder);
+  const bool named = vendors ? *vendors == nvidia_library || icd_file(*vendors) ||
                                    (system_file && system_file->filename() == *vendors)
                              : system_file.has_value();
   if (named)

@@ -118,10 +118,16 @@ std::vector<DeviceInfo> choose_devices(const Arguments& arguments) {
   if (!wanted && chosen.front().kind != DeviceKind::gpu)
     notice(fmt::format("No GPU found, so using the {}: {}. See 'clsweep devices'.",
                        chosen.front().kind == DeviceKind::cpu ? "CPU" : "accelerator", chosen.front().name));
-  for (const DeviceInfo& device : chosen)
+  for (const DeviceInfo& device : chosen) {
     if (const unsigned others = device.other_processes.value_or(0); others > 0)
       warn(fmt::format("{} other {} using {}, which can lower every figure; nvidia-smi lists them", others,
                        others == 1 ? "process is" : "processes are", device.name));
+    if (device.stacks > 1)
+      warn(fmt::format(
+          "the driver splits the arrays and groups of {} between {} stacks, which can lower every "
+          "figure; measure each stack with ZE_FLAT_DEVICE_HIERARCHY=FLAT",
+          device.name, device.stacks));
+  }
   return chosen;
 }
 

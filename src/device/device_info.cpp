@@ -44,7 +44,10 @@ Json device_json(const DeviceInfo& device, Privacy privacy) {
           {"opencl_version", device.opencl_version},
           {"pci_address", device_fact(device.pci_address)},
           {"uuid", device_fact(privacy == Privacy::named ? device.uuid : "")},
-          {"compute_units", device.compute_units.value},
+          {"architecture", device_fact(device.architecture)},
+          {"compute_units", device.reported_units.value_or(device.compute_units).value},
+          {"group_units", device.compute_units.value},
+          {"stacks", device.stacks},
           {"unit_name", device.unit_name},
           {"max_workgroup_size", device.max_group_size.value},
           {"max_workgroups", device.max_groups.value},
@@ -62,7 +65,9 @@ Json device_json(const DeviceInfo& device, Privacy privacy) {
           {"power_limit_watts", device_fact(device.power_limit)},
           {"ecc", device_fact(device.ecc)},
           {"mig", device_fact(device.mig)},
-          {"other_processes", device_fact(device.other_processes)}};
+          {"other_processes", device_fact(device.other_processes)},
+          {"why_no_pin", device_fact(device.why_no_pin)},
+          {"why_no_throttling", device_fact(device.why_no_throttling)}};
 }
 
 }  // namespace clsweep

@@ -22,6 +22,10 @@ constexpr auto names_of(Vendor) {
   return std::to_array<std::string_view>({"nvidia", "amd", "intel", "apple", "other"});
 }
 
+// Whether a PCI address names one device. AMD's driver leaves out the domain, and Intel's gives the stacks of
+// a card the same address.
+enum class AddressUse { own, unproven, shared };
+
 using Megahertz = Quantity<struct MegahertzTag, std::uint64_t>;
 using Watts = Quantity<struct WattsTag, double>;
 
@@ -33,28 +37,36 @@ struct DeviceInfo {
   std::string opencl_version;
   std::string pci_address;  // Empty where unknown, as is the UUID.
   std::string uuid;
+  std::string architecture;  // AMD's instruction set, such as gfx90a; otherwise empty.
+  AddressUse address_use = AddressUse::own;
   DeviceKind kind = DeviceKind::gpu;
   Vendor vendor = Vendor::other;
-  ComputeUnits compute_units{1};
-  std::string unit_name = "compute units";  // What the vendor counts as one.
+  ComputeUnits compute_units{1};               // Each holds whole workgroups.
+  std::optional<ComputeUnits> reported_units;  // The driver's count, where that is of something smaller.
+  std::string unit_name = "compute units";     // What the driver counts as one.
+  std::uint64_t stacks = 1;                    // Between which the driver splits every buffer and launch.
   GroupSize max_group_size{1};
   WorkItems max_work_items{1ULL << 48};
   Workgroups max_groups{1ULL << 48};
   Bytes memory;
   Bytes max_buffer;
   Bytes reported_cache;  // A lower bound: GPU drivers understate it.
+  Bytes cache_line{64};
   bool has_fp64 = false;
   bool shares_host_memory = false;
   bool accepts_ptx = false;  // Its compiler takes inline PTX with cache policies.
   std::optional<Megahertz> clock;
   std::optional<bool> ecc;
-  // From the vendor's management library, where there is one.
+  // From NVML or sysfs.
   std::optional<Gbps> pin_bandwidth;
   std::optional<Bytes> free_memory;
   std::optional<Megahertz> memory_clock;
   std::optional<Watts> power_limit;
   std::optional<bool> mig;
   std::optional<unsigned> other_processes;
+  // Empty where it is known, and for a kind of device that has no telemetry.
+  std::string why_no_pin;
+  std::string why_no_throttling;
 };
 
 enum class Privacy { named, anonymous };

@@ -1,5 +1,7 @@
 #include "device/discovery.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <future>
 
 #include <fmt/format.h>
@@ -61,6 +63,9 @@ DeviceInfo read_properties(const cl::Device& device, const std::string& platform
     info.clock = Megahertz{*clock};
   if (const auto ecc = optional_property<cl_bool>(device, CL_DEVICE_ERROR_CORRECTION_SUPPORT))
     info.ecc = *ecc != CL_FALSE;
+  // Some drivers report no line size. A guess that is too small would make memory look faster.
+  const auto line = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>();
+  info.cache_line = Bytes{line == 0 ? 128 : std::bit_floor(std::clamp<cl_uint>(line, 64, 256))};
   if (device.getInfo<CL_DEVICE_ADDRESS_BITS>() == 32)
     info.max_work_items = WorkItems{CL_UINT_MAX};
   apply_vendor_knowledge(device, info);
@@ -113,9 +118,17 @@ Inventory discover() {
   }
 
   management.get();
-  for (DeviceInfo& device : inventory.devices)
+  for (DeviceInfo& device : inventory.devices) {
+    const auto is_twin = [&](const DeviceInfo& other) {
+      return other.platform == device.platform && other.pci_address == device.pci_address;
+    };
+    if (device.address_use == AddressUse::unproven && std::ranges::count_if(inventory.devices, is_twin) > 1)
+      device.address_use = AddressUse::shared;
     add_management_facts(device);
-  if (const auto advice = nvidia_listed ? std::nullopt : advice_for_unlisted_nvidia())
+  }
+  if (const auto unread = platforms.empty() ? advice_for_unread_folder() : std::nullopt)
+    add_warning(inventory, *unread);
+  else if (const auto advice = nvidia_listed ? std::nullopt : advice_for_unlisted_nvidia())
     add_warning(inventory, *advice);
   if (inventory.devices.empty())
     inventory.advice.push_back(advice_for_no_device());

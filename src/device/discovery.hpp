@@ -26,6 +26,10 @@ std::string advice_for_no_device();
 
 std::string advice_for_empty_platform(std::string_view platform);
 
+// For a host with no platform. Nothing unless OCL_ICD_VENDORS names a folder of ICD files in a way that
+// CUDA's loader does not take.
+std::optional<std::string> advice_for_unread_folder();
+
 // For a host on which the loader offers no NVIDIA platform. Nothing if NVIDIA's library is not installed.
 std::optional<std::string> advice_for_unlisted_nvidia();
 

@@ -13,6 +13,9 @@
 namespace clsweep {
 namespace {
 
+constexpr std::array device_masks{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+                                  "ZE_AFFINITY_MASK"};
+
 std::size_t launcher_number(const char* variable, std::string_view text) {
   const auto number = number_from<std::size_t>(text);
   if (!number)
@@ -59,9 +62,7 @@ DeviceView device_view(std::size_t local_size) {
   const bool too_few = launcher_variable("SLURM_GPUS_ON_NODE").value_or(local_size) < local_size;
   if (too_few && !os::variable("SLURM_GPUS_PER_TASK"))
     return DeviceView::shared;
-  constexpr std::array masks{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-                             "ZE_AFFINITY_MASK"};
-  const bool names_one = std::ranges::any_of(masks, [](const char* mask) {
+  const bool names_one = std::ranges::any_of(device_masks, [](const char* mask) {
     const auto devices = os::variable(mask);
     return devices && devices->find(',') == std::string::npos;
   });
@@ -76,7 +77,10 @@ std::optional<Rank> rank_from(const char* global, const char* size, const char* 
   Rank rank{.global = launcher_variable(global).value_or(*place),
             .local = *place,
             .local_size = std::max(local_size.value_or(1), *place + 1)};
-  rank.size = std::max({launcher_variable(size).value_or(1), rank.global + 1, rank.local_size});
+  // PALS may not give the size. Where the two ranks differ, there is another node.
+  rank.size =
+      std::max({launcher_variable(size).value_or(rank.local_size + (rank.global == rank.local ? 0 : 1)),
+                rank.global + 1, rank.local_size});
   rank.view = device_view(rank.local_size);
   return rank;
 }
@@ -92,11 +96,26 @@ std::optional<Rank> launcher_rank() {
     return rank;
   if (auto rank = rank_from("PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", launcher_variable("MPI_LOCALNRANKS")))
     return rank;
+  // Flux too may run within a Slurm step. It does not count a node's tasks, but shares them out evenly.
+  const std::size_t flux_nodes = std::max<std::size_t>(launcher_variable("FLUX_JOB_NNODES").value_or(1), 1);
+  if (auto rank = rank_from("FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID",
+                            divide_up(launcher_variable("FLUX_JOB_SIZE").value_or(1), flux_nodes)))
+    return rank;
   // A batch script has a task's variables but no step. The shell of salloc has a reserved step number.
   constexpr std::size_t first_reserved_step = 0xFFFFFFF0;
-  if (launcher_variable("SLURM_STEP_ID").value_or(first_reserved_step) >= first_reserved_step)
-    return std::nullopt;
-  return rank_from("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", slurm_tasks_here());
+  if (launcher_variable("SLURM_STEP_ID").value_or(first_reserved_step) < first_reserved_step)
+    return rank_from("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", slurm_tasks_here());
+  // Last, because on a Cray the other launchers set some of its variables.
+  return rank_from("PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", launcher_variable("PALS_LOCAL_SIZE"));
+}
+
+std::string place_on_host(const DeviceInfo& device) {
+  std::string place;
+  for (const char* mask : device_masks)
+    if (const auto devices = os::variable(mask);
+        devices && devices->find_first_not_of("0123456789.,") == std::string::npos)
+      place += *devices + "/";  // Not one that holds a UUID.
+  return place + std::to_string(device.index);
 }
 
 DeviceInfo device_for_rank(const std::vector<DeviceInfo>& candidates, const Rank& rank) {
@@ -139,8 +158,7 @@ std::filesystem::path expand_output(std::string_view pattern, const DeviceInfo& 
       has('r') || ((self.local_size == 1 || has('d')) && (self.size == self.local_size || has('h')));
   if (!distinct)
     throw InputError(fmt::format(
-        "-o '{}' would be one file for several of the {} ranks; put %r, or %h and %d, in the name", pattern,
-        self.size));
+        "-o '{}' would be one file for several ranks; put %r, or %h and %d, in the name", pattern));
   return path;
 }
 

@@ -29,6 +29,10 @@ inline constexpr const char* no_rank_variable = "CLSWEEP_NO_RANK";
 // Nothing for a process that no launcher started, such as a command in an sbatch script.
 std::optional<Rank> launcher_rank();
 
+// The device's index, after the numbers in any variable that hides other devices: "2", or "3/0" for the only
+// device under ROCR_VISIBLE_DEVICES=3.
+std::string place_on_host(const DeviceInfo& device);
+
 // An InputError, on every rank of the node, if two of them would share a device.
 DeviceInfo device_for_rank(const std::vector<DeviceInfo>& candidates, const Rank& rank);
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/os.hpp"
+#include "device/sysfs.hpp"
 
 namespace clsweep {
 namespace {
@@ -71,6 +72,12 @@ std::optional<unsigned> compute_processes(const ManagedCard& card) {
   return std::nullopt;
 }
 
+// NVML 13 deprecates the first name for the second.
+std::optional<unsigned long long> clock_reasons(const ManagedCard& card) {
+  const auto reasons = card.read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  return reasons ? reasons : card.read<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons");
+}
+
 }  // namespace
 
 void start_management() {
@@ -78,9 +85,15 @@ void start_management() {
 }
 
 void add_management_facts(DeviceInfo& device) {
+  if (device.vendor != Vendor::nvidia)
+    return add_sysfs_facts(device);
   const auto card = managed_card(device);
-  if (!card)
+  if (!card) {
+    device.why_no_pin = device.why_no_throttling = "NVML is not installed, or does not know this card";
     return;
+  }
+  if (!clock_reasons(*card))
+    device.why_no_throttling = "NVML does not say why clocks are lowered";
   unsigned mig_now = 0;
   unsigned mig_pending = 0;
   // A card that cannot be divided refuses the question.
@@ -92,11 +105,15 @@ void add_management_facts(DeviceInfo& device) {
   if (const auto milliwatts = card->read<unsigned>("nvmlDeviceGetEnforcedPowerLimit"))
     device.power_limit = Watts{*milliwatts / 1e3};
   // The rest describes the whole card, of which a MIG slice has an unknown share.
-  if (device.mig == true)
+  if (device.mig == true) {
+    device.why_no_pin = "a MIG slice has an unknown share of the card";
     return;
+  }
   const auto bus_bits = card->read<unsigned>("nvmlDeviceGetMemoryBusWidth");
   if (clock > 0U && bus_bits > 0U)
     device.pin_bandwidth = Gbps{2.0 * *clock * *bus_bits / 8 / 1e3};  // Two transfers a clock.
+  else
+    device.why_no_pin = "NVML does not give the memory's clock and width";
   if (const auto memory = card->read<NvmlMemory>("nvmlDeviceGetMemoryInfo"))
     device.free_memory = Bytes{memory->free};
   device.other_processes = compute_processes(*card);
@@ -104,10 +121,9 @@ void add_management_facts(DeviceInfo& device) {
 
 ThrottleMonitor::ThrottleMonitor(const DeviceInfo& device) {
   if (const auto card = managed_card(device))
-    ask_ = [card = *card] {
-      const auto reasons = card.read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");
-      return (reasons.value_or(0) & nvml_throttle_reasons) != 0;
-    };
+    ask_ = [card = *card] { return (clock_reasons(card).value_or(0) & nvml_throttle_reasons) != 0; };
+  else
+    ask_ = sysfs_throttling(device);
 }
 
 }  // namespace clsweep

@@ -1,5 +1,6 @@
 #pragma once
-// What OpenCL cannot tell, from NVIDIA's management library (NVML). It is loaded at run time where it exists.
+// What OpenCL cannot tell. For NVIDIA it comes from their management library (NVML), which is loaded at run
+// time where it exists, and for AMD and Intel from sysfs.
 
 #include <functional>
 
@@ -10,15 +11,16 @@ namespace clsweep {
 // Starts the library, which is slow the first time only. It may run beside OpenCL's own start-up.
 void start_management();
 
-// Fills in what the library knows. Call it before this process opens the device, or the process counts among
-// the others.
+// Fills in what is known, and why the rest is not. Call it before this process opens the device, or the
+// process counts among the others.
 void add_management_facts(DeviceInfo& device);
 
 class ThrottleMonitor {
  public:
   explicit ThrottleMonitor(const DeviceInfo& device);
 
-  // True if power or heat is holding the clocks down now; false where that is unknown.
+  // True if power or heat is holding the clocks down now or, on a card that counts such times, has done so
+  // since the last call. False where that is unknown.
   [[nodiscard]] bool throttled() const { return ask_ && ask_(); }
 
  private:

@@ -1,9 +1,9 @@
 #include "device/vendor.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cstdint>
+
+#include <fmt/format.h>
 
 #include "device/query.hpp"
 
@@ -21,6 +21,8 @@ constexpr cl_device_info amd_max_group_size = 0x4031;
 constexpr cl_device_info amd_topology = 0x4037;
 constexpr cl_device_info amd_board_name = 0x4038;
 constexpr cl_device_info amd_free_memory = 0x4039;
+constexpr cl_device_info intel_pci_id = 0x4251;
+constexpr cl_device_info intel_eus_per_core = 0x4254;
 
 // What AMD's compiler assumes of a kernel that states no size.
 constexpr GroupSize amd_default_group_limit{256};
@@ -90,7 +92,23 @@ void know_nvidia(const cl::Device& device, const Extensions& extensions, DeviceI
         {optional_property<cl_uint>(device, nvidia_pci_domain).value_or(0), *bus, *slot >> 3U, *slot & 7U});
 }
 
+// "Radeon RX 5500 XT (radeonsi, navi14, LLVM 15.0.7, DRM 3.49, 6.1.0)" changes with every update. Its chip
+// stays, since many models are called just "Radeon Graphics".
+std::string without_mesa_versions(const std::string& name) {
+  const std::size_t bracket = name.rfind(" (", name.find("DRM "));
+  if (bracket == std::string::npos || name.find("DRM ", bracket) == std::string::npos)
+    return name;
+  const auto parts = split(lower_case(name.substr(bracket + 2)), ",)");
+  const std::string& chip = parts[parts.size() > 1 && parts[0] == "radeonsi" ? 1 : 0];
+  return name.substr(0, bracket) + (chip.find(' ') == std::string::npos ? " (" + chip + ")" : "");
+}
+
 void know_amd(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
+  if (info.name.starts_with("gfx"))
+    info.architecture = split(info.name, ": ").front();
+  info.name = without_mesa_versions(info.name);
+  info.ecc.reset();                                         // The driver always denies it.
+  info.cache_line = std::max(info.cache_line, Bytes{128});  // Many say 64 of an L2 with lines of 128.
   // From gfx10 (RDNA) on, AMD's driver counts workgroup processors, of two CUs each.
   info.unit_name = info.name.starts_with("gfx1") ? "WGPs" : "CUs";
   info.max_work_items = WorkItems{largest_32_bit};
@@ -103,18 +121,31 @@ void know_amd(const cl::Device& device, const Extensions& extensions, DeviceInfo
     if (std::string product = tidy_text({board->data(), board->size()}); !product.empty())
       info.name = std::move(product);
   const auto topology = optional_property<AmdTopology>(device, amd_topology);
-  if (info.pci_address.empty() && topology && topology->type == 1)
+  if (info.pci_address.empty() && topology && topology->type == 1) {
     info.pci_address = pci_text({0, topology->bus, topology->device, topology->function});
+    info.address_use = AddressUse::unproven;
+  }
   // The total and the largest block, in KiB.
   if (const auto free = optional_property<std::array<std::size_t, 2>>(device, amd_free_memory))
     if (free->front() > 0)
       info.free_memory = KiB * free->front();
 }
 
-void know_intel(DeviceInfo& info) {
+void know_intel(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
   if (!is_mesa(info))
     info.unit_name = "EUs";
   info.max_groups = Workgroups{largest_32_bit};
+  if (!extensions.has("cl_intel_device_attribute_query"))
+    return;
+  // Only the Max series, whose PCI ids start with 0B, has stacks. One has at most 512 EUs.
+  if (optional_property<cl_uint>(device, intel_pci_id).value_or(0) >> 8U == 0x0B) {
+    info.stacks = divide_up(info.compute_units.value, 512);
+    info.address_use = info.stacks > 1 ? AddressUse::own : AddressUse::unproven;
+  }
+  if (const auto eus = optional_property<cl_uint>(device, intel_eus_per_core); eus > 1U) {
+    info.reported_units = info.compute_units;
+    info.compute_units = ComputeUnits{divide_up(info.compute_units.value, *eus)};
+  }
 }
 
 }  // namespace
@@ -139,7 +170,7 @@ void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info) {
   else if (info.vendor == Vendor::amd)
     know_amd(device, extensions, info);
   else if (info.vendor == Vendor::intel)
-    know_intel(info);
+    know_intel(device, extensions, info);
 }
 
 bool needs_required_group_size(const DeviceInfo& device, GroupSize size) {

@@ -51,7 +51,7 @@ Bytes largest_footprint(std::optional<Bytes> wanted, const DeviceInfo& device) {
   const Bytes room = std::min(device.max_buffer, usable_memory(device));
   if (wanted > room)
     throw InputError(fmt::format("--max-size {} does not fit: {} has room for one array of {}; give less",
-                                 describe(*wanted), device.name, describe(room)));
+                                 describe(*wanted), device.name, describe_limit(room)));
   if (wanted || room >= default_largest_footprint)
     return wanted.value_or(default_largest_footprint);
   notice(fmt::format("Stopping at {}, which is all that fits on {}.", describe(room), device.name));

@@ -24,9 +24,6 @@ class OpenclProbe final : public Probe {
       : context_(device),
         on_cpu_(device.kind == DeviceKind::cpu),
         group_(std::bit_floor(std::min<std::uint64_t>(device.max_group_size.value, 256))),
-        // Some drivers report no line size.
-        line_(std::bit_floor(
-            std::clamp<cl_uint>(context_.device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>(), 64, 256))),
         words_(context_.allocate(largest)),
         results_(context_.context, CL_MEM_READ_WRITE, sizeof(ChecksumSlots)) {
     // A CPU core streams through a tile alone. On a GPU, neighbouring work-items read neighbouring vectors.
@@ -44,7 +41,7 @@ class OpenclProbe final : public Probe {
   // After a failure, work on the host's pages may still be queued.
   ~OpenclProbe() override { clFinish(context_.queue()); }
 
-  [[nodiscard]] Bytes cache_line() const override { return line_; }
+  [[nodiscard]] Bytes cache_line() const override { return context_.info.cache_line; }
 
   // The runs of all groups that a GPU holds at once must not reach round a footprint that exceeds its caches.
   // A first-level cache is so fast that starting groups for such short runs would set the pace.
@@ -127,7 +124,6 @@ class OpenclProbe final : public Probe {
   Context context_;
   bool on_cpu_;
   GroupSize group_;
-  Bytes line_;
   Array words_;
   cl::Buffer results_;
   cl::Kernel fill_;

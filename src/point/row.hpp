@@ -55,6 +55,7 @@ struct SeriesFacts {
   std::optional<Gbps> pin;
   // Where the figure stands for a latency, so that `compare` can judge it: the bytes that one wait brings.
   std::optional<Bytes> per_wait;
+  std::optional<ComputeUnits> reported_units;  // The driver's count, where it is not `compute_units`.
   friend auto operator<=>(const SeriesFacts&, const SeriesFacts&) = default;
 };
 

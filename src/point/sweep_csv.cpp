@@ -43,7 +43,7 @@ void read_axis(const SweepAxis& axis, SweepRecord& record, const Cell& cell) {
 
 Columns<SweepRecord> sweep_columns() {
   using R = SweepRecord;
-  Columns<R> columns{column_of<R>("compute_units", &R::compute_units)};
+  Columns<R> columns{column_of<R>("compute_units", &R::reported_units)};
   const auto add_axes = [&](std::span<const SweepAxis> axes) {
     for (const SweepAxis& axis : axes)
       columns.push_back({axis.name, [&axis](const R& record) { return csv_cell(axis.text(record.work)); },
@@ -68,7 +68,8 @@ Columns<SweepRecord> sweep_columns() {
        column_of<R>(
            "yardstick_kernel", [](auto& record) -> auto& { return record.yardstick.kernel; }),
        column_of<R>(
-           "yardstick_gbps", [](auto& record) -> auto& { return record.yardstick.bandwidth; })});
+           "yardstick_gbps", [](auto& record) -> auto& { return record.yardstick.bandwidth; }),
+       column_of<R>("group_units", &R::compute_units)});
   add_axes(later_axes());
   return columns;
 }
@@ -101,8 +102,12 @@ Launch checked_launch(const SweepRecord& record, CsvTable& table) {
 
 // Also fills in the status, and drops what other tools write for the unknown.
 void check_result(SweepRecord& record, CsvTable& table) {
+  if (record.reported_units <= ComputeUnits{0})
+    record.reported_units.reset();
   if (record.compute_units <= ComputeUnits{0})
-    record.compute_units.reset();
+    record.compute_units = record.reported_units;
+  if (record.reported_units == record.compute_units)
+    record.reported_units.reset();
   if (record.pin <= Gbps{0})
     record.pin.reset();
   if (!record.status && !record.bandwidth && record.note.empty())
@@ -160,6 +165,8 @@ Cells sweep_cells(const Row& row) {
   SweepRecord record;
   static_cast<SeriesFacts&>(record) = *row.series;
   static_cast<RowDetail&>(record) = *row.detail;
+  if (!record.reported_units)
+    record.reported_units = record.compute_units;
   record.groups = row.launch.groups;
   record.group_size = row.launch.group_size;
   record.shape = row.launch.shape ? describe(*row.launch.shape) : "";

@@ -29,14 +29,20 @@ DeviceKey key_of(const DeviceInfo& device, Privacy privacy) {
           .device_id = by_uuid ? device.uuid : device.pci_address};
 }
 
-// Two like devices with no address would merge into one series, so they are told apart by their index.
+// Like devices with no address, or with one between them, would merge into one series.
 DeviceKey distinct_key(const DeviceInfo& device, const std::vector<DeviceInfo>& chosen, Privacy privacy,
                        const std::optional<Rank>& rank) {
   DeviceKey key = key_of(device, privacy);
   const auto twins =
       std::ranges::count_if(chosen, [&](const DeviceInfo& other) { return key_of(other, privacy) == key; });
-  if (twins > 1 || (rank && key.device_id.empty()))
-    key.device_id += fmt::format("#{}", rank ? rank->local : device.index);
+  // A rank that sees only its own device cannot tell whether another has the same address.
+  const bool hides_twins = rank && rank->local_size > 1 && rank->view == DeviceView::own;
+  if (device.address_use == AddressUse::shared && !hides_twins)
+    key.device_id += "#" + place_on_host(device);
+  else if (twins > 1)
+    key.device_id += fmt::format("#{}", device.index);
+  else if ((rank && key.device_id.empty()) || (hides_twins && device.address_use != AddressUse::own))
+    key.device_id += fmt::format("#{}", rank->local);
   return key;
 }
 

@@ -41,7 +41,7 @@ void check_sizes(const Request& request, const DeviceInfo& device, Bytes memory)
     if (size > device.max_buffer && !is_fixed)
       throw InputError(fmt::format(
           "an array of {} does not fit: the largest buffer of {} is {} ({} bytes); use a smaller --size",
-          describe(size), device.name, describe(device.max_buffer), device.max_buffer.value));
+          describe(size), device.name, describe_limit(device.max_buffer), device.max_buffer.value));
     std::set<std::pair<std::string, ElementType>> seen;
     for (const Variant& variant : variants) {
       if (size < size_of(variant.type))

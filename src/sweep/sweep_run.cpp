@@ -39,8 +39,12 @@ Bytes default_size(const Request& request, const DeviceInfo& device, Purpose pur
 }
 
 Row row_of(const Measurement& measurement, const DeviceJob& job) {
-  const SeriesFacts series{job.plan.origin, work_key(measurement.point, measurement.method),
-                           job.device.compute_units, job.device.pin_bandwidth};
+  const SeriesFacts series{job.plan.origin,
+                           work_key(measurement.point, measurement.method),
+                           job.device.compute_units,
+                           job.device.pin_bandwidth,
+                           std::nullopt,
+                           job.device.reported_units};
   Row row{.series = std::make_shared<SeriesFacts>(series),
           .launch = launch_of(measurement.point),
           .status = measurement.status,

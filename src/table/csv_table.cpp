@@ -43,9 +43,9 @@ bool names_a_launch(const std::vector<std::string>& names) {
 
 // No finding rests on these.
 bool only_describes(std::string_view column_name) {
-  constexpr auto columns =
-      std::to_array<std::string_view>({"timestamp", "platform", "driver", "compute_units", "bytes_per_launch",
-                                       "seconds_per_launch", "samples", "pin_gbps", "timer", "note"});
+  constexpr auto columns = std::to_array<std::string_view>(
+      {"timestamp", "platform", "driver", "compute_units", "group_units", "bytes_per_launch",
+       "seconds_per_launch", "samples", "pin_gbps", "timer", "note"});
   return std::ranges::count(columns, column_name) > 0;
 }
 

@@ -49,7 +49,7 @@ class LayerTest(CommandTest):
         named = {(name if name.startswith("nvml_") else "layer_" + name).upper(): str(value)
                  for name, value in settings.items()}
         return {"OPENCL_LAYERS": str(LAYER_FOLDER / "libtest_layer.so"), "LD_LIBRARY_PATH": str(LAYER_FOLDER),
-                "LAYER_LOG": str(log), **named}
+                "LAYER_LOG": str(log), "CLSWEEP_SYSFS": str(self.dir / "sys"), **named}
 
     def logged(self, kind: str) -> list[str]:
         """What follows `kind` on each of the last run's log lines that start with it."""

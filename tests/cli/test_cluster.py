@@ -7,7 +7,9 @@ import subprocess
 from typing import Optional
 
 import slurm
+from curves import write_rows
 from harness import CLSWEEP, ROOT, Argument, CommandTest, environment
+from layered import LayerTest, sweep_words
 
 TWO = {"POCL_DEVICES": "pthread basic"}
 ONE = {"POCL_DEVICES": "pthread"}
@@ -111,6 +113,51 @@ class LauncherVariables(ClusterTest):
 
     def test_a_garbled_variable_is_named(self) -> None:
         self.assertIn("SLURM_STEP_TASKS_PER_NODE", self.sweep("%r.csv", srun_task(0, 0, "two"), exit_code=2))
+
+
+class OneAddress(LayerTest):
+    """Four like devices that all give the same PCI address."""
+
+    FOUR = {"POCL_DEVICES": "pthread pthread pthread pthread"}
+
+    def check(self, persona: str, variables: list[dict[str, str]], slow_id: str, *words: str) -> None:
+        """Each sweep gives its real identity, and then known figures: the third device's are a fifth lower."""
+        for rank, its_own in enumerate(variables):
+            self.clsweep(*sweep_words(f"{rank}-%r.csv", groups=1, samples=1), *(word.format(rank) for word in words),
+                         env={**self.layer(persona=persona), **its_own})
+            [path] = self.dir.glob(f"{rank}-*.csv")
+            write_rows(path, [{**row, "bandwidth_gbps": 80 if rank == 2 else 100} for row in self.rows(path)])
+        fleet = json.loads(self.clsweep("fleet", *self.dir.glob("*.csv"), "--json", exit_code=1).stdout)
+        self.assertEqual([len(model["devices"]) for model in fleet["models"]], [4])
+        self.assertEqual({found["device_id"]: found["problems"] for found in fleet["findings"]}, {slow_id: ["slow"]})
+
+    def test_slurm_shows_each_rank_its_own_as_number_0(self) -> None:
+        self.check("mi300a", [{**srun_task(rank, rank, "4", tasks=4), "ROCR_VISIBLE_DEVICES": "0"}
+                              for rank in range(4)], "0000:c3:00.0#2")
+
+    def test_open_mpi(self) -> None:
+        self.check("mi300a", [{**self.FOUR, "OMPI_COMM_WORLD_RANK": f"{rank}", "OMPI_COMM_WORLD_LOCAL_RANK": f"{rank}",
+                               "OMPI_COMM_WORLD_SIZE": "4", "OMPI_COMM_WORLD_LOCAL_SIZE": "4"} for rank in range(4)],
+                   "0000:c3:00.0#2")
+
+    def test_pals_on_the_stacks_of_intel_cards(self) -> None:
+        ranks = [{**self.FOUR, "PALS_RANKID": f"{2 * rank + 1}", "PALS_LOCAL_RANKID": f"{rank}", "PALS_LOCAL_SIZE": "4"}
+                 for rank in range(4)]
+        self.check("ponte_vecchio", ranks, "0000:4e:00.0#2")
+        self.assertIn("put %r", self.clsweep(*sweep_words("%d.csv"), env=ranks[0], exit_code=2).stderr)
+
+    def test_flux_within_a_slurm_step(self) -> None:
+        self.check("mi300a", [{**self.FOUR, **srun_task(1, 0, "1(x2)", node=1), "FLUX_TASK_RANK": f"{4 + rank}",
+                               "FLUX_TASK_LOCAL_ID": f"{rank}", "FLUX_JOB_SIZE": "8", "FLUX_JOB_NNODES": "2"}
+                              for rank in range(4)], "0000:c3:00.0#2")
+
+    def test_one_after_another_with_no_launcher(self) -> None:
+        self.check("mi300a", [self.FOUR] * 4, "0000:c3:00.0#2", "-d", "{}")
+
+    def test_one_after_another_behind_a_mask(self) -> None:
+        for stack in range(2):
+            (self.dir / f"sys/bus/pci/devices/0000:4e:00.0/drm/card0/gt/gt{stack}/id").mkdir(parents=True)
+        self.check("ponte_vecchio", [{"ZE_AFFINITY_MASK": f"{rank}"} for rank in range(4)], "0000:4e:00.0#2/0")
 
 
 class RealLaunchers(ClusterTest):

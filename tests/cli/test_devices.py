@@ -1,6 +1,7 @@
 """`clsweep devices`, the --device option, and what is known of each vendor's driver."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,36 @@ class Vendors(LayerTest):
         self.assertEqual(
             self.facts("name pci_address max_workgroup_size max_work_items unit_name free_memory_bytes",
                        persona="mi210"),
-            ["AMD Instinct MI210", "0000:c3:00.0", 1024, 2**32 - 1, "CUs", 32 * 2**30])
+            ["AMD Instinct MI210", "0000:c3:00.0", 1024, 2**32 - 1, "CUs", 68702699520 // 2])
         self.assertEqual(self.facts("name unit_name", persona="rx7900"), ["Radeon RX 7900 XTX", "WGPs"])
+
+    def test_amd_says_nothing_of_ecc(self) -> None:
+        self.assertEqual(self.facts("architecture ecc", persona="mi300x"), ["gfx942", None])
+
+    def test_a_radeon_on_mesa_keeps_its_name_through_updates(self) -> None:
+        for versions in ("navi14, LLVM 15.0.7, DRM 3.52, 6.3.9-arch1-1", "radeonsi, navi14, ACO, DRM 3.64, 7.0.0 (x)",
+                         "NAVI14, DRM 3.42.0, 5.15.0, LLVM 12.0.1"):
+            self.assertEqual(self.facts("name", persona="rx5500_mesa", name=f"Radeon (TM) RX ({versions})"),
+                             ["Radeon (TM) RX (navi14)"])
+
+    def test_sysfs_gives_the_pins_and_the_listing_says_what_it_lacks(self) -> None:
+        node = self.dir / "sys/class/kfd/kfd/topology/nodes/1"
+        (node / "mem_banks/0").mkdir(parents=True)
+        (node / "properties").write_text(f"simd_count 416\ngfx_target_version 90010\nlocation_id {0xC300}\ndomain 1\n")
+        (node / "mem_banks/0/properties").write_text("width 4096\nmem_clk_max 1600\n")
+        self.assertRegex(self.layered(["devices"], persona="mi210").stdout,
+                         r"1638 GB/s at the pins\n.*PCI 0001:c3:00.0\n +unknown +throttling: gpu_metrics is missing")
+
+    def test_a_limit_just_under_4_gib_is_not_rounded_up(self) -> None:
+        self.assertIn("arrays of up to 3.999 GiB", self.layered(["devices"], persona="arc").stdout)
+        for words in (sweep_words(size="4GiB"), ["memory", "--max-size", "4GiB"]):
+            self.assertRegex(self.layered(words, exit_code=2, persona="arc").stderr, r"4 GiB does not fit.* 3\.999 GiB")
+
+    def test_nvml_gives_the_reasons_under_either_name_or_the_listing_says_so(self) -> None:
+        self.layered(sweep_words(groups=1), persona="h100", nvml_reasons=4, nvml_reasons_by="Event")
+        self.assertIn("throttled", self.rows("out.csv")[0]["flags"])
+        self.assertEqual(self.facts("why_no_throttling", persona="h100", nvml_reasons_by="Throttle"), [None])
+        self.assertIn("throttling: NVML", self.layered(["devices"], persona="h100", nvml_reasons_by="none").stdout)
 
     def test_intel_arc(self) -> None:
         self.assertEqual(self.facts("vendor fp64 unit_name max_workgroups max_buffer_bytes pci_address",
@@ -101,6 +130,18 @@ class MissingDevices(LayerTest):
         message = self.clsweep("devices", exit_code=3, env={"OCL_ICD_VENDORS": str(self.dir)}).stderr
         self.assertIn("pocl-opencl-icd", message)
         self.assertIn("OCL_ICD_VENDORS", message)
+        self.assertNotIn("rocm-opencl-icd", message, "Debian 12 has no such package")
+
+    def test_a_folder_that_cuda_s_loader_passes_over_gets_its_slash(self) -> None:
+        folders = list(Path(os.environ.get("CLSWEEP_CUDA_LOADER", "/none")).glob("targets/*/lib"))
+        if not folders:
+            self.missing("CUDA's OpenCL loader (conda-forge's cuda-opencl, named by CLSWEEP_CUDA_LOADER)")
+        host = {**self.with_nvidia_library(), "LD_LIBRARY_PATH": f"{folders[0]}:{self.dir}"}
+        (self.dir / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
+        message = self.clsweep("devices", exit_code=3, env=host).stderr
+        self.assertIn(f"export OCL_ICD_VENDORS={self.dir}/", message)
+        self.assertNotIn("offers no GPU", message)
+        self.clsweep("devices", env={**host, "OCL_ICD_VENDORS": f"{self.dir}/"})
 
     def with_nvidia_library(self) -> dict[str, str]:
         """A host on which NVIDIA's library loads and offers no platform, and only PoCL is registered."""
@@ -138,7 +179,7 @@ class SelfTest(LayerTest):
 
     def test_a_bent_timer_and_no_double_are_told_but_are_no_failure(self) -> None:
         report = self.layered(["devices", "--check"], persona="apple").stdout
-        self.assertRegex(report, r"(?s)^clsweep \d.*Apple M2.*host's clock will be used.*skipped: add double.*fp64")
+        self.assertRegex(report, r"(?s)^clsweep \d.*Apple M4.*host's clock will be used.*skipped: add double.*fp64")
 
     def test_wrong_results(self) -> None:
         self.assertEqual(self.steps(1, fault="drop")[2:], ["results wrong"] * 3)

@@ -49,6 +49,27 @@ class Personas(LayerTest):
         self.assert_all_ok(3)
         self.assertEqual({INTEL_OPTION in options for options in self.logged("build")}, {True})
 
+    def test_intel_is_planned_and_reported_by_xe_cores(self) -> None:
+        self.layered(sweep_words(groups=None, size="4MiB", group_size=64, samples=1), persona="arc")
+        self.assertLessEqual({"32", "33"}, set(self.column("status")))
+        self.assertNotIn("513", self.column("status"))
+        self.assertEqual(self.column("group_units", by="compute_units"), {"512": {"32"}})
+        [series] = json.loads(self.clsweep("analyze", "--json", "out.csv").stdout)["series"]
+        self.assertEqual((series["compute_units"], series["group_units"]), (512, 32))
+        knee = series["needs"][-1]
+        self.assertAlmostEqual(knee["work_items"] / knee["work_items_per_compute_unit"], 32, places=1)
+
+    def test_two_stacks_as_one_device_get_a_warning(self) -> None:
+        for persona, warned in (("two_stacks", True), ("ponte_vecchio", False)):
+            message = self.layered(sweep_words(groups=1, force=""), persona=persona).stderr
+            self.assertEqual("ZE_FLAT_DEVICE_HIERARCHY=FLAT" in message, warned)
+
+    def test_other_dumped_devices_sweep_at_their_largest_group(self) -> None:
+        for persona, size in (("mi300x", 1024), ("rx7900", 1024), ("rx5500_mesa", 256), ("mali", 1024)):
+            with self.subTest(persona):
+                self.layered(sweep_words(groups=3, group_size=size, force=""), persona=persona)
+                self.assert_all_ok(1)
+
     def test_apple_is_timed_by_the_host(self) -> None:
         self.layered(sweep_words(), persona="apple")
         self.assertEqual(self.column("timer", by="status"), {"ok": {"host"}})

@@ -1,10 +1,13 @@
 // Stands in for libnvidia-ml.so.1, with the figures of an H100 at the h100 persona's address.
 //   NVML_REASONS    the bits of the reasons for lowered clocks
+//   NVML_REASONS_BY  the one name that answers for them, Throttle or Event; "none" for neither
 //   NVML_PROCESSES  how many processes are using the card
 //   NVML_MIG        1 if it is divided
 //   NVML_PCI        its address, if not the persona's
 
 #include <array>
+#include <cstdint>
+#include <string>
 
 #include "layer.hpp"
 
@@ -17,6 +20,11 @@ template <class Value>
 int give(const void* handle, Value* result, std::uint64_t value) {
   *result = static_cast<Value>(value);
   return handle == &card ? 0 : not_found;
+}
+
+int give_reasons(const void* handle, unsigned long long* reasons, const std::string& name) {
+  const std::string only = layer::setting("NVML_REASONS_BY");
+  return only.empty() || only == name ? give(handle, reasons, layer::number("NVML_REASONS")) : not_found;
 }
 
 }  // namespace
@@ -60,6 +68,10 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void* handle, unsigned* count, void*
 }
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* handle, unsigned long long* reasons) {
-  return give(handle, reasons, layer::number("NVML_REASONS"));
+  return give_reasons(handle, reasons, "Throttle");
+}
+
+int nvmlDeviceGetCurrentClocksEventReasons(void* handle, unsigned long long* reasons) {
+  return give_reasons(handle, reasons, "Event");
 }
 }

@@ -1,11 +1,16 @@
 // Other vendors' devices: their answers to queries, and the limits that their drivers enforce.
-//   LAYER_PERSONA      mi210, rx7900, arc, ponte_vecchio, integrated, apple or h100
+//   LAYER_PERSONA      mi210, mi300x, mi300a, rx7900, rx5500_mesa, arc, ponte_vecchio (one stack),
+//   two_stacks,
+//                      integrated, apple, mali or h100. docs/vendors.md names the dumps that their figures
+//                      are from.
 //   LAYER_NAME         the device's name, if it is to be another
 //   LAYER_EMPTY_FIRST  1 puts a platform without devices first
 
 #include <array>
 #include <map>
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include "layer.hpp"
 
@@ -31,7 +36,8 @@ struct Persona {
   std::map<cl_device_info, std::string> extra;
 };
 
-Persona amd(const std::string& isa, const std::string& product, cl_uint units, cl_ulong memory) {
+Persona amd(const std::string& isa, const std::string& product, cl_uint units, cl_ulong memory,
+            cl_ulong l1 = 32768) {
   // cl_device_topology_amd: the type (PCIe), 17 unused bytes, and then the bus, device and function.
   const std::string topology = bytes_of(cl_uint{1}) + std::string(17, '\0') + std::string{"\xC3\0\0", 3};
   return {"AMD Accelerated Parallel Processing",
@@ -43,7 +49,7 @@ Persona amd(const std::string& isa, const std::string& product, cl_uint units, c
           256,
           memory,
           memory / 100 * 85,
-          16384,
+          l1,
           CL_FALSE,
           {{CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD, bytes_of(std::size_t{1024})},
            {CL_DEVICE_MAX_WORK_ITEM_SIZES, bytes_of(std::array<std::size_t, 3>{1024, 1024, 1024})},
@@ -53,44 +59,56 @@ Persona amd(const std::string& isa, const std::string& product, cl_uint units, c
             bytes_of(std::array<std::size_t, 2>{memory / 2048, memory / 2048})}}};
 }
 
+const std::string identity = "cl_khr_pci_bus_info cl_khr_device_uuid";
+const std::map<cl_device_info, std::string> address{
+    {CL_DEVICE_PCI_BUS_INFO_KHR, bytes_of(cl_device_pci_bus_info_khr{0, 0x4E, 0, 0})},
+    {CL_DEVICE_UUID_KHR, "0123456789abcdef"}};
+
+Persona intel(const std::string& product, cl_uint pci_id, cl_uint eus, cl_ulong memory, cl_ulong cache) {
+  const bool is_max = pci_id < 0x1000;
+  Persona card{"Intel(R) OpenCL Graphics",
+               "Intel(R) " + product,
+               "Intel(R) Corporation",
+               0x8086,
+               identity + " cl_intel_device_attribute_query" + (is_max ? " cl_khr_fp64" : ""),
+               eus,
+               1024,
+               memory,
+               is_max ? memory / 100 * 95 : 4 * GiB - 8192,
+               cache,
+               CL_FALSE,
+               address};
+  card.extra[CL_DEVICE_ID_INTEL] = bytes_of(pci_id);
+  card.extra[CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL] = bytes_of(cl_uint{is_max ? 8U : 16U});
+  return card;
+}
+
 std::optional<Persona> persona_named(const std::string& name) {
-  const std::string intel = "Intel(R) OpenCL Graphics";
-  const std::string identity = "cl_khr_pci_bus_info cl_khr_device_uuid";
-  const std::map<cl_device_info, std::string> address{
-      {CL_DEVICE_PCI_BUS_INFO_KHR, bytes_of(cl_device_pci_bus_info_khr{0, 0x4E, 0, 0})},
-      {CL_DEVICE_UUID_KHR, "0123456789abcdef"}};
+  const std::map<cl_device_info, std::string> no_line{
+      {CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, bytes_of(cl_uint{0})}};
   if (name == "mi210")
-    return amd("gfx90a:sramecc+:xnack-", "AMD Instinct MI210", 104, 64 * GiB);
+    return amd("gfx90a:sramecc+:xnack-", "AMD Instinct MI210", 104, 68'702'699'520, 16384);
+  if (name == "mi300x")
+    return amd("gfx942:sramecc+:xnack-", "AMD Instinct MI300X", 304, 205'822'885'888);
+  if (name == "mi300a")
+    return amd("gfx942:sramecc+:xnack-", "AMD Instinct MI300A", 228, 134'972'620'800);
   if (name == "rx7900")
-    return amd("gfx1100", "Radeon RX 7900 XTX", 48, 24 * GiB);
+    return amd("gfx1100", "Radeon RX 7900 XTX", 48, 25'753'026'560);
+  if (name == "rx5500_mesa")
+    return Persona{"Clover",      "AMD Radeon RX 5500 XT (navi14, LLVM 15.0.7, DRM 3.52, 6.3.9-arch1-1)",
+                   "AMD",         0x1002,
+                   "cl_khr_fp64", 22,
+                   256,           4 * GiB,
+                   GiB,           0,
+                   CL_FALSE,      no_line};
   if (name == "arc")
-    return Persona{intel,
-                   "Intel(R) Arc(TM) A770 Graphics",
-                   "Intel(R) Corporation",
-                   0x8086,
-                   identity,
-                   512,
-                   1024,
-                   16 * GiB,
-                   4 * GiB - 8192,
-                   16 * MiB,
-                   CL_FALSE,
-                   address};
+    return intel("Arc(TM) A770 Graphics", 0x56A0, 512, 16 * GiB, 16 * MiB);
   if (name == "ponte_vecchio")
-    return Persona{intel,
-                   "Intel(R) Data Center GPU Max 1100",
-                   "Intel(R) Corporation",
-                   0x8086,
-                   identity + " cl_khr_fp64",
-                   448,
-                   1024,
-                   48 * GiB,
-                   45 * GiB,
-                   108 * MiB,
-                   CL_FALSE,
-                   address};
+    return intel("Data Center GPU Max 1550", 0x0BD5, 512, 64 * GiB, 192 * MiB);
+  if (name == "two_stacks")
+    return intel("Data Center GPU Max 1550", 0x0BD5, 1024, 128 * GiB, 384 * MiB);
   if (name == "integrated")
-    return Persona{intel,
+    return Persona{"Intel(R) OpenCL Graphics",
                    "Intel(R) UHD Graphics",
                    "Intel(R) Corporation",
                    0x8086,
@@ -103,7 +121,11 @@ std::optional<Persona> persona_named(const std::string& name) {
                    CL_TRUE,
                    {}};
   if (name == "apple")
-    return Persona{"Apple", "Apple M2", "Apple", 0x1027F00, "", 10, 256, 10 * GiB, 2 * GiB, 0, CL_TRUE, {}};
+    return Persona{"Apple", "Apple M4 Pro", "Apple", 0x1027F00, "",      20,
+                   256,     17'179'885'568, 3 * GiB, 0,         CL_TRUE, no_line};
+  if (name == "mali")
+    return Persona{"ARM Platform", "Mali-LODX r0p0", "ARM",         0xA8670000, "cl_khr_fp16", 4,
+                   1024,           8'055'664'640,    8'055'664'640, MiB,        CL_TRUE,       {}};
   if (name != "h100")
     return std::nullopt;
   Persona h100{"NVIDIA CUDA",
