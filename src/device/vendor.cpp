@@ -184,6 +184,21 @@ std::string vendor_build_options(const DeviceInfo& device) {
   return large_intel_buffers ? " -cl-intel-greater-than-4GB-buffer-required" : "";
 }
 
+std::string_view cache_name(std::string_view architecture, Bytes footprint) {
+  // Each bound lies between the largest cache of one level and the smallest of the next.
+  const bool is_rdna = architecture.starts_with("gfx1") && !architecture.starts_with("gfx125");
+  const bool is_mi300 = architecture.starts_with("gfx94") || architecture.starts_with("gfx95");
+  if (!is_rdna && !architecture.starts_with("gfx9"))
+    return "";
+  if (footprint <= KiB * 48)
+    return is_rdna ? "L0" : "L1";
+  if (is_rdna && footprint <= KiB * 320)
+    return "L1";
+  if (footprint <= MiB * 10)
+    return "L2";
+  return footprint <= MiB * (is_mi300 ? 320 : is_rdna ? 160 : 0) ? "Infinity Cache" : "";
+}
+
 bool runs_on_host_pages(const DeviceInfo& device) {
   return device.kind == DeviceKind::cpu && !is_mesa(device) && !mentions(device.platform, "oclgrind");
 }

@@ -20,6 +20,10 @@ bool needs_required_group_size(const DeviceInfo& device, GroupSize size);
 // To be added to every build on this device; empty or starting with a space.
 std::string vendor_build_options(const DeviceInfo& device);
 
+// AMD's name for the cache in which one work-item finds a footprint. Empty beyond the caches, and for an
+// architecture that is not known.
+std::string_view cache_name(std::string_view architecture, Bytes footprint);
+
 // True if the device works directly on host memory that it is given, rather than on a copy.
 bool runs_on_host_pages(const DeviceInfo& device);
 

@@ -71,6 +71,7 @@ std::vector<MemoryRow> measure_footprints(Probe& probe, std::span<const Bytes> f
       warm_up(probe, sums);
     rows.push_back(measure_footprint(probe, sums, footprint));
     rows.back().stamp = job.stamp();
+    rows.back().architecture = job.device.architecture;
     task.write(std::array{NewRow{memory_cells(rows.back())}});
   }
   return rows;

@@ -13,6 +13,7 @@ struct Record {
   std::optional<Status> status;
   Flags flags;
   std::string note;
+  std::string architecture;
 };
 
 Column<Record> figure_column(std::string_view name, Figures Record::*figures, std::size_t part,
@@ -40,7 +41,8 @@ Columns<Record> memory_columns() {
           figure_column("bandwidth_high_gbps", &R::bandwidth, 2),
           column_of<R>("status", &R::status),
           column_of<R>("flags", &R::flags),
-          column_of<R>("note", &R::note)};
+          column_of<R>("note", &R::note),
+          column_of<R>("architecture", &R::architecture)};
 }
 
 template <class Unit>
@@ -62,7 +64,7 @@ void read_memory(CsvTable& table, Input& input) {
     rows.push_back({stamp, *record.footprint, record.stride,
                     estimate_from<Nanoseconds>(record.latency, table, "latency_low_ns"),
                     estimate_from<Gbps>(record.bandwidth, table, "bandwidth_low_gbps"),
-                    record.status.value_or(Status::ok), record.flags, record.note});
+                    record.status.value_or(Status::ok), record.flags, record.note, record.architecture});
   });
 }
 
@@ -81,7 +83,8 @@ Cells memory_cells(const MemoryRow& row) {
                 .stride = row.stride,
                 .status = row.status,
                 .flags = row.flags,
-                .note = row.note};
+                .note = row.note,
+                .architecture = row.architecture};
   if (const auto& time = row.latency)
     record.latency = {time->median.count(), time->low.count(), time->high.count()};
   if (const auto& rate = row.bandwidth)

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/statistics.hpp"
+#include "device/vendor.hpp"
 
 namespace clsweep::memory {
 namespace {
@@ -70,10 +71,18 @@ double height_of(Plateau plateau, std::span<const double> latency) {
   return latency[(plateau.first + plateau.last) / 2];
 }
 
-std::vector<Plateau> join_slopes(std::span<const Plateau> plateaus, std::span<const double> latency) {
+// Empty unless the device's caches are known, and this footprint fits in one.
+std::string_view known_cache(const MemoryRow& row) {
+  return cache_name(row.architecture, row.footprint);
+}
+
+std::vector<Plateau> join_slopes(std::span<const Plateau> plateaus, std::span<const MemoryRow> rows,
+                                 std::span<const double> latency) {
   std::vector<Plateau> joined;
+  const auto is_known_cache = [&](Plateau plateau) { return !known_cache(rows[plateau.last]).empty(); };
   for (std::size_t i = 0; i < plateaus.size(); ++i) {
-    if (i > 0 && height_of(plateaus[i], latency) < height_of(plateaus[i - 1], latency) * level_step)
+    if (i > 0 && height_of(plateaus[i], latency) < height_of(plateaus[i - 1], latency) * level_step &&
+        is_known_cache(plateaus[i - 1]) == is_known_cache(plateaus[i]))
       joined.back().last = plateaus[i].last;
     else
       joined.push_back(plateaus[i]);
@@ -97,10 +106,15 @@ std::optional<Gbps> steady_bandwidth(std::vector<double> rates) {
 Level level_of(std::span<const MemoryRow> plateau) {
   std::vector<double> latencies;
   std::vector<double> bandwidths;
+  // A footprint a little over the last cache still gains bandwidth from it. So does the start of an AMD
+  // cache: one work-item has a single die's L2, and a stream has those of all dies.
+  const Bytes last = plateau.back().footprint;
+  const Bytes helped = !known_cache(plateau.back()).empty() ? last / 4
+                       : last > largest_cache               ? largest_cache
+                                                            : Bytes{0};
   for (const MemoryRow& row : plateau) {
     latencies.push_back(row.latency->median.count());
-    // A footprint a little over the last cache still gains bandwidth from it.
-    if (row.bandwidth && (row.footprint > largest_cache || plateau.back().footprint <= largest_cache))
+    if (row.bandwidth && row.footprint > helped)
       bandwidths.push_back(row.bandwidth->median.value);
   }
   return {.first = plateau.front().footprint,
@@ -109,13 +123,18 @@ Level level_of(std::span<const MemoryRow> plateau) {
           .bandwidth = steady_bandwidth(bandwidths)};
 }
 
-void name_levels(std::vector<Level>& levels) {
+void name_levels(std::vector<Level>& levels, std::string_view architecture) {
   unsigned caches = 0;
   const Level* before = nullptr;
   for (Level& level : levels) {
     if (!level.capacity) {
       level.kind = level.last > largest_cache ? LevelKind::memory : LevelKind::unknown;
       level.name = name(level.kind);
+    } else if (const std::string_view known = cache_name(architecture, level.last); !known.empty()) {
+      const bool is_second_part = before != nullptr && before->name.starts_with(known);
+      level.kind = is_second_part ? LevelKind::far_cache : LevelKind::cache;
+      level.name = fmt::format("{}{}", known, is_second_part ? " far" : "");
+      ++caches;
     } else if (caches > 1 && before->kind == LevelKind::cache &&
                *level.capacity / *before->capacity <= far_part_size &&
                level.latency / before->latency <= far_part_latency) {
@@ -147,22 +166,27 @@ std::vector<Level> levels_on(std::span<const Plateau> plateaus, std::span<const 
       ++edge;
     levels[i].capacity = rows[edge].footprint;
   }
-  name_levels(levels);
+  name_levels(levels, rows.back().architecture);
   return levels;
 }
 
 std::vector<Level> find_levels(std::span<const MemoryRow> rows) {
   const std::vector<double> latency = rising_latencies(rows);
-  std::vector<Plateau> plateaus = join_slopes(find_plateaus(rows, latency), latency);
+  std::vector<Plateau> plateaus = join_slopes(find_plateaus(rows, latency), rows, latency);
   std::vector<Level> levels = levels_on(plateaus, rows, latency);
   if (levels.empty() || levels.back().kind != LevelKind::memory || !levels.back().bandwidth)
     return levels;
   // Latency also steps up where the chain outgrows a TLB. A plateau that streams no faster than memory is
   // memory.
   const Gbps slowest_cache = *levels.back().bandwidth * cache_gain;
+  // An MI300's Infinity Cache is there for certain, and is not much faster.
+  const auto is_certain = [&](const Level& level) {
+    return rows.back().architecture.starts_with("gfx9") &&
+           !cache_name(rows.back().architecture, level.last).empty();
+  };
   std::size_t memory = levels.size() - 1;
-  while (memory > 1 && levels[memory - 1].kind == LevelKind::cache && levels[memory - 1].bandwidth &&
-         *levels[memory - 1].bandwidth < slowest_cache)
+  while (memory > 1 && !is_certain(levels[memory - 1]) && levels[memory - 1].kind == LevelKind::cache &&
+         levels[memory - 1].bandwidth && *levels[memory - 1].bandwidth < slowest_cache)
     --memory;
   plateaus[memory].last = plateaus.back().last;
   plateaus.resize(memory + 1);

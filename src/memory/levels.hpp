@@ -25,7 +25,7 @@ constexpr auto names_of(LevelKind) {
 
 struct Level {
   LevelKind kind = LevelKind::cache;
-  std::string name;  // L1, L2, L2 far, memory
+  std::string name;  // L1, L2, L2 far, memory; AMD's own names on its GPUs
   Bytes first;       // The plateau's footprints.
   Bytes last;
   std::optional<Bytes> capacity;  // The largest footprint that is nearer to this latency than to the next.

@@ -141,10 +141,30 @@ std::vector<Bytes> footprints_up_to(Bytes largest) {
   return footprints;
 }
 
+// The runs of all groups that a GPU holds at once must not reach round a footprint that exceeds its caches,
+// or groups that drift together share their reads. A first-level cache is so fast that starting groups for
+// such short runs would set the pace.
+Tiles run_length_on(const DeviceInfo& device, Tiles lap) {
+  if (device.kind == DeviceKind::cpu)
+    return Tiles{64};
+  if (lap <= Tiles{64})
+    return Tiles{256};
+  if (device.vendor != Vendor::amd || tile_size * lap.value <= MiB * 8)
+    return Tiles{16};
+  // AMD's L2 is small beside the eight groups on each unit. A group takes four tiles at a time.
+  return Tiles{
+      std::clamp<std::uint64_t>(std::bit_floor(lap.value / (device.compute_units.value * 8)), 4, 16)};
+}
+
 void warm_up(Probe& probe, TileSums& sums) {
   // Counted, not timed: the first pass may be spent in the driver's compiler, with the device idle.
-  for (int pass = 0; pass < 3; ++pass)
-    measure_footprint(probe, sums, tile_size);
+  Nanoseconds before{};
+  for (int pass = 1; pass <= 20; ++pass) {
+    const auto latency = measure_footprint(probe, sums, tile_size).latency;
+    if (!latency || (pass >= 3 && latency->median > before * 0.99))
+      return;
+    before = latency->median;
+  }
 }
 
 MemoryRow measure_footprint(Probe& probe, TileSums& sums, Bytes footprint) {

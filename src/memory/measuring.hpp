@@ -12,6 +12,9 @@ namespace clsweep::memory {
 // `largest`, rounded down to whole tiles.
 std::vector<Bytes> footprints_up_to(Bytes largest);
 
+// The tiles that one workgroup reads.
+Tiles run_length_on(const DeviceInfo& device, Tiles lap);
+
 // Keeps the device busy until its clocks have risen.
 void warm_up(Probe& probe, TileSums& sums);
 

@@ -8,7 +8,7 @@
 #include "base/os.hpp"
 #include "device/context.hpp"
 #include "kernel/source.hpp"
-#include "memory/probe.hpp"
+#include "memory/measuring.hpp"
 
 namespace clsweep::memory {
 namespace {
@@ -43,11 +43,7 @@ class OpenclProbe final : public Probe {
 
   [[nodiscard]] Bytes cache_line() const override { return context_.info.cache_line; }
 
-  // The runs of all groups that a GPU holds at once must not reach round a footprint that exceeds its caches.
-  // A first-level cache is so fast that starting groups for such short runs would set the pace.
-  [[nodiscard]] Tiles run_length(Tiles lap) const override {
-    return Tiles{on_cpu_ ? 64U : lap <= Tiles{64} ? 256U : 16U};
-  }
+  [[nodiscard]] Tiles run_length(Tiles lap) const override { return run_length_on(context_.info, lap); }
 
   void fill(Tiles lap) override {
     one_core_.reset();

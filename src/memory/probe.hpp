@@ -24,7 +24,6 @@ class Probe {
   virtual ~Probe() = default;
 
   [[nodiscard]] virtual Bytes cache_line() const = 0;
-  // The tiles that one workgroup reads.
   [[nodiscard]] virtual Tiles run_length(Tiles lap) const = 0;
 
   // Writes the random words that TileSums knows.

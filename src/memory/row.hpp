@@ -31,6 +31,7 @@ struct MemoryRow {
   Status status = Status::ok;
   Flags flags;
   std::string note;
+  std::string architecture;  // The device's, which names its caches.
 };
 
 // Its content is a vector of MemoryRows.

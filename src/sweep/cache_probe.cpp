@@ -20,19 +20,23 @@ Bytes measure_cache(Device& device, const EventClock& clock, Bytes known, Bytes 
   device.select(sum, {variant, array, Workgroups{info.compute_units.value},
                       std::min(info.max_group_size, GroupSize{64})});
 
-  const auto best_time = [&](const auto& next_window) {
-    Seconds best = Seconds::max();
-    for (int launch = 0; launch < 5; ++launch)
-      best = std::min(best, clock.estimate(device.launch(std::array{next_window()})));
-    return best;
+  const auto sorted_times = [&](const auto& next_window) {
+    std::array<Seconds, 5> times{};
+    for (Seconds& time : times)
+      time = clock.estimate(device.launch(std::array{next_window()}));
+    std::ranges::sort(times);
+    return times;
   };
+  // A cache as large as AMD's may hold two of the fresh windows from an earlier point. Elsewhere the
+  // fastest window is the least disturbed.
+  const std::size_t still_cached = info.kind == DeviceKind::cpu || info.vendor == Vendor::nvidia ? 0 : 2;
   MovingWindow moving;
   for (; known * 4 <= array; known = known * 2) {
     const Elements count = elements_in(known * 2, variant.type);
     const auto fresh = [&] { return moving.next(count, elements_in(array, variant.type)); };
     const Window same = fresh();
-    const Seconds repeated = best_time([&] { return same; });
-    if (best_time(fresh) < repeated * 1.15)
+    const Seconds repeated = sorted_times([&] { return same; })[0];
+    if (sorted_times(fresh).at(still_cached) < repeated * 1.15)
       break;
   }
   return known;

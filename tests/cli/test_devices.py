@@ -45,6 +45,12 @@ class Vendors(LayerTest):
         self.assertRegex(self.layered(["devices"], persona="mi210").stdout,
                          r"1638 GB/s at the pins\n.*PCI 0001:c3:00.0\n +unknown +throttling: gpu_metrics is missing")
 
+    def test_the_chase_steps_by_lines_of_128_where_the_driver_says_less_or_nothing(self) -> None:
+        for persona, architecture in (("mi210", "gfx90a"), ("apple", "")):
+            self.layered(["memory", "--max-size", "4KiB", "-o", "out.csv", "--force"], persona=persona)
+            [row] = self.rows("out.csv")
+            self.assertEqual((row["stride_bytes"], row["architecture"], row["status"]), ("128", architecture, "ok"))
+
     def test_a_limit_just_under_4_gib_is_not_rounded_up(self) -> None:
         self.assertIn("arrays of up to 3.999 GiB", self.layered(["devices"], persona="arc").stdout)
         for words in (sweep_words(size="4GiB"), ["memory", "--max-size", "4GiB"]):

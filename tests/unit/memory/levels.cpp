@@ -6,10 +6,13 @@
 #include <random>
 #include <utility>
 
+#include "base/text.hpp"
 #include "memory/levels.hpp"
 #include "memory/measuring.hpp"
+#include "support/amd_memory.hpp"
 #include "support/catch.hpp"
 #include "support/rows.hpp"
+#include "table/loader.hpp"
 
 namespace clsweep::memory {
 namespace {
@@ -52,6 +55,29 @@ std::vector<std::string> level_names(const MemoryCurve& curve) {
 }
 
 using Names = std::vector<std::string>;
+
+// As it comes back from its file.
+MemoryCurve amd_curve(const MemoryModel& model, const LatencyModel& latency = {}) {
+  auto rows = simulated_curve(latency ? latency : [&](Bytes size) { return model.latency_ns(size); }).rows;
+  std::string text = join(memory_header().names, ",") + "\n";
+  for (MemoryRow& row : rows) {
+    const Gbps rate = model.bandwidth(row.footprint);
+    row.bandwidth = {rate, rate, rate};
+    row.architecture = model.architecture;
+    text += join(memory_cells(row), ",") + "\n";
+  }
+  return memory_curves(
+             content_of<MemoryRow>(std::array{load_text("memory.csv", text, std::array{memory_file()})}))
+      .at(0);
+}
+
+void check_figures(const MemoryCurve& curve, const MemoryModel& model) {
+  for (std::size_t i = 0; i < model.levels.size(); ++i) {
+    CAPTURE(i, curve.levels.at(i).latency.count(), curve.levels.at(i).bandwidth.value_or(Gbps{}).value);
+    CHECK(std::abs(curve.levels.at(i).latency.count() / model.levels[i].latency_ns - 1) < 0.05);
+    CHECK(std::abs(curve.levels.at(i).bandwidth.value().value / model.levels[i].gbps - 1) < 0.03);
+  }
+}
 
 }  // namespace
 
@@ -119,6 +145,36 @@ TEST_CASE("a step in latency with none in bandwidth is a TLB's, not a cache's") 
   REQUIRE(level_names(curve) == Names{"L1", "L2", "memory"});
   CHECK(curve.levels[2].first == MiB * 2);
   CHECK(curve.levels[2].bandwidth == Gbps{20});
+}
+
+TEST_CASE("an MI300X's Infinity Cache has its own bandwidth, however near to memory's") {
+  MemoryModel model = mi300x_memory();
+  model.levels.back().gbps = GENERATE(3962, 4700);
+  const auto curve = amd_curve(model);
+  REQUIRE(level_names(curve) == Names{"L1", "L2", "Infinity Cache", "memory"});
+  check_figures(curve, model);
+}
+
+TEST_CASE("an MI210's L2 is not memory, even if the climb between them is gentle") {
+  const auto curve = amd_curve(mi210_memory());
+  REQUIRE(level_names(curve) == Names{"L1", "L2", "memory"});
+  check_figures(curve, mi210_memory());
+  const auto gentle =
+      amd_curve(mi210_memory(), through({{KiB * 16, 74}, {KiB * 20, 160}, {MiB * 4, 160}, {MiB * 256, 400}}));
+  REQUIRE(level_names(gentle) == Names{"L1", "L2", "memory"});
+  CHECK(gentle.memory_latency() > Nanoseconds{300});
+}
+
+TEST_CASE("RDNA's levels have AMD's names") {
+  // The latencies of an RX 6900 XT in te42kyfo/gpu-benches.
+  const MemoryModel model{"gfx1030",
+                          ComputeUnits{40},
+                          {{KiB * 16, KiB * 16, 28, 20'000},
+                           {KiB * 128, KiB * 128, 43, 10'000},
+                           {MiB * 4, MiB * 4, 82, 4000},
+                           {MiB * 128, MiB * 128, 155, 1800},
+                           {GiB * 16, GiB * 16, 720, 500}}};
+  CHECK(level_names(amd_curve(model)) == Names{"L0", "L1", "L2", "Infinity Cache", "memory"});
 }
 
 TEST_CASE("a curve that stops inside a cache claims no memory latency") {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <set>
 
 #include "memory/measuring.hpp"
+#include "support/amd_memory.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::memory {
@@ -44,12 +46,17 @@ class SimulatedProbe final : public Probe {
 
   Seconds longest_launch{0};
   Hops longest_chase;
+  std::function<double(Seconds)> speed_after = [](Seconds) { return 1.0; };
 
  private:
   Seconds launched(Seconds work) {
     longest_launch = std::max(longest_launch, work);
+    work /= speed_after(busy_);
+    busy_ += work;
     return work + Seconds{30e-6};
   }
+
+  Seconds busy_{0};
 
   Nanoseconds latency_;
   Gbps bandwidth_;
@@ -59,7 +66,46 @@ class SimulatedProbe final : public Probe {
   TileSums sums_;
 };
 
+// The share of reads that an L2 of 8 MiB serves, on a GPU whose groups start in order and then drift apart.
+double share_from_l2(const DeviceInfo& device, Tiles lap) {
+  const std::uint64_t run = run_length_on(device, lap).value;
+  constexpr std::uint64_t step = 4;
+  std::mt19937 random{3};
+  std::lognormal_distribution step_time{0.0, 0.3};
+  std::multimap<double, std::uint64_t> due;  // Each resident group's next tile.
+  std::uint64_t next_group = 0;
+  for (; next_group < device.compute_units.value * 8; ++next_group)
+    due.emplace(static_cast<double>(next_group) * 1e-3, run * next_group);
+  std::vector<std::uint64_t> leaves_at(lap.value / step);  // In misses: the oldest line goes first.
+  std::uint64_t misses = 0;
+  constexpr int reads = 30'000;
+  for (int read = 0; read < reads; ++read) {
+    const auto [time, tile] = *due.begin();
+    due.erase(due.begin());
+    if (std::uint64_t& leaves = leaves_at[tile % lap.value / step]; leaves <= misses)
+      leaves = ++misses + 2048 / step;
+    due.emplace(time + step_time(random), (tile + step) % run == 0 ? run * next_group++ : tile + step);
+  }
+  return 1 - static_cast<double>(misses) / reads;
+}
+
 }  // namespace
+
+TEST_CASE("an MI210's groups do not share reads of a footprint well beyond its L2") {
+  DeviceInfo device{.vendor = Vendor::amd, .compute_units = mi210_memory().units};
+  for (const std::uint64_t mebibytes : {20U, 28U, 56U})
+    CHECK(share_from_l2(device, Tiles{mebibytes * 256}) < 0.03);
+  device.vendor = Vendor::nvidia;  // With the longer runs that suit a larger L2, they would.
+  CHECK(share_from_l2(device, Tiles{5120}) > 0.1);
+}
+
+TEST_CASE("the warm-up outlasts a clock that climbs for a quarter of a second") {
+  SimulatedProbe probe{Nanoseconds{55}, Gbps{3000}};
+  probe.speed_after = MemoryModel::speed_after;
+  TileSums sums;
+  warm_up(probe, sums);
+  CHECK(std::abs(measure_footprint(probe, sums, tile_size).bandwidth.value().median.value - 3000) < 3);
+}
 
 TEST_CASE("a chain visits every node once, with no stride for a prefetcher to learn") {
   for (const Bytes footprint : {KiB * 4, KiB * 12, KiB * 28, KiB * 640}) {
