@@ -11,6 +11,9 @@ Command devices_command();
 Command manual_command();
 Command completion_command();
 
+// `profile --archive`.
+Outcome archive_device(const Arguments& arguments);
+
 // In the order of the help text.
 std::vector<Command> all_commands();
 

@@ -13,12 +13,12 @@ namespace clsweep {
 namespace {
 
 Options profile_options() {
-  return {
-      {"output,o", "DIR",
-       "The folder for the results; %h, %d and %r stand for host, device index and rank (default: "
-       "clsweep-profile, then clsweep-profile-2 and so on)"},
-
-  };
+  return {{"output,o", "DIR",
+           "The folder for the results; %h, %d and %r stand for host, device index and rank (default: "
+           "clsweep-profile, then clsweep-profile-2 and so on)"},
+          {"archive", "FILE.tar.gz",
+           "Check, sweep and tune the device and measure its caches, and pack the results with no host name, "
+           "user name, path or UUID"}};
 }
 
 // A plain rerun gets a new folder. --resume and --force mean the latest one.
@@ -52,6 +52,8 @@ Outcome profile_into(const std::filesystem::path& folder, const Studies& studies
 }
 
 Outcome run_profile(const Studies& studies, const Arguments& arguments) {
+  if (arguments.has("archive"))
+    return archive_device(arguments);
   const std::string folder =
       arguments.text("output").value_or(default_profile_folder(RunOptions{arguments}.opening));
   if (!arguments.program.empty())
@@ -72,7 +74,7 @@ Command profile_command(const Studies& studies) {
       .summary = "Sweep a device, or find a program's better launches, and save the CSV and a report",
       .examples = {"clsweep profile", "clsweep profile -d cpu -o xeon",
                    "clsweep profile -d all --kernel add,dot --type double",
-                   "clsweep profile -- ./solver input.dat"},
+                   "clsweep profile --archive my-gpu.tar.gz", "clsweep profile -- ./solver input.dat"},
       .takes_program = true,
       .options = profile_options() + sweep_options() + Options{resume_option()} + capture::program_options(),
       .run = std::bind_front(run_profile, std::cref(studies))};

@@ -4,9 +4,11 @@
 //                      integrated, apple, mali or h100. docs/vendors.md names the dumps that their figures
 //                      are from.
 //   LAYER_NAME         the device's name, if it is to be another
+//   LAYER_SAY          a line that the driver prints as it starts
 //   LAYER_EMPTY_FIRST  1 puts a platform without devices first
 
 #include <array>
+#include <cstdio>
 #include <map>
 #include <optional>
 #include <string>
@@ -227,6 +229,8 @@ void install_persona(cl_icd_dispatch& table) {
   table.clGetPlatformInfo = platform_info;
   table.clGetDeviceIDs = list_devices;
   table.clGetDeviceInfo = device_info;
+  if (const std::string line = setting("LAYER_SAY"); !line.empty())
+    std::fprintf(stderr, "%s\n", line.c_str());
   if (number("LAYER_EMPTY_FIRST") != 0)
     table.clGetPlatformIDs = list_empty_platform_first;
   persona = persona_named(setting("LAYER_PERSONA"));
