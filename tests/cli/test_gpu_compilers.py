@@ -1,5 +1,6 @@
 """Every kernel compiles for GPUs that CI lacks, and loads as many bytes at once as its width says."""
 
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from harness import ROOT, CommandTest
+from harness import BUILD, ROOT, CommandTest, environment, is_sanitized
 
 # By file, the name of its kernel function.
 KERNELS = {path.stem: found[1] for path in sorted((ROOT / "cl").glob("*.cl"))
@@ -102,3 +103,38 @@ class GpuCompilers(CommandTest):
 
     def test_intel_ponte_vecchio(self) -> None:
         self.intel("pvc", variants("-cl-intel-greater-than-4GB-buffer-required"))
+
+
+class IntelDriver(CommandTest):
+    """Intel's real GPU driver, in the mode in which it builds kernels and validates launches but runs nothing."""
+
+    def driver(self, product: str, slices_cores_eus: str) -> dict[str, str]:
+        if not Path("/etc/OpenCL/vendors/intel.icd").exists():
+            self.missing("intel-opencl-icd")
+        if is_sanitized():
+            self.skipTest("the time goes to the driver, which is not sanitized")
+        return {"OCL_ICD_VENDORS": "intel.icd", "NEOReadDebugKeys": "1", "SetCommandStreamReceiver": "1",
+                "UseAubStream": "0", "AUBDumpCaptureFileName": os.devnull, "ProductFamilyOverride": product,
+                "HardwareInfoOverride": slices_cores_eus}
+
+    def units(self, variables: dict[str, str]) -> list[int]:
+        [device] = json.loads(self.clsweep("devices", "--json", env=variables).stdout)["devices"]
+        return [device[key] for key in ("compute_units", "group_units", "stacks")]
+
+    def check(self, variables: dict[str, str], units: list[int]) -> None:
+        self.assertEqual(self.units(variables), units)
+        result = subprocess.run([BUILD / "tests" / "test_sweep", "[driver]"], cwd=self.dir, env=environment(variables),
+                                capture_output=True, text=True, timeout=600, check=False)
+        self.assertRegex(result.stdout, r"All tests passed .* in 2 test cases")
+        # Its kernels build and launch too, and are not believed.
+        self.assertIn("wrong results", self.clsweep("memory", "--max-size", "4KiB", env=variables, exit_code=1).stderr)
+
+    def test_arc(self) -> None:
+        self.check(self.driver("dg2", "8x4x16"), [512, 32, 1])
+
+    def test_integrated(self) -> None:
+        self.check(self.driver("tgllp", "1x6x16"), [96, 6, 1])
+
+    def test_max_answers_for_one_stack_or_two(self) -> None:
+        self.assertEqual(self.units(self.driver("pvc", "8x8x8")), [512, 64, 1])
+        self.assertEqual(self.units({**self.driver("pvc", "8x8x8"), "CreateMultipleSubDevices": "2"}), [1024, 128, 2])
