@@ -1,7 +1,7 @@
 // Devices on one pair of axes.
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -38,12 +38,14 @@ Measured knee_on(const Series& series, LaunchCount abscissa) {
   return abscissa == LaunchCount::workgroups ? knee.fewest_groups.value() : knee.fewest_work_items;
 }
 
-// Nothing if the curves end about there anyway.
+// Nothing if the curves end about there anyway. A knee that noise hides counts only where all are hidden.
 std::optional<double> end_of_rise(SeriesSpan series, LaunchCount abscissa) {
   double end = 0;
   double last = 0;
+  const bool any_knee = std::ranges::any_of(series, [](const Series& one) { return has_knee(one.found); });
   for (const Series& one : series) {
-    end = std::max(end, knees_shown * static_cast<double>(count_of(knee_on(one, abscissa), abscissa)));
+    if (!any_knee || has_knee(one.found) || one.found.noise.is_slight())
+      end = std::max(end, knees_shown * static_cast<double>(count_of(knee_on(one, abscissa), abscissa)));
     for (const Measured& point : one.points)
       last = std::max(last, static_cast<double>(count_of(point, abscissa)));
   }
@@ -92,6 +94,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
                                    : fmt::format("Memory bandwidth by {}", unit)};
   std::size_t drawn = 0;
   bool any_pin = false;
+  std::set<std::string> of_other_width;  // Too many names for a subtitle.
   for (const std::vector<Contest>& contests : panels_of(series)) {
     Chart chart = empty;
     // These keep the legend in the order of the devices.
@@ -111,10 +114,15 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
           any_pin = true;
         }
       }
-      if (&contest != &contests.front())
-        others.push_back(fmt::format(
-            "{} on {}", Labels{{}, {}}.variant(contest.work),
-            listed(texts_of(contest.field, [&](const Series* one) { return labels.device(one->source); }))));
+      if (&contest == &contests.front())
+        continue;
+      const auto names =
+          texts_of(contest.field, [&](const Series* one) { return labels.device(one->source); });
+      others.push_back(fmt::format("{} on {}", Labels{{}, {}}.variant(contest.work),
+                                   names.size() == 1 ? names.front() : counted(names.size(), "device")));
+      if (names.size() > 1)
+        of_other_width.insert(
+            fmt::format(" A width of {} is that of {}.", contest.work.width.value().value, listed(names)));
     }
     if (devices.size() > most_marked_devices)
       chart.marks.clear();
@@ -133,6 +141,8 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
   if (devices.size() <= most_marked_devices)
     figure.note += fmt::format(" A ring marks the fewest {} that reach {} of that device's peak.", unit,
                                percent_text(threshold));
+  for (const std::string& sentence : of_other_width)
+    figure.note += sentence;
   if (any_pin)
     figure.note += " The pin bandwidth is the most that the memory's wiring can carry.";
   if (empty.x.max)

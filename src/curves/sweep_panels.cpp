@@ -123,10 +123,34 @@ Categories heatmap_categories(const std::string& label, std::map<Count, std::siz
   return categories;
 }
 
+struct HeatmapPoints {
+  std::vector<Measured> shown;
+  bool is_thinned = false;
+};
+
+// Each group size has its knee and its wave at counts of its own, which would leave the map mostly blank.
+HeatmapPoints heatmap_points(const Series& series) {
+  std::vector<Measured> all;
+  std::map<Workgroups, std::size_t> sizes_at;
+  std::set<GroupSize> sizes;
+  for (const Measured& point : series.points) {
+    if (!point.launch.groups || !point.launch.group_size)
+      continue;
+    all.push_back(point);
+    ++sizes_at[*point.launch.groups];
+    sizes.insert(*point.launch.group_size);
+  }
+  std::vector<Measured> common = all;
+  std::erase_if(common, [&](const Measured& point) {
+    return sizes_at[*point.launch.groups] * 2 <= sizes.size() &&
+           point.launch.groups != series.found.peak.launch.groups;
+  });
+  const bool thin = all.size() * 5 < sizes_at.size() * sizes.size() * 3 && common.size() * 2 > all.size();
+  return {thin ? common : all, thin};
+}
+
 Heatmap series_heatmap(const Series& series, const Saturation& saturation, Gbps top) {
-  std::vector<Measured> points(series.points.begin(), series.points.end());
-  std::erase_if(points,
-                [](const Measured& point) { return !point.launch.groups || !point.launch.group_size; });
+  const std::vector<Measured> points = heatmap_points(series).shown;
   std::map<GroupSize, std::size_t> columns;
   std::map<Workgroups, std::size_t> rows;
   for (const Measured& point : points) {
@@ -163,10 +187,9 @@ Figure groups_view(SeriesSpan series, Scale bandwidth_scale) {
           chart.marks.push_back(knee_mark(saturation, *knee, LaunchCount::workgroups));
         if (!saturation.cliffs.empty()) {
           const Cliff& worst = saturation.cliffs.front();
-          chart.marks.push_back({abscissa_of(worst.after, LaunchCount::workgroups),
-                                 worst.after.bandwidth.value,
-                                 fmt::format("cliff: −{} at\n{}", percent_text(worst.loss),
-                                             counted(worst.after.launch.groups.value().value, "group"))});
+          chart.marks.push_back(
+              {abscissa_of(worst.after, LaunchCount::workgroups), worst.after.bandwidth.value,
+               fmt::format("cliff: −{} at\n{}", percent_text(worst.loss), launch_text(worst.after.launch))});
         }
         return chart;
       });
@@ -215,6 +238,8 @@ Figure heatmap_view(SeriesSpan series, Scale /*of colours*/) {
       "1024.{}",
       percent_text(series.front().found.threshold),
       own_scales ? " Each panel has its own scale of colours." : "");
+  if (std::ranges::any_of(series, [](const Series& one) { return heatmap_points(one).is_thinned; }))
+    figure.note += " Counts that were tried with only a few sizes are left out, except the peak's.";
   return figure;
 }
 

@@ -29,8 +29,14 @@ std::string latex_text(std::string_view text) {
   return escaped;
 }
 
+// On one line, the headings alone would be wider than a page.
+std::string latex_heading(const Heading& heading) {
+  return fmt::format("\\shortstack[{}]{{{}\\strut}}", heading.align == Align::left ? 'l' : 'r',
+                     join(texts_of(split(heading.title, "\n"), latex_text), "\\\\"));
+}
+
 std::string latex_row(const std::vector<std::string>& cells) {
-  return join(texts_of(cells, latex_text), " & ") + " \\\\\n";
+  return join(cells, " & ") + " \\\\\n";
 }
 
 }  // namespace
@@ -39,11 +45,10 @@ std::string latex_table(const Table& table) {
   std::string alignments;
   for (const Heading& heading : table.headings)
     alignments += heading.align == Align::left ? 'l' : 'r';
-  std::string text =
-      fmt::format("\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n", alignments,
-                  latex_row(texts_of(table.headings, [](const Heading& heading) { return heading.title; })));
+  std::string text = fmt::format("\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n", alignments,
+                                 latex_row(texts_of(table.headings, latex_heading)));
   for (const auto& row : table.rows)
-    text += latex_row(row);
+    text += latex_row(texts_of(row, latex_text));
   return text + "\\hline\n\\end{tabular}\n";
 }
 
