@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include <boost/math/distributions/binomial.hpp>
@@ -13,6 +14,13 @@ double median(std::span<const double> sample) {
   const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
   std::nth_element(values.begin(), middle, values.end());
   return values.size() % 2 == 1 ? *middle : (*middle + *std::max_element(values.begin(), middle)) / 2;
+}
+
+double central_mean(std::span<const double> sample, double reach) {
+  const double middle = median(sample);
+  std::vector<double> near(sample.begin(), sample.end());
+  std::erase_if(near, [&](double value) { return std::abs(value - middle) > reach * middle; });
+  return near.empty() ? middle : std::reduce(near.begin(), near.end()) / static_cast<double>(near.size());
 }
 
 double robust_deviation(std::span<const double> sample) {

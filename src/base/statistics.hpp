@@ -16,6 +16,10 @@ struct Range {
 // The sample must not be empty.
 double median(std::span<const double> sample);
 
+// The mean of the values within `reach` times the median of it, or else the median. Where a sample has two
+// near levels, the median is one or the other.
+double central_mean(std::span<const double> sample, double reach);
+
 // The median absolute deviation, scaled to equal the standard deviation of a normal sample. Boost 1.74's own
 // is wrong. The sample must not be empty.
 double robust_deviation(std::span<const double> sample);

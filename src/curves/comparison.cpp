@@ -44,8 +44,8 @@ std::vector<Evidence> evidence_of(std::span<const PointPair> points, Sign sign, 
                             ? std::max({*point.noise, scatter * scatter_sigmas, unsteadiness(scatter, sign)})
                             : Share{};
     const Evidence beyond = size > noise.value ? Evidence::clear : Evidence::within_noise;
-    // Lean launches on an H100 run 7% faster in some parts of memory than in others, and their median falls
-    // on either level. The interval spans both, and stays where it is.
+    // Lean launches on an H100 run 9% faster in some parts of memory than in others. A file that gives their
+    // median has either level; the interval spans both, and stays where it is.
     const bool same_levels = point.change_of_ends && *point.change_of_ends < tolerance / 2;
     evidence.push_back(size > tolerance.value && !same_levels ? beyond : Evidence::none);
   }

@@ -61,26 +61,42 @@ Context::Context(DeviceInfo chosen) : info(std::move(chosen)) {
   }
 }
 
-const cl::Program& Context::build(const std::string& subject, const std::string& source,
-                                  const std::string& options) {
-  const auto [entry, is_new] = builds_.try_emplace({source, options});
-  auto& [program, failure] = entry->second;
+Context::Build Context::compile(const std::string& source, const std::string& options) const {
+  Build built;
   try {
-    if (is_new) {
-      program = cl::Program{context, source};
-      program.build(std::vector{device}, (options + vendor_build_options(info)).c_str());
-    }
+    built.program = cl::Program{context, source};
+    built.program.build(std::vector{device}, (options + vendor_build_options(info)).c_str());
   } catch (const cl::BuildError& error) {
-    failure = describe_error(error);
+    built.failure = describe_error(error);
     for (const auto& [built_for, log] : error.getBuildLog())
       if (!trimmed(log).empty())
-        failure.append("\n").append(trimmed(log));
+        built.failure.append("\n").append(trimmed(log));
   } catch (const cl::Error& error) {
-    failure = describe_error(error);
+    built.failure = describe_error(error);
   }
+  return built;
+}
+
+const cl::Program& Context::build(const std::string& subject, const std::string& source,
+                                  const std::string& options) {
+  std::shared_future<Build>& entry = builds_[{source, options}];
+  if (!entry.valid())
+    entry = std::async(std::launch::deferred, &Context::compile, this, source, options);
+  const auto& [program, failure] = entry.get();
   if (!failure.empty())
     throw BuildFault(subject + ": " + failure);
   return program;
+}
+
+void Context::build_ahead(const std::string& source, const std::string& options) {
+  std::shared_future<Build>& entry = builds_[{source, options}];
+  if (entry.valid())
+    return;
+  last_ahead_ = entry = std::async(std::launch::async, [this, source, options, before = last_ahead_] {
+    if (before.valid())
+      before.wait();
+    return compile(source, options);
+  });
 }
 
 Array Context::allocate(Bytes size) const {

@@ -1,6 +1,7 @@
 #pragma once
 // One opened OpenCL device. Only files that talk to a device may include this header.
 
+#include <future>
 #include <map>
 #include <optional>
 #include <string>
@@ -47,6 +48,9 @@ class Context {
   const cl::Program& build(const std::string& subject, const std::string& source,
                            const std::string& options = "");
 
+  // Has another thread build it meanwhile, after those asked for before.
+  void build_ahead(const std::string& source, const std::string& options = "");
+
   // Drivers allocate lazily, so a lack of memory may show only at first use. Throws cl::Error.
   [[nodiscard]] Array allocate(Bytes size) const;
 
@@ -60,7 +64,10 @@ class Context {
     cl::Program program;
     std::string failure;
   };
-  std::map<std::pair<std::string, std::string>, Build> builds_;
+  [[nodiscard]] Build compile(const std::string& source, const std::string& options) const;
+
+  std::map<std::pair<std::string, std::string>, std::shared_future<Build>> builds_;
+  std::shared_future<Build> last_ahead_;
 };
 
 }  // namespace clsweep

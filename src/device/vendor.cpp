@@ -1,6 +1,7 @@
 #include "device/vendor.hpp"
 
 #include <array>
+#include <charconv>
 #include <cstdint>
 
 #include <fmt/format.h>
@@ -177,7 +178,18 @@ bool needs_required_group_size(const DeviceInfo& device, GroupSize size) {
   return device.vendor == Vendor::amd && size > amd_default_group_limit;
 }
 
+std::optional<std::uint64_t> registers_in_log(std::string_view log, std::string_view function) {
+  constexpr std::string_view lead = "Used ";
+  const std::size_t at = log.find(lead, log.find(fmt::format("entry function '{}'", function)));
+  std::uint64_t count = 0;
+  if (at != std::string_view::npos)
+    std::from_chars(log.data() + at + lead.size(), log.data() + log.size(), count);
+  return count > 0 ? std::optional{count} : std::nullopt;
+}
+
 std::string vendor_build_options(const DeviceInfo& device) {
+  if (device.vendor == Vendor::nvidia && device.platform.starts_with("NVIDIA"))
+    return " -cl-nv-verbose";
   // Intel's compiler may otherwise address a buffer with 32-bit offsets. Other compilers reject the option.
   const bool large_intel_buffers =
       device.vendor == Vendor::intel && !is_mesa(device) && device.max_buffer > GiB * 4;

@@ -20,6 +20,9 @@ bool needs_required_group_size(const DeviceInfo& device, GroupSize size);
 // To be added to every build on this device; empty or starting with a space.
 std::string vendor_build_options(const DeviceInfo& device);
 
+// The registers of a work-item, from NVIDIA's build log. A build that comes from its cache has none.
+std::optional<std::uint64_t> registers_in_log(std::string_view log, std::string_view function);
+
 // AMD's name for the cache in which one work-item finds a footprint. Empty beyond the caches, and for an
 // architecture that is not known.
 std::string_view cache_name(std::string_view architecture, Bytes footprint);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "device/vendor.hpp"
 #include "kernel/geometry.hpp"
 #include "kernel/source.hpp"
 #include "point/hints.hpp"
@@ -64,12 +65,15 @@ void set_bytes(cl::Kernel& entry, cl_uint index, const std::string& bytes) {
 
 }  // namespace
 
+std::string build_options(const Kernel& kernel) {
+  // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
+  return kernel.author == Author::user ? "-w -cl-kernel-arg-info " + kernel.options : "-w";
+}
+
 const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
                                 const std::string& appended) {
-  // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
   return context.build(kernel.author == Author::user ? kernel.file_name : describe(point.variant),
-                       point_source(kernel, point, context.info) + appended,
-                       kernel.author == Author::user ? "-w -cl-kernel-arg-info " + kernel.options : "-w");
+                       point_source(kernel, point, context.info) + appended, build_options(kernel));
 }
 
 cl::Kernel entry_point(const cl::Program& program, const std::string& function, const Kernel& kernel) {
@@ -118,6 +122,15 @@ BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch,
     else if (argument.role == Role::value)
       set_bytes(entry, index, value_at(kernel, argument, point));
   }
+}
+
+Resources BoundKernel::resources() const try {
+  const std::string log =
+      entry.getInfo<CL_KERNEL_PROGRAM>().getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device);
+  return {registers_in_log(log, kernel.entry),
+          Bytes{entry.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context.device)}};
+} catch (const cl::Error&) {
+  return {};
 }
 
 std::vector<cl::Buffer> BoundKernel::arrays() const {

@@ -14,6 +14,8 @@ struct LaunchEvents {
   cl::Event last;
 };
 
+std::string build_options(const Kernel& kernel);
+
 // The program that is measured at this point, with `appended` after it. Throws BuildFault, as the next does.
 const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
                                 const std::string& appended = "");
@@ -44,6 +46,7 @@ struct BoundKernel {
 
   // The arrays in the order of the kernel's arguments.
   [[nodiscard]] std::vector<cl::Buffer> arrays() const;
+  [[nodiscard]] Resources resources() const;
 
   // Throws Refusal if the driver will not take the launch sizes.
   LaunchEvents enqueue(Window window);

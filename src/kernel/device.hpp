@@ -26,12 +26,16 @@ struct Check {
   // How far the check vouches for a user's kernel and its count of bytes.
   Flags flags;
   std::string note;
+  Resources resources;
 };
 
 class Device : public Spinner {
  public:
   // Compiles all that the variant needs, and allocates nothing.
   virtual void compile(const Kernel& kernel, const Variant& variant) = 0;
+
+  // May start building for the point in the background.
+  virtual void build_ahead(const Kernel& /*kernel*/, const Point& /*point*/) {}
 
   // Makes the point the one that `launch` and `check` run, with its arrays allocated and filled.
   // The kernel must outlive those calls.

@@ -40,6 +40,11 @@ class SweepDevice final : public Device {
     });
   }
 
+  void build_ahead(const Kernel& kernel, const Point& point) override {
+    context_.build_ahead(point_source(kernel, point, info()), build_options(kernel));
+    context_.build_ahead(support_source(kernel, point.variant.type, info()));
+  }
+
   void select(const Kernel& kernel, const Point& point) override {
     bound_.reset();
     BoundKernel bound = bind(kernel, point);
@@ -64,6 +69,7 @@ class SweepDevice final : public Device {
       check = bound_->kernel.author == Author::user ? user_->check(*bound_, window)
                                                     : check_launch(*bound_, *support_, window);
     });
+    check.resources = bound_->resources();
     return check;
   }
 

@@ -12,10 +12,11 @@ namespace clsweep {
 struct Timing {
   Bytes bytes_per_launch;
   std::vector<Seconds> samples;
-  Seconds median{};
+  Seconds typical{};
   Gbps bandwidth;
   std::optional<Interval> interval;
   Timer timer = Timer::event;
+  Share of_array{1};  // What one launch covers.
 };
 
 // What came of one point.
@@ -27,6 +28,7 @@ struct Measurement {
   Flags flags;
   std::string note;
   Yardstick yardstick;  // Only for a search's winners.
+  Resources resources;
 
   [[nodiscard]] std::optional<Gbps> bandwidth() const {
     return timing ? std::optional{timing->bandwidth} : std::nullopt;

@@ -67,6 +67,13 @@ struct Yardstick {
   friend bool operator==(const Yardstick&, const Yardstick&) = default;
 };
 
+// What a kernel takes, where the driver tells.
+struct Resources {
+  std::optional<std::uint64_t> registers;  // Of a work-item.
+  std::optional<Bytes> local_memory;       // Of a group.
+  friend bool operator==(const Resources&, const Resources&) = default;
+};
+
 // How a figure came about. The rows of a file that does not say share one of these.
 struct RowDetail {
   std::string timestamp;
@@ -76,6 +83,7 @@ struct RowDetail {
   std::optional<Timer> timer;
   std::string note;
   Yardstick yardstick;
+  Resources resources;
   friend bool operator==(const RowDetail&, const RowDetail&) = default;
 };
 

@@ -51,25 +51,33 @@ Columns<SweepRecord> sweep_columns() {
                          ColumnUse::key});
   };
   add_axes(sweep_axes().first(sweep_axes().size() - later_axes().size()));
-  columns.insert(
-      columns.end(),
-      {column_of<R>("workgroups", &R::groups, ColumnUse::key),
-       column_of<R>("workgroup_size", &R::group_size, ColumnUse::key),
-       column_of<R>("work_items", &R::work_items, ColumnUse::key),
-       column_of<R>("bytes_per_launch", &R::bytes_per_launch),
-       column_of<R>("seconds_per_launch", &R::seconds_per_launch), column_of<R>("samples", &R::samples),
-       column_of<R>("bandwidth_gbps", &R::bandwidth, ColumnUse::figure, Presence::required),
-       column_of<R>("bandwidth_low_gbps", &R::low, ColumnUse::figure),
-       column_of<R>("bandwidth_high_gbps", &R::high, ColumnUse::figure), column_of<R>("pin_gbps", &R::pin),
-       column_of<R>("timer", &R::timer), column_of<R>("status", &R::status), column_of<R>("flags", &R::flags),
-       column_of<R>("note", &R::note), column_of<R>("workgroup_shape", &R::shape, ColumnUse::key),
-       column_of<R>(
-           "launch", [](auto& record) -> auto& { return record.work.own.form; }),
-       column_of<R>(
-           "yardstick_kernel", [](auto& record) -> auto& { return record.yardstick.kernel; }),
-       column_of<R>(
-           "yardstick_gbps", [](auto& record) -> auto& { return record.yardstick.bandwidth; }),
-       column_of<R>("group_units", &R::compute_units)});
+  columns.insert(columns.end(),
+                 {column_of<R>("workgroups", &R::groups, ColumnUse::key),
+                  column_of<R>("workgroup_size", &R::group_size, ColumnUse::key),
+                  column_of<R>("work_items", &R::work_items, ColumnUse::key),
+                  column_of<R>("bytes_per_launch", &R::bytes_per_launch),
+                  column_of<R>("seconds_per_launch", &R::seconds_per_launch),
+                  column_of<R>("samples", &R::samples),
+                  column_of<R>("bandwidth_gbps", &R::bandwidth, ColumnUse::figure, Presence::required),
+                  column_of<R>("bandwidth_low_gbps", &R::low, ColumnUse::figure),
+                  column_of<R>("bandwidth_high_gbps", &R::high, ColumnUse::figure),
+                  column_of<R>("pin_gbps", &R::pin),
+                  column_of<R>("timer", &R::timer),
+                  column_of<R>("status", &R::status),
+                  column_of<R>("flags", &R::flags),
+                  column_of<R>("note", &R::note),
+                  column_of<R>("workgroup_shape", &R::shape, ColumnUse::key),
+                  column_of<R>(
+                      "launch", [](auto& record) -> auto& { return record.work.own.form; }),
+                  column_of<R>(
+                      "yardstick_kernel", [](auto& record) -> auto& { return record.yardstick.kernel; }),
+                  column_of<R>(
+                      "yardstick_gbps", [](auto& record) -> auto& { return record.yardstick.bandwidth; }),
+                  column_of<R>("group_units", &R::compute_units),
+                  column_of<R>(
+                      "registers", [](auto& record) -> auto& { return record.resources.registers; }),
+                  column_of<R>(
+                      "local_bytes", [](auto& record) -> auto& { return record.resources.local_memory; })});
   add_axes(later_axes());
   return columns;
 }

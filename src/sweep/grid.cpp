@@ -4,6 +4,7 @@
 #include <bit>
 #include <random>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -216,10 +217,11 @@ std::vector<Shape> shapes_of(const Request& request, const Variant& variant, con
   return shapes;
 }
 
-void put_in_measuring_order(std::vector<Point>& points) {
+void put_in_measuring_order(std::vector<Point>& points, const DeviceInfo& device) {
   std::ranges::shuffle(points, std::mt19937{1});
-  std::ranges::stable_sort(points, {}, [](const Point& point) {
-    return std::pair{point.variant.type, point.array};
+  std::ranges::stable_sort(points, {}, [&](const Point& point) {
+    return std::tuple{point.variant.type, point.array,
+                      device.kind == DeviceKind::cpu ? "" : point.variant.kernel};
   });
 }
 
@@ -263,7 +265,7 @@ std::vector<Point> grid_points(const Request& request, const DeviceInfo& device)
       if (const Point point = trusted_point(kernel, kernel.type.value_or(ElementType::float32), array, {});
           std::ranges::count(points, point) == 0)
         points.push_back(point);
-  put_in_measuring_order(points);
+  put_in_measuring_order(points, device);
   // A user's arrays take the place of the others.
   std::stable_partition(points.begin(), points.end(), [&](const Point& point) {
     return request.kernel_of(point.variant).author == Author::built_in;

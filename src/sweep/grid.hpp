@@ -66,8 +66,8 @@ Workgroups fewest_groups_for(const Kernel& kernel, const Point& point, const Dev
 std::vector<Shape> shapes_of(const Request& request, const Variant& variant, const DeviceInfo& device);
 
 // Shuffled, so that drift cannot pose as a trend, but with each type and array size together, since changing
-// those costs an allocation.
-void put_in_measuring_order(std::vector<Point>& points);
+// those costs an allocation. A GPU takes one kernel after another, so that the next can be built meanwhile.
+void put_in_measuring_order(std::vector<Point>& points, const DeviceInfo& device);
 
 // In measuring order. The request must have its sizes. Throws InputError for too large a grid.
 std::vector<Point> grid_points(const Request& request, const DeviceInfo& device);

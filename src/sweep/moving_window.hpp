@@ -8,7 +8,7 @@
 namespace clsweep {
 
 // Long windows follow one another. Short ones take turns at five places ahead of that front, because memory
-// is not uniform: a third of an H100's array can be 7% slower, and a point must not see that third alone.
+// need not be equally fast everywhere, and a point must not see one part alone.
 class MovingWindow {
  public:
   // The first long window after short ones can meet their data, and must not be timed.
@@ -19,7 +19,7 @@ class MovingWindow {
   std::vector<Window> next(Elements count, Elements array, std::size_t launches);
 
  private:
-  void end_round();
+  void end_round(Elements array);
 
   Elements front_;
   std::uint64_t turn_ = 0;

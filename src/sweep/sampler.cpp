@@ -22,24 +22,10 @@ constexpr std::uint64_t regrowth = 4;
 constexpr Share small_window{1.0 / 64};
 // A busy host can hold up a checked launch, but not every one.
 constexpr int most_attempts = 10;
-
-stats::StoppingRule stopping_rule(const Settings& settings, Effort effort, Seconds window_time) {
-  if (effort == Effort::one_launch)
-    return {.least = 1, .most = 1};
-  if (settings.samples)
-    return {.least = *settings.samples, .most = *settings.samples};
-  if (effort == Effort::thorough)
-    return {.least = 15, .most = 100, .wanted_error = 0.001, .time_allowed = window_time.count() * 50};
-  return {.least = 5, .most = 50, .wanted_error = 0.005, .time_allowed = window_time.count() * 7};
-}
-
-// For a whole contest: its time is that of all its points' timed launches.
-stats::StoppingRule rule_of_turns(const Settings& settings, Effort effort, Seconds window_time) {
-  stats::StoppingRule rule = stopping_rule(settings, effort, window_time);
-  rule.time_allowed = window_time.count() * 200;
-  rule.wanted_error *= 2;
-  return rule;
-}
+// Parts of an array differ by up to 10% on an H100. A launch that is further from the median was disturbed.
+constexpr Share spread_of_places{0.15};
+// Each of their builds could hold up a launch, and eight such launches would discredit the event times.
+constexpr std::size_t most_variants_ahead = 4;
 
 // Zero with no interval.
 Share half_width(const Timing& timing) {
@@ -50,11 +36,15 @@ Share half_width(const Timing& timing) {
 Timing summarised(Timing timing) {
   std::vector<double> seconds(timing.samples.size());
   std::ranges::transform(timing.samples, seconds.begin(), [](Seconds sample) { return sample.count(); });
-  timing.median = Seconds{stats::median(seconds)};
-  timing.bandwidth = timing.bytes_per_launch / timing.median;
-  if (const auto range = stats::median_interval(seconds))
+  // The whole array takes the sum of its parts' times, so windows are averaged.
+  timing.typical = Seconds{timing.of_array < Share{1} ? stats::central_mean(seconds, spread_of_places.value)
+                                                      : stats::median(seconds)};
+  if (const auto range = stats::median_interval(seconds)) {
+    timing.typical = std::clamp(timing.typical, Seconds{range->low}, Seconds{range->high});
     timing.interval = {timing.bytes_per_launch / Seconds{range->high},
                        timing.bytes_per_launch / Seconds{range->low}};
+  }
+  timing.bandwidth = timing.bytes_per_launch / timing.typical;
   return timing;
 }
 
@@ -99,7 +89,9 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
     if (result.timing)
       result.timing->samples.clear();
   }
-  const stats::StoppingRule rule = rule_of_turns(settings_, effort, window_time());
+  stats::StoppingRule rule = stopping_rule(effort);
+  rule.time_allowed = window_time().count() * 200;  // For all the points.
+  rule.wanted_error = std::min(rule.wanted_error * 2, 0.02);
   Seconds spent{};
   for (bool wanted = true; wanted;) {
     wanted = false;
@@ -122,6 +114,17 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
     }
   }
   return results;
+}
+
+void Sampler::build_ahead(const Request& request, std::span<const Point> points) {
+  if (info().shares_host_memory || !takes_short_windows())
+    return;
+  std::set<Variant> started;
+  for (const Point& point : points)
+    if (const Kernel& kernel = request.kernel_of(point.variant);
+        started.size() < most_variants_ahead && kernel.author == Author::built_in &&
+        !why_impossible(kernel, point, info()) && started.insert(point.variant).second)
+      device_.build_ahead(kernel, point);
 }
 
 void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step) {
@@ -154,16 +157,16 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
 bool Sampler::is_all_overhead(const Point& point, Pace pace, const Timing& timing) {
   return pace.count / elements_in(point.array, point.variant.type) < small_window.value &&
          clock_.estimate(run(point, {std::min(elements_per_round(point), pace.count), {}}, 1)) >
-             timing.median / 4;
+             timing.typical / 4;
 }
 
 Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, Share of_array) const {
   // The check vouches for the timed launches only if they did the same work.
   const Seconds checked = clock_.estimate(check.launch);
-  if (checked > (timing.median + clock_.launch_cost()) * 10 + Seconds{500e-6})
+  if (checked > (timing.typical + clock_.launch_cost()) * 10 + Seconds{500e-6})
     return Doubt::timed_launches_too_quick;
-  const bool pilot_was_held_up = of_array < Share{1} && timing.median < window_time() / 4;
-  const bool samples_were_held_up = of_array < small_window && checked < timing.median / 10;
+  const bool pilot_was_held_up = of_array < Share{1} && timing.typical < window_time() / 4;
+  const bool samples_were_held_up = of_array < small_window && checked < timing.typical / 10;
   return pilot_was_held_up || samples_were_held_up ? Doubt::window_too_short : Doubt::none;
 }
 
@@ -175,7 +178,7 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
     const Pace pace = choose_pace(kernel, point, least);
     while (warm_up_left_ > Seconds{0})
       warm_up_left_ -= run(point, pace, 1).host;
-    const Timing timing = sample(kernel, point, pace, stopping_rule(settings_, effort, window_time()));
+    const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
     result.flags.set(Flag::throttled, device_.throttled());
     const bool all_overhead = is_all_overhead(point, pace, timing);
 
@@ -189,6 +192,7 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
       result.flags.add(check.flags);
       result.flags.set(Flag::captured, is_captured(kernel, point));
       result.note = check.note;
+      result.resources = check.resources;
       set_timing(result, timing);
       return pace;
     }
@@ -208,7 +212,32 @@ void Sampler::set_timing(Measurement& result, Timing timing) const {
   result.timing = std::move(timing);
 }
 
+// A launch's start and end weigh about 1% on a short window. That would mislead a search, but not a curve.
+bool Sampler::takes_short_windows() const {
+  return settings_.purpose == Purpose::sweep && info().kind != DeviceKind::cpu && clock_.trusts_events();
+}
+
+stats::StoppingRule Sampler::stopping_rule(Effort effort) const {
+  if (effort == Effort::one_launch)
+    return {.least = 1, .most = 1};
+  if (settings_.samples)
+    return {.least = *settings_.samples, .most = *settings_.samples};
+  if (effort == Effort::thorough)
+    return {.least = 15, .most = 100, .wanted_error = 0.001, .time_allowed = window_time().count() * 50};
+  // Five short windows see each place once. Unless they differ by more than places do, a few more would only
+  // favour some.
+  if (takes_short_windows())
+    return {.least = fewest_samples,
+            .most = 50,
+            .wanted_error = 0.06,
+            .time_allowed = window_time().count() * 28};
+  return {
+      .least = fewest_samples, .most = 50, .wanted_error = 0.005, .time_allowed = window_time().count() * 7};
+}
+
 Seconds Sampler::window_time() const {
+  if (takes_short_windows())
+    return std::clamp(clock_.launch_cost() * 25, Seconds{0.5e-3}, Seconds{20e-3});
   const Seconds least{info().kind == DeviceKind::cpu ? 4e-3 : 2e-3};  // A CPU's threads are slow to wake.
   return std::clamp(clock_.launch_cost() * 50, least, Seconds{20e-3});
 }
@@ -294,7 +323,8 @@ std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const
 }
 
 Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule) {
-  Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count)};
+  Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count),
+                .of_array = Share{pace.count / elements_in(point.array, point.variant.type)}};
   std::vector<double> seconds;
   if (clock_.trusts_events())
     seconds = sample_by_events(point, pace, rule);

@@ -7,6 +7,7 @@
 
 #include "device/watchdog.hpp"
 #include "point/measurement.hpp"
+#include "sweep/array_size.hpp"
 #include "sweep/cache_probe.hpp"
 #include "sweep/moving_window.hpp"
 #include "sweep/stopping.hpp"
@@ -16,6 +17,7 @@ namespace clsweep {
 struct Settings {
   Method method = Method::window;
   std::optional<std::size_t> samples;  // Adaptive if absent.
+  Purpose purpose = Purpose::sweep;
 };
 
 // `thorough` takes more samples, for a figure that will be given as an answer.
@@ -41,6 +43,10 @@ class Sampler {
   // all alike, and an interval covers the whole time. A noisy machine gets more turns.
   std::vector<Measurement> measure_together(const Kernel& kernel, const std::vector<Point>& points,
                                             Effort effort);
+
+  // Has the first few variants of these points built while others are measured, where that cannot disturb
+  // them.
+  void build_ahead(const Request& request, std::span<const Point> points);
 
   // With so few --samples a point has no interval, and measuring it again would add nothing.
   [[nodiscard]] bool gives_intervals() const {
@@ -73,7 +79,9 @@ class Sampler {
   std::vector<double> sample_by_events(const Point& point, Pace pace, const stats::StoppingRule& rule);
   std::vector<double> sample_by_host(const Point& point, Pace pace, const stats::StoppingRule& rule);
   Timing sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule);
+  [[nodiscard]] bool takes_short_windows() const;
   [[nodiscard]] Seconds window_time() const;
+  [[nodiscard]] stats::StoppingRule stopping_rule(Effort effort) const;
   void require_response(const Fault& fault);
   void warn_once(const std::string& warning);
 

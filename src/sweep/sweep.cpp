@@ -28,6 +28,7 @@ class Sweep {
   // False if it had them all.
   bool measure_missing(std::vector<Point> points, Share start, Share end) {
     std::erase_if(points, [&](const Point& point) { return results_.contains(point); });
+    sampler_.build_ahead(request_, points);
     double done = 0;
     for (const Point& point : points) {
       const Measurement& measurement = results_[point] =
@@ -76,7 +77,7 @@ class Sweep {
       }
     }
     std::vector<Point> ordered{points.begin(), points.end()};
-    put_in_measuring_order(ordered);
+    put_in_measuring_order(ordered, sampler_.info());
     return ordered;
   }
 

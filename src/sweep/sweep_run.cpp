@@ -54,10 +54,11 @@ Row row_of(const Measurement& measurement, const DeviceJob& job) {
     row.bandwidth = timing->bandwidth;
     row.interval = timing->interval;
     detail = {detail.timestamp, timing->bytes_per_launch,
-              timing->median,   timing->samples.size(),
+              timing->typical,  timing->samples.size(),
               timing->timer,    detail.note};
   }
   detail.yardstick = measurement.yardstick;
+  detail.resources = measurement.resources;
   row.detail = std::make_shared<RowDetail>(detail);
   return row;
 }
@@ -156,6 +157,7 @@ Run plan_sweep(const Arguments& arguments, SweepOptions& options, const std::opt
                Purpose purpose) {
   const std::vector<DeviceInfo> devices = choose_devices(arguments);
   declare_user_kernel(options.request, devices.front());
+  options.settings.purpose = purpose;
   Run run{options.run, purpose == Purpose::tune ? "tune" : "sweep", devices, output};
   for (DeviceJob& job : run.jobs) {
     if (options.pin_bandwidth)

@@ -13,7 +13,7 @@ from layered import LayerTest, sweep_words
 COLUMNS = """format timestamp host device device_id platform driver compute_units kernel type width unroll layout hints
     method array_bytes workgroups workgroup_size work_items bytes_per_launch seconds_per_launch samples bandwidth_gbps
     bandwidth_low_gbps bandwidth_high_gbps pin_gbps timer status flags note workgroup_shape launch yardstick_kernel
-    yardstick_gbps group_units""".split()
+    yardstick_gbps group_units registers local_bytes""".split()
 SMALL = sweep_words()[3:]
 
 
@@ -27,8 +27,12 @@ class Sweep(LayerTest):
         self.assertTrue(record["finished"])
         self.assertEqual(len(record["devices"][0]["samples"]), 3)
         for entry in record["devices"][0]["samples"]:
-            median = statistics.median(entry["nanoseconds"]) / 1e9
+            median = statistics.median(entry["nanoseconds"]) / 1e9  # A launch covers these arrays whole.
             self.assertAlmostEqual(median / float(rows[entry["row"] - 1]["seconds_per_launch"]), 1, delta=0.01)
+
+    def test_a_row_has_the_local_memory_of_its_groups(self):
+        self.clsweep(*sweep_words(kernel="add,sum", group_size=64))
+        self.assertEqual(self.column("local_bytes", by="kernel"), {"add": {"0"}, "sum": {"256"}})
 
     def test_the_second_pass_folds_any_number_of_partial_results(self):
         self.clsweep(*sweep_words(kernel="sum", groups="1,6,4099", second_pass=""))

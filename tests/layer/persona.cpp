@@ -192,9 +192,10 @@ cl_int build_as_persona(cl_program program, cl_uint count, const cl_device_id* d
   if (source_contains(below, program, "#define TYPE_DOUBLE 1") &&
       persona->extensions.find("fp64") == std::string::npos)
     return CL_BUILD_PROGRAM_FAILURE;
-  // PoCL rejects the option, as every compiler but Intel's does.
-  if (const auto at = text.find(intel_option); at != std::string::npos && persona->vendor_id == 0x8086)
-    text.erase(at, intel_option.size());
+  // PoCL rejects these options, as every compiler but their vendor's does.
+  for (const auto& [vendor, option] : {std::pair{0x8086U, intel_option}, {0x10DEU, "-cl-nv-verbose"}})
+    if (const auto at = text.find(option); at != std::string::npos && persona->vendor_id == vendor)
+      text.erase(at, option.size());
   return below.clBuildProgram(program, count, devices, text.c_str(), notify, data);
 }
 

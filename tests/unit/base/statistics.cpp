@@ -36,4 +36,9 @@ TEST_CASE("the interval holds the true median of a skewed distribution nine time
   CHECK((held >= 880 && held <= 970));
 }
 
+TEST_CASE("the central mean lies between two near levels, and ignores what is far from them") {
+  CHECK(central_mean(Sample{100, 110, 100, 110, 500}, 0.15) == Approx(105));
+  CHECK(central_mean(Sample{1, 9}, 0.15) == Approx(5));
+}
+
 }  // namespace clsweep::stats

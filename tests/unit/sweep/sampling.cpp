@@ -54,7 +54,7 @@ TEST_CASE("the order of a sweep's points does not follow the grid") {
 TEST_CASE("one work-item gets short launches, each on elements that none has touched") {
   SimulatedRun run;
   const Timing timing = measure_on(run, plain_sum(1, 1)).timing.value();
-  CHECK((timing.median > Seconds{1e-3} && timing.median < Seconds{4e-3}));
+  CHECK((timing.typical > Seconds{0.25e-3} && timing.typical < Seconds{1e-3}));
   std::vector<Window> windows = run.device.launched;
   windows.push_back(run.device.checked.at(0));
   CHECK(windows.back().count * 4 == Elements{timing.bytes_per_launch.value});
@@ -72,6 +72,30 @@ TEST_CASE("the whole array gives the same figure as a window, and a warning for 
   CHECK(timing.bandwidth.value == Approx(measure_on(windowed, plain_sum(1, 64)).timing->bandwidth.value));
   CHECK_THAT(whole.warnings.at(0), mentions("100 ms"));
   CHECK(windowed.warnings.empty());
+}
+
+TEST_CASE("where a part of the array is 10% slower, windows are within 3% of the whole") {
+  const double slow_part = GENERATE(0.33, 0.48, 0.6);
+  SimulatedRun run;
+  const Elements array = elements_in(GiB, ElementType::float32);
+  run.device.slowness_at = [&](Window window) {
+    return 1 + 0.1 * std::clamp((slow_part - window.first / array) / (window.count / array), 0.0, 1.0);
+  };
+  for (std::uint64_t groups = 1; groups <= 40; ++groups) {
+    const Point point = plain_sum(groups, 256);
+    const Gbps whole = SimulatedDevice::true_bandwidth(point) / (1 + 0.1 * slow_part);
+    REQUIRE(measure_on(run, point).bandwidth().value().value == Approx(whole.value).epsilon(0.03));
+  }
+}
+
+TEST_CASE("a GPU's second kernel is asked for before its first is measured") {
+  SimulatedRun run;
+  run.request.kernels = {built_in_kernel("add"), built_in_kernel("sum")};
+  run.request.groups = {Workgroups{1}, Workgroups{2}};
+  sweep(run.sampler, run.request, run.journal);
+  CHECK(run.device.launches_before_build == std::vector<std::size_t>(4, 0));
+  CHECK(std::ranges::is_sorted(run.recorded, {},
+                               [](const Measurement& one) { return one.point.variant.kernel; }));
 }
 
 TEST_CASE("noise brings more samples, then the flag") {

@@ -40,6 +40,8 @@ class SimulatedDevice final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   void compile(const Kernel&, const Variant&) override {}
 
+  void build_ahead(const Kernel&, const Point&) override { launches_before_build.push_back(launched.size()); }
+
   void select(const Kernel& kernel, const Point& point) override {
     if (point.variant.unroll > Unroll{8} && point.group_size > GroupSize{512})
       throw Refusal("out of registers");
@@ -71,6 +73,8 @@ class SimulatedDevice final : public Device {
   // Other work on the machine, by the time: 0.5 halves every rate.
   std::function<double(Seconds)> speed_at = [](Seconds) { return 1.0; };
   std::function<Gbps(const Point&)> bandwidth_of = true_bandwidth;
+  std::function<double(Window)> slowness_at = [](Window) { return 1.0; };
+  std::vector<std::size_t> launches_before_build;
   Seconds elapsed{};
   std::vector<Window> launched;
   std::vector<Window> checked;
@@ -80,7 +84,7 @@ class SimulatedDevice final : public Device {
  private:
   [[nodiscard]] Seconds time_of(Window window) const {
     return Seconds{(per_element_ * window.count.value).real() / bandwidth_of(point_).value /
-                   speed_at(elapsed) / 1e9};
+                   speed_at(elapsed) * slowness_at(window) / 1e9};
   }
 
   Batch finish(const std::vector<Seconds>& times) {

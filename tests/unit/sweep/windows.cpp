@@ -62,6 +62,12 @@ TEST_CASE("where the length changes from point to point, too few do so to move a
   CHECK(meetings < history.size() / 100);
 }
 
+TEST_CASE("in a large array, short windows start on whole rounds of a lean launch") {
+  constexpr Elements round{1024 * 4 * 4};
+  for (const Window& window : MovingWindow{}.next(round * 999, long_array, 100))
+    REQUIRE(window.first.value % round.value == 0);
+}
+
 TEST_CASE("five short windows in a row span most of the array") {
   MovingWindow moving;
   for (int point = 0; point < 500; ++point) {
