@@ -2,7 +2,7 @@
 // partial result is its largest change. The array is a grid of COLUMNS elements a row whose edges are fixed.
 #define REDUCE_MAX
 #include "access.cl"
-#include "reduce.cl"
+#include "finish.cl"
 #include "walk.cl"
 
 #define COLUMNS 4096
@@ -36,8 +36,8 @@ INLINE realv relaxed_vector(global const real* a, realv centre, ulong i, ulong l
   return result.all;
 }
 
-KERNEL void jacobi(global real* restrict c, global const real* restrict a, global real* restrict partials,
-                   local real* scratch, ulong first, ulong count, ulong length) {
+KERNEL void jacobi(global real* restrict c, global const real* restrict a, global real* partials,
+                   local real* scratch, ulong first, ulong count, ulong length FINISH_PARAMETERS) {
   Walk walk = walk_over(count / WIDTH);
   realv change = (realv)0;
   AS_WRITTEN
@@ -64,5 +64,5 @@ KERNEL void jacobi(global real* restrict c, global const real* restrict a, globa
       largest = max(largest, fabs(c[i] - a[i]));
     }
   }
-  reduce_group(largest, partials, scratch);
+  FINISH(largest);
 }

@@ -1,14 +1,15 @@
-// The first pass of the largest |a - b|: one partial result a workgroup.
+// The largest |a - b|.
 #define INPUTS 2
 #define STORES 0
 #define REDUCE_MAX
 #include "stream.cl"
+#include "finish.cl"
 
 INLINE realv element(realv a, realv b, ulong index) {
   return fabs(a - b);
 }
 
 KERNEL void maxdiff(global const real* restrict a, global const real* restrict b,
-                    global real* restrict partials, local real* scratch, ulong first, ulong count) {
-  reduce_group(stream(partials, a, b, first, count), partials, scratch);
+                    global real* partials, local real* scratch, ulong first, ulong count FINISH_PARAMETERS) {
+  FINISH(stream(partials, a, b, first, count));
 }

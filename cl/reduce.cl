@@ -20,9 +20,64 @@ INLINE real fold_lanes(realv values) {
   return total;
 }
 
-// Stores the group's result at its index in `partials`. `scratch` has a place for each work-item.
+#if defined(FOLD_BY_SHUFFLES) || defined(FOLD_BY_SUB_GROUPS)
+#ifdef FOLD_BY_SHUFFLES
+// NVIDIA's OpenCL has no sub-groups, but its PTX has shuffles. Every warp must be full.
+#define SUB_GROUP (get_local_id(0) / 32)
+#define SUB_GROUPS (get_local_size(0) / 32)
+#define SUB_GROUP_ITEM (get_local_id(0) % 32)
+#define SUB_GROUP_SIZE 32
+
+INLINE uint shuffled(uint bits, uint distance) {
+  uint other;
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(other) : "r"(bits), "r"(distance));
+  return other;
+}
+
+INLINE real fold_sub_group(real value) {
+#pragma unroll
+  for (uint distance = 16; distance > 0; distance /= 2) {
+#if TYPE_DOUBLE
+    const uint2 bits = as_uint2(value);
+    const real other = as_double((uint2)(shuffled(bits.x, distance), shuffled(bits.y, distance)));
+#else
+    const real other = as_float(shuffled(as_uint(value), distance));
+#endif
+    value = FOLD(value, other);
+  }
+  return value;
+}
+#else
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#define SUB_GROUP get_sub_group_id()
+#define SUB_GROUPS get_num_sub_groups()
+#define SUB_GROUP_ITEM get_sub_group_local_id()
+#define SUB_GROUP_SIZE get_sub_group_size()
+#ifdef REDUCE_MAX
+#define fold_sub_group sub_group_reduce_max
+#else
+#define fold_sub_group sub_group_reduce_add
+#endif
+#endif
+
+// Gives the group's result to its first work-item. `scratch` has a place for each work-item.
+INLINE real fold_group(real value, local real* scratch) {
+  value = fold_sub_group(value);
+  if (SUB_GROUP_ITEM == 0)
+    scratch[SUB_GROUP] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  real total = 0;
+  if (SUB_GROUP == 0) {
+    for (uint other = SUB_GROUP_ITEM; other < SUB_GROUPS; other += SUB_GROUP_SIZE)
+      total = FOLD(total, scratch[other]);
+    total = fold_sub_group(total);
+  }
+  return total;
+}
+#else
+// Gives the group's result to its first work-item. `scratch` has a place for each work-item.
 // Two steps rather than a tree: CPU runtimes compile a barrier inside a loop slowly, and run it slowly.
-INLINE void reduce_group(real value, global real* partials, local real* scratch) {
+INLINE real fold_group(real value, local real* scratch) {
   const uint item = get_local_id(0), size = get_local_size(0);
   const uint columns = size > 256 ? 32 : 16;
   scratch[item] = value;
@@ -34,18 +89,26 @@ INLINE void reduce_group(real value, global real* partials, local real* scratch)
     scratch[item] = column;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  real total = 0;
   if (item == 0) {
-    real total = scratch[0];
+    total = scratch[0];
     for (uint other = 1; other < min(columns, size); ++other)
       total = FOLD(total, scratch[other]);
-    partials[get_group_id(0)] = total;
   }
+  return total;
+}
+#endif
+
+// Stores the group's result at its index in `partials`.
+INLINE void reduce_group(real value, global real* partials, local real* scratch) {
+  const real total = fold_group(value, scratch);
+  if (get_local_id(0) == 0)
+    partials[get_group_id(0)] = total;
 }
 
-#ifdef SECOND_PASS
-// One group folds the first pass's partial results into total[0].
-kernel void clsweep_second_pass(global const real* partials, global real* total, local real* scratch,
-                                ulong count) {
+#if defined(SECOND_PASS) || defined(FINISH_LAST_GROUP)
+// This work-item's share of `count` partial results, where one group takes them all.
+INLINE real fold_partials(global const real* partials, ulong count) {
   const ulong vectors = count / WIDTH, size = get_local_size(0);
   realv folded = (realv)0;
   // A lone group waits out every round's latency, so a round loads much.
@@ -59,7 +122,18 @@ kernel void clsweep_second_pass(global const real* partials, global real* total,
   real mine = fold_lanes(folded);
   for (ulong i = vectors * WIDTH + get_local_id(0); i < count; i += size)
     mine = FOLD(mine, partials[i]);
-  reduce_group(mine, total, scratch);
+  return mine;
+}
+#endif
+
+#ifdef SECOND_PASS
+// One group folds the first pass's partial results into total[0].
+#ifdef GROUP_SIZE
+__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#endif
+kernel void clsweep_second_pass(global const real* partials, global real* total, local real* scratch,
+                                ulong count) {
+  reduce_group(fold_partials(partials, count), total, scratch);
 }
 #endif
 

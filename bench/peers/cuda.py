@@ -1,4 +1,4 @@
-"""The CUDA programs of bench/: CUB, the plain kernels and pinned transfers."""
+"""The CUDA programs of bench/: CUB on long arrays and by length, the plain kernels and pinned transfers."""
 
 import csv
 import json
@@ -13,7 +13,7 @@ from .contest import Absent, Entrant, Failed, Figures, Ratio, output_of
 from .ours import SAMPLES, Clsweep, Row
 
 SOURCES = Path(__file__).resolve().parents[1]
-PEERS = ("cub", "plain", "transfers")  # Each is the name of its source too.
+PEERS = ("cub", "sums", "plain", "transfers")  # Each is the name of its source too.
 CUB_ADD = "CUB add"
 CUB_SUM = "CUB sum, both passes"
 PLAIN_SAMPLES = 5

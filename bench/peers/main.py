@@ -8,7 +8,7 @@ import tempfile
 from concurrent.futures import Future, wait
 from pathlib import Path
 
-from . import clpeak, cuda, likwid, ours
+from . import clpeak, cuda, lengths, likwid, ours
 from .contest import Absent, Contest, Failed, Ratio, say
 
 PEERS = (*cuda.PEERS, "clpeak", "likwid")
@@ -46,6 +46,7 @@ def parse_options() -> argparse.Namespace:
     add("--size", type=size, help="bytes an array (default: 4GiB for tuned launches, clsweep's own for sweeps)")
     add("-o", "--output", type=Path, metavar="DIR", help="a new or empty folder (default: a temporary one, kept)")
     add("--tuned", type=Path, metavar="FILE", help="take the launches from this output of 'clsweep tune --json'")
+    add("--tuned-lengths", type=Path, metavar="FILE", help="the same for sums, from 'clsweep tune --finish all --json'")
     add("--programs", type=Path, metavar="DIR", help="use the CUDA programs there, and build the missing ones")
     add("--arch", default="native", help="nvcc's target, as sm_90 (default: this machine's GPU)")
     add("--build-only", action="store_true", help="only build the CUDA programs, into --programs")
@@ -96,11 +97,15 @@ def compare(options: argparse.Namespace) -> bool:
     wait(programs.values())  # No compiler runs beside a figure that is compared.
 
     gaps: list[cuda.CurveGap] = []
+    by_length = None
     skipped = []
     for peer in options.peers:
         try:
             enter(peer, contest, side, programs)
-            if peer == "plain":
+            if peer == "sums":
+                by_length = lengths.Lengths(programs[peer].result(), side, options.tuned_lengths)
+                contest.entrants += by_length.entrants()
+            elif peer == "plain":
                 gaps = cuda.plain_curves(programs[peer].result(), side)
                 say("\n".join(map(str, gaps)))
         except Absent as reason:
@@ -115,6 +120,7 @@ def compare(options: argparse.Namespace) -> bool:
         "plain_curves": [dataclasses.asdict(gap) for gap in gaps],
         "skipped": skipped, "failed": contest.failures}, indent=2) + "\n", encoding="utf-8")
     print(f"{device.name} ({device.platform})\n", *([contest.report()] if contest.samples else []), *gaps,
+          *([by_length.report(contest)] if by_length else []),
           *(f"skipped {line}" for line in skipped), *(f"failed {line}" for line in contest.failures),
           f"The files are in {folder}", sep="\n")
     return not contest.failures

@@ -80,17 +80,18 @@ class Clsweep:
                         encoding="utf-8")
         return path
 
-    def launch_options(self, kernel: str, launch: dict[str, Any]) -> list[Word]:
+    def launch_options(self, kernel: str, launch: dict[str, Any], array_bytes: int) -> list[Word]:
+        hints = [hint for hint in launch["hints"].split() if hint != "second-pass"]
         return ["--kernel", kernel, "--width", launch["width"], "--unroll", launch["unroll"],
-                "--layout", launch["layout"], "--hints", "+".join(launch["hints"].split()) or "none",
+                "--layout", launch["layout"], "--hints", "+".join(hints) or "none",
                 "--groups", launch["workgroups"], "--group-size", launch["workgroup_size"],
-                "--size", self.array_bytes, "--full-array", "--samples", SAMPLES]
+                "--size", array_bytes, "--full-array", "--samples", SAMPLES]
 
     def tuned(self, tune_json: Path) -> list[Entrant]:
         try:
             results = json.loads(tune_json.read_text(encoding="utf-8"))["results"]
             fastest = {result["kernel"]: result["fastest"] for result in results if result["type"] == "float"}
-            add, total = (self.launch_options(kernel, fastest[kernel]) for kernel in ("add", "sum"))
+            add, total = (self.launch_options(kernel, fastest[kernel], self.array_bytes) for kernel in ("add", "sum"))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise Failed(f"{tune_json} is not what 'clsweep tune --json' prints for float add and sum "
                          f"({error!r})") from error

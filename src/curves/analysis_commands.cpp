@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "base/console.hpp"
+#include "base/errors.hpp"
 #include "curves/analysis_json.hpp"
 #include "curves/fleet_views.hpp"
 #include "curves/recommendation.hpp"
@@ -51,10 +54,20 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
 }
 
 Options recommend_options() {
-  return {json_option};
+  return {{"max-groups", "N", "Consider only launches of at most this many workgroups"},
+          {"emit", "FILE.h", "Write a C header that picks the launch by device and length"},
+          {"force", "", "Overwrite the header if it exists"},
+          json_option};
 }
 
 Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
+  const std::optional<Workgroups> most_groups{arguments.count("max-groups", 1ULL << 36)};
+  const std::optional<std::filesystem::path> header = arguments.text("emit");
+  // A slip such as `--emit *.csv --force` must not cost a measurement.
+  if (header && !lower_case(header->extension().string()).starts_with(".h"))
+    reject_value("emit", header->string(), "the name of a C header, ending in .h");
+  if (header)
+    prepare_output(*header, arguments.overwrite());
   const Results results =
       read_results(arguments.required_files(), studies, Accepted::sweeps, import_of(arguments));
   std::set<DeviceKey> devices;
@@ -62,7 +75,16 @@ Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
     devices.insert(row.source());
   warn_of_bad_rows(results.rows);
   const std::vector<Series> series = trusted_series(results.rows);
-  const Advice advice = recommend(series, devices);
+  const Advice advice = recommend(series, devices, most_groups);
+  if (header) {
+    replace_file(*header, launch_header(advice, series, header->filename().string()));
+    notice(fmt::format("Wrote {}, in which each device has its own best launches.", header->string()));
+  } else if (std::ranges::all_of(advice.jobs, [](const JobAdvice& job) { return job.common.empty(); })) {
+    throw InputError(
+        fmt::format("the devices have no launch in common that gave right results{}; sweep each with the "
+                    "same --kernel, --type and --group-size, or write each one's own with --emit",
+                    most_groups ? " within --max-groups" : ""));
+  }
   const std::vector<std::string> warnings = unfinished_warnings(results);
   print(arguments.has("json") ? advice_json(advice, warnings)
                               : advice_text(advice, Labels{list_of(results.rows)}) + warnings_text(warnings));
@@ -87,9 +109,10 @@ Command analyze_command(const Studies& studies) {
 Command recommend_command(const Studies& studies) {
   return {
       .name = "recommend",
-      .synopsis = "FILE... [--json]",
+      .synopsis = "FILE... [OPTIONS]",
       .summary = "Pick the one launch configuration that does best on the worst of several devices",
-      .examples = {"clsweep recommend h100.csv mi300.csv arc.csv", "clsweep recommend sweeps/*.csv --json"},
+      .examples = {"clsweep recommend h100.csv mi300.csv arc.csv", "clsweep recommend sweeps/*.csv --json",
+                   "clsweep recommend lengths.csv --max-groups 1024 --emit launches.h"},
       .takes_files = true,
       .options = recommend_options() + import_options(),
       .run = std::bind_front(run_recommend, std::cref(studies))};

@@ -253,7 +253,9 @@ Json recommendation_json(const Recommendation& found) {
                                              {"devices", list_json(found.devices, device)},
                                              {"not_measured", list_json(found.missing, source_json)},
                                              {"scatter", value_json(found.scatter)},
-                                             {"ties", found.ties}});
+                                             {"ties", found.ties},
+                                             {"from_elements", found.from.value},
+                                             {"below_elements", value_json(found.below)}});
 }
 
 Json member_json(const Member& member) {
@@ -344,11 +346,17 @@ std::string comparison_json(const Comparison& comparison) {
 }
 
 std::string advice_json(const Advice& advice, const std::vector<std::string>& warnings) {
-  const auto job = [](const WorkKey& key) -> Json {
-    return {{"kernel", value_json(key.kernel)}, {"type", value_json(key.type)}};
-  };
-  return json_text({{"recommendations", list_json(advice.recommendations, recommendation_json)},
-                    {"no_common_launch", list_json(advice.without_common_launch, job)},
+  Json recommendations = Json::array();
+  Json without = Json::array();
+  for (const auto& [job, common] : advice.jobs)
+    if (common.empty())
+      without.push_back({{"kernel", value_json(job.kernel)}, {"type", value_json(job.type)}});
+    else
+      recommendations.push_back(joined_json(recommendation_json(common.back()),
+                                            {{"ranges", list_json(common, recommendation_json)}}));
+  return json_text({{"recommendations", recommendations},
+                    {"no_common_launch", without},
+                    {"max_groups", value_json(advice.most_groups)},
                     {"warnings", warnings},
                     {"finished", warnings.empty()}}) +
          "\n";

@@ -71,6 +71,25 @@ std::string reasons_text(const RowList& rows, Status status, const Labels& label
 
 }  // namespace
 
+std::vector<std::string> timing_sentences(SeriesSpan series) {
+  std::set<std::string> sentences;
+  for (const Series& one : series)
+    if (one.work.method == name(Method::queued))
+      sentences.emplace(
+          "Queued figures are those of a call in a row of calls, each on fresh data, by the host's clock. "
+          "The result stays on the device, unless the host finishes it; --timing waited waits for each.");
+    else if (one.work.method == name(Method::waited))
+      sentences.emplace(
+          "Waited figures are those of a call on fresh data until the host has its result, by the host's "
+          "clock. Calls in a row take less: --timing queued.");
+    else if (is_finished(one.work))
+      sentences.emplace(
+          "Whole reductions timed by events run from the first launch's start to the last one's end, with "
+          "the gap between them. Short calls in a row can take half of that: --finish without --second-pass "
+          "or --timing gives their time.");
+  return {sentences.begin(), sentences.end()};
+}
+
 std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels) {
   const auto tally = [&](auto applies) -> std::optional<std::string> {
     const auto count = static_cast<std::uint64_t>(std::ranges::count_if(rows, applies));
@@ -86,8 +105,9 @@ std::vector<std::string> cautions_about(const RowList& rows, const Labels& label
   for (const auto& meaning : flag_meanings)
     if (const auto some = tally([&](const Row* row) { return row->flags.has(meaning.first); }))
       cautions.push_back(fmt::format("{} flagged {}: {}", *some, name(meaning.first), meaning.second));
-  if (const auto some =
-          tally([](const Row* row) { return row->bandwidth && row->detail->timer == Timer::host; }))
+  if (const auto some = tally([](const Row* row) {
+        return row->bandwidth && row->detail->timer == Timer::host && call_method(row->work()).empty();
+      }))
     cautions.push_back(fmt::format(
         "{} timed by the host clock (timer=host), because the driver's event times disagreed with it.",
         *some));

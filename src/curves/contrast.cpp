@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 #include <tuple>
-#include <utility>
 
 #include "point/saturation.hpp"
 
@@ -168,7 +167,8 @@ std::vector<Contest> contests_of(SeriesSpan series) {
   std::map<WorkKey, Contest> rivals;
   for (const Series& one : series) {
     WorkKey stated = without_array(one.work);
-    stated.layout = stated.method = "";
+    stated.layout = "";
+    stated.method = call_method(stated);
     WorkKey work = stated;
     work.width = work.width.value_or(Width{1});
     work.unroll = work.unroll.value_or(Unroll{1});

@@ -36,7 +36,7 @@ std::vector<std::string_view> plot_kinds(const Studies& studies) {
 }
 
 Options plot_options(const Studies& studies) {
-  std::string defaults = "groups; for a file of tune, search";
+  std::string defaults = "groups; for a file of tune, search, or finish if it timed calls of several sizes";
   for (const Study& study : studies)
     defaults += fmt::format("; of {}, {}", study.file.command, study.figures.front());
   return Options{
@@ -76,7 +76,9 @@ Figure plot_of_sweep(const Arguments& arguments, SweepView view, const std::vect
     notice(against_threads);
     return plot_of_sweep(arguments, SweepView::threads, all);
   }
-  const std::string_view columns = view == SweepView::size ? "array_bytes" : "workgroups and workgroup_size";
+  const std::string_view columns = view == SweepView::size     ? "array_bytes"
+                                   : view == SweepView::finish ? "times of calls (see --finish)"
+                                                               : "workgroups and workgroup_size";
   if (series.empty())
     throw InputError(
         fmt::format("--kind {} needs {}, which these rows lack; try --kind threads", name(view), columns));
@@ -126,7 +128,9 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
       group_series(list_of(results.rows), arguments.percent("threshold").value_or(default_threshold));
   const auto searched = searched_series(series);
   const SweepView view =
-      from_name<SweepView>(kind).value_or(searched.empty() ? SweepView::groups : SweepView::search);
+      from_name<SweepView>(kind).value_or(searched.empty()                ? SweepView::groups
+                                          : has_calls_by_length(searched) ? SweepView::finish
+                                                                          : SweepView::search);
   std::vector<Series> drawn = view == SweepView::search && !searched.empty() ? searched : series;
   if (view == SweepView::devices && searched.size() < series.size() &&
       std::erase_if(drawn, [](const Series& one) { return one.kind == SeriesKind::trail; }) > 0)

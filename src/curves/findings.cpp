@@ -67,6 +67,12 @@ Highlights highlights_of(SeriesSpan family, Share threshold, Searches searches =
 
 }  // namespace
 
+std::optional<Seconds> call_time(const Series& series, Gbps bandwidth) {
+  if (!series.peak_time || call_method(series.work).empty())
+    return std::nullopt;
+  return *series.peak_time * (series.found.peak.bandwidth / bandwidth);
+}
+
 Findings::Findings(const RowList& rows, Share of_peak)
     : threshold(of_peak), series(group_series(rows, of_peak)) {
   std::map<DeviceKey, RowList> by_device;

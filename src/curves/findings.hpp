@@ -12,6 +12,9 @@ struct Pick {
   Measured point;
 };
 
+// The time of one call at this bandwidth. Nothing unless the series was timed by calls.
+std::optional<Seconds> call_time(const Series& series, Gbps bandwidth);
+
 // The best of a family of series. Figures from a cache count only if there are no others.
 struct Highlights {
   SeriesSpan family;

@@ -32,15 +32,19 @@ std::set<std::string> values_in(const std::set<WorkKey>& works, const SweepAxis&
 }
 
 // A column that one side lacks is left out of the match, as long as it has one value on the other side. Empty
-// hints are a value.
+// hints are a value, and calls match nothing else.
 std::vector<SweepAxis> ignorable_columns(const RowList& base, const RowList& now) {
   const std::set<WorkKey> base_works = works_in(base);
   const std::set<WorkKey> new_works = works_in(now);
+  const auto has_calls = [](const std::set<WorkKey>& works) {
+    return std::ranges::any_of(works, [](const WorkKey& work) { return !call_method(work).empty(); });
+  };
   std::vector<SweepAxis> ignorable;
   for (const SweepAxis& column : sweep_axes()) {
     const auto before = values_in(base_works, column);
     const auto after = values_in(new_works, column);
-    if (column.name != "hints" && before.size() == 1 && after.size() == 1 &&
+    const bool by_calls = column.name == "method" && (has_calls(base_works) || has_calls(new_works));
+    if (column.name != "hints" && !by_calls && before.size() == 1 && after.size() == 1 &&
         (before.contains("") || after.contains("")))
       ignorable.push_back(column);
   }

@@ -28,7 +28,7 @@ struct GroupRule {
 
 struct Configuration {
   GroupRule rule;
-  WorkKey variant;  // No method or array; no layout if each device keeps its own.
+  WorkKey variant;  // No method or array, and nothing in which the devices differ.
   GroupSize group_size;
 
   friend auto operator<=>(const Configuration&, const Configuration&) = default;
@@ -38,7 +38,9 @@ struct DeviceOutcome {
   Pick chosen;
   Pick peak;  // Over all of the device's variants.
 
-  [[nodiscard]] Share share() const { return Share{chosen.point.bandwidth / peak.point.bandwidth}; }
+  [[nodiscard]] Share share() const {
+    return Share{std::min(1.0, chosen.point.bandwidth / peak.point.bandwidth)};
+  }
 };
 
 struct Recommendation {
@@ -49,20 +51,40 @@ struct Recommendation {
   // Where the figures scatter: by how much, and how many other configurations that could make as good.
   std::optional<Share> scatter;
   std::size_t ties = 0;
-  bool own_layouts = false;  // The devices share no launch in any one layout.
+  // The lengths that it is for: those nearer to its own arrays than to another recommendation's.
+  Elements from;
+  std::optional<Elements> below;
+};
+
+// For one job, from the shortest lengths to the longest.
+using Ranges = std::vector<Recommendation>;
+
+// A kernel and type. First passes and whole reductions are jobs apart, and so is each way of timing calls.
+struct JobAdvice {
+  WorkKey job;
+  Ranges common;  // Empty if the devices have no launch in common.
 };
 
 struct Advice {
-  std::vector<Recommendation> recommendations;  // One for each kernel and type.
-  std::vector<WorkKey> without_common_launch;   // Kernel and type only.
+  std::vector<JobAdvice> jobs;
+  std::optional<Workgroups> most_groups;
 };
 
 // Without the variants that gave a wrong result on a device, and without figures that are not those of memory
-// where it has others.
+// where it has others on such arrays.
 std::vector<Series> trusted_series(std::span<const Row> rows);
 
-// The result points into `series`, which is in the order of group_series. An InputError if nothing can be
-// recommended.
-Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices);
+// The result points into `series`, which is in the order of group_series. An InputError if no row has a
+// launch.
+Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,
+                 std::optional<Workgroups> most_groups);
+
+// What is best for each model of device alone, by its name.
+std::map<std::string, Ranges> own_ranges(SeriesSpan series, const WorkKey& job,
+                                         std::optional<Workgroups> most_groups);
+
+// A C99 header with a function for each job that picks the launch by device and length. `guard` may be any
+// text.
+std::string launch_header(const Advice& advice, SeriesSpan series, const std::string& guard);
 
 }  // namespace clsweep

@@ -5,6 +5,7 @@
 
 #include "curves/labels.hpp"
 #include "curves/summary.hpp"
+#include "point/axes.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -22,11 +23,52 @@ std::string rule_text(const Configuration& configuration) {
                      kind == RuleKind::fixed ? "on every device" : "per compute unit");
 }
 
-std::string recommendation_text(const Recommendation& found, const Labels& labels) {
+std::string variant_text(const WorkKey& work) {
+  return label_of(work, [](const SweepAxis& axis) { return axis.parse != nullptr; });
+}
+
+std::string job_text(const WorkKey& job) {
+  return fmt::format("{}{}{}", job.finish.empty() ? "" : "the whole ", lone_work_text({job.kernel, job.type}),
+                     job.method.empty() ? "" : fmt::format(" in {} calls", job.method));
+}
+
+std::string ranges_text(const JobAdvice& advice, const Labels& labels) {
+  Table table{.headings = {{"elements", Align::left},
+                           {"device", Align::left},
+                           {"groups"},
+                           {"size"},
+                           {"a call"},
+                           {"GB/s"},
+                           {"loses"},
+                           {"variant", Align::left}}};
+  for (const Recommendation& found : advice.common)
+    for (const DeviceOutcome& device : found.devices) {
+      const auto& [series, point] = device.chosen;
+      const auto time = call_time(*series, point.bandwidth);
+      table.rows.push_back(
+          {found.below ? "under " + with_commas(found.below->value) : "from " + with_commas(found.from.value),
+           labels.several_devices() ? labels.device(series->source) : "",
+           with_commas(point.launch.groups.value().value), group_text(point.launch),
+           time ? describe(*time) : "",
+           gbps_text(point.bandwidth) + (point.flags.has(Flag::cached) ? " cached" : ""),
+           percent_text(Share{1} - device.share()), variant_text(series->work)});
+    }
+  return "\n" +
+         wrapped(fmt::format("That is for the longest arrays. For {} by length:", job_text(advice.job))) +
+         "\n" + table_text(table);
+}
+
+std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels) {
   const WorkKey& variant = found.configuration.variant;
-  const std::string launch = fmt::format("{}{} with {}", lone_work_text(variant),
-                                         variant.layout.empty() ? "" : fmt::format(" ({})", variant.layout),
-                                         rule_text(found.configuration));
+  const bool own_variants = std::ranges::any_of(found.devices, [&](const DeviceOutcome& device) {
+    return variant_text(device.chosen.series->work) != variant_text(variant);
+  });
+  const std::string launch =
+      fmt::format("{}{} with {}", own_variants ? job_text(job) : lone_work_text(variant),
+                  own_variants             ? ", in each device's own variant,"
+                  : variant.layout.empty() ? ""
+                                           : fmt::format(" ({})", variant.layout),
+                  rule_text(found.configuration));
   std::string text = wrapped(
       found.ties > 0 ? fmt::format("No launch is clearly the best: the figures scatter by {}, which could "
                                    "make any of {} as good as the one that measured best, {}.",
@@ -35,7 +77,7 @@ std::string recommendation_text(const Recommendation& found, const Labels& label
                                    found.scatter ? "roughly" : "at least",
                                    percent_text(Share{std::floor(found.worst_share.value * 100) / 100})));
   Table table{.headings = {{"device", Align::left},
-                           {"layout", Align::left},
+                           {"variant", Align::left},
                            {"groups"},
                            {"GB/s"},
                            {"own peak"},
@@ -46,15 +88,15 @@ std::string recommendation_text(const Recommendation& found, const Labels& label
     const WorkKey& best = peak.series->work;
     const std::string its_variant = Labels{{}, std::span{&best, 1}}.variant(best);
     table.rows.push_back(
-        {labels.device(chosen.series->source), found.own_layouts ? chosen.series->work.layout : "",
+        {labels.device(chosen.series->source), own_variants ? variant_text(chosen.series->work) : "",
          with_commas(chosen.point.launch.groups.value().value), gbps_text(chosen.point.bandwidth),
          gbps_text(peak.point.bandwidth), percent_text(Share{1} - device.share()),
          fmt::format("{}{}", peak.series == chosen.series ? "" : its_variant + ", ",
                      launch_text(peak.point.launch))});
   }
   text += "\n" + table_text(table);
-  if (found.own_layouts)
-    text += wrapped("The devices share no layout, so each keeps its own.", "- ");
+  if (!job.method.empty())
+    text += wrapped(fmt::format("These are figures of {} calls, by the host's clock.", job.method), "- ");
   if (std::ranges::any_of(found.devices,
                           [](const auto& device) { return device.chosen.point.flags.has(Flag::cached); }))
     text += wrapped(
@@ -74,13 +116,18 @@ std::string recommendation_text(const Recommendation& found, const Labels& label
 }  // namespace
 
 std::string advice_text(const Advice& advice, const Labels& labels) {
-  auto parts = texts_of(advice.recommendations,
-                        [&](const Recommendation& found) { return recommendation_text(found, labels); });
-  const auto jobs = texts_of(advice.without_common_launch, lone_work_text);
+  std::vector<std::string> parts;
+  std::vector<std::string> jobs;
+  for (const JobAdvice& one : advice.jobs)
+    if (one.common.empty())
+      jobs.push_back(job_text(one.job));
+    else
+      parts.push_back(recommendation_text(one.common.back(), one.job, labels) +
+                      (one.common.size() > 1 ? ranges_text(one, labels) : ""));
   if (!jobs.empty())
     parts.push_back(
-        wrapped(fmt::format("The devices have no launch of {} in common; sweep each with the same options.",
-                            listed(jobs)),
+        wrapped(fmt::format("The devices have no launch of {} in common{}; sweep each with the same options.",
+                            listed(jobs), advice.most_groups ? " within --max-groups" : ""),
                 "! "));
   return join(parts, "\n");
 }

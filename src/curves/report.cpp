@@ -1,5 +1,4 @@
 #include "curves/report.hpp"
-#include "curves/limit_summary.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "curves/findings.hpp"
 #include "curves/fleet_views.hpp"
+#include "curves/limit_summary.hpp"
 #include "curves/standings.hpp"
 #include "curves/sweep_views.hpp"
 #include "render/html.hpp"
@@ -233,7 +233,7 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
         "'ptx-evict-last' in a variant are hints to the device's cache. The pin bandwidth is the most that "
         "the memory's wiring can carry.");
     body += tuned;
-    body += view_if_suited(SweepView::search, searched);
+    body += view_if_suited(has_calls_by_length(searched) ? SweepView::finish : SweepView::search, searched);
     sections.insert(curves.empty() && !is_fleet(results) ? sections.begin() : sections.end(),
                     {"Tuned launches", body});
   }

@@ -15,6 +15,8 @@ namespace {
 constexpr auto verdict_words =
     std::to_array<std::string_view>({"saturated", "still rising", "falls after peak"});
 
+constexpr std::ptrdiff_t call_column = 2;  // It is there only where calls were timed.
+
 struct ShownCurve {
   std::string label;
   const Series& series;
@@ -43,6 +45,7 @@ std::vector<Heading> summary_headings(Share threshold) {
   const std::string share = percent_text(threshold);
   return {{"series", Align::left},
           {"peak\nGB/s"},
+          {"time of\na call"},
           {"share\nof pin"},
           {"fewest work-items\nfor " + share + " of peak"},
           {"fewest workgroups\nfor " + share + " of peak"},
@@ -94,8 +97,10 @@ std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
   for (const Flag flag : {Flag::cached, Flag::above_pin})
     if (found.peak.flags.has(flag))
       verdict.emplace_back(flag == Flag::cached ? "cached" : "above pin");
+  const auto time = call_time(curve.series, found.peak.bandwidth);
   return {curve.label,
           gbps_text(found.peak.bandwidth),
+          time ? describe(*time) : "",
           found.pin_share && !found.peak.flags.has(Flag::cached) ? percent_text(*found.pin_share) : "",
           work_items,
           groups,
@@ -112,6 +117,8 @@ std::string highlight_sentence(const Highlights& best, Share threshold, const La
                                  : doubt     ? "reached"
                                              : "peaks at",
                                  gbps_text(fastest.point.bandwidth));
+  if (const auto time = call_time(series, fastest.point.bandwidth))
+    text += fmt::format(" ({} a call)", describe(*time));
   if (cached)
     text += " from a cache";
   else if (series.pin)
@@ -241,6 +248,7 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
       summary.table.rows.push_back(summary_row(curves.back(), device.explanation_of(series).limit));
     }
   }
+  std::ranges::move(timing_sentences(all), std::back_inserter(summary.findings));
   std::ranges::move(verdict_sentences(curves), std::back_inserter(summary.findings));
   std::ranges::move(limit_sentences(device, labels), std::back_inserter(summary.findings));
   if (const auto gap = std::ranges::max_element(all, {}, &Series::gap_between_runs);
@@ -280,6 +288,13 @@ std::vector<DeviceSummary> summarize(const Findings& findings) {
   summaries.reserve(sources.size());
   for (const DeviceFindings& device : findings.devices)
     summaries.push_back(summarize_device(device, labels, findings.threshold));
+  if (std::ranges::all_of(findings.series, [](const Series& one) { return call_method(one.work).empty(); }))
+    for (DeviceSummary& summary : summaries) {
+      summary.table.headings.erase(summary.table.headings.begin() + call_column);
+      for (Table* table : {&summary.table, &summary.steps})
+        for (auto& row : table->rows)
+          row.erase(row.begin() + call_column);
+    }
   return summaries;
 }
 

@@ -40,6 +40,9 @@ std::string summary_text(const DeviceSummary& summary);
 // Sentences on the rows that are not ok, with their reasons, then on each flag that is present.
 std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels);
 
+// What the times of calls and of whole reductions mean, where there are any.
+std::vector<std::string> timing_sentences(SeriesSpan series);
+
 // What `tune` found, from its rows flagged `fastest` and `leanest`.
 std::string winners_text(std::span<const Row> rows, Share threshold);
 std::string winners_json(std::span<const Row> rows, Share threshold);

@@ -21,6 +21,9 @@ bool suits_view(SweepView view, const Series& series) {
         return point.launch.groups && point.launch.group_size;
       });
     case SweepView::size: return series.work.array.has_value();
+    case SweepView::finish:
+      return series.work.array && from_name<ElementType>(series.work.type) &&
+             call_time(series, series.found.peak.bandwidth);
     default: return true;
   }
 }
@@ -153,14 +156,22 @@ std::vector<Series> searched_series(SeriesSpan series) {
   return searched;
 }
 
+bool has_calls_by_length(SeriesSpan series) {
+  std::set<std::optional<Bytes>> arrays;
+  for (const Series& one : suited_to(SweepView::finish, series))
+    arrays.insert(one.work.array);
+  return arrays.size() > 1;
+}
+
 bool within_limits(SweepView view, SeriesSpan series) {
   std::set<std::pair<DeviceKey, WorkKey>> drawn;
   std::size_t points = 0;
   for (const Series& one : series) {
-    drawn.emplace(one.source, view == SweepView::search ? WorkKey{one.work.kernel, one.work.type}
+    drawn.emplace(one.source, view == SweepView::search || view == SweepView::finish
+                                  ? WorkKey{one.work.kernel, one.work.type}
                               : view == SweepView::size ? without_array(one.work)
                                                         : one.work);
-    points += view == SweepView::size ? 1 : one.points.size();
+    points += view == SweepView::size || view == SweepView::finish ? 1 : one.points.size();
   }
   return drawn.size() <= most_figure_series && points <= most_figure_points;
 }
@@ -176,8 +187,8 @@ bool are_far_apart(SeriesSpan series) {
 }
 
 Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& options) {
-  constexpr std::array views{groups_view,     threads_view, heatmap_view,
-                             saturation_view, size_view,    search_view};
+  constexpr std::array views{groups_view, threads_view, heatmap_view, saturation_view,
+                             size_view,   search_view,  finish_view};
   const Scale scale = options.bandwidth_scale.value_or(are_far_apart(series) ? Scale::log10 : Scale::linear);
   Figure figure;
   if (view == SweepView::devices)
@@ -186,7 +197,8 @@ Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& option
     figure = devices_view(series, {scale, LaunchCount::work_items, options.extent}, Ordinate::share_of_peak);
   else
     figure = views.at(static_cast<std::size_t>(view))(series, scale);
-  figure.note += measurement_note(view, series);
+  if (view != SweepView::finish)
+    figure.note += measurement_note(view, series);
   return figure;
 }
 

@@ -12,10 +12,10 @@
 
 namespace clsweep {
 
-enum class SweepView { groups, threads, heatmap, saturation, size, search, devices };
+enum class SweepView { groups, threads, heatmap, saturation, size, search, finish, devices };
 constexpr auto names_of(SweepView) {
   return std::to_array<std::string_view>(
-      {"groups", "threads", "heatmap", "saturation", "size", "search", "devices"});
+      {"groups", "threads", "heatmap", "saturation", "size", "search", "finish", "devices"});
 }
 
 // What one figure can hold and still be read.
@@ -32,6 +32,9 @@ std::vector<Series> main_curves(SeriesSpan series);
 
 // What searches left behind.
 std::vector<Series> searched_series(SeriesSpan series);
+
+// Calls were timed on arrays of several sizes.
+bool has_calls_by_length(SeriesSpan series);
 
 bool within_limits(SweepView view, SeriesSpan series);
 

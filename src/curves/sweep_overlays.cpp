@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "curves/fewest_work_items.hpp"
 #include "curves/sweep_views.hpp"
+#include "point/axes.hpp"
 #include "render/table.hpp"
 
 namespace clsweep {
@@ -178,6 +178,53 @@ Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
       chart.curves[width_number[one.work.width]].samples.push_back(
           bandwidth_sample(point.launch.work_items.real(), point, variant));
     add_winner_marks(chart, one, series);
+  }
+  arrange_overlay(figure);
+  return figure;
+}
+
+Figure finish_view(SeriesSpan series, Scale /*of bandwidth*/) {
+  // A search's winner was measured again, and stands for its finish even beside a luckier sample.
+  const auto merit = [](const Pick& pick) {
+    return std::pair{pick.point.flags.has(Flag::fastest), pick.point.bandwidth};
+  };
+  std::map<std::pair<DeviceKey, WorkKey>, Pick> best;
+  for (const Series& one : series)
+    for (const Measured& point : one.points) {
+      const WorkKey work{.kernel = one.work.kernel,
+                         .type = one.work.type,
+                         .finish = one.work.finish,
+                         .method = one.work.method,
+                         .array = one.work.array};
+      Pick& held = best.try_emplace({one.source, work}, Pick{&one, point}).first->second;
+      held = std::max(held, Pick{&one, point},
+                      [&](const Pick& a, const Pick& b) { return merit(a) < merit(b); });
+    }
+  const Labels labels{series};
+  Figure figure{.title = "Time of a call by length",
+                .legend_title = "Finish",
+                .note =
+                    "Each point is the best variant and launch of its finish, on fresh data, by the host's "
+                    "clock. K is 1024."};
+  for (const auto& [key, pick] : best) {
+    const WorkKey& work = key.second;
+    Chart& chart = chart_titled(
+        figure, labels.device(key.first),
+        fmt::format("{} {}, {}", work.kernel, work.type,
+                    work.method == name(Method::queued) ? "calls in a row" : "result waited for"),
+        {{"Elements", Scale::log2, Notation::count}, {"Time of a call", Scale::log10, Notation::seconds}});
+    if (chart.curves.empty() || chart.curves.back().name != work.finish)
+      chart.curves.push_back(
+          {work.finish,
+           {},
+           category_style(static_cast<std::size_t>(from_name<Finish>(work.finish).value_or(Finish::none)))});
+    const Seconds time = call_time(*pick.series, pick.point.bandwidth).value();
+    chart.curves.back().samples.push_back(
+        {elements_in(*work.array, from_word<ElementType>(work.type)).real(), time.count(), std::nullopt,
+         describe(time) + ", " + point_detail(labels.work(pick.series->work), pick.point),
+         is_not_memory(pick.point.flags)});
+    if (is_not_memory(pick.point.flags) && !figure.note.ends_with("cache."))
+      figure.note += " Hollow points are not memory bandwidth: they may come from a cache.";
   }
   arrange_overlay(figure);
   return figure;

@@ -17,6 +17,7 @@ Figure heatmap_view(SeriesSpan series, Scale bandwidth_scale);
 Figure saturation_view(SeriesSpan series, Scale bandwidth_scale);
 Figure size_view(SeriesSpan series, Scale bandwidth_scale);
 Figure search_view(SeriesSpan series, Scale bandwidth_scale);
+Figure finish_view(SeriesSpan series, Scale bandwidth_scale);
 
 // A panel for each kernel and variant, with a curve for each device.
 inline constexpr std::size_t most_banded_devices = 3;

@@ -63,8 +63,33 @@ std::vector<std::string> winner_cells(const Row& row, Flag title) {
                                  with_commas(row.launch.groups->value),
                                  group_text(row.launch)};
   for (const SweepAxis& axis : searched_axes())
-    cells.push_back(row.work().own.form && axis.scope == KernelScope::streams ? "" : axis.text(row.work()));
+    cells.push_back((row.work().own.form && axis.scope == KernelScope::streams) ||
+                            (axis.name == "finish" && !is_finished(row.work()))
+                        ? ""
+                        : axis.text(row.work()));
   return cells;
+}
+
+// Calls get a row for each length.
+std::vector<Heading> length_headings(Share threshold) {
+  return {{"Kernel", Align::left}, {"Elements"}, {"A call"}, {"GB/s"},
+          {"Finish", Align::left}, {"Groups"},   {"Size"},   {"Groups\nfor " + percent_text(threshold)},
+          {"Variant", Align::left}};
+}
+
+std::vector<std::string> length_cells(const WinnerPair& winners) {
+  const Row& row = winners.fastest;
+  const WorkKey& variant = row.work();
+  return {variant.kernel,
+          with_commas(elements_in(*variant.array, from_word<ElementType>(variant.type)).value),
+          describe(row.detail->seconds_per_launch.value_or(Seconds{})),
+          gbps_text(*row.bandwidth),
+          variant.finish,
+          with_commas(row.launch.groups->value),
+          group_text(row.launch),
+          with_commas(winners.leanest.launch.groups->value),
+          label_of(variant,
+                   [](const SweepAxis& axis) { return axis.parse != nullptr && axis.name != "finish"; })};
 }
 
 Json tried_json(const WorkKey& work, const Launch& launch, Gbps bandwidth) {
@@ -110,15 +135,17 @@ std::string winners_text(std::span<const Row> rows, Share threshold) {
   std::string text;
   const Findings findings{list_of(rows), threshold};
   for (const DeviceSummary& device : summarize(findings)) {
-    Table table{.headings = winner_headings()};
+    const bool by_calls = !call_method(device.device.rows.front()->work()).empty();
+    Table table{.headings = by_calls ? length_headings(threshold) : winner_headings()};
     std::string sentences;
     for (const auto& [fastest, leanest] : pairs) {
       if (fastest.source() != device.device.source())
         continue;
-      table.rows.push_back(winner_cells(fastest, Flag::fastest));
+      table.rows.push_back(by_calls ? length_cells({fastest, leanest})
+                                    : winner_cells(fastest, Flag::fastest));
       if (fastest.detail->yardstick.bandwidth)
         sentences += wrapped(answer_sentence(fastest), "- ");
-      if (fastest.work().own.form == LaunchForm::each)
+      if (by_calls || fastest.work().own.form == LaunchForm::each)
         continue;
       table.rows.push_back(winner_cells(leanest, Flag::leanest));
       sentences += wrapped(
@@ -137,6 +164,14 @@ std::string winners_text(std::span<const Row> rows, Share threshold) {
                                 Labels{device.device.series}.work(fewest->series->work)),
                     "  ");
     }
+    for (const std::string& sentence : timing_sentences(device.device.series))
+      sentences += wrapped(sentence, "- ");
+    if (std::ranges::any_of(
+            pairs, [](const WinnerPair& pair) { return pair.fastest.work().finish == name(Finish::atomic); }))
+      sentences += wrapped(
+          "An atomic sum may differ in its last bits from run to run. The other finishes do not: --finish "
+          "launch,last-group,host.",
+          "- ");
     sentences += warnings_text(device.cautions);
     text += fmt::format("{}{}\n\n{}\n{}", text.empty() ? "" : "\n", printable(device.title),
                         table.rows.empty() ? "No launch gave a result.\n" : table_text(table), sentences);
@@ -161,7 +196,8 @@ std::string winners_json(std::span<const Row> rows, Share threshold) {
                        {"pin_gbps", fastest.series->pin ? Json(fastest.series->pin->value) : Json()},
                        {"fastest", winner_json(fastest)},
                        {"leanest", winner_json(leanest)},
-                       {"fewest_work_items", fewest_json(fastest)}});
+                       {"fewest_work_items", fewest_json(fastest)},
+                       {"method", fastest.work().method}});
   return json_text({{"threshold_percent", threshold.value * 100}, {"results", results}}) + "\n";
 }
 

@@ -55,6 +55,10 @@ struct DeviceInfo {
   bool has_fp64 = false;
   bool shares_host_memory = false;
   bool accepts_ptx = false;  // Its compiler takes inline PTX with cache policies.
+  bool has_64_bit_atomics = false;
+  bool has_sub_groups = false;
+  // The OpenCL C, such as "CL3.0", in which its atomics order memory between groups. Empty if there is none.
+  std::string ordering_standard;
   std::optional<Megahertz> clock;
   std::optional<bool> ecc;
   // From NVML or sysfs.

@@ -12,6 +12,8 @@ namespace clsweep {
 namespace {
 
 // Spelled out, because older headers lack some of them.
+constexpr cl_device_info most_sub_groups = 0x105C;
+constexpr cl_device_info atomic_memory_capabilities = 0x1063;
 constexpr cl_device_info khr_uuid = 0x106A;
 constexpr cl_device_info khr_pci_bus_info = 0x410F;
 constexpr cl_device_info nvidia_compute_capability_major = 0x4000;
@@ -76,14 +78,25 @@ void read_standard_identity(const cl::Device& device, const Extensions& extensio
     info.uuid += fmt::format("{}{:02x}", i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", uuid[i]);
 }
 
+// OpenCL C 2.0 requires such atomics, and 3.0 makes them optional again.
+std::string ordering_standard_of(const cl::Device& device, const DeviceInfo& info) {
+  constexpr cl_bitfield acquire_release_on_device = 1U << 1U | 1U << 5U;
+  if (info.opencl_version.starts_with("OpenCL 2."))
+    return device.getInfo<CL_DEVICE_OPENCL_C_VERSION>().starts_with("OpenCL C 2.") ? "CL2.0" : "";
+  const auto offered = info.opencl_version.starts_with("OpenCL 1.")
+                           ? std::nullopt
+                           : optional_property<cl_bitfield>(device, atomic_memory_capabilities);
+  return (offered.value_or(0) & acquire_release_on_device) == acquire_release_on_device ? "CL3.0" : "";
+}
+
 void know_nvidia(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
   info.unit_name = "SMs";
   info.max_groups = Workgroups{largest_32_bit / 2};
   if (!extensions.has("cl_nv_device_attribute_query"))
     return;
   // Cache policies came with Ampere.
-  info.accepts_ptx = mentions(info.platform, "nvidia") &&
-                     optional_property<cl_uint>(device, nvidia_compute_capability_major) >= 8U;
+  info.accepts_ptx =
+      has_nvidia_compiler(info) && optional_property<cl_uint>(device, nvidia_compute_capability_major) >= 8U;
   if (!info.pci_address.empty())
     return;
   const auto bus = optional_property<cl_uint>(device, nvidia_pci_bus);
@@ -154,6 +167,11 @@ void know_intel(const cl::Device& device, const Extensions& extensions, DeviceIn
 void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info) {
   const Extensions extensions{device};
   info.has_fp64 = extensions.has("cl_khr_fp64");
+  info.has_64_bit_atomics = extensions.has("cl_khr_int64_base_atomics");
+  info.ordering_standard = ordering_standard_of(device, info);
+  info.has_sub_groups =
+      extensions.has("cl_khr_subgroups") ||
+      (info.ordering_standard == "CL3.0" && optional_property<cl_uint>(device, most_sub_groups) > 0U);
   read_standard_identity(device, extensions, info);
   // Mesa's software renderer may call itself a GPU.
   if (mentions(info.name, "llvmpipe"))
@@ -212,7 +230,19 @@ std::string_view cache_name(std::string_view architecture, Bytes footprint) {
 }
 
 bool runs_on_host_pages(const DeviceInfo& device) {
-  return device.kind == DeviceKind::cpu && !is_mesa(device) && !mentions(device.platform, "oclgrind");
+  return device.kind == DeviceKind::cpu && !is_mesa(device) && !is_simulator(device);
+}
+
+bool has_nvidia_compiler(const DeviceInfo& device) {
+  return device.vendor == Vendor::nvidia && mentions(device.platform, "nvidia");
+}
+
+bool crashes_on_atomics(const DeviceInfo& device) {
+  return device.kind == DeviceKind::cpu && mentions(device.platform, "clover");
+}
+
+bool is_simulator(const DeviceInfo& device) {
+  return mentions(device.platform, "oclgrind");
 }
 
 bool is_mesa(const DeviceInfo& device) {

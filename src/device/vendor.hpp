@@ -30,6 +30,15 @@ std::string_view cache_name(std::string_view architecture, Bytes footprint);
 // True if the device works directly on host memory that it is given, rather than on a copy.
 bool runs_on_host_pages(const DeviceInfo& device);
 
+// True if NVIDIA's own compiler builds for it, which takes inline PTX.
+bool has_nvidia_compiler(const DeviceInfo& device);
+
+// True of Clover on llvmpipe, whose compiler ends the process at an atomic exchange.
+bool crashes_on_atomics(const DeviceInfo& device);
+
+// True of Oclgrind, which takes minutes over arrays larger than a cache.
+bool is_simulator(const DeviceInfo& device);
+
 // True of Mesa's platforms, which offer a second way to a GPU that its maker's driver may offer too.
 bool is_mesa(const DeviceInfo& device);
 

@@ -1,6 +1,7 @@
 #include "kernel/bound_kernel.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,23 +9,21 @@
 #include "device/vendor.hpp"
 #include "kernel/geometry.hpp"
 #include "kernel/source.hpp"
-#include "point/hints.hpp"
+#include "kernel/variants.hpp"
 
 namespace clsweep {
 namespace {
 
-cl::Event enqueue_groups(const Context& context, const cl::Kernel& entry, const Grid& groups, Shape shape,
-                         std::size_t dimensions) {
+void enqueue_groups(const cl::CommandQueue& queue, const cl::Kernel& entry, const Grid& groups, Shape shape,
+                    std::size_t dimensions, cl::Event* event) {
   const auto range = [&](const Grid& times) {
     const auto side = [&](std::size_t i) { return times[i] * shape.sides[i]; };
     return dimensions == 3   ? cl::NDRange{side(0), side(1), side(2)}
            : dimensions == 2 ? cl::NDRange{side(0), side(1)}
                              : cl::NDRange{side(0)};
   };
-  cl::Event event;
   try {
-    context.queue.enqueueNDRangeKernel(entry, cl::NullRange, range(groups), range({1, 1, 1}), nullptr,
-                                       &event);
+    queue.enqueueNDRangeKernel(entry, cl::NullRange, range(groups), range({1, 1, 1}), nullptr, event);
   } catch (const cl::Error& error) {
     // The limit that a driver states for a kernel is often too low, so the launch itself is the test.
     switch (error.err()) {
@@ -35,7 +34,14 @@ cl::Event enqueue_groups(const Context& context, const cl::Kernel& entry, const 
       default: throw;
     }
   }
-  return event;
+}
+
+template <class Real>
+double read_and_fold(const cl::CommandQueue& queue, const cl::Buffer& partials, Workgroups groups,
+                     Fold fold) {
+  std::vector<Real> values(groups.value);
+  queue.enqueueReadBuffer(partials, CL_TRUE, 0, values.size() * sizeof(Real), values.data());
+  return fold == Fold::max ? std::ranges::max(values) : std::accumulate(values.begin(), values.end(), 0.0);
 }
 
 // Some drivers end the process at a launch that has the wrong size or too much local memory.
@@ -65,15 +71,17 @@ void set_bytes(cl::Kernel& entry, cl_uint index, const std::string& bytes) {
 
 }  // namespace
 
-std::string build_options(const Kernel& kernel) {
+std::string build_options(const Kernel& kernel, const Variant& variant, const DeviceInfo& device) {
   // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
-  return kernel.author == Author::user ? "-w -cl-kernel-arg-info " + kernel.options : "-w";
+  return kernel.author == Author::user ? "-w -cl-kernel-arg-info " + kernel.options
+                                       : "-w" + dialect_for(variant, device).options;
 }
 
 const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
                                 const std::string& appended) {
   return context.build(kernel.author == Author::user ? kernel.file_name : describe(point.variant),
-                       point_source(kernel, point, context.info) + appended, build_options(kernel));
+                       point_source(kernel, point, context.info) + appended,
+                       build_options(kernel, point.variant, context.info));
 }
 
 cl::Kernel entry_point(const cl::Program& program, const std::string& function, const Kernel& kernel) {
@@ -107,7 +115,7 @@ BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch,
       buffers(kernel.arguments.size()) {
   const cl::Program& program = build_kernel(device, kernel, point);
   entry = entry_point(program, function, kernel);
-  if (std::ranges::count(hint_words(point.variant.hints), second_pass_hint) > 0)
+  if (point.variant.finish == Finish::launch)
     second_pass = cl::Kernel{program, "clsweep_second_pass"};
   Bytes local_arguments;
   for (const Argument& argument : kernel.arguments)
@@ -141,7 +149,12 @@ std::vector<cl::Buffer> BoundKernel::arrays() const {
   return found;
 }
 
-LaunchEvents BoundKernel::enqueue(Window window) {
+void BoundKernel::set_places() {
+  entry.setArg(static_cast<cl_uint>(buffers.size()), total_place_);
+  entry.setArg(static_cast<cl_uint>(buffers.size() + 1), carried_place_);
+}
+
+void BoundKernel::set_arguments(Window window) {
   for (cl_uint index = 0; index < buffers.size(); ++index) {
     const Argument& argument = kernel.arguments[index];
     const Elements extent = argument.role == Role::first   ? window.first
@@ -152,15 +165,41 @@ LaunchEvents BoundKernel::enqueue(Window window) {
     else if (is_extent(argument.role))  // Little-endian, and known to fit.
       entry.setArg(index, argument.type_in(point.variant).size().value, &extent.value);
   }
-  const cl::Event first = enqueue_groups(context, entry, groups, shape_of(point), kernel.range.size());
+  if (ends_in_one_launch(point.variant.finish))
+    set_places();
   if (!second_pass)
-    return {first, first};
-  const GroupSize size = std::max(point.group_size, std::min(context.info.max_group_size, GroupSize{256}));
+    return;
   second_pass->setArg(0, partials);
   second_pass->setArg(1, total);
-  second_pass->setArg(2, cl::Local(size_of(point.variant.type).value * size.value));
+  second_pass->setArg(2, cl::Local(size_of(point.variant.type).value *
+                                   second_pass_size(point.group_size, context.info).value));
   second_pass->setArg(3, cl_ulong{point.groups.value});
-  return {first, enqueue_groups(context, *second_pass, {1, 1, 1}, line_of(size), 1)};
+}
+
+void BoundKernel::launch(const cl::CommandQueue& queue, LaunchEvents* events) {
+  if (point.variant.finish == Finish::atomic) {
+    std::swap(total_place_, carried_place_);
+    set_places();
+  }
+  enqueue_groups(queue, entry, groups, shape_of(point), kernel.range.size(),
+                 events != nullptr ? &events->first : nullptr);
+  if (second_pass)
+    enqueue_groups(queue, *second_pass, {1, 1, 1}, line_of(second_pass_size(point.group_size, context.info)),
+                   1, events != nullptr ? &events->last : nullptr);
+  else if (events != nullptr)
+    events->last = events->first;
+}
+
+double BoundKernel::fold_on_host(const cl::CommandQueue& queue) {
+  const auto fold = point.variant.type == ElementType::float64 ? read_and_fold<double> : read_and_fold<float>;
+  return fold(queue, partials, point.groups, kernel.reduction->fold);
+}
+
+LaunchEvents BoundKernel::enqueue(Window window) {
+  set_arguments(window);
+  LaunchEvents events;
+  launch(context.queue, &events);
+  return events;
 }
 
 Batch BoundKernel::run(Window window) {
@@ -168,7 +207,43 @@ Batch BoundKernel::run(Window window) {
   const Stopwatch clock;
   const LaunchEvents events = enqueue(window);
   context.queue.finish();
-  return {{event_time(events.first, events.last)}, clock.elapsed()};
+  Batch batch{{event_time(events.first, events.last)}, clock.elapsed()};
+  // The check looks for every result in one place.
+  if (const std::size_t size = size_of(point.variant.type).value; ends_in_one_launch(point.variant.finish))
+    context.queue.enqueueCopyBuffer(partials, total, total_place_ * size, 0, size);
+  if (point.variant.finish == Finish::host) {
+    const double wide = fold_on_host(context.queue);
+    const auto narrow = static_cast<float>(wide);
+    const void* result =
+        point.variant.type == ElementType::float64 ? static_cast<const void*>(&wide) : &narrow;
+    context.queue.enqueueWriteBuffer(total, CL_TRUE, 0, size_of(point.variant.type).value, result);
+  }
+  return batch;
+}
+
+Seconds BoundKernel::call(const cl::CommandQueue& queue, std::span<const Window> windows, Method method) {
+  set_arguments(windows.front());
+  const auto first = static_cast<cl_uint>(std::ranges::find(kernel.arguments, Role::first, &Argument::role) -
+                                          kernel.arguments.begin());
+  const Finish finish = point.variant.finish;
+  const std::size_t size = size_of(point.variant.type).value;
+  cl_double result = 0;
+  const Stopwatch clock;
+  for (const Window& window : windows) {
+    entry.setArg(first, cl_ulong{window.first.value});
+    launch(queue, nullptr);
+    if (finish == Finish::host)
+      result = fold_on_host(queue);
+    else if (method == Method::waited && finish == Finish::none)
+      queue.finish();
+    else if (method == Method::waited)
+      queue.enqueueReadBuffer(second_pass ? total : partials, CL_TRUE, second_pass ? 0 : total_place_ * size,
+                              size, &result);
+  }
+  queue.finish();
+  const Seconds time = clock.elapsed();
+  [[maybe_unused]] const volatile cl_double used = result;  // Or the host's folding could be optimised away.
+  return time;
 }
 
 }  // namespace clsweep

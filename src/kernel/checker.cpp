@@ -48,14 +48,15 @@ struct LaunchChecker {
   }
 
   Check launch_once() {
-    const cl::Buffer& results = bound.second_pass ? bound.total : bound.partials;
+    const bool finished = bound.point.variant.finish != Finish::none;
+    const cl::Buffer& results = finished ? bound.total : bound.partials;
     const Window all_partials{Elements{0}, Elements{bound.point.groups.value}};
-    const Window part = bound.second_pass ? Window{Elements{0}, Elements{1}} : all_partials;
+    const Window part = finished ? Window{Elements{0}, Elements{1}} : all_partials;
     if (bound.output)
       support.run("spoil", window, {.buffers = {bound.output->buffer}});
     if (bound.kernel.has(Role::partials))
       support.run("spoil", all_partials, {.buffers = {bound.partials}});
-    if (bound.second_pass)
+    if (finished)
       support.run("spoil", part, {.buffers = {bound.total}});
 
     const Batch launch = bound.run(window);

@@ -41,6 +41,8 @@ class Device : public Spinner {
   // The kernel must outlive those calls.
   virtual void select(const Kernel& kernel, const Point& point) = 0;
   virtual Batch launch(std::span<const Window> windows) = 0;
+  // A call for each window, as a program makes them, by the host's clock. `method` is one that times calls.
+  virtual Seconds call(std::span<const Window> windows, Method method) = 0;
   // Spoils the window's output, launches, and checks it. Only this window is touched.
   virtual Check check(Window window) = 0;
 

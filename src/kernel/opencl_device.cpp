@@ -41,7 +41,7 @@ class SweepDevice final : public Device {
   }
 
   void build_ahead(const Kernel& kernel, const Point& point) override {
-    context_.build_ahead(point_source(kernel, point, info()), build_options(kernel));
+    context_.build_ahead(point_source(kernel, point, info()), build_options(kernel, point.variant, info()));
     context_.build_ahead(support_source(kernel, point.variant.type, info()));
   }
 
@@ -61,6 +61,15 @@ class SweepDevice final : public Device {
 
   Batch launch(std::span<const Window> windows) override {
     return timed(windows.size(), [&](std::size_t i) { return bound_->enqueue(windows[i]); });
+  }
+
+  Seconds call(std::span<const Window> windows, Method method) override {
+    return with_faults([&] {
+      // A program's queue has no profiling, which makes every launch dearer.
+      if (!plain_queue_)
+        plain_queue_.emplace(context_.context, context_.device);
+      return bound_->call(*plain_queue_, windows, method);
+    });
   }
 
   Check check(Window window) override {
@@ -119,6 +128,8 @@ class SweepDevice final : public Device {
 
   void release_arrays() {
     clFinish(context_.queue());  // Queued work may still use their host pages. An error changes nothing here.
+    if (plain_queue_)
+      clFinish((*plain_queue_)());
     bound_.reset();
     pool_.reset();
     user_.reset();
@@ -161,17 +172,24 @@ class SweepDevice final : public Device {
   }
 
   void attach_partials(BoundKernel& bound) {
-    const Bytes needed = size_of(bound.point.variant.type) * bound.point.groups.value;
+    const Bytes element = size_of(bound.point.variant.type);
+    const Bytes needed = element * bound.point.groups.value;
     if (needed > std::min(info().max_buffer, GiB))
       throw Refusal(fmt::format("the partial results would take {}", describe(needed)));
     if (needed > partials_size_) {
       partials_size_ = {};
-      partials_ = cl::Buffer{context_.context, CL_MEM_READ_WRITE, needed.value};
+      partials_ =
+          cl::Buffer{context_.context, CL_MEM_READ_WRITE, needed.value + finish_places * sizeof(cl_double)};
       total_ = cl::Buffer{context_.context, CL_MEM_READ_WRITE, sizeof(cl_double)};
       partials_size_ = needed;
     }
     bound.partials = partials_;
     bound.total = total_;
+    if (!ends_in_one_launch(bound.point.variant.finish))
+      return;
+    // From the buffer's start, or Oclgrind loses track of what is initialised.
+    const std::vector<char> zeros((needed + element * finish_places).value);
+    context_.queue.enqueueWriteBuffer(partials_, CL_TRUE, 0, zeros.size(), zeros.data());
   }
 
   Context context_;
@@ -183,6 +201,7 @@ class SweepDevice final : public Device {
   std::optional<UserChecker> user_;
   cl::Buffer partials_;
   cl::Buffer total_;
+  std::optional<cl::CommandQueue> plain_queue_;
   Bytes partials_size_;
   SupportProgram* support_ = nullptr;
   std::optional<BoundKernel> bound_;

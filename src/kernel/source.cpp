@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "device/vendor.hpp"
 #include "kernel/geometry.hpp"
+#include "kernel/variants.hpp"
 #include "point/axes.hpp"
 
 namespace clsweep {
@@ -153,6 +154,7 @@ std::string point_source(const Kernel& kernel, const Point& point, const DeviceI
   for (const SweepAxis& axis : sweep_axes())
     if (axis.macros != nullptr && (kernel.takes_variants || axis.scope == KernelScope::all))
       macros += axis.macros(point.variant);
+  macros += dialect_for(point.variant, device).macros;
   for (const TiedMacro& macro : kernel.tied_macros)
     macros += fmt::format("#define {} {}\n", macro.name, describe(scope_of(kernel, point).at(macro.name)));
   if (needs_required_group_size(device, point.group_size))

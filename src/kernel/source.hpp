@@ -29,8 +29,11 @@ std::string expectation_source(const Kernel& kernel, const Variant& variant);
 // A file of cl/, with each other that it includes.
 std::string embedded_source(std::string_view file_name, LineMarks marks = LineMarks::keep);
 
-// The measured launch as one OpenCL C file that needs no include. A comment at the top
-// gives its launch sizes, its arguments and any build option.
+// A built-in kernel's source without the branches, macros and functions that its macros leave unused.
+std::string without_dead_code(std::string_view source);
+
+// The measured launch as one OpenCL C file that needs no include. A comment at the top gives its launch
+// sizes, its arguments, any build option, and what the host must do.
 std::string stand_alone_source(const Kernel& kernel, const Measurement& measured, const DeviceInfo& device);
 
 }  // namespace clsweep

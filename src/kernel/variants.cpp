@@ -1,11 +1,21 @@
 #include "kernel/variants.hpp"
 
+#include "device/vendor.hpp"
+
 namespace clsweep {
 namespace {
 
 bool applies_to(const Hint& hint, const Kernel& kernel) {
+  if (hint.kind == HintKind::fold)
+    return kernel.reduction.has_value();
   return kernel.takes_variants &&
          (hint.kind == HintKind::load ? kernel.has(Role::in) : kernel.output().has_value());
+}
+
+bool uses_sub_groups(const Variant& variant) {
+  return std::ranges::any_of(hint_words(variant.hints), [](const std::string& word) {
+    return find_hint(word) != nullptr && find_hint(word)->dialect == Dialect::sub_groups;
+  });
 }
 
 }  // namespace
@@ -14,7 +24,7 @@ std::string hints_that_apply(const std::string& hints, const Kernel& kernel) {
   auto words = hint_words(hints);
   std::erase_if(words, [&](const std::string& word) {
     const Hint* hint = find_hint(word);
-    return hint != nullptr ? !applies_to(*hint, kernel) : word == second_pass_hint && !kernel.reduction;
+    return hint != nullptr && !applies_to(*hint, kernel);
   });
   return in_order(words);
 }
@@ -30,8 +40,48 @@ std::optional<std::string> why_hints_fail(const Variant& variant, const DeviceIn
       return word + " needs vectors of 16 bytes";
     if (hint->dialect == Dialect::clang_on_cpu && device.kind != DeviceKind::cpu)
       return word + " needs a CPU";
+    if (hint->dialect == Dialect::sub_groups && !device.accepts_ptx &&
+        (!device.has_sub_groups || device.ordering_standard.empty()))
+      return word + " needs sub-groups and OpenCL C 2.0, or an NVIDIA GPU of compute capability 8.0 or more";
   }
   return std::nullopt;
+}
+
+std::optional<std::string> why_finish_fails(const Variant& variant, const DeviceInfo& device) {
+  if (variant.finish == Finish::last_group && !has_nvidia_compiler(device) &&
+      device.ordering_standard.empty())
+    return "last-group needs an order between groups, and the device has no acquire-release atomics of "
+           "device scope";
+  if (variant.finish == Finish::atomic && crashes_on_atomics(device))
+    return "atomic needs an atomic exchange, which crashes this driver's compiler";
+  if (variant.finish == Finish::atomic && variant.type == ElementType::float64 && !device.has_64_bit_atomics)
+    return "atomic on doubles needs cl_khr_int64_base_atomics";
+  return std::nullopt;
+}
+
+std::optional<std::string> why_sub_groups_fail(const Point& point, const DeviceInfo& device) {
+  if (device.accepts_ptx && point.group_size.value % 32 != 0 && uses_sub_groups(point.variant))
+    return "sub-group needs whole warps here: a multiple of 32 work-items";
+  return std::nullopt;
+}
+
+GroupSize second_pass_size(GroupSize first, const DeviceInfo& device) {
+  return std::max(first, std::min(device.max_group_size, GroupSize{256}));
+}
+
+DeviceDialect dialect_for(const Variant& variant, const DeviceInfo& device) {
+  DeviceDialect dialect;
+  const bool nvidia = has_nvidia_compiler(device);
+  if (variant.finish == Finish::last_group && nvidia)
+    dialect.macros = "#define PTX_FENCE\n";
+  if (variant.finish == Finish::atomic && device.accepts_ptx)
+    dialect.macros = "#define PTX_ADD\n";
+  if (uses_sub_groups(variant))
+    dialect.macros += nvidia ? "#define FOLD_BY_SHUFFLES\n" : "#define FOLD_BY_SUB_GROUPS\n";
+  if ((variant.finish == Finish::last_group || uses_sub_groups(variant)) && !nvidia &&
+      !device.ordering_standard.empty())
+    dialect.options = " -cl-std=" + device.ordering_standard;
+  return dialect;
 }
 
 std::vector<Variant> with_other_hints(const Variant& variant, HintKind kind, const Kernel& kernel,
@@ -51,7 +101,7 @@ std::vector<Variant> with_other_hints(const Variant& variant, HintKind kind, con
   for (const Hint& hint : known_hints) {
     // Where PTX is taken it says the same more exactly.
     if (hint.kind != kind || !applies_to(hint, kernel) ||
-        (device.accepts_ptx && hint.dialect != Dialect::ptx))
+        (device.accepts_ptx && hint.dialect == Dialect::clang))
       continue;
     auto words = kept;
     words.emplace_back(hint.name);

@@ -85,6 +85,38 @@ Words layouts(std::string_view option, std::string_view list) {
   return words;
 }
 
+Words finishes(std::string_view option, std::string_view list) {
+  const Words words = texts_of(split(list, ","), [](const std::string& word) {
+    return equal_ignoring_case(word, "all") ? "launch,last-group,atomic,host" : word;
+  });
+  return each_once(join(words, ","), [&](const std::string& word) {
+    if (!from_name<Finish>(word))
+      reject_value(option, word, "one of all, " + all_names<Finish>());
+    return *from_name<Finish>(word);
+  });
+}
+
+std::string finish_macros(const Variant& variant) {
+  return std::array{"", "#define SECOND_PASS\n", "#define FINISH_LAST_GROUP\n", "#define FINISH_ATOMIC\n", ""}
+      .at(static_cast<std::size_t>(variant.finish));
+}
+
+// A row's hints name a second launch too; a variant's do not.
+SweepAxis with_second_pass(SweepAxis hints) {
+  hints.word = [](const Variant& variant) {
+    return variant.finish == Finish::launch
+               ? std::string{trimmed(fmt::format("{} {}", variant.hints, second_pass_hint))}
+               : variant.hints;
+  };
+  hints.set = [](Variant& variant, const std::string& text) {
+    Words words = hint_words(text);
+    if (std::erase(words, second_pass_hint) > 0)
+      variant.finish = Finish::launch;
+    variant.hints = join(words, " ");
+  };
+  return hints;
+}
+
 std::string type_label(const WorkKey& work) {
   return work.width > Width{1}
              ? fmt::format("{}{}", work.type.empty() ? "width " : work.type, work.width->value)
@@ -96,11 +128,9 @@ std::string hint_macros(const Variant& variant) {
   for (std::string word : hint_words(variant.hints)) {
     if (const Hint* hint = find_hint(word))
       word = hint->definition;
-    else if (word == second_pass_hint)
-      word = "SECOND_PASS";
     else
       word.replace(word.find('='), 1, " ");
-    lines += "#define " + word + "\n";
+    lines += word.empty() ? "" : "#define " + word + "\n";
   }
   return lines;
 }
@@ -146,19 +176,30 @@ std::span<const SweepAxis> sweep_axes() {
                [](const Variant& v) {
                  return "#define LAYOUT_" + boost::to_upper_copy(to_word(v.layout)) + "\n";
                }}),
-      axis<&WorkKey::hints, &Variant::hints>(
+      with_second_pass(axis<&WorkKey::hints, &Variant::hints>(
           {.name = "hints",
            .spelling = Spelling::exact,
-           .help = "none, or a load hint, a store hint or both joined by +: " + all_hint_names(),
+           .help =
+               "none, or a load hint, a store hint and sub-group, alone or joined by +: " + all_hint_names(),
            .parse = [](std::string_view, std::string_view list) { return each_once(list, parse_hints); },
            .macros = hint_macros,
-           .scope = KernelScope::all}),
+           .scope = KernelScope::all})),
       axis<&WorkKey::method>({.name = "method", .labelled = Labelled::where_it_varies}),
       axis<&WorkKey::array>(
           {.name = "array_bytes",
            .spelling = Spelling::size,
            .label = [](const WorkKey& work) { return work.array ? describe(*work.array) : ""; },
            .labelled = Labelled::where_it_varies}),
+      axis<&WorkKey::finish, &Variant::finish>(
+          {.name = "finish",
+           .label =
+               [](const WorkKey& work) {
+                 return is_finished(work) && work.finish != name(Finish::launch) ? work.finish : "";
+               },
+           .help = "How a reduction's partial results become one number: none, launch, last-group, atomic, "
+                   "host, or all (default: none)",
+           .parse = finishes,
+           .macros = finish_macros}),
   };
   return table;
 }

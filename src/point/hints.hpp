@@ -8,20 +8,20 @@
 
 namespace clsweep {
 
-// Not a hint to the hardware, but like one it makes a series of its own: the time includes a second pass.
+// Among a row's hints it means Finish::launch, which the first release wrote in no other way.
 inline constexpr std::string_view second_pass_hint = "second-pass";
 
 // A variant has at most one hint of each kind.
-enum class HintKind { load, store };
+enum class HintKind { load, store, fold };
 
 // What a hint is written in, and so where it compiles.
-enum class Dialect { clang, clang_on_cpu, ptx };
+enum class Dialect { clang, clang_on_cpu, ptx, sub_groups };
 
 struct Hint {
   std::string_view name;
   HintKind kind;
   Dialect dialect;
-  std::string_view definition;  // See cl/access.cl.
+  std::string_view definition;  // See cl/access.cl. Empty where it depends on the device.
 };
 
 inline constexpr std::array known_hints{
@@ -31,6 +31,7 @@ inline constexpr std::array known_hints{
     Hint{"ptx-evict-last", HintKind::load, Dialect::ptx, "PTX_LOAD_POLICY L2::evict_last"},
     Hint{"nt-store", HintKind::store, Dialect::clang, "HINT_NT_STORE"},
     Hint{"ptx-stream", HintKind::store, Dialect::ptx, "PTX_STORE st.global.cs"},
+    Hint{"sub-group", HintKind::fold, Dialect::sub_groups, ""},
 };
 
 // Null for any other word.

@@ -42,9 +42,25 @@ constexpr auto names_of(Layout) {
   return std::to_array<std::string_view>({"strided", "contiguous", "blocked"});
 }
 
-enum class Method { window, full };
+// How a reduction's partial results become one number: not at all, by a second launch, by the group that ends
+// last, by an atomic operation of each group, or on the host.
+enum class Finish { none, launch, last_group, atomic, host };
+constexpr auto names_of(Finish) {
+  return std::to_array<std::string_view>({"none", "launch", "last-group", "atomic", "host"});
+}
+
+constexpr bool ends_in_one_launch(Finish finish) {
+  return finish == Finish::last_group || finish == Finish::atomic;
+}
+
+// The device's events time a launch over a window or over full arrays. The host's clock times a program's
+// calls: queued in a row, or each with its result waited for.
+enum class Method { window, full, queued, waited };
 constexpr auto names_of(Method) {
-  return std::to_array<std::string_view>({"window", "full"});
+  return std::to_array<std::string_view>({"window", "full", "queued", "waited"});
+}
+constexpr bool times_calls(Method method) {
+  return method == Method::queued || method == Method::waited;
 }
 
 // A user's kernel covers its work with any launch, or has a work-item for each element.
@@ -72,6 +88,7 @@ struct Variant {
   Layout layout = Layout::strided;
   std::string hints;  // Names of store and cache hints and NAME=VALUE definitions, separated by spaces.
   OwnWalk own;
+  Finish finish = Finish::none;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;
 };
@@ -85,6 +102,7 @@ struct WorkKey {
   std::optional<Unroll> unroll;
   std::string layout;
   std::string hints;
+  std::string finish;
   std::string method;
   std::optional<Bytes> array;
   OwnWalk own;
@@ -94,6 +112,16 @@ struct WorkKey {
 inline WorkKey without_array(WorkKey work) {
   work.array.reset();
   return work;
+}
+
+// Empty unless it is timed by calls. Figures that differ in this are no rivals.
+inline std::string call_method(const WorkKey& work) {
+  return times_calls(from_name<Method>(work.method).value_or(Method::window)) ? work.method : "";
+}
+
+// Whether its time includes making one number of a reduction's partial results.
+inline bool is_finished(const WorkKey& work) {
+  return !work.finish.empty() && work.finish != name(Finish::none);
 }
 
 struct Point {

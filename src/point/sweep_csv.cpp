@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "point/axes.hpp"
+#include "point/hints.hpp"
 
 namespace clsweep {
 namespace {
@@ -145,6 +146,8 @@ void read_sweep(CsvTable& table, Input& input) {
     record.timestamp = stamp.time;
     const Launch launch = checked_launch(record, table);
     check_result(record, table);
+    if (record.work.hints.find(second_pass_hint) != std::string::npos)
+      record.work.finish = name(Finish::launch);
     const SeriesFacts& facts = record;
     const RowDetail& its_detail = record;
     std::shared_ptr<const SeriesFacts>& series = known[facts];

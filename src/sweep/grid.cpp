@@ -120,6 +120,8 @@ std::vector<Variant> variants_of(const Request& request, const DeviceInfo& devic
     for (const SweepAxis& axis : sweep_axes()) {
       if (axis.name == "hints" || (axis.scope == KernelScope::streams && !kernel.takes_variants))
         continue;
+      if (axis.name == "finish" && !kernel.reduction)
+        continue;
       for (const Variant& variant : std::exchange(own, {}))
         std::ranges::move(along_axis(variant, axis, request, device), std::back_inserter(own));
       check_grid_size(own.size());
@@ -176,6 +178,10 @@ std::optional<std::string> why_impossible(const Kernel& kernel, const Point& poi
   } catch (const InputError& error) {
     return error.what();
   }
+  if (auto reason = why_finish_fails(point.variant, device))
+    return reason;
+  if (auto reason = why_sub_groups_fail(point, device))
+    return reason;
   return why_hints_fail(point.variant, device);
 }
 

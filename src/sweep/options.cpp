@@ -17,6 +17,16 @@
 namespace clsweep {
 namespace {
 
+enum class Clock { events, queued, waited };
+constexpr auto names_of(Clock /*tag*/) {
+  return std::to_array<std::string_view>({"events", "queued", "waited"});
+}
+
+bool asks_for_a_finish(const Request& request) {
+  return std::ranges::any_of(request.given<Finish>("finish"),
+                             [](Finish finish) { return finish != Finish::none; });
+}
+
 template <class T>
 std::vector<T> counts_option(const Arguments& arguments, std::string_view option, std::uint64_t most) {
   const auto text = arguments.text(option);
@@ -45,7 +55,7 @@ std::vector<Kernel> read_kernels(const Arguments& arguments) {
   if (const auto list = arguments.text("kernel"))
     std::ranges::move(split(lower_case(*list), ","), std::inserter(names, names.end()));
   if (names.empty() && !file)
-    names = {"add", "sum"};
+    names = arguments.has("finish") ? std::set<std::string>{"sum"} : std::set<std::string>{"add", "sum"};
   std::vector<Kernel> kernels(names.size());
   std::ranges::transform(names, kernels.begin(), built_in_kernel);
   if (file)
@@ -93,13 +103,27 @@ Request read_request(const Arguments& arguments) {
         request.given<ElementType>("type") != std::vector{*kernel.type})
       throw InputError(
           fmt::format("{}'s descriptor says that it takes {}; drop --type", kernel.name, name(*kernel.type)));
-  if (arguments.has("second-pass")) {
-    Words& sets = request.axes["hints"];
-    sets.resize(std::max<std::size_t>(1, sets.size()));
-    for (std::string& hints : sets)
-      hints.append(" ").append(second_pass_hint);
-  }
+  if (arguments.has("finish") && arguments.has("second-pass"))
+    throw InputError("--second-pass is --finish launch with --timing events; give only --finish");
+  if (asks_for_a_finish(request) && std::ranges::none_of(request.kernels, [](const Kernel& kernel) {
+        return kernel.reduction.has_value();
+      }))
+    throw InputError("--finish needs a built-in reduction: give --kernel sum, dot, maxdiff or jacobi");
+  if (arguments.has("second-pass"))
+    request.axes["finish"] = {std::string{name(Finish::launch)}};
   return request;
+}
+
+Method read_method(const Arguments& arguments, const Request& request) {
+  const bool finishes = arguments.has("finish") && asks_for_a_finish(request);
+  const Clock clock = arguments.choice<Clock>("timing").value_or(finishes ? Clock::queued : Clock::events);
+  if (clock == Clock::events && std::ranges::count(request.given<Finish>("finish"), Finish::host) > 0)
+    throw InputError("a device's events cannot time --finish host; give --timing queued or waited");
+  if (clock == Clock::events)
+    return arguments.has("full-array") ? Method::full : Method::window;
+  if (request.kernels.back().author == Author::user)
+    throw InputError("only built-in kernels are timed by calls; give --timing events, or drop --kernel-file");
+  return clock == Clock::queued ? Method::queued : Method::waited;
 }
 
 template <class T, class Spell>
@@ -143,7 +167,8 @@ std::string kernel_identity(const Kernel& kernel) {
 Options sweep_options() {
   Options options{
       device_option(),
-      {"kernel", "LIST", "add, sum, dot, maxdiff, copy, triad, write, jacobi (default: add,sum)"},
+      {"kernel", "LIST",
+       "add, sum, dot, maxdiff, copy, triad, write, jacobi (default: add,sum; with --finish, sum)"},
       {"groups", "LIST",
        "Workgroup counts, as 1,2,4 or 1..16 or 8..256+8 or 1..4096x2 (default: from 1 to covering the "
        "array)"},
@@ -154,8 +179,13 @@ Options sweep_options() {
       options.push_back({std::string{axis.name}, "LIST", axis.help});
   return options +
          Options{
-             {"second-pass", "", "Time a reduction's second pass together with its first"},
-             {"size", "LIST", "Bytes an array, as 4096, 64MiB or 1GB (default: far beyond every cache)"},
+             {"second-pass", "", "The same as --finish launch --timing events"},
+             {"timing", "events|queued|waited",
+              "Time a launch by the device's events, a call in a row of calls, or a call whose result the "
+              "host waits for (default: events; with --finish, queued)"},
+             {"size", "LIST",
+              "Bytes an array, as 4096, 64MiB or 1GB (default: far beyond every cache; for calls 4MiB, and "
+              "in tune 16KiB..256MiBx4)"},
              {"samples", "N", "Launches timed at each point (default: until the median is known well)"},
              {"full-array", "", "Cover the whole array in every launch, not a moving window"},
              {"pin-bandwidth", "GBPS",
@@ -176,11 +206,13 @@ Option resume_option() {
 
 SweepOptions read_sweep_options(const Arguments& arguments) {
   const RunOptions run{arguments};
-  return {.request = read_request(arguments),
-          .settings = {.method = arguments.has("full-array") ? Method::full : Method::window,
-                       .samples = arguments.count("samples", 100'000)},
+  Request request = read_request(arguments);
+  const Method method = read_method(arguments, request);
+  return {.request = std::move(request),
+          .settings = {.method = method, .samples = arguments.count("samples", 100'000)},
           .pin_bandwidth = std::optional<Gbps>{arguments.positive("pin-bandwidth")},
-          .run = run};
+          .run = run,
+          .second_pass = arguments.has("second-pass")};
 }
 
 void declare_user_kernel(Request& request, const DeviceInfo& device) {
@@ -239,6 +271,8 @@ std::map<std::string, std::string> deciding_options(const SweepOptions& options)
       {"--samples", options.settings.samples ? std::to_string(*options.settings.samples) : "default"},
       {"--pin-bandwidth", options.pin_bandwidth ? number(*options.pin_bandwidth) : "default"},
       {"--full-array", yes_if(options.settings.method == Method::full)},
+      {"--timing",
+       times_calls(options.settings.method) ? std::string{name(options.settings.method)} : "default"},
       {"--concurrent", yes_if(options.run.schedule == Schedule::concurrent)},
       {"--anonymous", yes_if(options.run.privacy == Privacy::anonymous)}};
   for (const Shape& shape : request.shapes)
@@ -246,6 +280,14 @@ std::map<std::string, std::string> deciding_options(const SweepOptions& options)
   for (const SweepAxis& axis : sweep_axes())
     if (axis.parse != nullptr)
       deciding[fmt::format("--{}", axis.name)] = spelled(request.given(axis.name), trimmed);
+  if (options.second_pass) {  // As the first release recorded it.
+    Words sets = request.given("hints");
+    sets.resize(std::max<std::size_t>(1, sets.size()));
+    deciding["--hints"] = spelled(sets, [](const std::string& hints) {
+      return std::string{trimmed(fmt::format("{} {}", hints, second_pass_hint))};
+    });
+    deciding["--finish"] = "default";
+  }
   return deciding;
 }
 

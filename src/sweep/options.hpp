@@ -16,6 +16,7 @@ struct SweepOptions {
   Settings settings;
   std::optional<Gbps> pin_bandwidth;
   RunOptions run;
+  bool second_pass = false;  // The finish was given as --second-pass.
 };
 
 // Touches no device.

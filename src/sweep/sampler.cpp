@@ -70,7 +70,10 @@ Sampler::Sampler(Device& device, Settings settings, Watchdog& watchdog, SamplerL
       listener_(std::move(listener)),
       clock_(device),
       // An idle GPU takes a moment to raise its clocks.
-      warm_up_left_(device.info().kind == DeviceKind::cpu ? 0 : 0.05) {}
+      warm_up_left_(device.info().kind == DeviceKind::cpu ? 0 : 0.05) {
+  if (times_calls(settings.method))
+    calls_.emplace(device, watchdog, settings.method, clock_.launch_cost());
+}
 
 Measurement Sampler::measure(const Kernel& kernel, const Point& point, Effort effort) {
   Measurement result{.point = point, .method = method_for(kernel, settings_)};
@@ -104,7 +107,8 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
         timing.samples.push_back(turn.samples.back());
         timing.timer = std::max(timing.timer, turn.timer);
         set_timing(result, summarised(timing));
-        spent += turn.samples.back();
+        spent +=
+            turn.samples.back() * static_cast<double>(calls_ ? calls_->calls_a_sample(paces[i].time) : 1);
         wanted |= timing.samples.size() < rule.least ||
                   (timing.samples.size() < rule.most && spent.count() < rule.time_allowed &&
                    half_width(*result.timing).value > rule.wanted_error);
@@ -138,8 +142,9 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
   try {
     listener_.begin(result.point);
     watchdog_.expect();
-    result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, result.point));
-    device_.select(kernel, result.point);
+    const Point placed = calls_ ? calls_->on_ring(result.point) : result.point;
+    result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, placed));
+    device_.select(kernel, placed);
     step();
   } catch (const Refusal& refusal) {
     require_response(refusal);
@@ -170,7 +175,29 @@ Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, Sh
   return pilot_was_held_up || samples_were_held_up ? Doubt::window_too_short : Doubt::none;
 }
 
+Sampler::Pace Sampler::measure_calls(const Kernel& kernel, Effort effort, Measurement& result) {
+  const Point& point = result.point;
+  for (int attempts = 0; attempts < most_attempts; ++attempts) {
+    const Pace pace{elements_in(point.array, point.variant.type), calls_->pilot(point)};
+    const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
+    result.flags.set(Flag::throttled, device_.throttled());
+    // It follows the timed calls with nothing reset, so it shows too that they left their counter right.
+    watchdog_.expect(pace.time * 5);
+    const Check check = device_.check(calls_->next(point));
+    if (check.problem)
+      throw Mismatch(*check.problem);
+    if (doubt_about(timing, check, Share{1}) == Doubt::none) {
+      result.resources = check.resources;
+      set_timing(result, timing);
+      return pace;
+    }
+  }
+  throw Mismatch("the timed calls were over ten times shorter than the checked one");
+}
+
 Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Measurement& result) {
+  if (calls_)
+    return measure_calls(kernel, effort, result);
   const Point& point = result.point;
   const Elements array = elements_in(point.array, point.variant.type);
   Elements least;
@@ -214,7 +241,8 @@ void Sampler::set_timing(Measurement& result, Timing timing) const {
 
 // A launch's start and end weigh about 1% on a short window. That would mislead a search, but not a curve.
 bool Sampler::takes_short_windows() const {
-  return settings_.purpose == Purpose::sweep && info().kind != DeviceKind::cpu && clock_.trusts_events();
+  return settings_.purpose == Purpose::sweep && info().kind != DeviceKind::cpu && clock_.trusts_events() &&
+         !calls_;
 }
 
 stats::StoppingRule Sampler::stopping_rule(Effort effort) const {
@@ -326,8 +354,12 @@ Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, cons
   Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count),
                 .of_array = Share{pace.count / elements_in(point.array, point.variant.type)}};
   std::vector<double> seconds;
-  if (clock_.trusts_events())
+  if (calls_) {
+    timing.timer = Timer::host;
+    seconds = calls_->sample(point, pace.time, rule);
+  } else if (clock_.trusts_events()) {
     seconds = sample_by_events(point, pace, rule);
+  }
   if (seconds.empty()) {
     timing.timer = Timer::host;
     seconds = sample_by_host(point, pace, rule);

@@ -9,6 +9,7 @@
 #include "point/measurement.hpp"
 #include "sweep/array_size.hpp"
 #include "sweep/cache_probe.hpp"
+#include "sweep/calls.hpp"
 #include "sweep/moving_window.hpp"
 #include "sweep/stopping.hpp"
 
@@ -54,6 +55,7 @@ class Sampler {
   }
 
   [[nodiscard]] const DeviceInfo& info() const { return device_.info(); }
+  [[nodiscard]] Method method() const { return settings_.method; }
 
  private:
   static constexpr std::size_t fewest_samples = 5;
@@ -70,6 +72,7 @@ class Sampler {
   // Runs `step` on the result's point, and turns a fault into the result's status.
   void attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step);
   Pace measure_selected(const Kernel& kernel, Effort effort, Measurement& result);
+  Pace measure_calls(const Kernel& kernel, Effort effort, Measurement& result);
   bool is_all_overhead(const Point& point, Pace pace, const Timing& timing);
   [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, Share of_array) const;
   void set_timing(Measurement& result, Timing timing) const;
@@ -92,6 +95,7 @@ class Sampler {
   std::set<std::string> warned_;
   EventClock clock_;
   MovingWindow windows_;
+  std::optional<CallTimer> calls_;  // Where the method times calls.
   CacheProbe cache_;
   Seconds warm_up_left_;
 };

@@ -43,18 +43,17 @@ std::uint64_t count_step(Workgroups groups) {
 }  // namespace
 
 SearchSpace::SearchSpace(const Request& request, const Kernel& kernel, ElementType type, Bytes array,
-                         DeviceInfo device)
+                         DeviceInfo device, std::vector<Finish> finishes)
     : request_(request),
       kernel_(kernel),
       type_(type),
       array_(array),
       device_(std::move(device)),
+      finishes_(std::move(finishes)),
       widths_(doublings_unless_given(request.given<Width>("width"), 16)),
       unrolls_(doublings_unless_given(request.given<Unroll>("unroll"), 32)),
       hint_sets_(hint_sets(request, kernel)),
-      hints_are_free_(
-          std::ranges::all_of(request.given("hints"),
-                              [](const std::string& hints) { return trimmed(hints) == second_pass_hint; })),
+      hints_are_free_(request.given("hints").empty()),
       sizes_(request.group_sizes),
       groups_(request.groups) {
   const bool cpu = device_.kind == DeviceKind::cpu;
@@ -105,7 +104,7 @@ std::vector<Point> SearchSpace::all_shapes() const {
   return points;
 }
 
-Variant SearchSpace::first_variant() const {
+Variant SearchSpace::first_variant(Finish finish) const {
   Variant variant{kernel_.name,
                   type_,
                   nearest_by_ratio(widths_, wide_width(type_, device_).real()),
@@ -117,11 +116,12 @@ Variant SearchSpace::first_variant() const {
     variant.hints = kernel_.trusted_definitions;
   for (const SweepAxis& axis : kernel_.takes_variants ? later_axes() : std::span<const SweepAxis>{})
     variant = along_axis(variant, axis, request_, device_).front();
+  variant.finish = finish;
   return variant;
 }
 
-Variant SearchSpace::deepest_variant() const {
-  Variant variant = first_variant();
+Variant SearchSpace::deepest_variant(Finish finish) const {
+  Variant variant = first_variant(finish);
   variant.unroll = unrolls_.back();
   return variant;
 }
@@ -147,6 +147,9 @@ std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
     if (hints_are_free_)
       std::ranges::copy(with_other_hints(variant, kind, kernel_, device_), std::back_inserter(others));
   };
+  // A group's fold shows only in short calls.
+  if (variant.finish != Finish::none)
+    vary_hint(HintKind::fold);
   vary_hint(HintKind::store);
   vary(&Variant::unroll, either_side(unrolls_, variant.unroll));
   vary(&Variant::layout, layouts_);
@@ -157,6 +160,7 @@ std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
   for (const SweepAxis& axis : kernel_.takes_variants ? later_axes() : std::span<const SweepAxis>{})
     std::ranges::remove_copy(along_axis(variant, axis, request_, device_), std::back_inserter(others),
                              variant);
+  std::erase_if(others, [&](const Variant& other) { return other.finish != variant.finish; });
   return others;
 }
 

@@ -8,13 +8,18 @@ namespace clsweep {
 
 class SearchSpace {
  public:
-  SearchSpace(const Request& request, const Kernel& kernel, ElementType type, Bytes array, DeviceInfo device);
+  // `finishes` are rivals, and not empty.
+  SearchSpace(const Request& request, const Kernel& kernel, ElementType type, Bytes array, DeviceInfo device,
+              std::vector<Finish> finishes = {Finish::none});
+
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+  [[nodiscard]] const std::vector<Finish>& finishes() const { return finishes_; }
 
   // Where a search starts: the wide variant in the device's natural layout, or the nearest that is allowed.
-  [[nodiscard]] Variant first_variant() const;
+  [[nodiscard]] Variant first_variant(Finish finish) const;
   // That one with the most loads in flight.
-  [[nodiscard]] Variant deepest_variant() const;
-  // The variants that differ in one respect, the most promising kinds of change first.
+  [[nodiscard]] Variant deepest_variant(Finish finish) const;
+  // The variants that differ in one respect but the finish, the most promising kinds of change first.
   [[nodiscard]] std::vector<Variant> neighbours(const Variant& variant) const;
 
   // Not if it is too lean to end soon, or if the kernel rules out a size that nobody asked for.
@@ -42,6 +47,7 @@ class SearchSpace {
   ElementType type_;
   Bytes array_;
   DeviceInfo device_;
+  std::vector<Finish> finishes_;
   std::vector<Width> widths_;
   std::vector<Unroll> unrolls_;
   std::vector<Layout> layouts_;

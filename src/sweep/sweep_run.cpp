@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "base/list.hpp"
 #include "device/choice.hpp"
 #include "device/launcher.hpp"
 #include "kernel/device.hpp"
@@ -165,6 +166,8 @@ Run plan_sweep(const Arguments& arguments, SweepOptions& options, const std::opt
     const Bytes memory = memory_for(job.device, devices, options.run.schedule);
     job.plan.options = deciding_options(options);
     job.plan.array_sizes = options.request.sizes;
+    if (job.plan.array_sizes.empty() && times_calls(options.settings.method))
+      job.plan.array_sizes = parse_sizes("size", purpose == Purpose::tune ? "16KiB..256MiBx4" : "4MiB");
     if (job.plan.array_sizes.empty())
       job.plan.array_sizes = {default_size(options.request, job.device, purpose, memory)};
     check_sizes(request_for(options, job), job.device, memory);

@@ -14,10 +14,13 @@ namespace {
 Options tune_options() {
   return {
       {"output,o", "FILE.csv", "Write every point that is tried"},
-      {"budget", "SECONDS", "Time for the search on each device (default: 20 on a GPU, 60 on a CPU)"},
+      {"budget", "SECONDS",
+       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, that for every "
+       "two sizes)"},
       {"threshold", "PERCENT", "The share of the fastest launch that the leanest must reach (default: 90)"},
       {"emit", "FILE.cl",
-       "Write the chosen kernel as stand-alone OpenCL C; with several kernels, FILE-KERNEL.cl for each"},
+       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, FILE-KERNEL-BYTES.cl "
+       "for each, as far as they vary"},
       {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
       json_option};
 }
@@ -27,10 +30,10 @@ constexpr auto names_of(Winner /*tag*/) {
   return std::to_array<std::string_view>({"fastest", "leanest"});
 }
 
-// Where --emit puts each kernel's winner.
+// Where --emit puts the winner of each kernel and size.
 struct Emission {
   Flag launch;
-  std::map<std::string, std::filesystem::path> files;
+  std::map<std::pair<std::string, Bytes>, std::filesystem::path> files;
 };
 
 Emission prepare_emission(const Arguments& arguments, const Request& request, const Run& run) {
@@ -38,21 +41,26 @@ Emission prepare_emission(const Arguments& arguments, const Request& request, co
                                                                                : Flag::fastest};
   if (!arguments.has("emit"))
     return emission;
-  if (request.given("type").size() > 1 || request.sizes.size() > 1 || run.jobs.size() > 1)
-    throw InputError("--emit writes one launch for each kernel; give one device, one --type and one --size");
+  if (request.given("type").size() > 1 || run.jobs.size() > 1)
+    throw InputError("--emit writes one launch for each kernel and size; give one device and one --type");
+  if (const auto finishes = request.given<Finish>("finish");
+      finishes.size() > 1 && finishes.front() == Finish::none)
+    throw InputError("--finish none has a winner of its own, and --emit writes only one; leave none out");
   const auto& csv = run.jobs.front().csv;
-  for (const Kernel& kernel : request.kernels) {
-    std::filesystem::path file = arguments.required("emit");
-    if (request.kernels.size() > 1)
+  const std::vector<Bytes>& sizes = run.jobs.front().plan.array_sizes;
+  for (const Kernel& kernel : request.kernels)
+    for (const Bytes size : sizes) {
+      std::filesystem::path file = arguments.required("emit");
       file.replace_filename(
-          fmt::format("{}-{}{}", file.stem().string(), kernel.name, file.extension().string()));
-    refuse_input_as_output(arguments, request, file);
-    if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
-      throw InputError(
-          fmt::format("--emit and --output both write {}; give each its own file", file.string()));
-    prepare_output(file, run.options.overwrite());
-    emission.files[kernel.name] = file;
-  }
+          fmt::format("{}{}{}{}", file.stem().string(), request.kernels.size() > 1 ? "-" + kernel.name : "",
+                      sizes.size() > 1 ? fmt::format("-{}", size.value) : "", file.extension().string()));
+      refuse_input_as_output(arguments, request, file);
+      if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
+        throw InputError(
+            fmt::format("--emit and --output both write {}; give each its own file", file.string()));
+      prepare_output(file, run.options.overwrite());
+      emission.files[{kernel.name, size}] = file;
+    }
   return emission;
 }
 
@@ -68,15 +76,18 @@ Outcome run_tune(const RowView& winners, const Arguments& arguments, SweepOption
                           const Journal& journal) {
     // A lone device's budget covers start-up too.
     const Stopwatch clock = run.jobs.size() == 1 ? since_start : Stopwatch{};
-    const TuneGoal goal{Seconds{budget.value_or(device.kind == DeviceKind::cpu ? 60 : 20)}, threshold,
-                        [&] { return clock.elapsed(); }};
+    const double lots =
+        times_calls(sampler.method()) ? std::max(1.0, static_cast<double>(request.sizes.size()) / 2) : 1;
+    const TuneGoal goal{Seconds{budget.value_or(lots * (device.kind == DeviceKind::cpu ? 60 : 20))},
+                        threshold, [&] { return clock.elapsed(); }};
     std::set<std::string> kernels;
     for (const Measurement& winner : tune(sampler, request, goal, journal)) {
       const Variant& variant = winner.point.variant;
       kernels_with_winners += kernels.insert(variant.kernel).second ? 1U : 0U;
       if (!winner.note.empty())
-        warn(fmt::format("{}: {}", variant.kernel, winner.note));
-      if (const auto file = emission.files.find(variant.kernel);
+        warn(fmt::format("{}{}: {}", variant.kernel,
+                         request.sizes.size() > 1 ? " on " + describe(winner.point.array) : "", winner.note));
+      if (const auto file = emission.files.find({variant.kernel, winner.point.array});
           file != emission.files.end() && winner.flags.has(emission.launch)) {
         replace_file(file->second, stand_alone_source(options.request.kernel_of(variant), winner, device));
         notice("Wrote " + file->second.string() + ".");
@@ -100,6 +111,7 @@ Command tune_command(const RowView& winners) {
           .synopsis = "[-o FILE.csv] [OPTIONS]",
           .summary = "Search for the fastest launch, and the leanest that still saturates",
           .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
+                       "clsweep tune --finish all --size 16KiB..64MiBx16 -o lengths.csv",
                        "clsweep tune --kernel add --threshold 95 --hints none --json"},
           .options = tune_options() + sweep_options() + Options{resume_option()},
           .run = [winners](const Arguments& arguments) {

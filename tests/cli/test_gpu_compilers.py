@@ -73,16 +73,27 @@ class GpuCompilers(CommandTest):
                     elif variant.kernel != "jacobi":  # Its neighbours are adjacent, so their loads may merge.
                         self.assertEqual(found, 0)
 
+    def check_finishes(self, build: Callable[[Variant], str], atomic: str, in_last_group: str, by_atomic: str) -> None:
+        """The last two are the options of each finish. `atomic` matches an atomic operation on global memory."""
+        for variant in (Variant("sum", False, 4, 2, "-DFINISH_LAST_GROUP " + in_last_group),
+                        Variant("sum", False, 4, 2, "-DSECOND_PASS -DFINISH_ATOMIC " + by_atomic)):
+            self.assertRegex(build(variant), atomic, variant)
+
     def amd(self, chip: str, access: str) -> None:
         target = ("-target", "amdgcn-amd-amdhsa", f"-mcpu={chip}", "-nogpulib")
         self.check("clang-19", variants(), lambda variant: self.clang(variant, *target), access)
         largest = self.clang(Variant("sum", False, 4, 4, "-DGROUP_SIZE=1024"), *target)
         self.assertRegex(largest, r"\.max_flat_workgroup_size: 1024")
+        # With no device library the built-in functions stay calls.
+        self.check_finishes(lambda variant: self.clang(variant, *target), "atomic_(fetch_add|cmpxchg)",
+                            "-cl-std=CL2.0 -DFOLD_BY_SUB_GROUPS", "")
 
     def intel(self, device: str, wanted: list[Variant]) -> None:
         # ocloc cannot take an include folder whose path has a space in it.
         (self.dir / "cl").symlink_to(ROOT / "cl")
         self.check("ocloc", wanted, lambda variant: self.ocloc(variant, device), r"{}\.ugm\.(?:d32x4|d64x2)\.")
+        self.check_finishes(lambda variant: self.ocloc(variant, device), r"atomic_\w+\.ugm",
+                            "-cl-std=CL3.0 -DFOLD_BY_SUB_GROUPS", "")
 
     def test_amd_mi200(self) -> None:
         self.amd("gfx90a", "global_{}_dwordx4")
@@ -97,6 +108,9 @@ class GpuCompilers(CommandTest):
         self.check("clang-19", variants(),
                    lambda variant: self.clang(variant, "-target", "nvptx64-nvidia-nvcl", "-march=sm_80"),
                    r"{}\.global(?:\.nc)?\.(?:v4\..32|v2\..64)")
+        self.check_finishes(lambda variant: self.clang(variant, "-target", "nvptx64-nvidia-nvcl", "-march=sm_80"),
+                            r"(?s)st\.global.*membar\.gl.*atomic_inc.*membar\.gl|red\.global\.add",
+                            "-DPTX_FENCE -DFOLD_BY_SHUFFLES", "-DPTX_ADD")
 
     def test_intel_arc(self) -> None:
         self.intel("acm-g10", variants(fp64=False))

@@ -20,6 +20,10 @@ class Personas(LayerTest):
         self.assertEqual(self.column("device_id", by="device"), {"AMD Instinct MI210": {"0000:c3:00.0"}})
         self.assertEqual(self.column("layout", by="status"), {"ok": {"strided"}})
 
+    def test_amd_runs_a_second_launch_in_a_group_of_1024(self) -> None:
+        self.layered(sweep_words(kernel="sum", groups=3, group_size=1024, second_pass=""), persona="mi210")
+        self.assert_all_ok(1)
+
     def test_amd_gets_the_kernel_emitted_as_it_was_measured(self) -> None:
         for size in (64, 1024):
             with self.subTest(size):

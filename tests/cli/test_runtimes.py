@@ -29,11 +29,23 @@ class Runtimes(LayerTest):
             if row["status"] != "ok":
                 self.assertEqual((row["status"], row["type"]), ("skipped", "double"), row)
                 self.assertIn("fp64", row["note"])
+        self.check_finishes(platform, variables)
         if platform == "Clover":
             return  # It does not tell the types of a kernel's arguments.
         self.clsweep(*sweep_words(kernel=None, width=None, unroll=None, groups=3, group_size="16,24", force="",
                                   kernel_file=ROOT / "docs" / "example" / "cg_step.cl"), env=variables, exit_code=1)
         self.assertEqual(self.column("status", by="workgroup_size"), {"16": {"ok"}, "24": {"wrong"}})
+
+    def check_finishes(self, platform: str, variables: dict[str, str]) -> None:
+        # By events, since calls would first fill arrays beyond the caches.
+        self.clsweep(*sweep_words(kernel="sum", finish="launch,last-group,atomic", timing="events", size=4 * 10007,
+                                  hints="none,sub-group", groups="1,37", group_size=96, samples=1, force=""),
+                     env=variables)
+        for row in self.honest_rows():
+            if row["status"] != "ok":
+                self.assertEqual(row["status"], "skipped", row)
+                self.assertRegex(row["note"], "^sub-group needs" if "Portable" in platform else "^[a-z-]+ needs")
+                self.assertNotEqual(platform, "Intel")
 
     def test_pocl(self) -> None:
         self.check("Portable Computing Language", {})
@@ -70,7 +82,8 @@ class Oclgrind(LayerTest):
         self.assertEqual(result.returncode, 0, result.stderr)
         # Oclgrind's exit code says nothing of what it found.
         self.assertEqual((self.dir / "found.log").read_text()[:3000], "")
-        self.assertEqual(self.column("platform", by="status"), {"ok": {"Oclgrind"}})
+        self.assertEqual({(row["platform"], row["status"]) for row in self.honest_rows()
+                          if not row["note"].startswith("last-group needs")}, {("Oclgrind", "ok")})
         return result.stdout
 
     def test_every_kernel_and_layout_is_clean_and_moves_the_bytes_that_it_claims(self) -> None:
@@ -94,3 +107,26 @@ class Oclgrind(LayerTest):
         self.simulate(sweep_words(kernel="jacobi", layout="strided,contiguous,blocked", unroll=2,
                                   size=4 * (2 * 4096 + 419), groups=2, group_size=20, samples=1, full_array="",
                                   second_pass=""))
+
+    def test_every_finish_is_clean(self) -> None:
+        self.simulate(sweep_words(kernel="sum,maxdiff", finish="all", timing="waited", size=4 * 419, groups=9,
+                                  group_size=5, samples=1))
+
+    def test_the_last_group_races_only_where_oclgrind_knows_no_order_between_groups(self) -> None:
+        # Oclgrind lacks the atomics that give that order, so clsweep skips the finish. Here plain ones stand in.
+        if not shutil.which("oclgrind-kernel"):
+            self.missing("oclgrind")
+        (self.dir / "cl").symlink_to(ROOT / "cl")
+        (self.dir / "k.cl").write_text("#define atomic_uint uint\n"
+                                       "#define atomic_fetch_add_explicit(at, n, order, scope) atomic_add(at, n)\n"
+                                       "#define atomic_store_explicit(at, n, order, scope) atomic_xchg(at, n)\n"
+                                       '#include "sum.cl"\n')
+        (self.dir / "k.sim").write_text("\n".join([
+            "k.cl", "sum", "180 1 1", "20 1 1", "<size=1676 float fill=1>", "<size=44 float fill=0 dump>",
+            "<size=80 float>", "<size=8> 0", "<size=8> 419", "<size=4> 9", "<size=4> 10", ""]))
+        result = subprocess.run(["oclgrind-kernel", "--data-races", "--num-threads", "1", "--build-options",
+                                 "-I cl -DTYPE_DOUBLE=0 -DWIDTH=2 -DUNROLL=1 -DFINISH_LAST_GROUP", "k.sim"],
+                                cwd=self.dir, capture_output=True, text=True, errors="replace", check=True)
+        self.assertRegex(result.stdout, r"partials\[9\] = 419\s+partials\[10\] = 0")
+        for finding in re.findall(r"^\S.*", result.stderr, re.M):
+            self.assertRegex(finding, r"^Read-write data race at global memory address 0x\w+[01].$")

@@ -42,7 +42,9 @@ TEST_CASE("a curve cut off on its slope claims no peak") {
 }
 
 TEST_CASE("in no view do cached or impossible rows pass for memory bandwidth") {
-  const Series series = doubling_series(4096, GENERATE(Flag::cached, Flag::above_pin));
+  Series series = doubling_series(4096, GENERATE(Flag::cached, Flag::above_pin));
+  series.work = {.kernel = "sum", .type = "float", .finish = "atomic", .method = "queued", .array = GiB};
+  series.peak_time = Seconds{1e-3};
   for (const SweepView view : values_of<SweepView>()) {
     CAPTURE(name(view));
     const Figure figure = sweep_figure(view, {&series, 1});

@@ -139,6 +139,18 @@ TEST_CASE("hints change no result") {
       context, {.kernel = "add", .width = Width{4}, .hints = GENERATE("nt-load nt-store", "prefetch")});
 }
 
+TEST_CASE("what tune emits has no dead branch, and nothing that its finish does not use") {
+  const DeviceInfo nvidia{.platform = "NVIDIA CUDA", .vendor = Vendor::nvidia, .accepts_ptx = true};
+  const Variant variant{.kernel = "sum", .width = Width{4}, .hints = "sub-group", .finish = Finish::atomic};
+  const std::string source = stand_alone_source(
+      built_in_kernel("sum"), {.point = {variant, MiB, Workgroups{5}, GroupSize{64}}}, nvidia);
+  CHECK_THAT(source, mentions("red.global.add.f32") && mentions("shfl.sync") && mentions("swap the two") &&
+                         mentions("min(5, max(1, ceil(count / 256)))") && mentions("a multiple of 32"));
+  for (const char* dead :
+       {"#if ", "f64", "cmpxchg", "store(", "STORES", "load(b", "fold_rounds", "fold_partials", "share_of"})
+    CHECK_THAT(source, !mentions(dead));
+}
+
 TEST_CASE("the file that tune emits builds alone, and runs with the sizes in its header") {
   Context context{pocl()};
   const Variant variant{.kernel = "dot", .width = Width{4}, .unroll = Unroll{2}, .layout = Layout::blocked};

@@ -17,6 +17,8 @@ class SimulatedDevice final : public Device {
  public:
   static constexpr Gbps peak{1000};
   static constexpr Seconds latency{500e-9};
+  static constexpr Seconds queueing_cost{5e-6};
+  static constexpr Seconds wait_cost{10e-6};
   static constexpr Bytes most_in_flight_a_group = KiB * 32;
 
   explicit SimulatedDevice(Share noise = {}) : noise_(noise) {}
@@ -58,6 +60,21 @@ class SimulatedDevice final : public Device {
     return finish(times);
   }
 
+  // Calls in a row hide all but the longer of queueing and running.
+  Seconds call(std::span<const Window> windows, Method method) override {
+    const Finish finish = point_.variant.finish;
+    const Seconds queueing = queueing_cost * (finish == Finish::launch ? 2 : 1);
+    const bool waits = method == Method::waited || finish == Finish::host;
+    Seconds total = wait_cost;
+    for (const Window& window : windows) {
+      called.push_back(window);
+      const Seconds running = time_of(window) + finish_cost(point_);
+      total += waits ? queueing + running + wait_cost : std::max(queueing, running);
+    }
+    elapsed += total;
+    return total * std::exp(noise_.value * gauss_(random_));
+  }
+
   Check check(Window window) override {
     checked.push_back(window);
     return {wrong_at == point_.groups ? std::optional<std::string>{"one element is wrong"} : std::nullopt,
@@ -75,8 +92,10 @@ class SimulatedDevice final : public Device {
   std::function<Gbps(const Point&)> bandwidth_of = true_bandwidth;
   std::function<double(Window)> slowness_at = [](Window) { return 1.0; };
   std::vector<std::size_t> launches_before_build;
+  std::function<Seconds(const Point&)> finish_cost = [](const Point&) { return Seconds{}; };
   Seconds elapsed{};
   std::vector<Window> launched;
+  std::vector<Window> called;
   std::vector<Window> checked;
   std::optional<Workgroups> wrong_at;
   double timer_scale = 1;

@@ -101,6 +101,38 @@ TEST_CASE("a search that the budget cuts short says so") {
     CHECK(winner.note.empty());
 }
 
+TEST_CASE("each length gets its own finish, timed by calls on data that no call before has touched") {
+  SimulatedRun run{Share{0.002}, {.method = Method::queued}};
+  run.request.axes["finish"] = {"launch", "last-group", "atomic", "host"};
+  run.request.sizes = {KiB * 16, MiB * 64};
+  // Atomics slow the long call by a tenth. The device has no order between groups.
+  run.device.finish_cost = [](const Point& point) {
+    return Seconds{point.variant.finish == Finish::atomic ? 7e-6 : 0};
+  };
+  const auto winners = tune_on(run, Seconds{60});
+  REQUIRE(winners.size() == 4);
+  CHECK(winners[0].point.variant.finish == Finish::atomic);
+  CHECK(winners[0].timing->typical.count() == Approx(7.3e-6).epsilon(0.04));
+  CHECK(winners[2].point.variant.finish == Finish::launch);
+  CHECK(winners[2].timing->bandwidth.value == Approx(SimulatedDevice::peak.value).epsilon(0.01));
+  CHECK(std::ranges::count(run.recorded, Status::skipped, &Measurement::status) == 2);
+  const auto overlap = [](const Window& before, const Window& next) {
+    return next.first < before.first + before.count && before.first < next.first + next.count;
+  };
+  CHECK(std::ranges::adjacent_find(run.device.called, overlap) == run.device.called.end());
+}
+
+TEST_CASE("a waited call pays for its wait, and one that would take too long is skipped") {
+  SimulatedRun run{Share{0}, {.method = Method::waited}};
+  const Kernel& sum = run.request.kernels.front();
+  const Variant variant{.kernel = "sum", .finish = Finish::launch};
+  CHECK(run.sampler.measure(sum, {variant, KiB, Workgroups{1}, GroupSize{256}}).timing->typical.count() ==
+        Approx(20.5e-6).epsilon(0.01));
+  CHECK_THAT(run.sampler.measure(sum, {variant, GiB, Workgroups{1}, GroupSize{64}}).note,
+             mentions("over half a second"));
+  CHECK(run.device.elapsed < Seconds{0.5});
+}
+
 TEST_CASE("a launch with wrong results never wins") {
   SimulatedRun run;
   run.device.wrong_at = Workgroups{14};
