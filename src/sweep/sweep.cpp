@@ -1,5 +1,6 @@
 #include "sweep/sweep.hpp"
 
+#include <cmath>
 #include <tuple>
 
 #include "point/saturation.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 // The second is for points that decide only because the first has corrected others.
 constexpr int confirming_passes = 2;
+constexpr Share least_correction{0.02};
 
 struct SweptCurve {
   std::vector<Measured> points;
@@ -81,7 +83,9 @@ class Sweep {
     return ordered;
   }
 
-  void confirm(Share start, Share end) {
+  // True if it corrected a figure.
+  bool confirm(Share start, Share end) {
+    bool corrected = false;
     const auto all = curves();
     double done = 0;
     for (const auto& [series, curve] : all) {
@@ -97,9 +101,14 @@ class Sweep {
       const auto again =
           sampler_.measure_together(request_.kernel_of(deciding.front().variant), deciding, Effort::usual);
       journal_.revise(again, share);
-      for (const Measurement& measurement : again)
-        results_[*confirmed_.insert(measurement.point).first] = measurement;
+      for (const Measurement& measurement : again) {
+        Measurement& kept = results_.at(*confirmed_.insert(measurement.point).first);
+        const double ratio = measurement.bandwidth().value_or(Gbps{0}) / kept.bandwidth().value();
+        corrected |= std::abs(ratio - 1) > least_correction.value;
+        kept = measurement;
+      }
     }
+    return corrected;
   }
 
  private:
@@ -173,7 +182,8 @@ void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
   }
   const Share each_pass = (Share{1} - refining_ends) / double{confirming_passes};
   for (int pass = 0; pass < confirming_passes && sampler.gives_intervals(); ++pass)
-    run.confirm(refining_ends + each_pass * pass, refining_ends + each_pass * (pass + 1));
+    if (!run.confirm(refining_ends + each_pass * pass, refining_ends + each_pass * (pass + 1)))
+      break;
 }
 
 }  // namespace clsweep
