@@ -65,7 +65,8 @@ Context::Build Context::compile(const std::string& source, const std::string& op
   Build built;
   try {
     built.program = cl::Program{context, source};
-    built.program.build(std::vector{device}, (options + vendor_build_options(info)).c_str());
+    const char* log_registers = has_nvidia_compiler(info) ? " -cl-nv-verbose" : "";
+    built.program.build(std::vector{device}, (options + vendor_build_options(info) + log_registers).c_str());
   } catch (const cl::BuildError& error) {
     built.failure = describe_error(error);
     for (const auto& [built_for, log] : error.getBuildLog())

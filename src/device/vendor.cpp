@@ -206,8 +206,6 @@ std::optional<std::uint64_t> registers_in_log(std::string_view log, std::string_
 }
 
 std::string vendor_build_options(const DeviceInfo& device) {
-  if (device.vendor == Vendor::nvidia && device.platform.starts_with("NVIDIA"))
-    return " -cl-nv-verbose";
   // Intel's compiler may otherwise address a buffer with 32-bit offsets. Other compilers reject the option.
   const bool large_intel_buffers =
       device.vendor == Vendor::intel && !is_mesa(device) && device.max_buffer > GiB * 4;
