@@ -105,4 +105,12 @@ std::string read_file(const fs::path& path, Bytes limit) {
   return content;
 }
 
+fs::path new_private_folder(const fs::path& parent, std::string_view prefix) {
+  fs::path folder = fs::absolute(parent) / fmt::format("{}{:08x}", prefix, std::random_device{}());
+  if (!fs::create_directory(folder))
+    throw InputError(folder.string() + " exists; try again");
+  fs::permissions(folder, fs::perms::owner_all);
+  return folder;
+}
+
 }  // namespace clsweep

@@ -25,4 +25,7 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 // Pipes are read too. A regular file over the limit is refused unread.
 std::string read_file(const std::filesystem::path& path, Bytes limit);
 
+// Under a name that no other process has, for its owner alone.
+std::filesystem::path new_private_folder(const std::filesystem::path& parent, std::string_view prefix);
+
 }  // namespace clsweep

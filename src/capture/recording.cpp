@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <fstream>
-#include <random>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -25,14 +24,6 @@ fs::path preload_library() {
     throw InputError(fmt::format("{} is missing; install clsweep whole, or put that library beside it",
                                  installed.string()));
   return fs::exists(beside) ? beside : installed;
-}
-
-fs::path new_private_folder(const fs::path& parent, std::string_view prefix) {
-  fs::path folder = fs::absolute(parent) / fmt::format("{}{:08x}", prefix, std::random_device{}());
-  if (!fs::create_directory(folder))
-    throw InputError(folder.string() + " exists; try again");
-  fs::permissions(folder, fs::perms::owner_all);
-  return folder;
 }
 
 Seconds from_nanoseconds(std::uint64_t count) {

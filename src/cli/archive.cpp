@@ -1,8 +1,6 @@
 // A device's first run, as one file that its owner can give away. Each step is a process of its own, so that
 // one that crashes costs nothing but itself.
 
-#include <random>
-
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
 
@@ -83,10 +81,7 @@ std::string without_identity(const std::string& text) {
 }
 
 struct ScratchFolder {
-  ScratchFolder() {
-    std::filesystem::create_directory(path);
-    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
-  }
+  ScratchFolder() = default;
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() {
@@ -94,8 +89,7 @@ struct ScratchFolder {
     std::filesystem::remove_all(path, already_gone);
   }
 
-  std::filesystem::path path =
-      std::filesystem::temp_directory_path() / fmt::format("clsweep-{:08x}", std::random_device{}());
+  std::filesystem::path path = new_private_folder(std::filesystem::temp_directory_path(), "clsweep-");
 };
 
 // Adds what it printed to the log. False if it failed.
