@@ -114,10 +114,25 @@ std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count
     left_out.insert(cliff.after.launch);
   left_out.erase(found.knee.fewest_work_items.launch);
   left_out.erase(found.knee.fewest_groups.value_or(found.knee.fewest_work_items).launch);
+  const bool by_groups = launch_count == LaunchCount::workgroups;
   std::vector<Measured> points;
-  for (const Measured& point : launch_count == LaunchCount::workgroups ? best_by_groups(series.points)
-                                                                       : best_by_work_items(series.points))
-    if (!left_out.contains(point.launch))
+  // Smaller groups have their knees and waves at counts of their own, which would draw false dips in the
+  // curve of the larger ones.
+  std::map<std::optional<Workgroups>, std::optional<GroupSize>> largest_at;
+  std::map<std::optional<GroupSize>, std::optional<Workgroups>> last_of;
+  for (const Measured& point : series.points) {
+    const auto [groups, size] = std::pair{point.launch.groups, point.launch.group_size};
+    largest_at[groups] = std::max(largest_at[groups], size);
+    last_of[size] = std::max(last_of[size], groups);
+  }
+  const auto is_handicapped = [&](const Measured& point) {
+    if (!by_groups || points.empty() || point.bandwidth >= points.back().bandwidth)
+      return false;
+    const auto leader = points.back().launch.group_size;
+    return largest_at[point.launch.groups] < leader && last_of[leader] > point.launch.groups;
+  };
+  for (const Measured& point : by_groups ? best_by_groups(series.points) : best_by_work_items(series.points))
+    if (!left_out.contains(point.launch) && !is_handicapped(point))
       points.push_back(point);
   return points;
 }

@@ -57,7 +57,8 @@ Share level_within(const Series& one, const Series& other);
 Contrast contrast_of(std::span<const Series* const> field, LaunchCount launch_count,
                      std::uint64_t up_to = UINT64_MAX);
 
-// The best launch at each count. One just past a cliff is often alone at its count, and is left out.
+// The best launch at each count. One just past a cliff is often alone at its count, and is left out. So is a
+// count of workgroups that the leading size of group skips, unless it is faster.
 std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count);
 
 inline std::uint64_t count_of(const Measured& point, LaunchCount launch_count) {

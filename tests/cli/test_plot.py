@@ -116,6 +116,14 @@ class ForPaper(PlotTest):
         for text, said in (("9..8", "lower end"), ("0..8", "above zero"), ("8", "such as"), ("1e20..", "no point")):
             self.assertIn(said, self.refusal(sweep_rows(), "--x-range", text))
 
+    def test_a_count_that_only_smaller_groups_were_tried_at_draws_no_dip(self) -> None:
+        rates = {(1, 1024): 50, (2, 1024): 100, (3, 256): 37.5, (4, 1024): 100, (4, 256): 50, (8, 256): 61}
+        rows = [{"workgroups": groups, "workgroup_size": size, "bandwidth_gbps": rate}
+                for (groups, size), rate in rates.items()]
+        self.clsweep("plot", write_rows(self.dir / "d.csv", rows), "--kind", "devices", "-o", "d.svg")
+        drawn = (self.dir / "d.svg").read_text()
+        self.assertEqual(("3 groups of 256" in drawn, "8 groups of 256" in drawn), (False, True))
+
     def test_a_cpu_beside_a_gpu_gets_a_log_scale(self) -> None:
         for peak, logarithmic in ((70, True), (2000, False)):
             script = self.script(sweep_rows() + sweep_rows("Model B", peak), "--kind", "devices")
