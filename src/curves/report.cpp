@@ -209,9 +209,10 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
   Html tuned;
   for (const DeviceSummary& summary : summaries) {
     const Html details = device_verdict(summary, setting);
-    devices += setting == Setting::in_fleet || summaries.size() > 2
-                   ? folded(summary.title, details)
-                   : markup("{}{}", subheading(summary.title), details);
+    if (!details.str().empty())
+      devices += setting == Setting::in_fleet || summaries.size() > 2
+                     ? folded(summary.title, details)
+                     : markup("{}{}", subheading(summary.title), details);
     if (!summary.tuned.empty() && !is_fleet(results))
       tuned += markup("{}{}", summaries.size() > 1 ? subheading(summary.name) : Html{},
                       bullet_list(summary.tuned));

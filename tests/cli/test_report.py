@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 import urllib.request
@@ -13,7 +14,7 @@ from typing import Optional
 
 import browser
 from curves import HOSTILE, RESULTS, Row, fleet_rows, recorded_rows, sweep_rows, without_bandwidth, write_rows
-from harness import CommandTest
+from harness import CommandTest, is_sanitized
 
 # The pairs of texts in one panel whose ink overlaps, and the texts that leave their panel.
 CLASHES = """[...document.querySelectorAll('figure > div > svg')].filter(panel => panel.checkVisibility()).flatMap(panel => {
@@ -43,6 +44,8 @@ class ReportInBrowser(CommandTest):
     def show(self, rows: list[Row], width: int = 1200) -> browser.Browser:
         if not browser.installed():
             self.missing("chromium with chromedriver")
+        if is_sanitized():
+            self.skipTest("the time goes to the browser, and other tests make the page")
         if ReportInBrowser.shared is None:
             ReportInBrowser.shared = browser.Browser()
             self.addClassCleanup(ReportInBrowser.shared.close)
@@ -142,6 +145,14 @@ class ReportInBrowser(CommandTest):
                                  capture_output=True, check=True).stdout.decode()
         for text in ("own peak", "Memory bandwidth by workgroups", "Still rising at the largest launch"):
             self.assertIn(text, " ".join(printed.split()))
+
+    def test_every_sheet_of_a_long_table_has_its_headings(self) -> None:
+        pdf = base64.b64decode(self.show(sweep_rows("Long")).devtools("Page.printToPDF")["data"])
+        sheets = subprocess.run(["pdftotext", "-layout", "-", "-"], input=pdf, capture_output=True, check=True).stdout
+        of_points = [sheet for sheet in sheets.decode().split("\f") if len(re.findall(r"(?m)^\W*(add|sum) ", sheet)) > 20]
+        self.assertGreater(len(of_points), 1)
+        for sheet in of_points:
+            self.assertIn("GB/s", sheet)
 
     def test_text_from_a_file_stays_text(self) -> None:
         rows = sweep_rows(HOSTILE, host=HOSTILE, kernels=(HOSTILE,), sizes=(64,), driver=HOSTILE, hints="</title></svg>")
