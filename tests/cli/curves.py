@@ -9,7 +9,7 @@ from harness import ROOT
 
 Row = dict[str, Any]
 
-RESULTS = ROOT / "results"
+RESULTS = ROOT / "tests" / "samples" / "recorded"
 RATES = ("bandwidth_gbps", "bandwidth_low_gbps", "bandwidth_high_gbps")
 
 

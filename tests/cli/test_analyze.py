@@ -2,8 +2,8 @@
 
 import json
 
-from curves import HOSTILE, UNSHOWABLE, sweep_rows, without_bandwidth, write_rows
-from harness import ROOT, CommandTest
+from curves import HOSTILE, RESULTS, UNSHOWABLE, sweep_rows, without_bandwidth, write_rows
+from harness import CommandTest
 
 
 def curve(rates, size=256, **columns):
@@ -68,11 +68,10 @@ class Analyze(CommandTest):
         self.assertIn("Already saturated where the grid starts", self.clsweep("analyze", path).stdout)
 
     def test_the_trail_of_a_search_is_not_read_as_curves(self):
-        results = ROOT / "results"
-        shown = self.clsweep("analyze", results / "h100-tune.csv").stdout
+        shown = self.clsweep("analyze", RESULTS / "h100-tune.csv").stdout
         self.assertIn("is the search's fastest", shown)
         self.assertNotIn("fewest workgroups", shown.lower())
-        self.assertIn("fewest workgroups", self.clsweep("analyze", results / "h100-tune.csv", results / "h100.csv").stdout)
+        self.assertIn("fewest workgroups", self.clsweep("analyze", RESULTS / "h100-tune.csv", RESULTS / "h100.csv").stdout)
 
     def test_text_from_a_file_cannot_drive_the_terminal(self):
         path = write_rows(self.dir / "x.csv", sweep_rows(HOSTILE, kernels=(HOSTILE,)))

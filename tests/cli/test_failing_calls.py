@@ -1,7 +1,7 @@
 """OpenCL calls of each measuring command fail in turn: no crash, no hang and no false figure.
 
-Every call of a sweep is tried. The other commands make thousands between them, so of each function a few calls are
-tried, spread over the run; CLSWEEP_TEST_EVERY_CALL=1 tries them all.
+Every call of a sweep is tried, except under a sanitizer. The other commands make thousands between them, so
+of each function a few calls are tried, spread over the run; CLSWEEP_TEST_EVERY_CALL=1 tries them all.
 """
 
 import json
@@ -68,7 +68,7 @@ class FailingCalls(LayerTest):
             if needed:
                 self.assertLess([row["status"] for row in rows].count("ok"), 2, "a call failed unnoticed")
 
-        self.in_turn(sweep_words(kernel="add,sum", **TINY), check)
+        self.in_turn(sweep_words(kernel="add,sum", **TINY), check, most=12 if is_sanitized() else None)
 
     @slow
     def test_profile_reports_on_whatever_rows_there_are(self):
