@@ -18,9 +18,7 @@ CallTimer::CallTimer(Device& device, Watchdog& watchdog, Method method, Seconds 
     : device_(device),
       watchdog_(watchdog),
       method_(method),
-      sample_time_(std::clamp(launch_cost * 100, Seconds{2e-3}, Seconds{20e-3})),
-      // An idle GPU takes a moment to raise its clocks.
-      warm_up_left_(device.info().kind == DeviceKind::cpu ? 0 : 0.05) {
+      sample_time_(std::clamp(launch_cost * 100, Seconds{2e-3}, Seconds{20e-3})) {
   if (const DeviceInfo& info = device.info(); !is_simulator(info))
     ring_ = shrink_to_fit(preferred_size(info, info.kind == DeviceKind::cpu ? Purpose::sweep : Purpose::tune),
                           most_rings, info, usable_memory(info));
@@ -80,8 +78,6 @@ std::size_t CallTimer::calls_a_sample(Seconds call) const {
 std::vector<double> CallTimer::sample(const Point& point, Seconds call, stats::StoppingRule rule) {
   const std::size_t calls = calls_a_sample(call);
   rule.time_allowed /= static_cast<double>(calls);
-  while (warm_up_left_ > Seconds{0})
-    warm_up_left_ -= time_of_one(point, calls, call) * static_cast<double>(calls);
   std::vector<double> seconds;
   while (rule.more_wanted(seconds) > 0)
     seconds.push_back(time_of_one(point, calls, call).count());

@@ -34,7 +34,6 @@ class CallTimer {
   Seconds sample_time_;
   Bytes ring_;
   Elements front_;
-  Seconds warm_up_left_;
 };
 
 }  // namespace clsweep

@@ -26,6 +26,7 @@ constexpr int most_attempts = 10;
 constexpr Share spread_of_places{0.15};
 // Each of their builds could hold up a launch, and eight such launches would discredit the event times.
 constexpr std::size_t most_variants_ahead = 4;
+constexpr Seconds warming_step{0.025};
 
 // Zero with no interval.
 Share half_width(const Timing& timing) {
@@ -69,8 +70,7 @@ Sampler::Sampler(Device& device, Settings settings, Watchdog& watchdog, SamplerL
       watchdog_(watchdog),
       listener_(std::move(listener)),
       clock_(device),
-      // An idle GPU takes a moment to raise its clocks.
-      warm_up_left_(device.info().kind == DeviceKind::cpu ? 0 : 0.05) {
+      is_warm_(device.info().kind == DeviceKind::cpu) {
   if (times_calls(settings.method))
     calls_.emplace(device, watchdog, settings.method, clock_.launch_cost());
 }
@@ -140,11 +140,14 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
   if (const auto reason = why_impossible(kernel, result.point, info()))
     return without_figure(Status::skipped, *reason);
   try {
+    const Stopwatch idle;
     listener_.begin(result.point);
     watchdog_.expect();
     const Point placed = calls_ ? calls_->on_ring(result.point) : result.point;
     result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, placed));
     device_.select(kernel, placed);
+    if (is_slow_to_warm_ && idle.elapsed() > warming_step)  // As for a build.
+      is_warm_ = false;
     step();
   } catch (const Refusal& refusal) {
     require_response(refusal);
@@ -179,6 +182,10 @@ Sampler::Pace Sampler::measure_calls(const Kernel& kernel, Effort effort, Measur
   const Point& point = result.point;
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     const Pace pace{elements_in(point.array, point.variant.type), calls_->pilot(point)};
+    warm_up([&] {
+      return Seconds{calls_->sample(point, pace.time, stopping_rule(Effort::one_launch)).front()} *
+             static_cast<double>(calls_->calls_a_sample(pace.time));
+    });
     const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
     result.flags.set(Flag::throttled, device_.throttled());
     // It follows the timed calls with nothing reset, so it shows too that they left their counter right.
@@ -203,8 +210,7 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
   Elements least;
   for (int attempts = 1;; ++attempts) {
     const Pace pace = choose_pace(kernel, point, least);
-    while (warm_up_left_ > Seconds{0})
-      warm_up_left_ -= run(point, pace, 1).host;
+    warm_up([&] { return run(point, pace, 1).host; });
     const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
     result.flags.set(Flag::throttled, device_.throttled());
     const bool all_overhead = is_all_overhead(point, pace, timing);
@@ -268,6 +274,22 @@ Seconds Sampler::window_time() const {
     return std::clamp(clock_.launch_cost() * 25, Seconds{0.5e-3}, Seconds{20e-3});
   const Seconds least{info().kind == DeviceKind::cpu ? 4e-3 : 2e-3};  // A CPU's threads are slow to wake.
   return std::clamp(clock_.launch_cost() * 50, least, Seconds{20e-3});
+}
+
+// An idle GPU takes a moment to raise its clocks: two steps, and more only while each is faster than the
+// last.
+void Sampler::warm_up(const std::function<Seconds()>& work) {
+  Seconds spent{};
+  double before = 0;
+  for (int climbs = 0; !is_warm_;) {
+    std::vector<double> times;
+    for (const Seconds end = spent + warming_step; spent < end; spent += Seconds{times.back()})
+      times.push_back(work().count());
+    const double time = stats::median(times);
+    const bool climbed = time < std::exchange(before, time) * 0.99;
+    is_slow_to_warm_ |= climbed && ++climbs > 2;
+    is_warm_ = spent >= warming_step * (climbed ? 40 : 2);
+  }
 }
 
 // Grows a window, always of whole rounds so that no group idles, until its time can be extrapolated.

@@ -76,6 +76,8 @@ class Sampler {
   bool is_all_overhead(const Point& point, Pace pace, const Timing& timing);
   [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, Share of_array) const;
   void set_timing(Measurement& result, Timing timing) const;
+  // `work` gives the time that it took.
+  void warm_up(const std::function<Seconds()>& work);
   Pace pilot(const Point& point, Elements least);
   Pace choose_pace(const Kernel& kernel, const Point& point, Elements least);
   Batch run(const Point& point, Pace pace, std::size_t launches);
@@ -97,7 +99,8 @@ class Sampler {
   MovingWindow windows_;
   std::optional<CallTimer> calls_;  // Where the method times calls.
   CacheProbe cache_;
-  Seconds warm_up_left_;
+  bool is_warm_;
+  bool is_slow_to_warm_ = false;
 };
 
 }  // namespace clsweep

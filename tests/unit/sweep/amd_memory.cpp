@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -49,6 +50,35 @@ MemoryModel without_l2(MemoryModel model) {
 }
 
 }  // namespace
+
+TEST_CASE("rows wait for a clock that climbs slowly, at the start and after a build") {
+  SimulatedRun run;
+  Seconds woke{};
+  run.device.speed_at = [&](Seconds now) { return MemoryModel::speed_after(now - woke); };
+  const auto build = [&](const Point&) {
+    std::this_thread::sleep_for(Seconds{0.03});
+    woke = run.device.elapsed;
+  };
+  Sampler sampler{run.device, {}, run.watchdog, {build, [](const std::string&) {}}};
+  for (const std::uint64_t size : {64U, 1024U}) {
+    const Point point{{.kernel = "sum"}, GiB, Workgroups{8}, GroupSize{size}};
+    CHECK(sampler.measure(run.request.kernels.front(), point).bandwidth().value().value ==
+          Approx(SimulatedDevice::true_bandwidth(point).value).epsilon(0.005));
+  }
+}
+
+TEST_CASE("a clock that is up at once costs 50 ms, and only once") {
+  SimulatedRun run;
+  const auto build = [](const Point&) { std::this_thread::sleep_for(Seconds{0.03}); };
+  Sampler sampler{run.device, {}, run.watchdog, {build, [](const std::string&) {}}};
+  const auto time_for_a_point = [&] {
+    const Seconds start = run.device.elapsed;
+    sampler.measure(run.request.kernels.front(), {{.kernel = "sum"}, GiB, Workgroups{8}, GroupSize{64}});
+    return (run.device.elapsed - start).count();
+  };
+  const double first = time_for_a_point();
+  CHECK(first - time_for_a_point() == Approx(0.05).margin(0.002));
+}
 
 TEST_CASE("an array in a last cache that the driver does not report is cached, and a larger one is not") {
   const auto [model, in_cache, beyond] = GENERATE(std::tuple{mi300x_memory(), MiB * 512, GiB},
