@@ -128,9 +128,6 @@ INLINE real fold_partials(global const real* partials, ulong count) {
 
 #ifdef SECOND_PASS
 // One group folds the first pass's partial results into total[0].
-#ifdef GROUP_SIZE
-__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-#endif
 kernel void clsweep_second_pass(global const real* partials, global real* total, local real* scratch,
                                 ulong count) {
   reduce_group(fold_partials(partials, count), total, scratch);

@@ -37,13 +37,8 @@ typedef union {
 // OpenCL 1.1 has no static functions, and a plain `inline` need not be.
 #define INLINE __attribute__((always_inline))
 
-// AMD launches groups of over 256 only where the kernel requires their size. Without the type hint, Intel's CPU
-// runtime vectorises a wide kernel again across work-items, and gathers its loads.
-#ifdef GROUP_SIZE
-#define KERNEL kernel __attribute__((vec_type_hint(realv), reqd_work_group_size(GROUP_SIZE, 1, 1)))
-#else
+// Without the type hint, Intel's CPU runtime vectorises a wide kernel again across work-items, and gathers its loads.
 #define KERNEL kernel __attribute__((vec_type_hint(realv)))
-#endif
 
 // Keeps the compiler from unrolling or widening the loop that follows: UNROLL and WIDTH must be the truth.
 #ifdef __clang__

@@ -59,7 +59,11 @@ std::optional<DataType> type_behind(Context& context, const Kernel& kernel, cons
 Signature read_signature(Context& context, const Kernel& kernel, const Point& point,
                          const std::string& function) {
   const cl::Kernel entry = entry_point(build_kernel(context, kernel, point), function, kernel);
-  Signature signature{function, entry.getInfo<CL_KERNEL_NUM_ARGS>(), {}, compiled_shape(context, entry)};
+  Signature signature{
+      function,
+      entry.getInfo<CL_KERNEL_NUM_ARGS>(),
+      {},
+      adds_required_size(kernel, point, context.info) ? std::nullopt : compiled_shape(context, entry)};
   std::map<std::string, std::optional<DataType>> types;
   for (cl_uint index = 0; index < signature.count; ++index) {
     const auto spelling = declared_type(entry, index);

@@ -148,6 +148,11 @@ std::string expectation_source(const Kernel& kernel, const Variant& variant) {
   return text;
 }
 
+bool adds_required_size(const Kernel& kernel, const Point& point, const DeviceInfo& device) {
+  return needs_required_group_size(device, point.group_size) &&
+         (kernel.source + kernel.options).find("reqd_work_group_size") == std::string::npos;
+}
+
 std::string point_source(const Kernel& kernel, const Point& point, const DeviceInfo& device,
                          LineMarks marks) {
   std::string macros;
@@ -157,9 +162,14 @@ std::string point_source(const Kernel& kernel, const Point& point, const DeviceI
   macros += dialect_for(point.variant, device).macros;
   for (const TiedMacro& macro : kernel.tied_macros)
     macros += fmt::format("#define {} {}\n", macro.name, describe(scope_of(kernel, point).at(macro.name)));
-  if (needs_required_group_size(device, point.group_size))
-    macros += fmt::format("#define GROUP_SIZE {}\n", point.group_size.value);
-  return IncludeExpander{.marks = marks, .text = macros + "\n"}.expand(kernel.source, kernel.file_name);
+  const bool requires_size = adds_required_size(kernel, point, device);
+  if (const Shape shape = shape_of(point); requires_size)
+    macros += fmt::format(
+        "#define __kernel __kernel __attribute__((reqd_work_group_size({}, {}, {})))\n#define kernel "
+        "__kernel\n",
+        shape.sides[0], shape.sides[1], shape.sides[2]);
+  return IncludeExpander{.marks = marks, .text = macros + "\n"}.expand(kernel.source, kernel.file_name) +
+         (requires_size ? "#undef kernel\n#undef __kernel\n" : "");
 }
 
 std::string embedded_source(std::string_view file_name, LineMarks marks) {

@@ -12,6 +12,10 @@ namespace clsweep {
 // Whether the text keeps #line directives, through which a compiler's log names the original files and lines.
 enum class LineMarks { keep, omit };
 
+// True if `point_source` gives every kernel of the text a required group size, without which the device would
+// refuse the point. A source that speaks of such sizes itself is left alone.
+bool adds_required_size(const Kernel& kernel, const Point& point, const DeviceInfo& device);
+
 // All that is compiled to measure the point on this device: its macros, and the kernel with each file of cl/
 // that it includes.
 std::string point_source(const Kernel& kernel, const Point& point, const DeviceInfo& device,

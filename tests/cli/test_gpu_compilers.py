@@ -82,8 +82,6 @@ class GpuCompilers(CommandTest):
     def amd(self, chip: str, access: str) -> None:
         target = ("-target", "amdgcn-amd-amdhsa", f"-mcpu={chip}", "-nogpulib")
         self.check("clang-19", variants(), lambda variant: self.clang(variant, *target), access)
-        largest = self.clang(Variant("sum", False, 4, 4, "-DGROUP_SIZE=1024"), *target)
-        self.assertRegex(largest, r"\.max_flat_workgroup_size: 1024")
         # With no device library the built-in functions stay calls.
         self.check_finishes(lambda variant: self.clang(variant, *target), "atomic_(fetch_add|cmpxchg)",
                             "-cl-std=CL2.0 -DFOLD_BY_SUB_GROUPS", "")

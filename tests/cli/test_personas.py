@@ -24,13 +24,30 @@ class Personas(LayerTest):
         self.layered(sweep_words(kernel="sum", groups=3, group_size=1024, second_pass=""), persona="mi210")
         self.assert_all_ok(1)
 
+    def test_amd_runs_a_second_launch_and_a_user_s_kernels_in_large_groups(self) -> None:
+        self.layered(sweep_words(kernel="sum", finish="launch", groups=3, group_size=1024), persona="mi210")
+        self.assert_all_ok(1)
+        (self.dir / "my.cl").write_text("__kernel void f(global float* y, global const float* x) {\n"
+                                        "  const int GROUP_SIZE = 2, i = get_global_id(1) * 128 + get_global_id(0);\n"
+                                        "  y[i] = GROUP_SIZE * x[i];\n}\n")
+        (self.dir / "my.ini").write_text("kernel = f\narguments = y:out, x:in\nlaunch = each\n"
+                                         "range = 128 x 128\nexpect = 2 * x[i]\n")
+        self.layered("sweep --kernel-file my.cl --size 64KiB --group-size 32x32,64x8 --samples 1 -o out.csv --force"
+                     .split(), persona="mi210")
+        self.assert_all_ok(2)
+
     def test_amd_gets_the_kernel_emitted_as_it_was_measured(self) -> None:
         for size in (64, 1024):
             with self.subTest(size):
                 words = sweep_words(groups=3, group_size=size, hints="none", layout="auto", emit="best.cl", force="")
                 self.layered(["tune", *words[1:]], persona="mi210")
-                defined = re.findall(r"^#define GROUP_SIZE (\d+)", (self.dir / "best.cl").read_text(), re.M)
+                defined = re.findall(r"reqd_work_group_size\((\d+)", (self.dir / "best.cl").read_text())
                 self.assertEqual(set(defined or ["0"]), set(self.logged("required")))
+        if not shutil.which("clang-19"):
+            self.missing("clang-19")
+        code = subprocess.check_output("clang-19 -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O1 -S -o - best.cl"
+                                       .split(), cwd=self.dir, text=True)
+        self.assertEqual(set(re.findall(r"\.max_flat_workgroup_size: (\d+)", code)), {"1024"})
 
     def test_amd_skips_a_grid_of_2_to_the_32_and_names_the_limit(self) -> None:
         self.layered(sweep_words(groups=f"1,{2**28}"), persona="mi210")

@@ -9,7 +9,9 @@
 
 #include <array>
 #include <cstdio>
+#include <functional>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -217,7 +219,7 @@ cl_int launch_as_persona(cl_command_queue queue, cl_kernel kernel, cl_uint dimen
     if (*global > CL_UINT_MAX)
       return CL_INVALID_GLOBAL_WORK_SIZE;
   }
-  if (local != nullptr && *local > limit)
+  if (local != nullptr && std::accumulate(local, local + dimensions, size_t{1}, std::multiplies{}) > limit)
     return CL_INVALID_WORK_GROUP_SIZE;
   return below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,
                                       event);

@@ -20,11 +20,11 @@ void build_and_launch(Context& context, const Kernel& kernel, const Point& point
   context.queue.finish();
 }
 
-// The wide variant with each hint that is offered.
+// The wide variant with each hint and finish that is offered. Hints of different kinds share a build.
 std::vector<Variant> offered_variants(const Kernel& kernel, const DeviceInfo& device) {
   const Variant wide = variants_of({.kernels = {kernel}}, device).back();
   std::vector<Variant> offered{wide};
-  for (const HintKind kind : {HintKind::load, HintKind::store}) {
+  for (const HintKind kind : {HintKind::load, HintKind::store, HintKind::fold}) {
     std::size_t place = 0;
     for (const Variant& hinted : with_other_hints(wide, kind, kernel, device)) {
       offered.resize(std::max(offered.size(), place + 1), wide);
@@ -32,6 +32,17 @@ std::vector<Variant> offered_variants(const Kernel& kernel, const DeviceInfo& de
       ++place;
     }
   }
+  if (!kernel.reduction)
+    return offered;
+  const std::vector<Variant> hinted = std::exchange(offered, {});
+  for (std::size_t finish = 0; finish < names_of(Finish{}).size(); ++finish)
+    for (std::size_t place = 0; place < hinted.size(); ++place) {
+      Variant variant = hinted[place];
+      variant.finish = static_cast<Finish>(finish);
+      // The reductions share their finishes, so one of them tries every pair.
+      if (!why_finish_fails(variant, device) && (kernel.name == "sum" || place == finish % hinted.size()))
+        offered.push_back(variant);
+    }
   return offered;
 }
 
@@ -60,14 +71,17 @@ TEST_CASE("the driver takes every launch of the default grid that is not foresee
 
 TEST_CASE("the driver builds and takes every built-in kernel with all that is offered for it", "[.driver]") {
   Context context{discover().devices.at(0)};
+  std::set<Finish> finishes;
   for (const Kernel& kernel : built_in_kernels()) {
     for (const Variant& variant : offered_variants(kernel, context.info)) {
       const Point point{variant, GiB, Workgroups{64}, GroupSize{256}};
       INFO(describe(point));
       CHECK_FALSE(why_impossible(kernel, point, context.info));
       CHECK_NOTHROW(build_and_launch(context, kernel, point));
+      finishes.insert(variant.finish);
     }
   }
+  CHECK(finishes.size() == names_of(Finish{}).size());
 }
 
 }  // namespace clsweep
