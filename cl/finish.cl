@@ -46,7 +46,7 @@ INLINE void finish_in_last_group(real value, global real* partials, local real* 
 }
 
 #define FINISH_PARAMETERS , uint total, uint arrived
-#define FINISH(value) finish_in_last_group(value, partials, scratch, partials + total, (global uint*)(partials + arrived))
+#define FINISH(mine) finish_in_last_group(mine, partials, scratch, partials + total, (global uint*)(partials + arrived))
 
 #elif defined(FINISH_ATOMIC)
 #if defined(PTX_ADD) && !defined(REDUCE_MAX)

@@ -103,6 +103,7 @@ std::string recommendation_text(const Recommendation& found, const WorkKey& job,
         "Some figures are flagged cached, and are not memory bandwidth. Sweep with a larger --size.", "! ");
   for (const DeviceOutcome& device : found.devices)
     if (device.peak.series->found.verdict == Verdict::still_rising &&
+        device.peak.series->kind == SeriesKind::curve &&
         device.peak.series->completion == Completion::finished)
       text += wrapped(fmt::format("{} was still rising where its grid ends, so it may lose more.",
                                   labels.device(device.peak.series->source)),

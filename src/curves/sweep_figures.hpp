@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "curves/contrast.hpp"
+#include "curves/findings.hpp"
 #include "render/figure.hpp"
 #include "render/terminal_chart.hpp"
 

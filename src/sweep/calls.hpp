@@ -8,6 +8,10 @@
 
 namespace clsweep {
 
+// The note of a launch that is skipped for its time alone.
+inline constexpr std::string_view too_long_a_call =
+    "a call would take over half a second; launch more work-items, or use a smaller --size";
+
 class CallTimer {
  public:
   // `launch_cost` is that of a trivial launch and the wait for it.

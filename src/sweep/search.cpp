@@ -45,11 +45,14 @@ class Search {
       rates_[measurement.point] = measurement.bandwidth().value_or(Gbps{0});
     if (const auto captured = space_.captured())
       rate(*captured);
-    // Each finish has its own best launch, and a share of the time to find it.
+    // Each finish has its own best launch. The first starts from nothing, so it has two shares of the time.
     std::string faster_note;
-    auto left = static_cast<double>(space_.finishes().size());
+    auto left = static_cast<double>(space_.finishes().size() + 1);
     for (const Finish finish : space_.finishes()) {
-      deadline_ = goal_.elapsed() + (start + time * fastest_phase_ends.value - goal_.elapsed()) / left--;
+      const double shares = finish == space_.finishes().front() ? 2 : 1;
+      deadline_ =
+          goal_.elapsed() + (start + time * fastest_phase_ends.value - goal_.elapsed()) * shares / left;
+      left -= shares;
       climb_to_fastest(finish);
       if (out_of_time())
         faster_note = budget_note("faster");
@@ -104,8 +107,8 @@ class Search {
       return {};
     if (!rates_.contains(point)) {
       const Measurement measurement = sampler_.measure(kernel_, point);
-      if (measurement.status == Status::skipped && space_.may_outgrow_registers(point) &&
-          !best_rated(1).empty()) {
+      if (measurement.status == Status::skipped && measurement.note != too_long_a_call &&
+          space_.may_outgrow_registers(point) && !best_rated(1).empty()) {
         too_large_[point.variant] = point.group_size;
         return {};
       }

@@ -87,10 +87,11 @@ class Advice(CommandTest):
               printf("%zu %zu %s %.1f\n", it.groups, it.group_size, it.finish, it.share_of_peak);
             }
             int main(void) {
-              show("A ", 2, 0), show("A", 2, 262143), show("A", 2, 262144), show("AB", 3, 9999), show(NULL, 99, 1 << 30);
+              show("A ", 2, 0), show("A", 2, 262143), show("A", 2, 262144);
+              show("AB", 3, 9999), show(NULL, 99, 1 << 30);
             }""")
         subprocess.run(["cc", *STRICT_C.split(), "x.c", "-o", "x"], cwd=self.dir, check=True)
-        self.assertEqual(subprocess.run([self.dir / "x"], capture_output=True, text=True, check=True).stdout.split("\n"),
+        self.assertEqual(subprocess.check_output([self.dir / "x"], text=True).split("\n"),
                          ["1 64 atomic 1.0", "2 64 atomic 1.0", "8 64 atomic 0.4", "12 32 launch 0.0",
                           "60 32 launch 0.0", ""])
 

@@ -14,10 +14,10 @@ namespace {
 class RowMaker {
  public:
   Row row() {
-    SeriesFacts series{
-        std::make_shared<Origin>(Origin{{text(), "d" + text(), text()}, text(), text()}),
-        {text(), "float", Width{count()}, Unroll{count()}, "strided", text(), "atomic", "window", Bytes{count()}},
-        ComputeUnits{count()}};
+    SeriesFacts series{std::make_shared<Origin>(Origin{{text(), "d" + text(), text()}, text(), text()}),
+                       {text(), "float", Width{count()}, Unroll{count()}, "strided", text(), "atomic",
+                        "window", Bytes{count()}},
+                       ComputeUnits{count()}};
     RowDetail detail{.timestamp = "2026-01-01T00:00:00Z", .note = text()};
     Row made{.launch = launch_of({.groups = Workgroups{count()}, .group_size = GroupSize{count()}}),
              .status = static_cast<Status>(random_() % names_of(Status{}).size())};

@@ -133,6 +133,16 @@ TEST_CASE("a waited call pays for its wait, and one that would take too long is 
   CHECK(run.device.elapsed < Seconds{0.5});
 }
 
+TEST_CASE("a lean call that takes too long rules out no fuller one") {
+  SimulatedRun run{Share{0}, {.method = Method::queued}};
+  run.request.axes = {
+      {"finish", {"atomic"}}, {"width", {"1"}}, {"hints", {""}}, {"layout", {"strided"}}, {"unroll", {"1"}}};
+  run.device.bandwidth_of = [](const Point& point) { return std::min(Gbps{100}, Gbps{point.groups.real()}); };
+  const auto winners = tune_on(run, Seconds{600});
+  CHECK(std::ranges::count(run.recorded, too_long_a_call, &Measurement::note) > 0);
+  CHECK(winners.at(1).point.groups.real() == Approx(91).margin(2));
+}
+
 TEST_CASE("a launch with wrong results never wins") {
   SimulatedRun run;
   run.device.wrong_at = Workgroups{14};
