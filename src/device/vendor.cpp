@@ -153,6 +153,9 @@ void know_intel(const cl::Device& device, const Extensions& extensions, DeviceIn
     return;
   // Only the Max series, whose PCI ids start with 0B, has stacks. One has at most 512 EUs.
   if (optional_property<cl_uint>(device, intel_pci_id).value_or(0) >> 8U == 0x0B) {
+    // It has no images, and the OpenCL C 3.0 header of some drivers does not compile without them.
+    if (!info.ordering_standard.empty())
+      info.ordering_standard = "CL2.0";
     info.stacks = divide_up(info.compute_units.value, 512);
     info.address_use = info.stacks > 1 ? AddressUse::own : AddressUse::unproven;
   }

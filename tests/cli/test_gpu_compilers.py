@@ -86,12 +86,12 @@ class GpuCompilers(CommandTest):
         self.check_finishes(lambda variant: self.clang(variant, *target), "atomic_(fetch_add|cmpxchg)",
                             "-cl-std=CL2.0 -DFOLD_BY_SUB_GROUPS", "")
 
-    def intel(self, device: str, wanted: list[Variant]) -> None:
+    def intel(self, device: str, wanted: list[Variant], standard: str) -> None:
         # ocloc cannot take an include folder whose path has a space in it.
         (self.dir / "cl").symlink_to(ROOT / "cl")
         self.check("ocloc", wanted, lambda variant: self.ocloc(variant, device), r"{}\.ugm\.(?:d32x4|d64x2)\.")
         self.check_finishes(lambda variant: self.ocloc(variant, device), r"atomic_\w+\.ugm",
-                            "-cl-std=CL3.0 -DFOLD_BY_SUB_GROUPS", "")
+                            f"-cl-std={standard} -DFOLD_BY_SUB_GROUPS", "")
 
     def test_amd_mi200(self) -> None:
         self.amd("gfx90a", "global_{}_dwordx4")
@@ -111,10 +111,10 @@ class GpuCompilers(CommandTest):
                             "-DPTX_FENCE -DFOLD_BY_SHUFFLES", "-DPTX_ADD")
 
     def test_intel_arc(self) -> None:
-        self.intel("acm-g10", variants(fp64=False))
+        self.intel("acm-g10", variants(fp64=False), "CL3.0")
 
     def test_intel_ponte_vecchio(self) -> None:
-        self.intel("pvc", variants("-cl-intel-greater-than-4GB-buffer-required"))
+        self.intel("pvc", variants("-cl-intel-greater-than-4GB-buffer-required"), "CL2.0")
 
 
 class IntelDriver(CommandTest):
