@@ -189,7 +189,7 @@ Options sweep_options() {
              {"samples", "N", "Launches timed at each point (default: until the median is known well)"},
              {"full-array", "", "Cover the whole array in every launch, not a moving window"},
              {"pin-bandwidth", "GBPS",
-              "The memory's theoretical bandwidth (default: from the vendor's library)"},
+              "The memory's theoretical bandwidth (default: as 'clsweep devices' gives it)"},
              {"kernel-file", "FILE.cl", "Measure your own kernel"},
              {"descriptor", "FILE.ini",
               "Its descriptor (default: the kernel file's name with .ini, or else one is inferred)"},

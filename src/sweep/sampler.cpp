@@ -277,8 +277,9 @@ Seconds Sampler::window_time() const {
 }
 
 // An idle GPU takes a moment to raise its clocks: two steps, and more only while each is faster than the
-// last.
+// last. AMD's clocks can rise in one late jump, which no climb foretells.
 void Sampler::warm_up(const std::function<Seconds()>& work) {
+  const int least_steps = info().vendor == Vendor::amd ? 12 : 2;
   Seconds spent{};
   double before = 0;
   for (int climbs = 0; !is_warm_;) {
@@ -288,7 +289,7 @@ void Sampler::warm_up(const std::function<Seconds()>& work) {
     const double time = stats::median(times);
     const bool climbed = time < std::exchange(before, time) * 0.99;
     is_slow_to_warm_ |= climbed && ++climbs > 2;
-    is_warm_ = spent >= warming_step * (climbed ? 40 : 2);
+    is_warm_ = spent >= warming_step * (climbed ? 40 : least_steps);
   }
 }
 

@@ -73,14 +73,15 @@ class Headlines(CommandTest):
                     self.assert_measured(rows, work, claim["rate"], claim["groups"], claim["size"])
 
     def test_tune_prints_the_rows_that_it_wrote(self):
-        said = self.clsweep("tune", "--kernel", "sum", "--size", "256KiB", "--hints", "none", "--layout", "auto", "--width",
-                            "1,2", "--unroll", 1, "--groups", "1..4", "--group-size", 64, "-o", "t.csv").stdout
+        said = self.clsweep("tune", "--kernel", "sum", "--size", "256KiB", "--hints", "none", "--layout", "auto",
+                            "--width", "1,2", "--unroll", 1, "--groups", "1..4", "--group-size", 64,
+                            "-o", "t.csv").stdout
         rows = self.rows("t.csv")
         table = re.findall(r"^sum float +(fastest|leanest) +([\d.]+) +(\d+) +(\d+) +(\d+) ", said, re.M)
         self.assertEqual(len(table), 2, said)
         for title, rate, groups, size, width in table:
-            self.assert_measured([row for row in rows if title in row["flags"]], "sum float" + width * (width != "1"), rate,
-                                 groups, size)
+            flagged = [row for row in rows if title in row["flags"]]
+            self.assert_measured(flagged, "sum float" + width * (width != "1"), rate, groups, size)
         lean = re.search(r"(\d+) workgroups? of (\d+) will reach (\d+)%", " ".join(said.split()))
         self.assertEqual(lean.group(1, 2), table[1][2:4])
         self.assertAlmostEqual(int(lean[3]), 100 * float(table[1][1]) / float(table[0][1]), delta=1)

@@ -67,6 +67,15 @@ TEST_CASE("rows wait for a clock that climbs slowly, at the start and after a bu
   }
 }
 
+TEST_CASE("on AMD, rows wait for a clock that jumps late") {
+  SimulatedRun run;
+  run.device.facts().vendor = Vendor::amd;
+  run.device.speed_at = [](Seconds now) { return now < Seconds{0.25} ? 0.5 : 1.0; };
+  const Point point{{.kernel = "sum"}, GiB, Workgroups{8}, GroupSize{64}};
+  CHECK(run.sampler.measure(run.request.kernels.front(), point).bandwidth().value().value ==
+        Approx(SimulatedDevice::true_bandwidth(point).value));
+}
+
 TEST_CASE("a clock that is up at once costs 50 ms, and only once") {
   SimulatedRun run;
   const auto build = [](const Point&) { std::this_thread::sleep_for(Seconds{0.03}); };

@@ -40,6 +40,7 @@ class SimulatedDevice final : public Device {
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  DeviceInfo& facts() { return info_; }
   void compile(const Kernel&, const Variant&) override {}
 
   void build_ahead(const Kernel&, const Point&) override { launches_before_build.push_back(launched.size()); }

@@ -63,7 +63,7 @@ TEST_CASE("where the length changes from point to point, too few do so to move a
 }
 
 TEST_CASE("in a large array, short windows start on whole rounds of a lean launch") {
-  constexpr Elements round{1024 * 4 * 4};
+  constexpr Elements round{16'384};
   for (const Window& window : MovingWindow{}.next(round * 999, long_array, 100))
     REQUIRE(window.first.value % round.value == 0);
 }
