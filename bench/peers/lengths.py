@@ -57,5 +57,5 @@ class Lengths:
             if all(runs):
                 ours, theirs = (length * FLOAT_BYTES / statistics.median(gbps) / 1e3 for gbps in runs)
                 lines.append(f"{length:13,} {ours:9.2f} {theirs:9.2f} {ours / theirs:6.3f}  {launch['finish']}, "
-                             f"{launch['workgroups']} groups of {launch['workgroup_size']}")
+                             f"{launch['workgroups']} of {launch['workgroup_size']}")
         return "\n".join(lines) + "\n"

@@ -24,6 +24,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "base/os_environment.hpp"
 #include "base/text.hpp"
 
 namespace clsweep::os {
@@ -211,23 +212,16 @@ std::optional<ProcessResult> run_process(const std::vector<std::string>& command
   // Files, unlike pipes, cannot fill up and block either side.
   const std::array streams{temporary_file(input), temporary_file(), temporary_file()};
   std::vector<std::string> words = command;
-  std::vector<char*> arguments(words.size() + 1, nullptr);
-  for (std::size_t i = 0; i < words.size(); ++i)
-    arguments[i] = words[i].data();
-
-  std::vector<char*> environment;
+  std::vector<std::string> environment = environment_with({});
   if (!setting.empty())
-    environment.push_back(setting.data());
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    environment.push_back(*variable);
-  environment.push_back(nullptr);
+    environment.insert(environment.begin(), std::move(setting));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (std::size_t i = 0; i < streams.size(); ++i)
     posix_spawn_file_actions_adddup2(&actions, fileno(streams[i].get()), static_cast<int>(i));
   pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environment.data());
+  const int error = posix_spawnp(&child, words.front().c_str(), &actions, nullptr, pointers_to(words).data(),
+                                 pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
     return std::nullopt;

@@ -3,30 +3,48 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstring>
 #include <system_error>
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
 #include "base/os.hpp"
+#include "base/os_environment.hpp"
 #include "base/text.hpp"
 
 namespace clsweep::os {
+namespace {
 
-ChildEnd run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& settings) {
-  std::vector<std::string> environment;
+std::vector<std::string> present_environment() {
+  std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry)
-    if (!settings.contains({*entry, std::strcspn(*entry, "=")}))
-      environment.emplace_back(*entry);
+    entries.emplace_back(*entry);
+  return entries;
+}
+
+// CUDA's OpenCL loader cuts OCL_ICD_FILENAMES at its first colon, in place.
+const std::vector<std::string> starting_environment = present_environment();
+
+}  // namespace
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& settings) {
+  std::vector<std::string> environment = starting_environment;
+  std::erase_if(environment, [&](const std::string& entry) {
+    return settings.contains(entry.substr(0, entry.find('=')));
+  });
   for (const auto& [setting, value] : settings)
     environment.push_back(fmt::format("{}={}", setting, value));
-  const auto pointers_to = [](std::vector<std::string>& words) {
-    std::vector<char*> pointers(words.size() + 1, nullptr);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    return pointers;
-  };
+  return environment;
+}
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1, nullptr);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+ChildEnd run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& settings) {
+  std::vector<std::string> environment = environment_with(settings);
   sigset_t awaited;
   sigset_t before;
   sigemptyset(&awaited);

@@ -42,6 +42,12 @@ class CommandTest(unittest.TestCase):
         with open(self.dir / name, newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
 
+    def cuda_loader(self) -> dict[str, str]:
+        folders = list(Path(os.environ.get("CLSWEEP_CUDA_LOADER", "/none")).glob("targets/*/lib"))
+        if not folders:
+            self.missing("CUDA's OpenCL loader (conda-forge's cuda-opencl, named by CLSWEEP_CUDA_LOADER)")
+        return {"LD_LIBRARY_PATH": str(folders[0]), "OCL_ICD_FILENAMES": "libpocl.so.2", "OCL_ICD_VENDORS": "/none/"}
+
     def missing(self, what: str) -> NoReturn:
         """Skips the test for want of a runtime or tool, or fails it if CLSWEEP_TEST_ALL asks for them all."""
         if os.environ.get("CLSWEEP_TEST_ALL"):

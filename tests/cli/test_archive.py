@@ -47,6 +47,12 @@ class Archive(LayerTest):
         self.assertIn("CL_BUILD_PROGRAM_FAILURE", log)
         self.assertIn("[removed] cannot open [removed] or [removed] on [removed]", log)
 
+    def test_its_steps_see_every_driver_that_cuda_s_loader_was_given(self) -> None:
+        self.clsweep("profile", "--archive", "a.tar.gz", *QUICK,
+                     env={**self.cuda_loader(), "OCL_ICD_FILENAMES": "libnone.so:libpocl.so.2"})
+        with tarfile.open(self.dir / "a.tar.gz") as tar:
+            self.assertIn("clsweep-device/sweep.csv", tar.getnames())
+
     def test_what_could_name_a_file_or_replace_one_is_refused_at_once(self) -> None:
         (self.dir / "old.tar.gz").write_text("kept")
         for words, cause in ((["a", "--kernel-file", "k.cl"], "--kernel-file"), (["a", "--", "true"], "no program"),

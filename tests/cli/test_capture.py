@@ -7,7 +7,6 @@ import shutil
 import signal
 import stat
 import subprocess
-from pathlib import Path
 
 from harness import BUILD, CLSWEEP, ROOT, CommandTest, environment
 
@@ -26,12 +25,6 @@ class CaptureTest(CommandTest):
         if not path.exists():
             self.missing(f"{name} (lib{name}-dev)")
         return path
-
-    def cuda_loader(self):
-        folders = list(Path(os.environ.get("CLSWEEP_CUDA_LOADER", "/none")).glob("targets/*/lib"))
-        if not folders:
-            self.missing("CUDA's OpenCL loader (conda-forge's cuda-opencl, named by CLSWEEP_CUDA_LOADER)")
-        return {"LD_LIBRARY_PATH": str(folders[0]), "OCL_ICD_FILENAMES": "libpocl.so.2", "OCL_ICD_VENDORS": "/none/"}
 
     def capture(self, program, *options, command="capture", **more):
         """The result, and the rows by kernel."""

@@ -1,7 +1,6 @@
 """`clsweep devices`, the --device option, and what is known of each vendor's driver."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -139,10 +138,8 @@ class MissingDevices(LayerTest):
         self.assertNotIn("rocm-opencl-icd", message, "Debian 12 has no such package")
 
     def test_a_folder_that_cuda_s_loader_passes_over_gets_its_slash(self) -> None:
-        folders = list(Path(os.environ.get("CLSWEEP_CUDA_LOADER", "/none")).glob("targets/*/lib"))
-        if not folders:
-            self.missing("CUDA's OpenCL loader (conda-forge's cuda-opencl, named by CLSWEEP_CUDA_LOADER)")
-        host = {**self.with_nvidia_library(), "LD_LIBRARY_PATH": f"{folders[0]}:{self.dir}"}
+        loader = self.cuda_loader()["LD_LIBRARY_PATH"]
+        host = {**self.with_nvidia_library(), "LD_LIBRARY_PATH": f"{loader}:{self.dir}"}
         (self.dir / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
         message = self.clsweep("devices", exit_code=3, env=host).stderr
         self.assertIn(f"export OCL_ICD_VENDORS={self.dir}/", message)
