@@ -85,6 +85,9 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
               in_shares ? share_axis() : bandwidth_axis(options.bandwidth_scale.value_or(Scale::linear))};
   if (in_shares) {
     empty.rules = {threshold_rule(threshold)};
+    // Noisy curves cross the line all along, and leave no room for its label.
+    if (std::ranges::any_of(series, [](const Series& one) { return !one.found.noise.is_slight(); }))
+      empty.rules.front().label.clear();
     empty.y.max = 1.19;  // The curves crowd below 100%, so labels need the room above.
   }
   if (options.extent == Extent::rise)
@@ -143,6 +146,8 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
                                percent_text(threshold));
   for (const std::string& sentence : of_other_width)
     figure.note += sentence;
+  if (in_shares && empty.rules.front().label.empty())
+    figure.note += fmt::format(" The dashed line is at {}.", percent_text(threshold));
   if (any_pin)
     figure.note += " The pin bandwidth is the most that the memory's wiring can carry.";
   if (empty.x.max)

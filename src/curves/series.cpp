@@ -88,7 +88,9 @@ std::vector<Series> group_series(const RowList& rows, Share threshold) {
   all.reserve(grouped.size());
   for (const auto& [key, its_rows] : grouped) {
     Series& series = all.emplace_back(series_from(its_rows, threshold));
-    if (searched.contains(job_of(series.source, series.work)) && !is_full_curve(series))
+    const bool only_searched =
+        std::ranges::all_of(its_rows, [](const Row* row) { return row->series->origin->command == "tune"; });
+    if (searched.contains(job_of(series.source, series.work)) && (only_searched || !is_full_curve(series)))
       series.kind = SeriesKind::trail;
     if (searched.contains(job_of(series.source, series.work)))
       series.gap_between_runs.reset();

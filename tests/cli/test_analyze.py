@@ -2,7 +2,7 @@
 
 import json
 
-from curves import HOSTILE, RESULTS, UNSHOWABLE, sweep_rows, without_bandwidth, write_rows
+from curves import HOSTILE, RESULTS, UNSHOWABLE, recorded_rows, sweep_rows, without_bandwidth, write_rows
 from harness import CommandTest
 
 
@@ -72,6 +72,16 @@ class Analyze(CommandTest):
         self.assertIn("is the search's fastest", shown)
         self.assertNotIn("fewest workgroups", shown.lower())
         self.assertIn("fewest workgroups", self.clsweep("analyze", RESULTS / "h100-tune.csv", RESULTS / "h100.csv").stdout)
+
+    def test_nor_is_a_trail_that_is_as_long_as_a_curve(self):
+        rows = [row for row in recorded_rows() if (row["kernel"], row["width"]) == ("sum", "4")]
+        record = json.loads((RESULTS / "h100.json").read_text())
+        record["devices"][0]["samples"] = []
+        for command in ("sweep", "tune"):
+            record["devices"][0]["plan"]["the command"] = command
+            (self.dir / "x.json").write_text(json.dumps(record))
+            shown = self.clsweep("analyze", write_rows(self.dir / "x.csv", rows)).stdout
+            self.assertEqual("saturated" in shown, command == "sweep")
 
     def test_text_from_a_file_cannot_drive_the_terminal(self):
         path = write_rows(self.dir / "x.csv", sweep_rows(HOSTILE, kernels=(HOSTILE,)))
