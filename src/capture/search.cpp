@@ -71,6 +71,7 @@ struct SearchedLaunch {
   bool passed = false;
   bool failed = false;
   Flags flags;
+  bool cut_short = false;  // A winner of a search whose budget ran out.
 };
 
 std::vector<SearchedLaunch> launches_of(const std::string& kernel, std::span<const Row> rows) {
@@ -84,6 +85,7 @@ std::vector<SearchedLaunch> launches_of(const std::string& kernel, std::span<con
     (row.status == Status::ok ? entry.passed : entry.failed) = true;
     entry.time = row.detail->seconds_per_launch.value_or(entry.time);
     entry.flags.add(row.flags);
+    entry.cut_short |= row.flags.has(Flag::fastest) && row.note().find("--budget") != std::string::npos;
   }
   return launches;
 }
@@ -157,11 +159,13 @@ void advise_on(Capture& capture, const CheckableKernel& kernel, const std::vecto
     return;
   const auto others =
       static_cast<std::uint64_t>(std::ranges::count(launches, true, &SearchedLaunch::passed) - 1);
-  row.note =
-      others == 0
-          ? fmt::format("No other launch passed in the search; see {}.", search_file)
-          : fmt::format("Its launch is already good: no other of the {} that passed is clearly faster.",
-                        others + 1);
+  const bool cut_short = std::ranges::any_of(launches, &SearchedLaunch::cut_short);
+  const std::string_view budget_note =
+      cut_short ? " The budget ran out, so a faster launch may exist; raise --budget." : "";
+  row.note = others == 0 ? fmt::format("No other launch passed in the search; see {}.", search_file)
+                         : fmt::format("{} other of the {} that passed is clearly faster.",
+                                       cut_short ? "No" : "Its launch is already good: no", others + 1);
+  row.note += budget_note;
   const std::vector<SearchedLaunch> candidates = candidates_among(launches, time, kernel.leeway);
   if (candidates.empty())
     return;
@@ -182,13 +186,16 @@ void advise_on(Capture& capture, const CheckableKernel& kernel, const std::vecto
       throw InputError("the faster launches gave other outputs when run again, or on other data");
     return Json::object();
   });
-  if (found.empty())
+  if (found.empty()) {
+    row.note =
+        fmt::format("No advice: a launch was faster in the search, but not in every rerun.{}", budget_note);
     return;
+  }
   const SearchedLaunch& best = candidates.at(found.at("best"));
   row.best_seconds = best.time;
   row.best_groups = best.launch.groups;
   row.best_local_size = found.at("shape");
-  row.note = found.at("change");
+  row.note = found.at("change").get<std::string>().append(budget_note);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/console.hpp"
 #include "capture/search.hpp"
 #include "capture/views.hpp"
 #include "curves/report.hpp"
@@ -25,7 +26,10 @@ Command capture_command() {
                              {"anonymous", "", "Write no host name"},
                              {"force", "", "Replace existing output"}},
           .run = [](const Arguments& arguments) {
-            return Capture{arguments, arguments.required("output")}.conclude({});
+            Capture capture{arguments, arguments.required("output")};
+            if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
+              warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
+            return capture.conclude({});
           }};
 }
 

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "capture/contents.hpp"
 #include "kernel/data_file.hpp"
+#include "kernel/tokens.hpp"
 
 namespace clsweep::capture {
 namespace {
@@ -182,9 +183,13 @@ std::vector<Leeway> Trials::candidates() const {
   const bool is_line = captured_.shape.dimensions() == 1 && groups_in(captured_).value == captured_.groups[0];
   // No check is sure to see local memory overrun, and how a tile's size follows its sides is unknown.
   const bool may_grow = !replay_.facts().has_own_local_arrays && (is_line || !has_local_arguments_);
+  // Where few work-items find anything to do, as in a step of a graph search, the outputs can match without
+  // the others. So only a kernel that asks for the launch's size, and loops, may get fewer.
+  const auto reached = tokens_reached(replay_.facts().source, replay_.facts().signature.entry);
+  const bool loops = reached.contains("for") || reached.contains("while");
   std::vector<Leeway> all;
   const auto add = [&](std::optional<Fold> fold, std::size_t partials) {
-    if (is_line)
+    if (is_line && loops && asks_for_the_launch(reached))
       all.push_back({Freedom::any, false, may_grow, fold, partials});
     all.push_back({Freedom::each, false, may_grow, fold, partials});
   };
@@ -198,7 +203,8 @@ std::vector<Leeway> Trials::candidates() const {
       for (const Fold fold : values_of<Fold>())
         add(fold, index);
   }
-  all.push_back({Freedom::same_groups, false, may_grow});
+  if (loops && reached.contains("get_local_size"))
+    all.push_back({Freedom::same_groups, false, may_grow});
   return all;
 }
 

@@ -5,39 +5,10 @@
 #include <fmt/format.h>
 
 #include "kernel/signature.hpp"
+#include "kernel/tokens.hpp"
 
 namespace clsweep {
 namespace {
-
-using Tokens = std::vector<std::string>;
-
-// Words and single signs, without comments.
-Tokens tokens_of(std::string_view text) {
-  Tokens tokens;
-  while (!(text = trimmed(text)).empty()) {
-    auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_word_letter) - text.begin());
-    if (text.starts_with("//"))
-      length = text.find('\n');
-    else if (text.starts_with("/*"))
-      length = std::min(text.find("*/", 2), text.size()) + 2;
-    else
-      tokens.emplace_back(text.substr(0, length = std::max<std::size_t>(length, 1)));
-    text.remove_prefix(std::min(length, text.size()));
-  }
-  return tokens;
-}
-
-// Just past the bracket that closes the one at `open`.
-Tokens::const_iterator past_bracket(Tokens::const_iterator open, Tokens::const_iterator end) {
-  for (int depth = 0; open != end;) {
-    const std::string& token = *open++;
-    depth += static_cast<int>(token == "(" || token == "[" || token == "{") -
-             static_cast<int>(token == ")" || token == "]" || token == "}");
-    if (depth == 0)
-      break;
-  }
-  return open;
-}
 
 Tokens body_of(const std::string& source, const std::string& entry) {
   const Tokens tokens = tokens_of(source);
@@ -52,11 +23,14 @@ struct ArrayUse {
   bool read = false;
   bool written = false;
   bool escapes = false;  // It is used other than as NAME[...], so anything may happen to it.
+  // Its first read follows a whole statement that stores to it, so what it held may never be fetched.
+  bool read_after_store = false;
   std::set<std::string> indices;
 };
 
 ArrayUse use_of(const Tokens& body, const std::string& array) {
   ArrayUse use;
+  auto stored = body.end();
   for (auto at = body.begin(); (at = std::find(at, body.end(), array)) != body.end();) {
     const bool has_prefix =
         *(at - 1) == "&" || ((*(at - 1) == "+" || *(at - 1) == "-") && *(at - 2) == *(at - 1));
@@ -70,6 +44,8 @@ ArrayUse use_of(const Tokens& body, const std::string& array) {
     const bool stores = signs.starts_with('=') && signs != "==";
     const bool updates = signs == "++" || signs == "--" || signs == "<<" || signs == ">>" ||
                          (signs.ends_with('=') && std::string_view{"+-*/%&|^"}.find(signs[0]) != signs.npos);
+    use.read_after_store |= !stores && !use.read && stored < at;
+    stored = stores ? std::min(stored, std::find(after, body.end(), ";")) : stored;
     use.written |= stores || updates;
     use.read |= !stores;
     use.escapes |= signs == "<<" || signs == ">>";
@@ -97,15 +73,37 @@ struct Drafter {
     return std::search(body.begin(), body.end(), run.begin(), run.end()) != body.end();
   }
 
+  // Where a decision on data has been taken before its first use.
+  [[nodiscard]] bool may_be_passed_over(const std::string& array) const {
+    const auto first_use = std::ranges::find(body, array);
+    bool has_data = false;
+    for (auto at = body.begin(); at < first_use; ++at) {
+      if (*at == "if" || *at == "while" || *at == "switch") {
+        const auto end = past_bracket(at + 1, body.end());
+        if (end <= first_use && (has_data || std::find(at, end, "[") != end))
+          return true;
+      } else if (has_data && (*at == "?" || ((*at == "&" || *at == "|") && *(at + 1) == *at))) {
+        return true;
+      }
+      has_data = has_data || *at == "[";
+    }
+    return false;
+  }
+
   std::string role_of_array(const Parameter& array) {
     const ArrayUse use = use_of(body, array.name);
     if (use.written && !use.read && use.indices == std::set<std::string>{"get_group_id(0)"}) {
       doubt("", "fold", fmt::format("how the results in {} combine: sum, max or min", array.name));
       return "partials";
     }
-    const bool role_is_known = array.is_const || (!use.escapes && (use.read || use.written));
+    const bool role_is_known =
+        array.is_const || (!use.escapes && !use.read_after_store && (use.read || use.written));
     if (!role_is_known)
       doubts.push_back(fmt::format("arguments: whether {} is in, out or inout", array.name));
+    if (use.read && may_be_passed_over(array.name) && keys.find("bytes =") == std::string::npos)
+      doubt(
+          "", "bytes",
+          fmt::format("what a launch moves, as 8 * elements, since {} may be read only in part", array.name));
     const bool may_index = !array.type || array.type->is_struct ||
                            (!is_floating(array.type->scalar) && size_of(array.type->scalar) > Bytes{2});
     if (may_index && (use.read || array.is_const))

@@ -76,6 +76,7 @@ std::string finish_steps(const Kernel& kernel, const Point& point, const DeviceI
       return fmt::format(
           "//   total     uint: the place in `partials` that gets the result, such as {0}\n"
           "//   arrived   uint: the place in `partials` of a counter, such as {1}\n"
+          "// Neither may be below the number of groups.\n"
           "// Write 0 to the counter once; each launch leaves it so. Launches that may overlap need buffers "
           "of their own.\n{2}",
           point.groups.value, point.groups.value + 1, same_bits);

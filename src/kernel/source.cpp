@@ -1,6 +1,7 @@
 #include "kernel/source.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -36,6 +37,21 @@ std::optional<std::string> directive(std::string_view line, std::string_view wor
   return std::string{trimmed(line.substr(word.size()))};
 }
 
+// `inside`: the line starts in one.
+bool ends_in_comment(std::string_view line, bool inside) {
+  for (std::size_t at = 0; at + 1 < line.size(); ++at) {
+    if (!inside && line[at] == '"') {
+      at = std::min(line.find('"', at + 1), line.size());
+    } else if (!inside && line.substr(at, 2) == "//") {
+      break;
+    } else if (line.substr(at, 2) == (inside ? "*/" : "/*")) {
+      inside = !inside;
+      ++at;
+    }
+  }
+  return inside;
+}
+
 // Puts in the files of cl/, each once. With `folders` it puts in the user's headers instead, as often as a
 // compiler would, and leaves their guards to the compiler.
 struct IncludeExpander {
@@ -43,6 +59,7 @@ struct IncludeExpander {
   std::vector<std::filesystem::path> folders;
   EmbeddedFiles files = kernel_files();
   std::set<std::string> closed;  // Not to be included now.
+  std::map<std::string, std::size_t> guards;
   bool found_header = false;
   std::string text;
 
@@ -63,9 +80,14 @@ struct IncludeExpander {
         return false;
       found_header = true;
       if (const std::string identity = std::filesystem::canonical(path); closed.insert(identity).second) {
+        // Only the compiler knows which of its inclusions is the first.
+        const bool once = source.find("pragma once") != std::string::npos;
+        if (once)
+          text += fmt::format("#ifndef CLSWEEP_ONCE_{0}\n#define CLSWEEP_ONCE_{0}\n",
+                              guards.try_emplace(identity, guards.size()).first->second);
         expand(without_byte_order_mark(source), path.string());
-        if (source.find("pragma once") == std::string::npos)
-          closed.erase(identity);
+        text += once ? "#endif\n" : "";
+        closed.erase(identity);
       }
       return true;
     }
@@ -76,10 +98,12 @@ struct IncludeExpander {
     mark(1, file_name);
     std::istringstream lines{std::string{source}};
     std::size_t number = 1;
+    bool in_comment = false;
     for (std::string line; std::getline(lines, line); ++number) {
       if (text.size() > longest_source.value)
         throw InputError(fmt::format("{} is over {} with its headers", file_name, describe(longest_source)));
-      const auto parts = split(directive(line, "include").value_or(""), "\"<>");
+      const auto parts = split(in_comment ? "" : directive(line, "include").value_or(""), "\"<>");
+      in_comment = ends_in_comment(line, in_comment);
       const std::string header = parts.size() >= 3 ? parts[1] : "";
       if (folders.empty() && files.contains(header)) {
         if (closed.insert(header).second)

@@ -29,8 +29,12 @@ void doubt_launch(Check& check, Flag flag, const std::string& cause) {
   check.note += (check.note.empty() || cause.empty() ? "" : "; ") + cause;
 }
 
-// An absolute tolerance of the usual size would pass any result in data that is all tiny.
-float typical_magnitude(GuardedArray& array, Window part) {
+// An absolute tolerance of the usual size would pass any result in data that is all tiny. A result that is
+// worked out in another way can differ by the rounding of its terms, so it gets more room.
+enum class Rounding { same, other };
+
+float tolerance_floor(GuardedArray& array, Window part, Rounding rounding) {
+  constexpr long double terms_over_results = 64;
   const std::string bytes = array.read(array.wanted(), {part.first, std::min(part.count, magnitude_sample)});
   std::vector<long double> magnitudes{0};
   for (std::size_t at = 0; at < bytes.size(); at += size_of(array.scalar()).value)
@@ -38,7 +42,10 @@ float typical_magnitude(GuardedArray& array, Window part) {
         std::isfinite(value) && value != spoiled_value(array.scalar()))
       magnitudes.push_back(std::min(std::abs(value), 1.0L));
   std::ranges::sort(magnitudes);
-  return static_cast<float>(magnitudes[magnitudes.size() / 2]);
+  if (rounding == Rounding::same)
+    return static_cast<float>(magnitudes[magnitudes.size() / 2]);
+  return magnitudes.back() == 0 ? 1
+                                : static_cast<float>(std::min(magnitudes.back() * terms_over_results, 1.0L));
 }
 
 // The additions that follow one another: a work-item's own, a group's, and those of groups that share a
@@ -155,8 +162,9 @@ void UserChecker::set_standard(const Standard& standard) {
       array.copy_to_wanted(part);
     else if (file->size == array.size())
       array.load_wanted(*file);
-    if (!folded && kernel_.reference.empty())
-      wanted.floor = typical_magnitude(array, part);
+    if (!folded)
+      wanted.floor =
+          tolerance_floor(array, part, kernel_.reference.empty() ? Rounding::same : Rounding::other);
   }
   standard_ = standard;
 }
@@ -176,6 +184,7 @@ void UserChecker::store_expectations(const BoundKernel& bound, Window window) {
     arrays_[index].support().run_other({program, fmt::format("clsweep_expect_{}", index).c_str()},
                                        arrays_.part_of(index, window), operands);
     wanted_[index] = {arrays_[index].size()};
+    wanted_[index].floor = tolerance_floor(arrays_[index], arrays_.part_of(index, window), Rounding::other);
   }
 }
 
@@ -200,9 +209,13 @@ std::optional<std::string> UserChecker::element_problem(std::size_t index, Windo
   if (!kernel_.bytes && !kernel_.bytes_are_estimated && !output.file && output.expect.empty() &&
       (output.role == Role::out || !is_stated) && (part == window || !kernel_.has(Role::first)))
     if (const Elements written = part.count - array.unchanged(part);
-        written / part.count < least_written.value)
-      return fmt::format("only {} of {} {} changed; loop over all of them, or give 'expect' or 'bytes'",
-                         with_commas(written.value), all, which);
+        written / part.count < least_written.value) {
+      const std::string few = fmt::format("only {} of {} {} changed", with_commas(written.value), all, which);
+      if (output.role == Role::out)
+        return few + "; loop over all of them, or give 'expect' or 'bytes'";
+      // In place, an element may have been given the value that it had.
+      doubt_launch(check, Flag::overcounted, few + "; give 'expect' or 'bytes'");
+    }
   if (!wanted_.contains(index) || wanted_.at(index).size != array.size()) {
     doubt_launch(check, Flag::unchecked, output.name + " has another length than in the trusted launch");
     return std::nullopt;

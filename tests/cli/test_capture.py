@@ -178,7 +178,7 @@ class Advice(CaptureTest):
     def test_trials_are_not_fooled(self):
         forms = {"AnyCount": "any", "one_each": "each", "hard_coded": "fixed", "in_place": "any", "corner": "any",
                  "hidden_by_data": "fixed", "partial_sums": "any", "row_maxima": "same_groups", "own_array": "each",
-                 "unrepeatable": ""}
+                 "unrepeatable": "", "frontier": "each"}
         _, rows = self.capture(self.python("kernels", *forms), "--top", "20")
         self.assertEqual({name: row["launch"] for name, row in rows.items()}, forms)
         self.assertIn("race", rows["unrepeatable"]["note"])

@@ -151,6 +151,21 @@ class Signatures(KernelTest):
         (self.dir / "my.ini").write_text((self.dir / "my.ini").read_text().replace("?", "3"))
         self.measure("my.cl")
 
+    def test_bytes_are_not_inferred_for_what_may_never_be_fetched(self):
+        for statements, question in (("y[i] = x[i]; y[i] *= 2;", "whether y is in, out or inout"),
+                                     ("y[i] = 0 < x[i] ? z[i] : 1;", "z may be read only in part"),
+                                     ("if (x[i] > 0.9f) y[i] = z[i]; else y[i] = 1;", "z may be read only in part")):
+            self.assertIn(question, self.written(
+                "kernel void f(global float* y, global const float* x, global const float* z) {"
+                f" int i = get_global_id(0); {statements} }}", None, exit_code=2))
+
+    def test_headers_are_included_where_a_compiler_would_include_them(self):
+        (self.dir / "two.h").write_text("#pragma once\nconstant float two = 2;\n")
+        (self.dir / "old.h").write_text("/* It ends a comment. */ nonsense\n")
+        self.written('#if 0\n#include "two.h"\n#endif\n/*\n#include "old.h"\n*/\n#include "two.h"\n#include "two.h"\n'
+                     + TWICE.replace("2 *", "two *"), PLAIN + "expect = 2 * x[i]")
+        self.assertEqual(self.verdicts(), {"64": ""})
+
     def test_mistakes_come_together_each_with_its_line(self):
         text = self.written(TWICE, PLAIN + "colour = red\ntolerance = 2\n[x]\nlength = 3 +\nfile = none.npy\n"
                                            "[y]\nlength = rows\n", exit_code=2)
@@ -211,6 +226,17 @@ class FalseFigures(KernelTest):
             self.written(source, descriptor)
             self.assertEqual(self.verdicts(), {"64": "self_checked overcounted"})
             self.assertIn(cause, self.rows("out.csv")[0]["note"])
+
+    def test_tiny_results_are_held_to_their_own_scale(self):
+        tiny = TWICE.replace("2 *", "1e-9f *")
+        for check in ("expect = 1e-9f * x[i]", "reference = g"):
+            for source, exit_code in ((tiny, 0), (tiny.replace("1e", "-1e"), 1)):
+                self.written(source + tiny.replace("void f", "void g"), PLAIN + check, exit_code=exit_code)
+
+    def test_an_array_that_keeps_many_of_its_values_is_doubted_and_not_wrong(self):
+        self.written(f"kernel void f(global float* y, uint n) {{ {LOOP} y[i] = fmax(y[i], 0.0f); }}",
+                     "arguments = y:inout, length")
+        self.assertEqual(self.verdicts(), {"64": "self_checked overcounted"})
 
     def test_an_input_that_is_written_is_not_taken_for_checked(self):
         self.written(TWICE.replace("const ", "").replace("2 * x[i]", "x[i] += 1"), PLAIN)

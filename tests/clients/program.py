@@ -36,9 +36,9 @@ def kernels(*names):
     """Constant data, and outputs that hold their results already, let many a wrong launch pass."""
     for name in names:
         out = buffer(np.full(8 if name.endswith(("_sums", "_maxima")) else N, 2 * (name != "race")))
-        work_items = N if name in ("one_each", "hidden_by_data", "own_array") else 128
+        work_items = N if name in ("one_each", "hidden_by_data", "own_array", "frontier") else 128
         local = [cl.LocalMemory(64)] if name.endswith("_sums") else []
-        source = buffer(np.arange(N) % 7 if name == "race" else np.ones(N))
+        source = buffer({"race": np.arange(N) % 7, "frontier": np.arange(N)}.get(name, np.ones(N)))
         if name == "in_place":
             out = buffer(np.arange(N))
         launch = ((1,), (1,)) if name == "race" else ((work_items,), (16,))

@@ -54,10 +54,17 @@ kernel void partial_sums(global float* out, global const float* in, uint n, loca
 // A group for each of 8 rows: fewer groups are faster, and may well find the same maximum.
 kernel void row_maxima(global float* out, global const float* in, uint n) {
   float most = 0;
-  for (uint i = 0; i < n / 8 && get_local_id(0) == 0; ++i)
+  for (uint i = 0; i < n / 8 && get_local_id(0) == get_local_size(0) - 1; ++i)
     most = max(most, in[get_group_id(0) * (n / 8) + i]);
-  if (get_local_id(0) == 0)
+  if (get_local_id(0) == get_local_size(0) - 1)
     out[get_group_id(0)] = most;
+}
+
+// As in the first step of a graph search, only the first work-item happens to have anything to do.
+kernel void frontier(global float* out, global const int* in, uint n) {
+  if (in[get_global_id(0)] == 0)
+    for (uint i = 0; i < 2; ++i)
+      out[get_global_id(0) + i] = 7;
 }
 
 // Its local array fits groups of at most 16.
