@@ -37,7 +37,6 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   }
   if (format) {
     std::ranges::for_each(unfinished_warnings(results), warn);
-    warn_of_bad_rows(results.rows);
     print(exported_table(findings, *format));
     if (held)
       notice(trimmed(floor_text(*held)));

@@ -245,17 +245,18 @@ Json recommendation_json(const Recommendation& found) {
          {"share_of_peak", value_json(outcome.share())},
          {"loss", value_json(Share{1} - outcome.share())}});
   };
-  const auto& [rule, variant, group_size] = found.configuration;
-  return joined_json(variant_json(variant), {{"workgroup_size", group_size.value},
-                                             {"rule", name(rule.kind)},
-                                             {"rule_workgroups", value_json(rule.count)},
-                                             {"worst_share_of_peak", value_json(found.worst_share)},
-                                             {"devices", list_json(found.devices, device)},
-                                             {"not_measured", list_json(found.missing, source_json)},
-                                             {"scatter", value_json(found.scatter)},
-                                             {"ties", found.ties},
-                                             {"from_elements", found.from.value},
-                                             {"below_elements", value_json(found.below)}});
+  const GroupRule& rule = found.configuration.rule;
+  return joined_json(variant_json(found.configuration.variant),
+                     {{"workgroup_size", found.configuration.group_size.value},
+                      {"rule", name(rule.kind)},
+                      {"rule_workgroups", value_json(rule.count)},
+                      {"worst_share_of_peak", value_json(found.worst_share)},
+                      {"devices", list_json(found.devices, device)},
+                      {"not_measured", list_json(found.missing, source_json)},
+                      {"scatter", value_json(found.scatter)},
+                      {"ties", found.ties},
+                      {"from_elements", found.from.value},
+                      {"below_elements", value_json(found.below)}});
 }
 
 Json member_json(const Member& member) {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -69,10 +71,37 @@ std::string reasons_text(const RowList& rows, Status status, const Labels& label
   return join(parts, "; ");
 }
 
+std::optional<std::string> tally(const RowList& rows, const std::function<bool(const Row*)>& applies) {
+  const auto count = static_cast<std::uint64_t>(std::ranges::count_if(rows, applies));
+  if (count == 0)
+    return std::nullopt;
+  return fmt::format("{} of {}", with_commas(count), counted(rows.size(), "point"));
+}
+
+std::vector<std::string> flag_cautions(const RowList& rows, std::initializer_list<Flag> passed_over) {
+  std::vector<std::string> cautions;
+  for (const auto& meaning : flag_meanings)
+    if (std::ranges::count(passed_over, meaning.first) == 0)
+      if (const auto some = tally(rows, [&](const Row* row) { return row->flags.has(meaning.first); }))
+        cautions.push_back(fmt::format("{} flagged {}: {}", *some, name(meaning.first), meaning.second));
+  return cautions;
+}
+
 }  // namespace
+
+std::vector<std::string> doubts_about(const RowList& rows) {
+  return flag_cautions(rows, {Flag::cached, Flag::self_checked, Flag::noisy});
+}
 
 std::vector<std::string> timing_sentences(SeriesSpan series) {
   std::set<std::string> sentences;
+  for (const Series& one : series)
+    if (one.work.finish == name(Finish::atomic) && (one.work.kernel == "sum" || one.work.kernel == "dot") &&
+        (one.kind == SeriesKind::curve || has_flag(one, Flag::fastest)))
+      sentences.emplace(
+          "The atomic finish adds in any order, so its last bits may differ from run to run. Those of the "
+          "others "
+          "do not: --finish launch,last-group,host.");
   for (const Series& one : series)
     if (one.work.method == name(Method::queued))
       sentences.emplace(
@@ -91,21 +120,13 @@ std::vector<std::string> timing_sentences(SeriesSpan series) {
 }
 
 std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels) {
-  const auto tally = [&](auto applies) -> std::optional<std::string> {
-    const auto count = static_cast<std::uint64_t>(std::ranges::count_if(rows, applies));
-    if (count == 0)
-      return std::nullopt;
-    return fmt::format("{} of {}", with_commas(count), counted(rows.size(), "point"));
-  };
   std::vector<std::string> cautions;
   for (const auto& phrase : status_phrases)
-    if (const auto some = tally([&](const Row* row) { return row->status == phrase.first; }))
+    if (const auto some = tally(rows, [&](const Row* row) { return row->status == phrase.first; }))
       cautions.push_back(
           fmt::format("{} {}: {}.", *some, phrase.second, reasons_text(rows, phrase.first, labels)));
-  for (const auto& meaning : flag_meanings)
-    if (const auto some = tally([&](const Row* row) { return row->flags.has(meaning.first); }))
-      cautions.push_back(fmt::format("{} flagged {}: {}", *some, name(meaning.first), meaning.second));
-  if (const auto some = tally([](const Row* row) {
+  std::ranges::move(flag_cautions(rows, {}), std::back_inserter(cautions));
+  if (const auto some = tally(rows, [](const Row* row) {
         return row->bandwidth && row->detail->timer == Timer::host && call_method(row->work()).empty();
       }))
     cautions.push_back(fmt::format(

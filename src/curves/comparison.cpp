@@ -211,6 +211,7 @@ Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<c
   Comparison comparison{
       .gate = gate,
       .changed_drivers = matching.changed_drivers,
+      .changed_models = matching.changed_models,
       .throttled = matching.throttled,
       .compared = static_cast<std::size_t>(std::ranges::count(matching.lost, true, &LostPoint::was_ok)),
       .only_in_base = matching.only_in_base,

@@ -55,6 +55,7 @@ struct Comparison {
   std::vector<LostPoint> lost;
   std::vector<WorkKey> replaced;
   std::set<std::pair<std::string, std::string>> changed_drivers;
+  std::set<std::pair<std::string, std::string>> changed_models;
   std::size_t throttled = 0;
   std::size_t compared = 0;  // Lost points among them.
   std::size_t only_in_base = 0;

@@ -137,10 +137,12 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
                  return Labels{{}, {}}.work(work);
                }),
       " Sweep both with the same options.");
-  say("The driver changed",
-      texts_of(comparison.changed_drivers,
-               [](const auto& change) { return fmt::format("from {} to {}", change.first, change.second); }),
-      "");
+  const auto from_to = [](const auto& change) {
+    return fmt::format("from {} to {}", change.first, change.second);
+  };
+  say("The driver changed", texts_of(comparison.changed_drivers, from_to), "");
+  say("The model changed", texts_of(comparison.changed_models, from_to),
+      " 'clsweep analyze' compares models.");
   if (comparison.throttled > 0)
     sentences.push_back(fmt::format("The new run was throttled for power or heat at {}.",
                                     counted(comparison.throttled, "point")));

@@ -13,6 +13,9 @@ namespace clsweep {
 namespace {
 
 constexpr Share least_lead{0.03};
+// A lean launch runs up to 10% faster in some parts of memory than in others, so at one count between ties
+// that is no lead.
+constexpr Share least_lone_lead{0.12};
 constexpr std::size_t enough_shared_counts = 5;
 constexpr std::size_t most_devices_in_all_pairs = 4;
 
@@ -47,6 +50,21 @@ std::optional<Gbps> bandwidth_at(const CountCurve& curve, std::uint64_t count) {
   const double part =
       static_cast<double>(count - below->first) / static_cast<double>(above->first - below->first);
   return Gbps{std::lerp(below->second.value, above->second.value, part)};
+}
+
+std::vector<Stretch> without_lone_leads(const std::vector<Stretch>& stretches) {
+  std::vector<Stretch> kept;
+  for (const Stretch& stretch : stretches) {
+    if (stretch.leader == nullptr && kept.size() > 1 && kept.end()[-2].leader == nullptr &&
+        kept.back().from == kept.back().to && kept.back().most < 1 + least_lone_lead.value) {
+      kept.pop_back();
+      kept.back().to = stretch.to;
+      kept.back().most = std::max(kept.back().most, stretch.most);
+    } else {
+      kept.push_back(stretch);
+    }
+  }
+  return kept;
 }
 
 std::vector<Crossing> crossings_of(const std::vector<Stretch>& stretches) {
@@ -166,6 +184,7 @@ Contrast contrast_of(std::span<const Series* const> field, LaunchCount launch_co
     contrast.stretches.back().to = count;
     contrast.stretches.back().most = std::max(contrast.stretches.back().most, ratio);
   }
+  contrast.stretches = without_lone_leads(contrast.stretches);
   contrast.crossings = crossings_of(contrast.stretches);
   return contrast;
 }

@@ -138,9 +138,9 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
   }
   arrange_overlay(figure);
 
-  figure.note =
-      fmt::format("Each curve is a device's best launch at each count, in any size of group, cliffs aside{}.",
-                  in_shares ? ", as a share of its own peak" : "");
+  figure.note = fmt::format(
+      "Each curve is a device's best launch at each count, over the sizes of group, cliffs aside{}.",
+      in_shares ? ", as a share of its own peak" : "");
   if (devices.size() <= most_marked_devices)
     figure.note += fmt::format(" A ring marks the fewest {} that reach {} of that device's peak.", unit,
                                percent_text(threshold));

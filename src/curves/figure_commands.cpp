@@ -11,6 +11,7 @@
 #include "curves/results.hpp"
 #include "curves/row_filter.hpp"
 #include "curves/sweep_figures.hpp"
+#include "point/sweep_csv.hpp"
 #include "render/figure_file.hpp"
 
 namespace clsweep {
@@ -113,12 +114,18 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
                const Results& results, const Selection& selection) {
   if (kind.empty() && results.rows.empty())
     kind = results.studies.front()->figures.front();
-  for (const Study& study : studies) {
-    if (std::ranges::count(study.figures, kind) == 0)
-      continue;
-    return study.figure(kind, results.files,
-                        [&](const DeviceKey& key) { return selection.devices.contains(key); });
-  }
+  const auto study = std::ranges::find_if(
+      studies, [&](const Study& one) { return std::ranges::count(one.figures, kind) > 0; });
+  std::vector<std::string> unused;
+  for (const Input& file : results.files)
+    if (!file.kind.empty() && file.kind != (study == studies.end() ? sweep_file() : study->file).command)
+      unused.push_back(file.name);
+  if (!unused.empty() && unused.size() < results.files.size())
+    notice(fmt::format("Left out, as this kind of figure shows nothing of theirs: {}. See --kind.",
+                       listed(unused)));
+  if (study != studies.end())
+    return study->figure(kind, results.files,
+                         [&](const DeviceKey& key) { return selection.devices.contains(key); });
   if (results.rows.empty())
     throw InputError(fmt::format("--kind {} needs a file of a sweep; try --kind {}", kind,
                                  results.studies.front()->figures.front()));
@@ -132,6 +139,8 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
                                           : has_calls_by_length(searched) ? SweepView::finish
                                                                           : SweepView::search);
   std::vector<Series> drawn = view == SweepView::search && !searched.empty() ? searched : series;
+  if (drawn.size() < series.size())
+    notice("The curves of sweeps are left out; --kind groups or devices draws them.");
   if (view == SweepView::devices && searched.size() < series.size() &&
       std::erase_if(drawn, [](const Series& one) { return one.kind == SeriesKind::trail; }) > 0)
     notice("The launches of searches are left out; --kind search draws them.");
@@ -159,6 +168,9 @@ Outcome run_plot(const Studies& studies, const Arguments& arguments) {
       throw InputError(fmt::format("--{} applies only to the figures of a sweep; leave it out", option));
   const Selection selection = apply_filters(arguments, results);
   Figure figure = plot_of(arguments, studies, kind, results, selection);
+  if (arguments.has("groups") ||
+      arguments.has("group-size"))  // The peaks and knees are then those of the rest.
+    figure.note = std::string{trimmed(figure.note + " " + selection.left_out)};
   fit_to_paper(arguments, figure);
   for (const std::string& warning : unfinished_warnings(results)) {
     warn(warning);

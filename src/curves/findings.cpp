@@ -1,5 +1,6 @@
 #include "curves/findings.hpp"
 
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -8,8 +9,8 @@ namespace clsweep {
 namespace {
 
 // The pick that `rank` puts first among those that `eligible` admits.
-template <class Eligible, class Rank>
-std::optional<Pick> first_pick(SeriesSpan family, Eligible eligible, Rank rank) {
+template <class Family, class Eligible, class Rank>
+std::optional<Pick> first_pick(const Family& family, Eligible eligible, Rank rank) {
   std::optional<Pick> best;
   for (const Series& series : family)
     for (const Measured& point : series.points)
@@ -19,35 +20,47 @@ std::optional<Pick> first_pick(SeriesSpan family, Eligible eligible, Rank rank) 
   return best;
 }
 
+auto by_speed(const Measured& point) {
+  return std::pair{point.flags.has(Flag::cached), -point.bandwidth.value};
+}
+
+// Of equally few groups the fastest, as at a series' knee.
+auto by_leanness(const Measured& point) {
+  const Launch& launch = point.launch;
+  return std::tuple{!launch.groups, launch.groups ? launch.groups->value : launch.work_items.value,
+                    -point.bandwidth.value};
+}
+
+// Each length and way of timing has its own winners, and so has a first pass alone.
+std::vector<Highlights> winners_of(SeriesSpan family) {
+  std::map<WorkKey, std::vector<std::reference_wrapper<const Series>>> searches;
+  for (const Series& series : family)
+    searches[job_at_its_size(series.work)].emplace_back(series);
+  std::vector<Highlights> winners;
+  for (const auto& search : searches) {
+    const auto winner = [&](Flag title, auto rank) {
+      return first_pick(
+          search.second, [&](const Series&, const Measured& point) { return point.flags.has(title); }, rank);
+    };
+    const auto fastest = winner(Flag::fastest, by_speed);
+    if (const auto leanest = winner(Flag::leanest, by_leanness); fastest && leanest)
+      winners.push_back({family, *fastest, *leanest, true});
+  }
+  return winners;
+}
+
 enum class Searches { included, left_out };
 
-Highlights highlights_of(SeriesSpan family, Share threshold, Searches searches = Searches::included) {
+Highlights highlights_of(SeriesSpan family, Share threshold, Searches searches) {
   const auto counts = [&](const Series& series, const Measured&) {
     return searches == Searches::included || series.kind == SeriesKind::curve;
   };
-  const auto by_speed = [](const Measured& point) {
-    return std::pair{point.flags.has(Flag::cached), -point.bandwidth.value};
-  };
-  const auto by_leanness = [](const Measured& point) {
-    return std::tuple{!point.launch.groups, point.launch.groups, point.launch.work_items,
-                      -point.bandwidth.value};
-  };
-  const auto flagged = [](Flag flag) {
-    return [flag](const Series&, const Measured& point) { return point.flags.has(flag); };
-  };
-  const auto won_speed = first_pick(family, flagged(Flag::fastest), by_speed);
   const Pick fastest = first_pick(family, counts, by_speed).value();
-  if (searches == Searches::included && won_speed &&
-      won_speed->point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached))
-    for (const Series& series : family)
-      if (series.work.array == won_speed->series->work.array)
-        if (const auto won_leanness = first_pick({&series, 1}, flagged(Flag::leanest), by_leanness))
-          return {family, *won_speed, *won_leanness, true};
-
   const Threshold enough{fastest.point.bandwidth * threshold.value, fastest.series->found.noise};
   const auto leanest_where = [&](const auto& is_enough) {
     const auto eligible = [&](const Series& series, const Measured& point) {
-      return counts(series, point) &&
+      return counts(series, point) && is_finished(series.work) == is_finished(fastest.series->work) &&
+             call_method(series.work) == call_method(fastest.series->work) &&
              point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached) &&
              is_enough(point, series.found.noise);
     };
@@ -81,15 +94,14 @@ Findings::Findings(const RowList& rows, Share of_peak)
   for (auto& [source, its_rows] : by_device) {
     DeviceFindings& device =
         devices.emplace_back(DeviceFindings{std::move(its_rows), series_of(series, source)});
-    for (const SeriesSpan family : families_of(device.series))
-      device.families.push_back(highlights_of(family, threshold));
     device.size_curves = size_curves(device.series);
     device.explanations = explain(device.series, device.size_curves);
-    for (const Highlights& best : device.families) {
-      if (!best.from_search)
-        device.swept.push_back(best);
-      else if (std::ranges::count(best.family, SeriesKind::curve, &Series::kind) > 0)
-        device.swept.push_back(highlights_of(best.family, threshold, Searches::left_out));
+    for (const SeriesSpan family : families_of(device.series)) {
+      const std::vector<Highlights> winners = winners_of(family);
+      device.tuned.insert(device.tuned.end(), winners.begin(), winners.end());
+      if (winners.empty() || std::ranges::count(family, SeriesKind::curve, &Series::kind) > 0)
+        device.swept.push_back(
+            highlights_of(family, threshold, winners.empty() ? Searches::included : Searches::left_out));
     }
   }
 }

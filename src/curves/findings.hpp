@@ -34,8 +34,8 @@ struct Highlights {
 struct DeviceFindings {
   RowList rows;  // Those that are not ok too; never empty.
   SeriesSpan series;
-  std::vector<Highlights> swept;  // As `families`, but where a search has winners, of the sweep beside it.
-  std::vector<Highlights> families;
+  std::vector<Highlights> swept;  // One for each family; where a search has winners, of the sweep beside it.
+  std::vector<Highlights> tuned;  // One for each search that has winners.
   std::vector<SizeCurve> size_curves;
   std::vector<Explanation> explanations;  // One for each series.
 

@@ -29,6 +29,8 @@ Outcome run_compare(const Studies& studies, const Arguments& arguments) {
   // One at a time, since the files are meant to repeat each other.
   for (const auto& path : arguments.files) {
     Results results = read_results({&path, 1}, studies, Accepted::any, import_of(arguments));
+    for (const std::string& caution : doubts_about(list_of(results.rows)))
+      warn(fmt::format("{}: {}", path.string(), caution));
     runs.push_back(results.studies.empty() ? std::move(results.rows)
                                            : results.studies.front()->gated_rows(results.files));
     gate.baseline = std::max(gate.baseline, std::exchange(gate.new_run, completion_of(results)));

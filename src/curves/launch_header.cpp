@@ -5,6 +5,7 @@
 #include <functional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "base/errors.hpp"
@@ -26,6 +27,8 @@ constexpr std::string_view header_opening = R"(
  * A device that was measured gets its own best launch at the nearest length. Any other gets the rule that did
  * best on the worst of them, with no hint and with a finish that every device has.
  */
+#ifndef CLSWEEP_TYPES_AND_PICKING
+#define CLSWEEP_TYPES_AND_PICKING
 typedef struct {
   const char* variant; /* As the second line of a file from 'clsweep tune --emit' names it. */
   unsigned width, unroll;
@@ -33,6 +36,7 @@ typedef struct {
   size_t groups; /* 0 for a kernel with a work-item for each element: its range decides. */
   size_t group_size;
   double share_of_peak; /* Of the device's best at the length that was measured; 0 for an unknown device. */
+  size_t local_size[3]; /* The group's sides, whose product is group_size. */
 } clsweep_launch;
 
 typedef enum { CLSWEEP_PER_UNIT, CLSWEEP_COVER, CLSWEEP_FIXED, CLSWEEP_AS_GIVEN } clsweep_count;
@@ -59,8 +63,9 @@ static inline clsweep_launch clsweep_pick(const clsweep_rule* rule, const char* 
          (rule->below && elements >= rule->below))
     ++rule;
   launch = rule->launch;
-  if (!rule->device && max_group_size > 0 && launch.group_size > max_group_size)
-    launch.group_size = max_group_size;
+  if (!rule->device && max_group_size > 0 && launch.group_size > max_group_size &&
+      launch.local_size[0] == launch.group_size)
+    launch.group_size = launch.local_size[0] = max_group_size;
   a_group = (unsigned long long)launch.group_size * launch.width * launch.unroll;
   cover = elements > a_group ? (elements - 1) / a_group + 1 : 1;
   if (rule->count == CLSWEEP_PER_UNIT && compute_units > 0)
@@ -72,6 +77,7 @@ static inline clsweep_launch clsweep_pick(const clsweep_rule* rule, const char* 
     launch.groups = rule->most_groups;
   return launch;
 }
+#endif
 )";
 
 bool is_plain(char letter) {
@@ -112,7 +118,8 @@ std::string rule_line(const std::optional<std::string>& model, const Recommendat
                       }).chosen;
   const WorkKey work = model ? chosen.series->work : portable(chosen.series->work);
   GroupRule rule = found.configuration.rule;
-  if (model && rule.kind == RuleKind::per_compute_unit)
+  // A whole reduction gets no more groups than 'tune --emit' leaves room for.
+  if (model && (rule.kind == RuleKind::per_compute_unit || is_finished(work)))
     rule = {RuleKind::fixed, chosen.point.launch.groups};
   std::string_view count = std::array{"PER_UNIT", "COVER", "FIXED"}.at(static_cast<std::size_t>(rule.kind));
   if (work.own.form || !work.width) {  // Nothing says how such a kernel shares out its elements.
@@ -120,13 +127,14 @@ std::string rule_line(const std::optional<std::string>& model, const Recommendat
     rule.count = work.own.form == LaunchForm::each ? std::nullopt : chosen.point.launch.groups;
   }
   return fmt::format(
-      "      {{{}, {}ULL, CLSWEEP_{}, {},\n       {{{}, {}, {}, {}, {}, {}, {}, {}, {:.3f}}}}},\n",
+      "      {{{}, {}ULL, CLSWEEP_{}, {},\n       {{{}, {}, {}, {}, {}, {}, {}, {}, {:.3f}, {{{}}}}}}},\n",
       model ? c_string(*model) : "NULL", found.below.value_or(Elements{}).value, count,
       most.value_or(Workgroups{}).value,
       c_string(label_of(work, [](const SweepAxis& axis) { return axis.word != nullptr; })),
       work.width.value_or(Width{1}).value, work.unroll.value_or(Unroll{1}).value, c_string(work.layout),
       c_string(work.hints), c_string(work.finish), rule.count.value_or(Workgroups{}).value,
-      found.configuration.group_size.value, model ? found.worst_share.value : 0);
+      found.configuration.group_size.value, model ? found.worst_share.value : 0,
+      fmt::join(chosen.point.launch.shape.value_or(line_of(found.configuration.group_size)).sides, ", "));
 }
 
 }  // namespace

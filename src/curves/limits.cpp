@@ -93,8 +93,7 @@ void find_ceiling(Explanation& result, const Series& best, const Series& deepest
     return;
   }
   const auto& edge = result.edge;
-  const bool ends_with_its_wave = edge && reaches(edge->before, peak_rate(&series) * same_ceiling.value);
-  if (edge ? ends_with_its_wave && (more_in_flight_helps || edge->loss > loss_of_an_unhindered_wave)
+  if (edge ? result.ends_with_its_wave && (more_in_flight_helps || edge->loss > loss_of_an_unhindered_wave)
            : more_in_flight_helps) {
     result.limit = Limit::residency;
     result.witness = more_in_flight_helps ? &best : nullptr;
@@ -160,8 +159,7 @@ std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> b
       fixed_costs[step] = curve.fixed_cost;
   std::vector<Explanation> all;
   all.reserve(series.size());
-  std::map<std::tuple<std::string_view, std::string_view, std::optional<Bytes>>, std::vector<Explanation*>>
-      jobs;
+  std::map<WorkKey, std::vector<Explanation*>> jobs;
   for (const Series& one : series) {
     Explanation& result = all.emplace_back(Explanation{&one, fixed_costs.contains(&one)});
     if (one.kind == SeriesKind::trail || one.completion == Completion::unfinished)
@@ -169,11 +167,13 @@ std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> b
     result.loads_at_the_end = loads_at_the_end(one);
     for (const SizeKnee& size : one.found.sizes)
       result.edge = size.edge ? size.edge : result.edge;
+    result.ends_with_its_wave =
+        result.edge && reaches(result.edge->before, peak_rate(&one) * same_ceiling.value);
     const std::optional<Seconds> fixed = result.is_a_step ? fixed_costs.at(&one) : std::nullopt;
     if (one.peak_time && *one.peak_time < (fixed ? *fixed * 2 : hardly_more_than_a_launch))
       result.limit = Limit::launch_cost;
     else if (!is_from_a_cache(one))
-      jobs[{one.work.kernel, one.work.type, one.work.array}].push_back(&result);
+      jobs[job_at_its_size(one.work)].push_back(&result);
     else if (one.found.peak.flags.has(Flag::cached))
       result.limit = Limit::cache;
   }

@@ -33,7 +33,8 @@ struct Explanation {
   Limit limit = Limit::unknown;
   // For `residency`: a variant that is faster on such arrays, with more bytes in flight.
   const Series* witness = nullptr;
-  std::optional<Cliff> edge;  // The end of a wave of its largest groups that show one.
+  std::optional<Cliff> edge;        // The end of a wave of its largest groups that show one.
+  bool ends_with_its_wave = false;  // More groups than that gain little.
   // Where the curve falls since its last launch leaves each work-item almost nothing: how many loads.
   std::optional<std::uint64_t> loads_at_the_end;
 };

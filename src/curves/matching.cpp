@@ -159,6 +159,8 @@ void match_device(const RowList& base_rows, const RowList& new_rows, Matching& m
     if (const std::string& before = row->series->origin->driver;
         same_model && !before.empty() && !driver.empty() && before != driver)
       matching.changed_drivers.emplace(before, driver);
+  if (!base_rows.empty() && !same_model && !base_rows.front()->series->origin->driver.empty())
+    matching.changed_models.emplace(base_rows.front()->source().device, source.device);
   for (const Row* row : new_rows)
     matching.throttled += row->flags.has(Flag::throttled) ? 1U : 0U;
   RowsByPoint base = by_point(base_rows, ignorable);

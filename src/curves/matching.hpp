@@ -51,9 +51,10 @@ struct Matching {
     bool by_search;
   };
   std::vector<Replaced> replaced;
-  // Likely causes of a change: the drivers of the baseline and of the new run where they differ, and the new
-  // run's throttled points.
+  // Likely causes of a change: the drivers and models of the baseline and of the new run where they differ,
+  // and the new run's throttled points.
   std::set<std::pair<std::string, std::string>> changed_drivers;
+  std::set<std::pair<std::string, std::string>> changed_models;
   std::size_t throttled = 0;
 };
 

@@ -24,10 +24,7 @@ enum class Variants { one_for_all, each_its_own };
 using Pool = std::vector<const Series*>;  // Of one device.
 
 WorkKey job_of(const WorkKey& work) {
-  return {.kernel = work.kernel,
-          .type = work.type,
-          .finish = is_finished(work) ? "whole" : "",
-          .method = call_method(work)};
+  return without_array(job_at_its_size(work));
 }
 
 std::vector<Pool> pools_of(SeriesSpan series, const WorkKey& job) {
@@ -89,7 +86,8 @@ std::map<Configuration, DeviceOutcome> offers_of(const Pool& pool, Variants vari
       const DeviceOutcome outcome{{series, point}, peak};
       for (const GroupRule& rule : rules_giving(*series, *point.launch.groups, *point.launch.group_size)) {
         DeviceOutcome& best =
-            offers.try_emplace({rule, variant, *point.launch.group_size}, outcome).first->second;
+            offers.try_emplace({rule, variant, *point.launch.group_size, point.launch.shape}, outcome)
+                .first->second;
         if (outcome.share() > best.share())
           best = outcome;
       }
@@ -122,7 +120,8 @@ std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Vari
     const Launch& launch = peak.point.launch;
     best = Recommendation{{std::ranges::min(rules_giving(*peak.series, *launch.groups, *launch.group_size)),
                            {},
-                           *launch.group_size},
+                           *launch.group_size,
+                           launch.shape},
                           Share{1},
                           {{peak, peak}}};
   }
@@ -169,6 +168,19 @@ std::optional<Recommendation> best_on(std::vector<Pool> devices, Workgroups most
   return own && (!one || own->worst_share.value > one->worst_share.value + worth_of_one_variant) ? own : one;
 }
 
+// Beyond the size of a whole sweep, the few launches of a scan over sizes are too little to choose from.
+Bytes largest_well_measured(const Pool& pool) {
+  constexpr std::size_t times_fewer = 4;
+  std::map<Bytes, std::size_t> launches;
+  std::size_t most = 0;
+  for (const Series* one : pool) {
+    const std::size_t count = launches[one->work.array.value_or(Bytes{})] += one->points.size();
+    most = is_not_memory(one->found.peak.flags) ? most : std::max(most, count);
+  }
+  std::erase_if(launches, [&](const auto& size) { return size.second * times_fewer < most; });
+  return launches.rbegin()->first;
+}
+
 // Each size that all devices have measured, short of their largest, has a range of its own. The last range
 // takes all that is longer, since devices' longest arrays differ.
 Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> most_groups) {
@@ -180,8 +192,9 @@ Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> mos
     for (const Series* one : pool)
       if (one->work.array)
         sizes.insert(*one->work.array);
+    const Bytes largest = largest_well_measured(pool);
     for (const Bytes size : sizes)
-      devices_with[size] += size < *sizes.rbegin() ? 1U : 0U;
+      devices_with[size] += size < largest ? 1U : 0U;
   }
   Ranges ranges;
   const auto array_of = [](const Recommendation& found) {

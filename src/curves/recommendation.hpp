@@ -30,6 +30,7 @@ struct Configuration {
   GroupRule rule;
   WorkKey variant;  // No method or array, and nothing in which the devices differ.
   GroupSize group_size;
+  std::optional<Shape> shape;  // Of a group of several dimensions.
 
   friend auto operator<=>(const Configuration&, const Configuration&) = default;
 };

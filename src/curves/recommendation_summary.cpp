@@ -15,8 +15,11 @@ std::string lone_work_text(const WorkKey& work) {
   return Labels{{}, std::span{&work, 1}}.work(work);
 }
 
-std::string rule_text(const Configuration& configuration) {
+std::string rule_text(const Recommendation& found) {
+  const Configuration& configuration = found.configuration;
   const auto& [kind, count] = configuration.rule;
+  if (const Pick& chosen = found.devices.front().chosen; chosen.series->work.own.form == LaunchForm::each)
+    return "groups of " + group_text(chosen.point.launch);
   if (!count)
     return fmt::format("as many groups of {} as cover the array once", configuration.group_size.value);
   return fmt::format("{} of {} {}", counted(count->value, "group"), configuration.group_size.value,
@@ -58,24 +61,56 @@ std::string ranges_text(const JobAdvice& advice, const Labels& labels) {
          "\n" + table_text(table);
 }
 
-std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels) {
+// `capped`: the user has limited the groups, and expects a loss.
+std::string headline(const Recommendation& found, const std::string& launch, bool capped) {
+  constexpr Share least_worth_advising{0.5};
+  const std::string kept = percent_text(Share{std::floor(found.worst_share.value * 100) / 100});
+  if (found.worst_share < least_worth_advising && !capped)
+    return fmt::format(
+        "No launch that all devices have measured suits them all: even the best, {}, leaves one with {} of "
+        "its "
+        "peak. Sweep each with the same options, or write each one's own launch with --emit.",
+        launch, percent_text(found.worst_share));
+  if (found.ties > 0)
+    return fmt::format(
+        "No launch is clearly the best: the figures scatter by {}, which could make any of {} as good as the "
+        "one "
+        "that measured best, {}.",
+        percent_text(*found.scatter), counted(found.ties, "other"), launch);
+  return fmt::format("Launch {}: each device below keeps {} {} of its peak.", launch,
+                     found.scatter ? "roughly" : "at least", kept);
+}
+
+// A search tries few counts, so the best below a limit may be far below it.
+std::string gap_warning(const Ranges& ranges, std::optional<Workgroups> most) {
+  constexpr Share near_enough{0.9};
+  for (const Recommendation& found : ranges)
+    for (const DeviceOutcome& device : found.devices)
+      if (const auto& [series, point] = device.chosen; series->kind == SeriesKind::trail &&
+                                                       most >= point.launch.groups.value() * 2 &&
+                                                       device.share() < near_enough)
+        return wrapped(
+            fmt::format("A search tries few counts of groups, so more groups within the limit may be faster. "
+                        "Tune with --groups 1..{}.",
+                        most->value),
+            "! ");
+  return "";
+}
+
+std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels,
+                                bool capped) {
   const WorkKey& variant = found.configuration.variant;
   const bool own_variants = std::ranges::any_of(found.devices, [&](const DeviceOutcome& device) {
-    return variant_text(device.chosen.series->work) != variant_text(variant);
+    return variant_text(device.chosen.series->work) !=
+           variant_text(found.devices.front().chosen.series->work);
   });
   const std::string launch =
       fmt::format("{}{} with {}", own_variants ? job_text(job) : lone_work_text(variant),
                   own_variants             ? ", in each device's own variant,"
                   : variant.layout.empty() ? ""
                                            : fmt::format(" ({})", variant.layout),
-                  rule_text(found.configuration));
-  std::string text = wrapped(
-      found.ties > 0 ? fmt::format("No launch is clearly the best: the figures scatter by {}, which could "
-                                   "make any of {} as good as the one that measured best, {}.",
-                                   percent_text(*found.scatter), counted(found.ties, "other"), launch)
-                     : fmt::format("Launch {}: each device below keeps {} {} of its peak.", launch,
-                                   found.scatter ? "roughly" : "at least",
-                                   percent_text(Share{std::floor(found.worst_share.value * 100) / 100})));
+                  rule_text(found));
+  std::string text = wrapped(headline(found, launch, capped));
   Table table{.headings = {{"device", Align::left},
                            {"variant", Align::left},
                            {"groups"},
@@ -123,8 +158,10 @@ std::string advice_text(const Advice& advice, const Labels& labels) {
     if (one.common.empty())
       jobs.push_back(job_text(one.job));
     else
-      parts.push_back(recommendation_text(one.common.back(), one.job, labels) +
-                      (one.common.size() > 1 ? ranges_text(one, labels) : ""));
+      parts.push_back(
+          recommendation_text(one.common.back(), one.job, labels, advice.most_groups.has_value()) +
+          (one.common.size() > 1 ? ranges_text(one, labels) : "") +
+          gap_warning(one.common, advice.most_groups));
   if (!jobs.empty())
     parts.push_back(
         wrapped(fmt::format("The devices have no launch of {} in common{}; sweep each with the same options.",

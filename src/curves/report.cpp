@@ -21,7 +21,7 @@ constexpr std::string_view table_caption =
     "carry. The next columns give the smallest launches that come close to the row's own peak, and the size "
     "of "
     "those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing more. "
-    "Full of work-items: the device holds no more threads, though its memory could give more.";
+    "Full of work-items: the device holds no more threads, so its memory may have more to give.";
 
 // For a reader who has never run clsweep.
 Html terms_paragraph(SeriesSpan series) {
@@ -228,13 +228,18 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
   }
   if (const std::vector<Series> searched = searched_series(shown.series); !searched.empty()) {
     Html body = html_table(
-        tuned_table(shown),
+        tuned_table(shown.devices, Labels{shown.series}),
         "A search tried many variants of each kernel in many launches, and measured its winners again. The "
         "fastest gives most GB/s; the leanest comes close to it with the fewest workgroups. Words such as "
         "'ptx-evict-last' in a variant are hints to the device's cache. The pin bandwidth is the most that "
         "the memory's wiring can carry.");
     body += tuned;
-    body += view_if_suited(has_calls_by_length(searched) ? SweepView::finish : SweepView::search, searched);
+    std::vector<Series> others = searched;
+    if (has_calls_by_length(searched)) {
+      body += view_if_suited(SweepView::finish, searched);
+      std::erase_if(others, [](const Series& one) { return !call_method(one.work).empty(); });
+    }
+    body += view_if_suited(SweepView::search, others);
     sections.insert(curves.empty() && !is_fleet(results) ? sections.begin() : sections.end(),
                     {"Tuned launches", body});
   }

@@ -10,6 +10,7 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
+#include "curves/summary.hpp"
 #include "point/sweep_csv.hpp"
 
 namespace clsweep {
@@ -187,6 +188,7 @@ std::vector<std::string> unfinished_warnings(const Results& results) {
 }
 
 std::string warn_of_bad_rows(std::span<const Row> rows) {
+  std::ranges::for_each(doubts_about(list_of(rows)), warn);
   const auto wrong = std::ranges::count(rows, Status::wrong, &Row::status);
   const auto failed = std::ranges::count(rows, Status::failed, &Row::status);
   if (wrong + failed == 0)

@@ -42,7 +42,8 @@ Completion completion_of(const Results& results);
 // What every output must say of runs that did not finish; empty if all did.
 std::vector<std::string> unfinished_warnings(const Results& results);
 
-// For commands whose result would not show them: warns of wrong and failed rows, and returns the warning.
+// For commands whose result would not show them: warns of doubtful, wrong and failed rows, and returns the
+// warning of the last two.
 std::string warn_of_bad_rows(std::span<const Row> rows);
 
 // Some model has three devices or more: with fewer, a median cannot say which one is odd.

@@ -72,27 +72,20 @@ bool is_full_curve(const Series& series) {
 }  // namespace
 
 std::vector<Series> group_series(const RowList& rows, Share threshold) {
-  const auto job_of = [](const DeviceKey& source, const WorkKey& work) {
-    return std::tie(source, work.kernel, work.type, work.array);
-  };
   std::map<std::tuple<const DeviceKey&, const WorkKey&>, RowList> grouped;
-  std::set<std::invoke_result_t<decltype(job_of), DeviceKey, WorkKey>> searched;
-  for (const Row* row : rows) {
+  for (const Row* row : rows)
     if (row->bandwidth)
       grouped[std::tie(row->source(), row->work())].push_back(row);
-    // A search that was interrupted has no winner, and a file that was copied may have no record.
-    if (row->flags.has(Flag::fastest) || row->series->origin->command == "tune")
-      searched.insert(job_of(row->source(), row->work()));
-  }
   std::vector<Series> all;
   all.reserve(grouped.size());
   for (const auto& [key, its_rows] : grouped) {
     Series& series = all.emplace_back(series_from(its_rows, threshold));
-    const bool only_searched =
-        std::ranges::all_of(its_rows, [](const Row* row) { return row->series->origin->command == "tune"; });
-    if (searched.contains(job_of(series.source, series.work)) && (only_searched || !is_full_curve(series)))
+    const auto [least, most] =
+        std::ranges::minmax(its_rows, {}, [](const Row* row) { return row->series->searched; });
+    if (const Searched all_rows = least->series->searched;
+        all_rows == Searched::yes || (all_rows == Searched::perhaps && !is_full_curve(series)))
       series.kind = SeriesKind::trail;
-    if (searched.contains(job_of(series.source, series.work)))
+    if (most->series->searched != Searched::no)
       series.gap_between_runs.reset();
   }
   return all;

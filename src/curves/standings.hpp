@@ -12,7 +12,7 @@ enum class Steps { if_alone, always };
 Table standings_table(std::span<const DeviceSummary> devices, Steps steps = Steps::if_alone);
 
 // The fastest and the leanest launch of each search by `tune`, each with its own variant.
-Table tuned_table(const Findings& findings);
+Table tuned_table(std::span<const DeviceFindings> devices, const Labels& labels);
 
 // Of a few contests: who has the highest peak, who needs least, and who leads while the curves rise.
 std::vector<std::string> standings_sentences(SeriesSpan series);
@@ -22,7 +22,7 @@ constexpr auto names_of(TableFormat) {
   return std::to_array<std::string_view>({"csv", "markdown", "latex"});
 }
 
-// The standings or, of searches alone, their winners.
+// The standings or, of searches alone, their winners. It warns of what the table cannot show.
 std::string exported_table(const Findings& findings, TableFormat format);
 
 // For the terminal, with each device's cautions.

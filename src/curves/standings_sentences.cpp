@@ -227,6 +227,7 @@ std::vector<std::string> standings_sentences(SeriesSpan series) {
         std::ranges::count_if(contest.field,
                               [&](const Series* one) { return !devices_told.contains(one->source); }),
         !kernels_told.contains(contest.work.kernel), contest.field.size(),
+        std::ranges::count_if(contest.field, [](const Series* one) { return one->found.has_shape; }),
         top_of(std::ranges::max(contest.field, {}, top_of))};
   };
   std::vector<std::string> sentences;

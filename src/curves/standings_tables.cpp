@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/console.hpp"
 #include "curves/standings.hpp"
 #include "table/csv_table.hpp"
 
@@ -73,21 +74,19 @@ Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
   return table;
 }
 
-Table tuned_table(const Findings& findings) {
-  const Labels labels{findings.series};
+Table tuned_table(std::span<const DeviceFindings> devices, const Labels& labels) {
   Table table{.headings = {{"device", Align::left},
                            {"launch", Align::left},
                            {"GB/s"},
+                           {"time of\na call"},
                            {"share\nof pin"},
                            {"workgroups"},
                            {"group\nsize"},
                            {"arrays"},
                            {"variant", Align::left},
                            {"flags", Align::left}}};
-  for (const DeviceFindings& device : findings.devices) {
-    for (const Highlights& best : device.families) {
-      if (!best.from_search)
-        continue;
+  for (const DeviceFindings& device : devices) {
+    for (const Highlights& best : device.tuned) {
       const Labels variants{best.family};
       for (const auto& [title, pick] :
            {std::pair{Flag::fastest, best.fastest}, std::pair{Flag::leanest, best.leanest}}) {
@@ -97,9 +96,10 @@ Table tuned_table(const Findings& findings) {
         std::erase_if(flags, [](const std::string& flag) {
           return flag == name(Flag::fastest) || flag == name(Flag::leanest);
         });
+        const auto time = call_time(series, pick.point.bandwidth);
         table.rows.push_back({labels.device(series.source),
                               fmt::format("{} {}", name(title), series.work.kernel),
-                              gbps_text(pick.point.bandwidth),
+                              gbps_text(pick.point.bandwidth), time ? describe(*time) : "",
                               series.pin && !is_not_memory(pick.point.flags)
                                   ? percent_text(Share{pick.point.bandwidth / *series.pin})
                                   : "",
@@ -113,9 +113,15 @@ Table tuned_table(const Findings& findings) {
 }
 
 std::string exported_table(const Findings& findings, TableFormat format) {
-  Table table = standings_table(summarize(findings), Steps::always);
-  if (table.rows.empty())
-    table = tuned_table(findings);
+  const std::vector<DeviceSummary> devices = summarize(findings);
+  for (const DeviceSummary& device : devices)
+    for (const std::string& caution : device.cautions)
+      warn(fmt::format("{}: {}", device.name, caution));
+  Table table = standings_table(devices, Steps::always);
+  if (const Table tuned = tuned_table(findings.devices, Labels{findings.series}); table.rows.empty())
+    table = tuned;
+  else if (!tuned.rows.empty())
+    notice("The winners of searches are left out; their files alone give a table of them.");
   if (table.rows.empty())
     throw InputError(
         "--table needs the curve of a sweep or the winners of a search, and these files have neither");
@@ -128,7 +134,7 @@ std::string standings_text(const Findings& findings, std::span<const DeviceSumma
   std::vector<std::string> parts{table_text(with_short_names(standings_table(devices))), ""};
   for (const std::string& sentence : standings_sentences(findings.series))
     parts.back() += wrapped(sentence, "- ");
-  if (const Table tuned = tuned_table(findings); !tuned.rows.empty())
+  if (const Table tuned = tuned_table(findings.devices, Labels{findings.series}); !tuned.rows.empty())
     parts.push_back("Tuned launches\n" + table_text(with_short_names(tuned)));
   parts.emplace_back();
   for (const DeviceSummary& device : devices)

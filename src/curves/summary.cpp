@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "curves/limit_summary.hpp"
+#include "curves/standings.hpp"
 
 namespace clsweep {
 namespace {
@@ -15,12 +16,19 @@ namespace {
 constexpr auto verdict_words =
     std::to_array<std::string_view>({"saturated", "still rising", "falls after peak"});
 
-constexpr std::ptrdiff_t call_column = 2;  // It is there only where calls were timed.
+constexpr std::size_t most_searches_in_words = 4;  // More get a table.
+constexpr std::ptrdiff_t call_column = 2;          // It is there only where calls were timed.
 
 struct ShownCurve {
   std::string label;
   const Series& series;
 };
+
+void drop_column(Table& table, std::ptrdiff_t column) {
+  table.headings.erase(table.headings.begin() + column);
+  for (auto& row : table.rows)
+    row.erase(row.begin() + column);
+}
 
 std::string summary_title(std::string device, std::span<const Row* const> rows) {
   std::optional<ComputeUnits> units;
@@ -69,7 +77,7 @@ std::string range_cell(const KneeRange& range, std::optional<std::uint64_t> (*co
   return text.empty() ? "cannot tell" : text;
 }
 
-std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
+std::vector<std::string> summary_row(const ShownCurve& curve, const Explanation& why) {
   const Saturation& found = curve.series.found;
   std::string groups;
   std::string size;
@@ -90,7 +98,8 @@ std::vector<std::string> summary_row(const ShownCurve& curve, Limit limit) {
                                             ? verdict_words.at(static_cast<std::size_t>(*found.verdict))
                                         : found.has_shape ? "too noisy to tell"
                                                           : "too few points"};
-  if (limit == Limit::residency && found.verdict == Verdict::saturated)
+  if (found.verdict == Verdict::saturated &&
+      (why.limit == Limit::residency || (why.limit == Limit::unknown && why.ends_with_its_wave)))
     verdict.front() = "full of work-items";
   if (curve.series.work.own.form == LaunchForm::each)
     verdict.front() = "its best shape";
@@ -229,24 +238,24 @@ DeviceSummary summarize_device(const DeviceFindings& device, const Labels& devic
                         .name = devices.device(device.source()),
                         .title = summary_title(devices.device(device.source()), device.rows),
                         .table = {.headings = summary_headings(threshold)},
+                        .steps = {.headings = summary_headings(threshold)},
                         .cautions = cautions_about(device.rows, labels)};
   std::vector<ShownCurve> curves;
   for (const Highlights& best : device.swept)
     summary.findings.push_back(highlight_sentence(best, threshold, labels));
-  for (const Highlights& best : device.families) {
-    if (best.from_search)
+  if (device.tuned.size() <= most_searches_in_words)
+    for (const Highlights& best : device.tuned)
       summary.tuned.push_back(highlight_sentence(best, threshold, labels));
-    for (const Series& series : best.family) {
-      if (series.kind == SeriesKind::trail)
-        continue;
-      summary.series.push_back(series);
-      if (is_only_a_size(device, series)) {
-        summary.steps.rows.push_back(summary_row({labels.work(series.work), series}, Limit::unknown));
-        continue;
-      }
-      curves.push_back({labels.work(series.work), series});
-      summary.table.rows.push_back(summary_row(curves.back(), device.explanation_of(series).limit));
+  for (const Series& series : all) {
+    if (series.kind == SeriesKind::trail)
+      continue;
+    summary.series.push_back(series);
+    if (is_only_a_size(device, series)) {
+      summary.steps.rows.push_back(summary_row({labels.work(series.work), series}, {&series}));
+      continue;
     }
+    curves.push_back({labels.work(series.work), series});
+    summary.table.rows.push_back(summary_row(curves.back(), device.explanation_of(series)));
   }
   std::ranges::move(timing_sentences(all), std::back_inserter(summary.findings));
   std::ranges::move(verdict_sentences(curves), std::back_inserter(summary.findings));
@@ -290,17 +299,20 @@ std::vector<DeviceSummary> summarize(const Findings& findings) {
     summaries.push_back(summarize_device(device, labels, findings.threshold));
   if (std::ranges::all_of(findings.series, [](const Series& one) { return call_method(one.work).empty(); }))
     for (DeviceSummary& summary : summaries) {
-      summary.table.headings.erase(summary.table.headings.begin() + call_column);
-      for (Table* table : {&summary.table, &summary.steps})
-        for (auto& row : table->rows)
-          row.erase(row.begin() + call_column);
+      drop_column(summary.table, call_column);
+      drop_column(summary.steps, call_column);
     }
   return summaries;
 }
 
 std::string summary_text(const DeviceSummary& summary) {
   std::string text = wrapped(summary.title) + "\n";
-  for (const Table& table : {summary.table, array_sizes_table(summary.device)})
+  Table tuned;
+  if (summary.device.tuned.size() > most_searches_in_words) {
+    tuned = tuned_table({&summary.device, 1}, Labels{summary.device.series});
+    drop_column(tuned, 0);
+  }
+  for (const Table& table : {summary.table, array_sizes_table(summary.device), tuned})
     if (!table.rows.empty())
       text += table_text(table) + "\n";
   for (const std::string& finding : summary.findings)

@@ -40,6 +40,9 @@ std::string summary_text(const DeviceSummary& summary);
 // Sentences on the rows that are not ok, with their reasons, then on each flag that is present.
 std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels);
 
+// Of those, the ones on flags that put a figure in doubt and that no table or figure shows by itself.
+std::vector<std::string> doubts_about(const RowList& rows);
+
 // What the times of calls and of whole reductions mean, where there are any.
 std::vector<std::string> timing_sentences(SeriesSpan series);
 

@@ -76,7 +76,7 @@ std::string series_subtitle(const std::string& work, const Saturation& saturatio
                       : saturation.noise.is_slight()              ? "peak "
                                                                   : "noisy, at best ") +
                      peak + " GB/s";
-  for (const Flag flag : {Flag::throttled, Flag::unchecked})
+  for (const Flag flag : {Flag::throttled, Flag::unchecked, Flag::overcounted, Flag::estimated})
     if (flags.has(flag))
       text += fmt::format(", {}", name(flag));
   return text;

@@ -166,12 +166,6 @@ std::string winners_text(std::span<const Row> rows, Share threshold) {
     }
     for (const std::string& sentence : timing_sentences(device.device.series))
       sentences += wrapped(sentence, "- ");
-    if (std::ranges::any_of(
-            pairs, [](const WinnerPair& pair) { return pair.fastest.work().finish == name(Finish::atomic); }))
-      sentences += wrapped(
-          "An atomic sum may differ in its last bits from run to run. The other finishes do not: --finish "
-          "launch,last-group,host.",
-          "- ");
     sentences += warnings_text(device.cautions);
     text += fmt::format("{}{}\n\n{}\n{}", text.empty() ? "" : "\n", printable(device.title),
                         table.rows.empty() ? "No launch gave a result.\n" : table_text(table), sentences);

@@ -124,6 +124,15 @@ inline bool is_finished(const WorkKey& work) {
   return !work.finish.empty() && work.finish != name(Finish::none);
 }
 
+// What the work of rivals has in common. A search is over one such job.
+inline WorkKey job_at_its_size(const WorkKey& work) {
+  return {.kernel = work.kernel,
+          .type = work.type,
+          .finish = is_finished(work) ? "whole" : "",
+          .method = call_method(work),
+          .array = work.array};
+}
+
 struct Point {
   Variant variant;
   Bytes array;

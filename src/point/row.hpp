@@ -47,6 +47,9 @@ inline Launch launch_of(const Point& point) {
   return {point.groups * point.group_size, point.groups, point.group_size, point.shape};
 }
 
+// Whether `tune` wrote the rows. A file with no record of its run may hold a sweep beside a search's winners.
+enum class Searched { no, perhaps, yes };
+
 // What the rows of a series share.
 struct SeriesFacts {
   std::shared_ptr<const Origin> origin;
@@ -56,6 +59,7 @@ struct SeriesFacts {
   // Where the figure stands for a latency, so that `compare` can judge it: the bytes that one wait brings.
   std::optional<Bytes> per_wait;
   std::optional<ComputeUnits> reported_units;  // The driver's count, where it is not `compute_units`.
+  Searched searched = Searched::no;
   friend auto operator<=>(const SeriesFacts&, const SeriesFacts&) = default;
 };
 

@@ -139,7 +139,8 @@ void read_sweep(CsvTable& table, Input& input) {
                     table.columns_found()));
   auto& rows = input.content.emplace<std::vector<Row>>();
   rows.reserve(table.most_rows());
-  std::map<SeriesFacts, std::shared_ptr<const SeriesFacts>> known;
+  std::map<SeriesFacts, std::shared_ptr<SeriesFacts>> known;
+  std::set<std::pair<const Origin*, WorkKey>> won;
   std::shared_ptr<const RowDetail> detail;
   read_records(sweep_columns(), table, input, [&](const Stamp& stamp, SweepRecord& record) {
     record.origin = stamp.origin;
@@ -150,7 +151,7 @@ void read_sweep(CsvTable& table, Input& input) {
       record.work.finish = name(Finish::launch);
     const SeriesFacts& facts = record;
     const RowDetail& its_detail = record;
-    std::shared_ptr<const SeriesFacts>& series = known[facts];
+    std::shared_ptr<SeriesFacts>& series = known[facts];
     if (!series)
       series = std::make_shared<SeriesFacts>(facts);
     if (!detail || *detail != its_detail)
@@ -159,7 +160,14 @@ void read_sweep(CsvTable& table, Input& input) {
     rows.push_back({series, launch, record.bandwidth,
                     bounded ? std::optional{Interval{*record.low, *record.high}} : std::nullopt,
                     *record.status, record.flags, detail});
+    if (record.flags.has(Flag::fastest))
+      won.emplace(record.origin.get(), job_at_its_size(record.work));
   });
+  for (const auto& [facts, series] : known)
+    if (input.run && input.run->measuring_command == "tune")
+      series->searched = Searched::yes;
+    else if (won.contains({facts.origin.get(), job_at_its_size(facts.work)}))
+      series->searched = Searched::perhaps;
 }
 
 }  // namespace

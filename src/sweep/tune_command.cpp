@@ -94,7 +94,12 @@ Outcome run_tune(const RowView& winners, const Arguments& arguments, SweepOption
       }
     }
   };
-  const SweepResult result = measure_sweep(run, options, search);
+  SweepResult result = measure_sweep(run, options, search);
+  for (Row& row : result.rows) {
+    SeriesFacts facts = *row.series;
+    facts.searched = Searched::yes;
+    row.series = std::make_shared<SeriesFacts>(facts);
+  }
   print(winners(result.rows, arguments));
   run.announce_files();
   if (kernels_with_winners < run.jobs.size() * options.request.kernels.size() &&

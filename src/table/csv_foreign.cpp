@@ -62,6 +62,7 @@ std::string numbered_cells(const std::vector<std::string>& cells) {
 // width.
 bool CsvTable::take_first_data(const std::vector<std::string>& names, std::span<const char> separators) {
   CsvRecords line = records_;
+  std::vector<CsvRecords> doubtful;  // Lines that may be headings, or rows with a bad cell.
   for (std::size_t skipped = 0; skipped < max_title_lines && line.next(); ++skipped) {
     for (const char separator : separators) {
       const CsvRecords row = split_by(line, separator);
@@ -70,15 +71,31 @@ bool CsvTable::take_first_data(const std::vector<std::string>& names, std::span<
       if (is_comment_line(row) || !header || kind_of(*header) == nullptr)
         continue;
       bool numeric = true;
-      for (std::size_t i = 0; i < header->size(); ++i)
-        if (const std::string& name = (*header)[i]; name == "bandwidth_gbps" || name.starts_with("work"))
-          numeric = numeric && i < row.cells().size() &&
-                    (is_number_cell(row.cells()[i]) ||
-                     (!names.empty() && name != "bandwidth_gbps" && row.cells()[i].text.empty()));
+      bool has_digits = false;
+      for (std::size_t i = 0; i < header->size(); ++i) {
+        const std::string& name = (*header)[i];
+        if (name != "bandwidth_gbps" && !name.starts_with("work"))
+          continue;
+        const CsvCell cell = i < row.cells().size() ? row.cells()[i] : CsvCell{};
+        has_digits = has_digits || cell.text.find_first_of("0123456789") == 0;
+        numeric = numeric &&
+                  (is_number_cell(cell) || (!names.empty() && name != "bandwidth_gbps" && cell.text.empty()));
+      }
+      if (!numeric && has_digits)
+        doubtful.push_back(row);
       if (!numeric)
         continue;
+      std::erase_if(doubtful, [&](const CsvRecords& other) {
+        return other.separator() != separator || other.cells().size() != row.cells().size();
+      });
+      // Under a header they are rows, and reading them names the bad cell.
+      const bool from_doubtful = !names.empty() && !doubtful.empty();
       section_ = names.empty() ? row : records_;
-      records_ = row;
+      records_ = from_doubtful ? doubtful.front() : row;
+      if (!from_doubtful && !doubtful.empty())
+        warn(fmt::format(
+            "the table is read from here; line {} has a cell that is no number, and is taken for a heading",
+            doubtful.front().line()));
       header_ = std::move(*header);
       kind_ = kind_of(header_);
       stated_ = on_data_ = true;

@@ -20,10 +20,8 @@ void read_into(Input& file, std::string text, std::span<const FileKind> kinds, c
   file.kind = table.kind().command;
   if (table.cut_short())
     file.completion = Completion::unfinished;
-  for (const auto& [stated, origin] : file.origins) {
+  for (const auto& [stated, origin] : file.origins)
     origin->completion = file.completion;
-    origin->command = file.run ? file.run->measuring_command : "";
-  }
   file.warnings = table.warnings();
   std::ranges::for_each(file.warnings, warn);
 }

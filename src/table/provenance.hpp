@@ -29,9 +29,8 @@ struct Origin {
   DeviceKey source;
   std::string platform;
   std::string driver;
-  // These two are known of the whole file.
-  std::string command;  // "sweep", "tune"; empty without a record of the run.
-  Completion completion = Completion::finished;
+  std::string command;                           // "sweep", "tune": known while it measures.
+  Completion completion = Completion::finished;  // Of the whole file.
   friend auto operator<=>(const Origin&, const Origin&) = default;
 };
 

@@ -20,6 +20,12 @@ class Import(CommandTest):
         (self.dir / "theirs.txt").write_bytes(text.encode())
         return self.clsweep("analyze", "theirs.txt", "--json", *options, exit_code=exit_code)
 
+    def test_a_bad_first_row_is_not_passed_over_in_silence(self):
+        for row in ("1K,7,50000", "16,7,ERR", "16,7,50 GB/s"):
+            text = f"Threads,n,Rate\n{row}\n" + lines("{},7,{}")
+            self.assertIn("theirs.txt:2:", self.analyze(text, *NAMED, exit_code=2).stderr)
+            self.assertIn("line 2 has a cell that is no number", self.analyze(text, *NUMBERED).stderr)
+
     def test_every_shape_of_table_gives_the_same_figures(self):
         blanks = lines("  {}\t 7   {} ")
         for text, options in (("Threads,n,Rate\n" + lines("{},7,{}"),

@@ -41,6 +41,16 @@ class Limits(CommandTest):
             self.assertIn(words, self.text)
         self.assertNotRegex(self.text, r"add float [\d.]+ \d+% [\d,]+ \d+ of 1024 saturated")
 
+    def test_a_curve_that_ends_at_its_wave_is_not_called_saturated_without_its_rival(self):
+        self.analyze([row for row in recorded_rows("h200.csv") if (row["kernel"], row["width"]) == ("add", "1")])
+        self.assertIn("1024 full of work-items", self.text)
+
+    def test_a_search_beside_a_scan_takes_none_of_its_sizes(self):
+        def sizes(*more):
+            shown = self.clsweep("analyze", RESULTS / "h100-sizes.csv", *more, "--json").stdout
+            return [len(curve["sizes"]) for curve in json.loads(shown)["size_curves"]]
+        self.assertEqual(sizes(RESULTS / "h100-tune.csv"), sizes())
+
     def test_a_cpu_is_not_called_full_of_work_items(self):
         for name in ("xeon-pocl.csv", "epyc-pocl.csv", "epyc-intel.csv"):
             self.assertEqual(set(self.limits(name)), {"unknown"}, name)

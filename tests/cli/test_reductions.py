@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 from curves import HOSTILE, RESULTS, write_rows
@@ -94,6 +95,44 @@ class Advice(CommandTest):
         self.assertEqual(subprocess.check_output([self.dir / "x"], text=True).split("\n"),
                          ["1 64 atomic 1.0", "2 64 atomic 1.0", "8 64 atomic 0.4", "12 32 launch 0.0",
                           "60 32 launch 0.0", ""])
+
+    def test_two_headers_share_a_source_and_give_no_more_groups_than_were_tuned(self):
+        for kernel in ("sum", "dot"):
+            rows = points("A", 63 * 64 * 16, {63: 10}, kernel=kernel, workgroup_shape="")
+            self.clsweep("recommend", write_rows(self.dir / "y.csv", rows), "--emit", f"{kernel}.h")
+        rows = points("A", 2**14, {2: 10}, kernel="tile", finish="", method="full", launch="each",
+                      workgroup_shape="32x2")
+        shown = self.clsweep("recommend", write_rows(self.dir / "y.csv", rows), "--emit", "tile.h").stdout
+        self.assertIn("with groups of 32x2:", shown)
+        (self.dir / "x.c").write_text("""#include "sum.h"
+            #include "dot.h"
+            #include "tile.h"
+            int main(void) {
+              return clsweep_whole_dot_float("A", 2, 64, 99999).groups != 63 ||
+                     clsweep_tile_float("A", 2, 64, 1).local_size[1] != 2;
+            }""")
+        subprocess.run(["cc", *STRICT_C.split(), "x.c", "-o", "x"], cwd=self.dir, check=True)
+        subprocess.run([self.dir / "x"], check=True)
+
+    def test_each_length_of_a_search_has_its_winners_shown(self):
+        sizes = [2**power for power in range(14, 20)]
+        write_rows(self.dir / "y.csv", [row for size in sizes for flags, groups in (("fastest", 8), ("leanest", 2))
+                                        for row in points("A", size, {groups: size / 1000}, flags=flags)])
+        shown = self.clsweep("analyze", "y.csv").stdout
+        self.assertEqual(re.findall(r"fastest sum +[\d.]+ +1 us +8 +64 +(\d+) KiB", shown),
+                         [str(size // 1024) for size in sizes])
+        self.assertIn("last bits", shown)
+        self.assertIn("--groups 1..7", self.clsweep("recommend", write_rows(
+            self.dir / "y.csv", points("A", 2**14, {1: 1}, flags="") + points("A", 2**14, {8: 8}, flags="fastest")),
+            "--max-groups", 7).stdout)
+
+    def test_a_scan_beyond_a_sweep_does_not_decide_the_advice(self):
+        self.assertEqual([job["devices"] for job in self.advice(RESULTS / "h100.csv", RESULTS / "h100-sizes.csv")],
+                         [job["devices"] for job in self.advice(RESULTS / "h100.csv")])
+
+    def test_a_common_launch_that_is_useless_is_not_advised(self):
+        write_rows(self.dir / "y.csv", points("A", 2**14, {1: 1, 63: 100}) + points("B", 2**14, {1: 1, 81: 100}))
+        self.assertRegex(self.clsweep("recommend", "y.csv").stdout, "^No launch that all devices have measured suits")
 
     def test_the_figure_has_a_curve_for_each_finish(self):
         write_rows(self.dir / "y.csv", [row for finish in ("host", "last-group") for size in (2**14, 2**20)

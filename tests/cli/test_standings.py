@@ -180,3 +180,42 @@ class Standings(CommandTest):
         self.assertIn(r"&lt;b&gt;\|\*a\*", shown["markdown"])
         self.assertIn(r"=1+1 \textbackslash{}input\{x\} 50\%\_\$\&\#\textasciitilde{}\textasciicircum{} \textless{}b",
                       shown["latex"])
+
+
+class NothingGoesUnsaid(CommandTest):
+
+    def test_doubtful_figures_are_warned_of_wherever_they_are_used(self):
+        path = write_rows(self.dir / "x.csv", recorded_rows(flags="overcounted"))
+        for words in (("analyze", "--table", "csv"), ("recommend",), ("compare", RESULTS / "h100.csv"),
+                      ("plot", "-o", "x.svg")):
+            self.assertIn("may be far too high", self.clsweep(*words, path).stderr)
+
+    def test_what_a_figure_or_table_leaves_out_is_named(self):
+        for words, other, named in ((("plot", "-o", "a.svg"), "h200-tune.csv", "curves of sweeps are left out"),
+                                    (("plot", "-o", "b.svg"), "h100-memory.csv", "h100-memory.csv"),
+                                    (("analyze", "--table", "csv"), "h200-tune.csv", "searches are left out")):
+            self.assertIn(named, self.clsweep(*words, RESULTS / "h100.csv", RESULTS / other).stderr)
+        self.clsweep("plot", RESULTS / "h100.csv", "--kind", "devices", "--group-size", 64, "-o", "c.svg")
+        self.assertIn("filters", (self.dir / "c.svg").read_text(encoding="utf-8"))
+
+    def test_a_small_lead_at_one_count_between_ties_is_none(self):
+        rates = {2**power: min(100 * 2**power, 3000) for power in range(9)}
+        for factor, leads in ((1.09, False), (1.3, True)):
+            path = write_rows(self.dir / "x.csv", curve("A", rates) + curve("B", {**rates, 4: 400 * factor}))
+            self.assertEqual("B leads" in " ".join(self.clsweep("analyze", path).stdout.split()), leads)
+
+    def test_scans_do_not_take_the_place_of_curves(self):
+        scans = [write_rows(self.dir / f"{number}.csv", [
+            {**row, **{key: other[key] for key in ("host", "device", "device_id", "pin_gbps")},
+             "bandwidth_gbps": 4700} for row in recorded_rows("h100-sizes.csv")])
+            for number, other in enumerate(recorded_rows(name)[0] for name in FOUR[:2])]
+        shown = self.clsweep("analyze", *(RESULTS / name for name in FOUR[:2]), *scans).stdout
+        self.assertIn("- sum float4 x4", shown)
+
+    def test_a_filter_does_not_turn_a_search_into_curves(self):
+        shown = self.clsweep("analyze", RESULTS / "h100-tune.csv", "--group-size", 64).stdout
+        self.assertNotIn("verdict", shown)
+
+    def test_a_comparison_across_models_names_both(self):
+        path = write_rows(self.dir / "x.csv", recorded_rows(device="Other"))
+        self.assertRegex(self.clsweep("compare", RESULTS / "h100.csv", path).stdout, "from NVIDIA H100.* to Other")
