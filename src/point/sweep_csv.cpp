@@ -1,5 +1,6 @@
 #include "point/sweep_csv.hpp"
 
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
