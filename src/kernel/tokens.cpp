@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/erase.hpp>
 
 #include "base/text.hpp"
+#include "kernel/expression.hpp"
 
 namespace clsweep {
 
