@@ -147,11 +147,8 @@ class ResumeSearch(LayerTest):
         def tune(**options: Any) -> list[str]:
             return ["tune", *words(groups="1..12", hints="none", layout="auto", budget=60, **options)[1:]]
 
-        self.layered(tune(output="order.csv"))
-        # Which points come first depends on the timings, so the pause comes after a number of launches.
-        groups = [launch.groups for launch in self.launches()]
-        before_third_point = groups.index(list(dict.fromkeys(groups))[2])
-        self.kill_paused(self.start_until_fault(tune(), fault="pause", after=before_third_point))
+        # The points' order and their numbers of launches depend on the timings, so the pause waits for a row.
+        self.kill_paused(self.start_until_fault(tune(), fault="pause", rows_in="out.csv"))
         kept = self.honest_rows()
         self.assertTrue(kept)
         self.assertFalse(json.loads((self.dir / "out.json").read_text())["finished"])

@@ -90,7 +90,7 @@ class Headlines(CommandTest):
         rows = recorded_rows("h100-tune.csv") + recorded_rows("h200-tune.csv")
         table = self.table("h100-tune.csv", "h200-tune.csv")
         self.assertEqual(len(table), 8)
-        for device, launch, rate, _, groups, size, _, variant, _ in table:
+        for device, launch, rate, _, _, groups, size, _, variant, _ in table:
             title, kernel = launch.split()
             self.assert_measured([row for row in rows if title in row["flags"]], f"{kernel} {variant}", rate, groups,
                                  size, device)

@@ -59,7 +59,11 @@ class UserKernel(LayerTest):
     def test_so_must_one_that_works_in_place_or_only_reads(self):
         in_place = "kernel void f(global float* y, ulong n) {{ {} }}", "arguments = y:inout, count"
         self.written(in_place[0].format(LOOP + " y[i] = -y[i];"), in_place[1], 0)
-        self.assertIn("only 48 of", self.written(in_place[0].format("y[get_global_id(0)] *= -1;"), in_place[1], 1))
+        self.assertIn("65,488 of 65,536",
+                      self.written(in_place[0].format("y[get_global_id(0)] *= -1;"), in_place[1], 1))
+        self.written(in_place[0].format("if (get_global_id(0) < 48) y[get_global_id(0)] *= -1;"), in_place[1], 0)
+        self.assertIn("overcounted", self.rows("out.csv")[0]["flags"])
+        self.assertIn("only 48 of", self.rows("out.csv")[0]["note"])
         reading = "kernel void f(global float* a, global float* p) {{ {} }}", "arguments = a:in, partials"
         self.written(reading[0].format("if (get_local_id(0) == 0) p[get_group_id(0)] = a[0];"), reading[1], 0)
         self.assertIn("no partial result", self.written(reading[0].format(""), reading[1], 1))

@@ -17,7 +17,8 @@
 //   allocation       buffers of LAYER_BYTES or more cannot be created
 //   lazy_allocation  they can, but from then on no launch works until they are released
 // Those up to pause strike measured kernels only: those with LAYER_GROUPS groups and of LAYER_GROUP_SIZE,
-// where these are set, after LAYER_AFTER such launches have passed. A pause logs "process ID" first.
+// where these are set, after LAYER_AFTER such launches have passed and the file LAYER_ROWS_IN has got a row.
+// A pause logs "process ID" first.
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <set>
 #include <stdexcept>
 #include <thread>
@@ -48,11 +50,19 @@ cl_int strike(cl_int code) {
   return code;
 }
 
+bool has_a_row(const std::string& csv) {
+  std::ifstream file{csv};
+  std::string line;
+  return std::getline(file, line) && std::getline(file, line);
+}
+
 bool is_target(const std::string& kernel, std::size_t groups, std::size_t size) {
   if (fault == "drop_checks")
     return kernel.starts_with("clsweep_count") || kernel.starts_with("clsweep_total");
   if (fault == "drop_timed")
     return std::exchange(previous_kernel, kernel) != "clsweep_spoil" && is_measured(kernel);
+  if (const std::string csv = setting("LAYER_ROWS_IN"); !csv.empty() && !has_a_row(csv))
+    return false;
   const auto fits = [](const char* name, std::size_t value) {
     return number(name) == 0 || number(name) == value;
   };
