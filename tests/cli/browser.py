@@ -72,6 +72,8 @@ class Browser:
     def point_at(self, element: str, click: bool = False) -> None:
         """Moves the mouse to the middle of the element that the JavaScript expression gives."""
         self.evaluate(f"({element}).scrollIntoView({{block: 'center', inline: 'center'}})")
+        # The scroll event comes with the next frame, and would hide a tip that the mouse had already raised.
+        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         actions = [{"type": "pointerMove", "origin": self.evaluate(element), "x": 0, "y": 0}]
         actions += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp") if click]
         self.call("/actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]})
