@@ -49,12 +49,26 @@ std::string gain_text(double gain) {
   return fmt::format("{:.2f} times", gain);
 }
 
-// The heaviest, and any other on which there is something to say.
+// In the devices' order, each with its heaviest row first.
+std::vector<std::vector<KernelRow>> by_device(std::span<const KernelRow> rows) {
+  std::vector<std::vector<KernelRow>> devices;
+  for (const KernelRow& row : rows) {
+    const auto own = std::ranges::find(devices, row.stamp.source(),
+                                       [](const auto& device) { return device.front().stamp.source(); });
+    (own == devices.end() ? devices.emplace_back() : *own).push_back(row);
+  }
+  for (std::vector<KernelRow>& device : devices)
+    std::ranges::stable_sort(device, std::greater{}, &KernelRow::time);
+  return devices;
+}
+
+// Each device's heaviest, and any other on which there is something to say.
 std::vector<KernelRow> shown_rows(std::span<const KernelRow> rows) {
   std::vector<KernelRow> shown;
-  for (const KernelRow& row : rows)
-    if (shown.size() < most_lines || !row.note.empty() || !row.file.empty())
-      shown.push_back(row);
+  for (const std::vector<KernelRow>& device : by_device(rows))
+    for (std::size_t rank = 0; const KernelRow& row : device)
+      if (rank++ < most_lines || !row.note.empty() || !row.file.empty())
+        shown.push_back(row);
   return shown;
 }
 
@@ -78,14 +92,14 @@ Table launches_table(std::span<const KernelRow> rows) {
   return table;
 }
 
-std::string overview_of(std::span<const KernelRow> rows) {
+std::string overview_of(std::span<const KernelRow> rows, std::size_t shown) {
   std::set<std::string> devices;
   std::uint64_t calls = 0;
   for (const KernelRow& row : rows) {
     devices.insert(row.stamp.source().device);
     calls += row.calls.value_or(0);
   }
-  const std::size_t hidden = rows.size() - shown_rows(rows).size();
+  const std::size_t hidden = rows.size() - shown;
   return fmt::format("{}: {} of kernels took {}{}", listed({devices.begin(), devices.end()}),
                      counted(calls, "call"), describe(device_time(rows)),
                      hidden > 0 ? fmt::format("; the CSV has {} more", counted(hidden, "row")) : "");
@@ -135,10 +149,24 @@ std::vector<std::string> findings_on(std::span<const KernelRow> rows) {
   return findings;
 }
 
+Panel device_panel(std::span<const KernelRow> rows) {
+  Bars bars{{.label = "Device time", .notation = Notation::seconds},
+            {"Time needed", "Saved by the best launch"}};
+  for (const KernelRow& row : rows.first(std::min(rows.size(), most_lines / 2))) {
+    Bar& bar = bars.bars.emplace_back(Bar{fmt::format("{}, {}", kernel_label(row), own_launch_text(row)),
+                                          {{0, (row.time() - time_saved(row)).count()}},
+                                          describe(row.time())});
+    if (row.gain())
+      bar.segments.push_back({1, time_saved(row).count()});
+  }
+  return {.title = overview_of(rows, bars.bars.size()), .content = bars};
+}
+
 }  // namespace
 
 std::string capture_text(std::span<const KernelRow> rows) {
-  std::string text = wrapped(overview_of(rows)) + "\n" + table_text(launches_table(rows));
+  std::string text =
+      wrapped(overview_of(rows, shown_rows(rows).size())) + "\n" + table_text(launches_table(rows));
   const std::vector<std::string> findings = findings_on(rows);
   text += findings.empty() ? "" : "\n";
   for (const std::string& finding : findings)
@@ -168,19 +196,10 @@ Json capture_json(std::span<const KernelRow> rows) {
 }
 
 Figure capture_figure(std::span<const KernelRow> rows) {
-  Bars bars{{.label = "Device time", .notation = Notation::seconds},
-            {"Time needed", "Saved by the best launch"}};
-  for (const KernelRow& row : rows.first(std::min(rows.size(), most_lines / 2))) {
-    Bar& bar = bars.bars.emplace_back(Bar{fmt::format("{}, {}", kernel_label(row), own_launch_text(row)),
-                                          {{0, (row.time() - time_saved(row)).count()}},
-                                          describe(row.time())});
-    if (row.gain())
-      bar.segments.push_back({1, time_saved(row).count()});
-  }
-  return {.title = "Where the kernels' time goes",
-          .panels = {{.title = overview_of(rows), .content = bars}},
-          .columns = 1,
-          .width = PanelWidth::page};
+  Figure figure{.title = "Where the kernels' time goes", .columns = 1, .width = PanelWidth::page};
+  for (const std::vector<KernelRow>& device : by_device(rows))
+    figure.panels.push_back(device_panel(device));
+  return figure;
 }
 
 Section capture_section(std::span<const KernelRow> rows) {

@@ -1,7 +1,9 @@
 """`capture` and `profile -- PROGRAM`, on real clients and on kernels that invite false advice."""
 
+import csv
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -103,6 +105,22 @@ class Folders(CaptureTest):
         [listed] = json.loads(self.clsweep("analyze", "--json", "moved/kernels.csv").stdout)["capture"]
         self.assertEqual(listed["calls"], 3)
         self.clsweep("plot", "moved/kernels.csv", "-o", "k.svg")
+
+    def test_each_device_shows_its_own_heaviest_kernels(self):
+        _, rows = self.capture(self.python("unusual"), "--top", "0")
+        row = rows["corner"]
+        for device in "AB":
+            with open(self.dir / f"{device}.csv", "w", newline="") as file:
+                writer = csv.DictWriter(file, row)
+                writer.writeheader()
+                writer.writerows({**row, "device": f"GPU {device}", "kernel": f"{device}_{n}_", "seconds": n,
+                                  "note": ""} for n in range(1, 26))
+        self.clsweep("plot", "A.csv", "B.csv", "-o", "k.svg")
+        figure = (self.dir / "k.svg").read_text()
+        self.assertEqual(figure.count("15 rows more"), 2)
+        for shown, count in ((figure, 10), (self.clsweep("analyze", "A.csv", "B.csv").stdout, 20)):
+            self.assertEqual(set(re.findall(r"\b[AB]_\d+_", shown)),
+                             {f"{device}_{25 - n}_" for device in "AB" for n in range(count)})
 
     def test_what_cannot_be_replayed_is_timed_and_has_a_reason(self):
         rows = self.capture_unchanged(self.python("unusual"))
