@@ -1,5 +1,6 @@
 #include "capture/views.hpp"
 
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -49,24 +50,21 @@ std::string gain_text(double gain) {
   return fmt::format("{:.2f} times", gain);
 }
 
-// In the devices' order, each with its heaviest row first.
-std::vector<std::vector<KernelRow>> by_device(std::span<const KernelRow> rows) {
-  std::vector<std::vector<KernelRow>> devices;
-  for (const KernelRow& row : rows) {
-    const auto own = std::ranges::find(devices, row.stamp.source(),
-                                       [](const auto& device) { return device.front().stamp.source(); });
-    (own == devices.end() ? devices.emplace_back() : *own).push_back(row);
-  }
-  for (std::vector<KernelRow>& device : devices)
-    std::ranges::stable_sort(device, std::greater{}, &KernelRow::time);
+// Each with its heaviest row first.
+std::map<DeviceKey, std::vector<KernelRow>> by_device(std::span<const KernelRow> rows) {
+  std::map<DeviceKey, std::vector<KernelRow>> devices;
+  for (const KernelRow& row : rows)
+    devices[row.stamp.source()].push_back(row);
+  for (auto& [device, its_rows] : devices)
+    std::ranges::stable_sort(its_rows, std::greater{}, &KernelRow::time);
   return devices;
 }
 
 // Each device's heaviest, and any other on which there is something to say.
 std::vector<KernelRow> shown_rows(std::span<const KernelRow> rows) {
   std::vector<KernelRow> shown;
-  for (const std::vector<KernelRow>& device : by_device(rows))
-    for (std::size_t rank = 0; const KernelRow& row : device)
+  for (const auto& [device, its_rows] : by_device(rows))
+    for (std::size_t rank = 0; const KernelRow& row : its_rows)
       if (rank++ < most_lines || !row.note.empty() || !row.file.empty())
         shown.push_back(row);
   return shown;
@@ -165,8 +163,8 @@ Panel device_panel(std::span<const KernelRow> rows) {
 }  // namespace
 
 std::string capture_text(std::span<const KernelRow> rows) {
-  std::string text =
-      wrapped(overview_of(rows, shown_rows(rows).size())) + "\n" + table_text(launches_table(rows));
+  const Table table = launches_table(rows);
+  std::string text = wrapped(overview_of(rows, table.rows.size())) + "\n" + table_text(table);
   const std::vector<std::string> findings = findings_on(rows);
   text += findings.empty() ? "" : "\n";
   for (const std::string& finding : findings)
@@ -197,8 +195,8 @@ Json capture_json(std::span<const KernelRow> rows) {
 
 Figure capture_figure(std::span<const KernelRow> rows) {
   Figure figure{.title = "Where the kernels' time goes", .columns = 1, .width = PanelWidth::page};
-  for (const std::vector<KernelRow>& device : by_device(rows))
-    figure.panels.push_back(device_panel(device));
+  for (const auto& [device, its_rows] : by_device(rows))
+    figure.panels.push_back(device_panel(its_rows));
   return figure;
 }
 

@@ -1,6 +1,5 @@
 """`capture` and `profile -- PROGRAM`, on real clients and on kernels that invite false advice."""
 
-import csv
 import json
 import os
 import re
@@ -10,6 +9,7 @@ import signal
 import stat
 import subprocess
 
+from curves import write_rows
 from harness import BUILD, CLSWEEP, ROOT, CommandTest, environment
 
 PYTHON = "/usr/bin/python3"  # Debian's, which has PyOpenCL.
@@ -110,13 +110,12 @@ class Folders(CaptureTest):
         _, rows = self.capture(self.python("unusual"), "--top", "0")
         row = rows["corner"]
         for device in "AB":
-            with open(self.dir / f"{device}.csv", "w", newline="") as file:
-                writer = csv.DictWriter(file, row)
-                writer.writeheader()
-                writer.writerows({**row, "device": f"GPU {device}", "kernel": f"{device}_{n}_", "seconds": n,
-                                  "note": ""} for n in range(1, 26))
-        self.clsweep("plot", "A.csv", "B.csv", "-o", "k.svg")
+            write_rows(self.dir / f"{device}.csv",
+                       [{**row, "device": f"GPU {device}", "kernel": f"{device}_{n}_", "seconds": n, "note": ""}
+                        for n in range(1, 26)])
+        self.clsweep("plot", "A.csv", "B.csv", "-d", "GPU B", "-d", "GPU A", "-o", "k.svg")
         figure = (self.dir / "k.svg").read_text()
+        self.assertLess(figure.index("B_25_"), figure.index("A_25_"))
         self.assertEqual(figure.count("15 rows more"), 2)
         for shown, count in ((figure, 10), (self.clsweep("analyze", "A.csv", "B.csv").stdout, 20)):
             self.assertEqual(set(re.findall(r"\b[AB]_\d+_", shown)),
