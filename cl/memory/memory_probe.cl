@@ -1,4 +1,4 @@
-// The kernels of `clsweep memory`. src/memory/pattern.cpp computes on the host what they must return.
+// The kernels of `clsweep memory`. src/studies/memory/pattern.cpp computes on the host what they must return.
 //
 // TILE_WORDS      words in a tile, the unit of reading
 // LANES           work-items that share a tile

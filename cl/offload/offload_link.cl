@@ -1,7 +1,7 @@
 // Kernels that show what a transfer left in a buffer.
 #include "offload_touch.cl"
 
-// As `random_word` of src/offload/job.hpp.
+// As `random_word` of src/studies/offload/job.hpp.
 uint link_word(uint index, uint seed) {
   uint word = index * 0x9E3779B1U + seed;
   word = (word ^ (word >> 16)) * 0x85EBCA6BU;

@@ -5,12 +5,12 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "cli/commands.hpp"
 #include "device/choice.hpp"
 #include "device/launcher.hpp"
-#include "sweep/options.hpp"
-#include "table/run_record.hpp"
+#include "files/run_record.hpp"
+#include "search/options.hpp"
 
 namespace clsweep {
 namespace {

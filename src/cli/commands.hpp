@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/command.hpp"
-#include "curves/study.hpp"
+#include "views/report/study.hpp"
 
 namespace clsweep {
 

@@ -8,8 +8,8 @@
 #include "cli/commands.hpp"
 #include "device/choice.hpp"
 #include "device/device_info.hpp"
-#include "kernel/device.hpp"
-#include "sweep/self_test.hpp"
+#include "kernel/exec/device.hpp"
+#include "measure/self_test.hpp"
 
 namespace clsweep {
 namespace {

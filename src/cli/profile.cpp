@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
-#include "capture/study.hpp"
 #include "cli/commands.hpp"
 #include "cli/profile_folder.hpp"
-#include "curves/summary.hpp"
-#include "sweep/sweep_run.hpp"
+#include "search/sweep_run.hpp"
+#include "studies/program/study.hpp"
+#include "views/text/summary.hpp"
 
 namespace clsweep {
 namespace {

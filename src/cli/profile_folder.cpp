@@ -6,13 +6,13 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
-#include "base/os.hpp"
-#include "curves/analysis_json.hpp"
-#include "curves/labels.hpp"
-#include "curves/report.hpp"
-#include "curves/sweep_figures.hpp"
+#include "base/os/os.hpp"
 #include "render/figure_file.hpp"
 #include "render/table.hpp"
+#include "views/figures/sweep_figures.hpp"
+#include "views/json/analysis_json.hpp"
+#include "views/report/report.hpp"
+#include "views/text/labels.hpp"
 
 namespace clsweep {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "curves/results.hpp"
+#include "views/report/results.hpp"
 
 namespace clsweep {
 

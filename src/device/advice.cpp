@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "base/text.hpp"
 #include "device/discovery.hpp"
 

@@ -9,7 +9,7 @@
 
 #include <CL/opencl.hpp>
 
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/names.hpp"
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 
 namespace clsweep {
 

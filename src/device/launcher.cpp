@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "base/text.hpp"
 
 namespace clsweep {

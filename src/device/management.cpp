@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "device/sysfs.hpp"
 
 namespace clsweep {

@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "base/text.hpp"
 
 namespace clsweep {

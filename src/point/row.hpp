@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <span>
 
+#include "files/provenance.hpp"
+#include "files/status.hpp"
 #include "point/point.hpp"
-#include "table/provenance.hpp"
-#include "table/status.hpp"
 
 namespace clsweep {
 

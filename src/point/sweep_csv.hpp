@@ -2,8 +2,8 @@
 
 // The CSV of `sweep` and `tune`, which docs/csv.md describes.
 
+#include "files/columns.hpp"
 #include "point/row.hpp"
-#include "table/columns.hpp"
 
 namespace clsweep {
 

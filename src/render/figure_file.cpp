@@ -4,7 +4,7 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
-#include "base/os.hpp"
+#include "base/os/os.hpp"
 #include "render/gnuplot.hpp"
 #include "render/html.hpp"
 

@@ -8,7 +8,7 @@
 #include "base/command.hpp"
 #include "device/device_info.hpp"
 #include "device/watchdog.hpp"
-#include "table/run_file.hpp"
+#include "files/run_file.hpp"
 
 namespace clsweep {
 

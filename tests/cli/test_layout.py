@@ -9,9 +9,7 @@ from harness import ROOT
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 TABLE_ROW = re.compile(r"^\| `(\w+)` \|.*\|([^|]+)\|$", re.MULTILINE)
 # The files that talk to a device. Logic stays in the others, where a simulated one can test it.
-TALKS_TO_A_DEVICE = re.compile(r"\w+/opencl_\w+|device/(context|discovery|query|vendor)"
-                               r"|kernel/(array_pool|bound_kernel|checker|support_program)"
-                               r"|kernel/(declare|guarded_array|user_arrays|user_checker)")
+TALKS_TO_A_DEVICE = re.compile(r"[\w/]+/opencl_\w+|device/(context|discovery|query|vendor)|kernel/(exec|check)/\w+")
 # Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
 PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h"}
 OPENCL_HEADERS = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.hpp")
@@ -22,13 +20,15 @@ def allowed_includes() -> dict[str, set[str]]:
     text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     table = text[text.index("| `src/` folder"):].split("\n\n")[0]
     rows = {folder: set(re.findall(r"\w+", cell)) - {"nothing"} for folder, cell in TABLE_ROW.findall(table)}
-    return {folder: set(rows) if others == {"all"} else others | {folder} for folder, others in rows.items()}
+    for others in rows.values():  # Each row names only rows above it.
+        others.update(*(rows[other] for other in list(others)))
+    return {folder: others | {folder, "base"} for folder, others in rows.items()}
 
 
 def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
     """The headers that `file`, a path under src/, must not include."""
     path = PurePosixPath(file)
-    preloaded = path.match("capture/preload/*")  # It runs in the user's program, and links nothing of ours.
+    preloaded = path.parts[0] == "intercept"  # It runs in the user's program, and links nothing of ours.
 
     def permitted(header: str) -> bool:
         top = header.split("/")[0]
@@ -37,12 +37,14 @@ def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
         if top in ("CL", "OpenCL") or header in OPENCL_HEADERS:
             if not TALKS_TO_A_DEVICE.fullmatch(str(path.with_suffix(""))) and not preloaded:
                 return False
+        if top == "studies" == path.parts[0]:
+            return header.split("/")[1] == path.parts[1]
         if top in allowed and "/" in header:
             return top in allowed[path.parts[0]]
         if top in ("CL", "OpenCL"):
             return True
         is_standard = re.fullmatch(r"\w+", header) is not None
-        return is_standard or top in PORTABLE_LIBRARIES or path.match("base/os*.cpp") or preloaded
+        return is_standard or top in PORTABLE_LIBRARIES or path.match("base/os/*.cpp") or preloaded
 
     return [header for header in INCLUDE.findall(text) if not permitted(header)]
 
@@ -63,9 +65,11 @@ class Layout(unittest.TestCase):
                 self.assertEqual(breaches(file, path.read_text(encoding="utf-8"), allowed), [])
 
     def test_each_kind_of_breach_is_found(self) -> None:
-        for file, header in [("base/x.cpp", "point/row.hpp"), ("render/x.cpp", "table/loader.hpp"),
-                             ("memory/x.hpp", "offload/job.hpp"), ("base/x.cpp", "base/../cli/commands.hpp"),
-                             ("cli/x.cpp", "CL/cl.h"), ("sweep/x.cpp", "device/context.hpp"),
-                             ("device/x.cpp", "dlfcn.h"), ("base/text.cpp", "sys/stat.h"), ("base/os.hpp", "unistd.h")]:
+        for file, header in [("base/x.cpp", "point/row.hpp"), ("render/x.cpp", "files/loader.hpp"),
+                             ("studies/memory/x.hpp", "studies/offload/job.hpp"),
+                             ("analysis/curve/x.cpp", "render/table.hpp"), ("intercept/x.cpp", "files/loader.hpp"),
+                             ("base/x.cpp", "base/../cli/commands.hpp"), ("cli/x.cpp", "CL/cl.h"),
+                             ("search/x.cpp", "device/context.hpp"), ("device/x.cpp", "dlfcn.h"),
+                             ("base/text.cpp", "sys/stat.h"), ("base/os/os.hpp", "unistd.h")]:
             with self.subTest(file=file, header=header):
                 self.assertEqual(breaches(file, f'#include "{header}"\n', allowed_includes()), [header])

@@ -1,6 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "kernel/device.hpp"
+#include "kernel/exec/device.hpp"
 #include "pocl.hpp"
 #include "support/catch.hpp"
 

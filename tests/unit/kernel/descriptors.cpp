@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "kernel/folding.hpp"
-#include "kernel/geometry.hpp"
-#include "kernel/signature.hpp"
+#include "kernel/check/folding.hpp"
+#include "kernel/spec/geometry.hpp"
+#include "kernel/spec/signature.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep {

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "device/context.hpp"
-#include "kernel/source.hpp"
+#include "kernel/source/source.hpp"
 #include "pocl.hpp"
 #include "support/catch.hpp"
 

@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "memory/levels.hpp"
-#include "memory/measuring.hpp"
+#include "files/loader.hpp"
+#include "studies/memory/levels.hpp"
+#include "studies/memory/measuring.hpp"
 #include "support/amd_memory.hpp"
 #include "support/catch.hpp"
 #include "support/rows.hpp"
-#include "table/loader.hpp"
 
 namespace clsweep::memory {
 namespace {

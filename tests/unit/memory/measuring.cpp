@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "memory/measuring.hpp"
+#include "studies/memory/measuring.hpp"
 #include "support/amd_memory.hpp"
 #include "support/catch.hpp"
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <set>
 
-#include "offload/sides.hpp"
+#include "studies/offload/sides.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offload/survey.hpp"
+#include "studies/offload/survey.hpp"
 
 namespace clsweep::offload {
 

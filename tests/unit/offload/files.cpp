@@ -2,9 +2,9 @@
 
 #include "base/files.hpp"
 #include "example.hpp"
-#include "offload/csv.hpp"
-#include "offload/model.hpp"
-#include "offload/views.hpp"
+#include "studies/offload/csv.hpp"
+#include "studies/offload/model.hpp"
+#include "studies/offload/views.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

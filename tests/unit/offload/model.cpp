@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "example.hpp"
-#include "offload/model.hpp"
-#include "offload/plan.hpp"
-#include "offload/views.hpp"
+#include "studies/offload/model.hpp"
+#include "studies/offload/plan.hpp"
+#include "studies/offload/views.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <utility>
 
-#include "offload/measuring.hpp"
-#include "offload/sides.hpp"
+#include "studies/offload/measuring.hpp"
+#include "studies/offload/sides.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "files/csv_table.hpp"
 #include "point/sweep_csv.hpp"
 #include "support/catch.hpp"
-#include "table/csv_table.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,0 +1,163 @@
+#include "analysis/curve/saturation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/curve/waves.hpp"
+#include "base/statistics.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr double fall_after_peak = 0.10;
+constexpr double late_rise = 0.05;
+constexpr double early_share_of_grid = 0.80;
+constexpr double most_scatter_for_a_plateau = 0.05;  // More could hide a rise or a fall.
+constexpr std::size_t fewest_counts_for_verdict = 3;
+
+using Reaches = std::function<bool(const Measured&)>;
+
+std::optional<Measured> first_reaching(const SomePoints& points, const Reaches& is_enough) {
+  const auto found = std::ranges::find_if(points, is_enough);
+  return found == points.end() ? std::nullopt : std::optional{found->get()};
+}
+
+std::optional<Need> need_where(Points points, const Reaches& is_enough) {
+  std::optional<Measured> below;
+  for (const Measured& point : best_by_work_items(points)) {
+    if (is_enough(point))
+      return Need{point, below, first_reaching(best_by_groups(points), is_enough)};
+    below = point;
+  }
+  return std::nullopt;
+}
+
+std::optional<KneeRange> knee_range_of(Points points, const Saturation& found) {
+  const Threshold threshold{found.peak.bandwidth * found.threshold.value, found.noise};
+  const KneeRange range{
+      need_where(points, [&](const Measured& point) { return threshold.may_be_reached(point, found.noise); })
+          .value(),
+      need_where(points,
+                 [&](const Measured& point) { return threshold.is_surely_reached(point, found.noise); })};
+  const auto launches = [](const Need& need) {
+    return std::pair{need.fewest_work_items.launch,
+                     need.fewest_groups.value_or(need.fewest_work_items).launch};
+  };
+  return range.to && launches(range.from) == launches(*range.to) ? std::nullopt : std::optional{range};
+}
+
+// The best figure well before the grid's end; nothing if the curve is too short to have a shape.
+std::optional<Measured> early_best(const SomePoints& curve) {
+  std::optional<Measured> best;
+  for (const Measured& point : curve)
+    if (point.launch.work_items / curve.back().get().launch.work_items <= early_share_of_grid &&
+        (!best || point.bandwidth > best->bandwidth))
+      best = point;
+  return curve.size() < fewest_counts_for_verdict ? std::nullopt : best;
+}
+
+// What the figures show, if it also holds at the ends of their bounds.
+std::optional<Verdict> verdict_of(const SomePoints& curve, const Measured& early, const Saturation& found,
+                                  double stray) {
+  const Measured& peak = found.peak;
+  const Gbps least_peak =
+      std::min(peak.bandwidth * std::exp(-found.noise.luck_of_peak()), bounds_of(peak, found.noise).low);
+  const auto verdict_if = [](bool holds, Verdict verdict) {
+    return holds ? std::optional{verdict} : std::nullopt;
+  };
+  if (found.last.bandwidth < peak.bandwidth * (1 - fall_after_peak)) {
+    // Where points stray that far, the last may be one of them, and the two before it must fall too.
+    const double half_fall = log_ratio(peak, found.last) / 2;
+    const auto falls = [&](const Measured& point) { return log_ratio(peak, point) > half_fall; };
+    const bool borne_out =
+        stray < half_fall || std::all_of(curve.end() - fewest_counts_for_verdict, curve.end(), falls);
+    return verdict_if(
+        borne_out && bounds_of(found.last, found.noise).high < least_peak * (1 - fall_after_peak),
+        Verdict::falls_after_peak);
+  }
+  if (peak.bandwidth > early.bandwidth * (1 + late_rise))
+    return verdict_if(least_peak > bounds_of(early, found.noise).high * (1 + late_rise),
+                      Verdict::still_rising);
+  return verdict_if(found.noise.scatter <= most_scatter_for_a_plateau, Verdict::saturated);
+}
+
+std::optional<Agreement> agreement_below(Points points, WorkItems knee) {
+  std::vector<double> spreads;
+  for (auto first = points.begin(), end = first; first != points.end() && first->launch.work_items < knee;
+       first = end) {
+    end = std::find_if(first, points.end(), [&](const Measured& point) {
+      return point.launch.work_items != first->launch.work_items;
+    });
+    if (const auto [worst, best] = std::ranges::minmax(Points{first, end}, {}, &Measured::bandwidth);
+        end - first > 1)
+      spreads.push_back(1 - worst.bandwidth / best.bandwidth);
+  }
+  if (spreads.empty())
+    return std::nullopt;
+  return Agreement{spreads.size(), Share{stats::median(spreads)}, Share{std::ranges::max(spreads)}};
+}
+
+}  // namespace
+
+bool Threshold::may_be_reached(const Measured& point, const Noise& noise) const {
+  return reaches({.bandwidth = bounds_of(point, noise).high},
+                 level * std::exp(-noise_of_peak.luck_of_peak()));
+}
+
+bool Threshold::is_surely_reached(const Measured& point, const Noise& noise) const {
+  return reaches({.bandwidth = bounds_of(point, noise).low}, level);
+}
+
+std::optional<Need> need_for(Points points, Gbps bandwidth) {
+  return need_where(points, [&](const Measured& point) { return reaches(point, bandwidth); });
+}
+
+std::set<Launch> deciding_launches(Points points, Share threshold, std::optional<ComputeUnits> units) {
+  constexpr std::ptrdiff_t rivals_for_the_peak = 3;
+  constexpr std::size_t most_drops = 3;
+  const Saturation found = saturation_of(points, threshold, units);
+  std::set<Launch> launches{found.peak.launch, found.last.launch, found.knee.fewest_work_items.launch};
+  if (found.knee.below)
+    launches.insert(found.knee.below->launch);
+  const SomePoints by_groups = best_by_groups(points);
+  for (std::size_t i = 0; i < by_groups.size(); ++i)
+    if (by_groups[i].get().launch == found.knee.fewest_groups->launch)
+      launches.insert({by_groups[i].get().launch, by_groups[i == 0 ? 0 : i - 1].get().launch});
+  std::vector<Measured> best(static_cast<std::size_t>(std::min(rivals_for_the_peak, std::ssize(points))));
+  std::ranges::partial_sort_copy(points, best, std::greater{}, &Measured::bandwidth, &Measured::bandwidth);
+  for (const Measured& point : best)
+    launches.insert(point.launch);
+  const std::vector<Cliff> drops = drops_in(points, found.noise, units).apparent;
+  for (const Cliff& drop : std::span{drops}.first(std::min(drops.size(), most_drops)))
+    launches.insert({drop.before.launch, drop.after.launch});
+  return launches;
+}
+
+Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units) {
+  const Measured& peak = peak_of(points);
+  const Gbps enough = peak.bandwidth * threshold.value;
+  Saturation result{.threshold = threshold,
+                    .peak = peak,
+                    .knee = need_for(points, enough).value(),
+                    .noise = noise_of(points, peak.bandwidth)};
+  Drops drops = drops_in(points, result.noise, units);
+  result.cliffs = std::move(drops.cliffs);
+  result.knee_range = knee_range_of(points, result);
+  const SomePoints curve = best_by_work_items(points);
+  result.last = curve.back();
+  if (const auto early = early_best(curve)) {
+    result.has_shape = true;
+    result.verdict = verdict_of(curve, *early, result, drops.stray);
+  }
+  for (const auto& [size, of_size] : points_by_size(points)) {
+    const Measured& best = std::ranges::max(of_size, {}, &Measured::bandwidth);
+    result.sizes.push_back(
+        {size, best.bandwidth,
+         first_reaching(of_size, [&](const Measured& point) { return reaches(point, enough); }),
+         wave_edge(points, result.cliffs, size)});
+  }
+  result.agreement = agreement_below(points, result.knee.fewest_work_items.launch.work_items);
+  return result;
+}
+
+}  // namespace clsweep

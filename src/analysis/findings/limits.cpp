@@ -1,0 +1,185 @@
+#include "analysis/findings/limits.hpp"
+
+#include <map>
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t fewest_sizes = 3;
+// No memory delivers all of its pins' bandwidth. The best kernels get 90 to 97%.
+constexpr Share near_the_pins{0.80};
+constexpr Share same_ceiling{0.90};
+// Where equal work-items give equal bandwidth, they wait for memory side by side, as on a GPU.
+constexpr Share equal_work_items_agree{0.15};
+// An empty launch takes 3 to 8 microseconds of a GPU's time.
+constexpr Seconds hardly_more_than_a_launch{10e-6};
+// One group more would lose half if the groups of a wave did not slow each other down at all.
+constexpr Share loss_of_an_unhindered_wave{0.30};
+constexpr std::uint64_t few_loads = 8;
+
+Gbps peak_rate(const Series* series) {
+  return series->found.peak.bandwidth;
+}
+
+bool is_from_a_cache(const Series& series) {
+  return is_not_memory(series.found.peak.flags);
+}
+
+// Where the line through the two smallest launches meets no bytes at all.
+std::optional<Seconds> fixed_cost_of(const Series& smallest, const Series& next) {
+  if (!smallest.peak_time || !next.peak_time)
+    return std::nullopt;
+  const double growth = peak_rate(&next) / peak_rate(&smallest) * (*next.peak_time / *smallest.peak_time);
+  if (growth < 1.5)  // Of the bytes moved. Windows of one length tell nothing.
+    return std::nullopt;
+  const Seconds cost =
+      *smallest.peak_time - std::max(Seconds{0}, *next.peak_time - *smallest.peak_time) / (growth - 1);
+  return cost > *smallest.peak_time / 2 ? std::optional{cost} : std::nullopt;
+}
+
+SizeCurve size_curve_of(std::vector<SizeCurve::Step> steps) {
+  SizeCurve curve{.steps = std::move(steps)};
+  curve.fixed_cost = fixed_cost_of(*curve.steps[0], *curve.steps[1]);
+  curve.peak = std::ranges::max(curve.steps, {}, [](SizeCurve::Step step) {
+    return std::pair{!is_from_a_cache(*step), peak_rate(step)};
+  });
+  const auto half = std::ranges::find_if(
+      curve.steps, [&](SizeCurve::Step step) { return peak_rate(step) >= peak_rate(curve.peak) / 2; });
+  curve.half = half == curve.steps.begin() ? nullptr : *half;
+  for (const SizeCurve::Step step : curve.steps) {
+    if (!is_from_a_cache(*step))
+      continue;
+    curve.largest_cached = step;
+    if (curve.fastest_cached == nullptr || peak_rate(step) > peak_rate(curve.fastest_cached))
+      curve.fastest_cached = step;
+  }
+  return curve;
+}
+
+bool waits_side_by_side(const Series& series) {
+  const Saturation& found = series.found;
+  return found.little || (found.agreement && found.agreement->median_spread <= equal_work_items_agree);
+}
+
+std::optional<std::uint64_t> loads_at_the_end(const Series& series) {
+  const auto in_flight = bytes_in_flight(series);
+  if (series.found.verdict != Verdict::falls_after_peak || !in_flight || !series.work.array)
+    return std::nullopt;
+  const Bytes a_load = *in_flight / series.work.unroll.value_or(Unroll{1}).value;
+  const std::uint64_t loads =
+      divide_up(divide_up(series.work.array->value, a_load.value), series.found.last.launch.work_items.value);
+  return loads <= few_loads ? std::optional{loads} : std::nullopt;
+}
+
+// `best` is the fastest variant of the kernel on such arrays, and `deepest` has the most bytes in flight.
+void find_ceiling(Explanation& result, const Series& best, const Series& deepest) {
+  const Series& series = *result.series;
+  const Saturation& found = series.found;
+  const bool is_outdone = peak_rate(&series) < peak_rate(&best) * same_ceiling.value;
+  if (found.verdict == Verdict::still_rising || !found.noise.is_slight())
+    return;
+  if (!is_outdone && found.pin_share >= near_the_pins) {
+    result.limit = Limit::memory;
+    return;
+  }
+  if (!found.verdict || !waits_side_by_side(series))
+    return;
+  const auto is_deeper = [&](const Series& other) {
+    return bytes_in_flight(series) && bytes_in_flight(other) > bytes_in_flight(series);
+  };
+  const bool more_in_flight_helps = is_outdone && is_deeper(best);
+  if (!is_outdone && is_deeper(deepest) && peak_rate(&deepest) >= peak_rate(&series) * same_ceiling.value) {
+    result.limit = Limit::memory;
+    return;
+  }
+  const auto& edge = result.edge;
+  if (edge ? result.ends_with_its_wave && (more_in_flight_helps || edge->loss > loss_of_an_unhindered_wave)
+           : more_in_flight_helps) {
+    result.limit = Limit::residency;
+    result.witness = more_in_flight_helps ? &best : nullptr;
+  }
+}
+
+// A variant with fewer bytes in flight meets the same ceiling, or shows that the device holds far more
+// work-items than this one needs.
+bool has_room_to_spare(const Series& series, const Explanation& other) {
+  const Saturation& found = series.found;
+  if (found.verdict != Verdict::saturated || !found.noise.is_slight() ||
+      bytes_in_flight(series) <= bytes_in_flight(*other.series))
+    return false;
+  return other.limit == Limit::memory || (other.edge && found.knee.fewest_work_items.launch.work_items * 2 <=
+                                                            other.edge->before.launch.work_items);
+}
+
+// Of the variants of one kernel on arrays of one size.
+void explain_variants(std::span<Explanation*> variants) {
+  const auto first_by = [&](auto measure) -> const Series& {
+    return *std::ranges::max(variants, {}, [&](const Explanation* one) {
+              return measure(one->series);
+            })->series;
+  };
+  const Series& best = first_by(peak_rate);
+  const Series& deepest = first_by([](const Series* series) { return bytes_in_flight(*series); });
+  for (Explanation* variant : variants)
+    find_ceiling(*variant, best, deepest);
+  Explanation& of_deepest = **std::ranges::find(variants, &deepest, &Explanation::series);
+  if (of_deepest.limit == Limit::unknown && !of_deepest.edge &&
+      peak_rate(&deepest) >= peak_rate(&best) * same_ceiling.value &&
+      std::ranges::any_of(variants,
+                          [&](const Explanation* other) { return has_room_to_spare(deepest, *other); }))
+    of_deepest.limit = Limit::memory;
+}
+
+}  // namespace
+
+std::optional<Bytes> bytes_in_flight(const Series& series) {
+  const WorkKey& work = series.work;
+  const auto type = from_name<ElementType>(work.type);
+  if (!type || !series.found.little)
+    return std::nullopt;
+  return size_of(*type) * work.width.value_or(Width{1}).value * work.unroll.value_or(Unroll{1}).value;
+}
+
+std::vector<SizeCurve> size_curves(SeriesSpan series) {
+  std::map<WorkKey, std::vector<SizeCurve::Step>> by_work;
+  for (const Series& one : series)
+    if (one.work.array && one.kind == SeriesKind::curve)
+      by_work[without_array(one.work)].push_back(&one);
+  std::vector<SizeCurve> curves;
+  for (auto& [work, steps] : by_work)
+    if (steps.size() >= fewest_sizes)
+      curves.push_back(size_curve_of(std::move(steps)));
+  return curves;
+}
+
+std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> by_size) {
+  std::map<const Series*, std::optional<Seconds>> fixed_costs;
+  for (const SizeCurve& curve : by_size)
+    for (const SizeCurve::Step step : curve.steps)
+      fixed_costs[step] = curve.fixed_cost;
+  std::vector<Explanation> all;
+  all.reserve(series.size());
+  std::map<WorkKey, std::vector<Explanation*>> jobs;
+  for (const Series& one : series) {
+    Explanation& result = all.emplace_back(Explanation{&one, fixed_costs.contains(&one)});
+    if (one.kind == SeriesKind::trail || one.completion == Completion::unfinished)
+      continue;
+    result.loads_at_the_end = loads_at_the_end(one);
+    for (const SizeKnee& size : one.found.sizes)
+      result.edge = size.edge ? size.edge : result.edge;
+    result.ends_with_its_wave =
+        result.edge && reaches(result.edge->before, peak_rate(&one) * same_ceiling.value);
+    const std::optional<Seconds> fixed = result.is_a_step ? fixed_costs.at(&one) : std::nullopt;
+    if (one.peak_time && *one.peak_time < (fixed ? *fixed * 2 : hardly_more_than_a_launch))
+      result.limit = Limit::launch_cost;
+    else if (!is_from_a_cache(one))
+      jobs[job_at_its_size(one.work)].push_back(&result);
+    else if (one.found.peak.flags.has(Flag::cached))
+      result.limit = Limit::cache;
+  }
+  for (auto& [job, variants] : jobs)
+    explain_variants(variants);
+  return all;
+}
+
+}  // namespace clsweep

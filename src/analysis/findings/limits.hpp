@@ -1,0 +1,50 @@
+#pragma once
+
+// Why a curve ends where it does, and what the same work takes at each array size. With no evidence, nothing
+// is claimed.
+
+#include "analysis/curve/series.hpp"
+
+namespace clsweep {
+
+// `residency`: the device is full of work-items that keep too few bytes in flight.
+enum class Limit { unknown, memory, residency, launch_cost, cache };
+constexpr auto names_of(Limit) {
+  return std::to_array<std::string_view>({"unknown", "memory", "residency", "launch_cost", "cache"});
+}
+
+// One kind of work on arrays of several sizes.
+struct SizeCurve {
+  // Its peak stands for its size.
+  using Step = const Series*;
+  std::vector<Step> steps;  // By ascending size; at least three.
+  // What a launch takes whatever it moves. Nothing unless that is most of the smallest one's time.
+  std::optional<Seconds> fixed_cost;
+  Step peak = nullptr;  // From memory, if any step is.
+  // The first step with half of that bandwidth, unless the smallest has it.
+  Step half = nullptr;
+  Step largest_cached = nullptr;
+  Step fastest_cached = nullptr;
+};
+
+struct Explanation {
+  const Series* series;
+  bool is_a_step = false;  // Of a SizeCurve.
+  Limit limit = Limit::unknown;
+  // For `residency`: a variant that is faster on such arrays, with more bytes in flight.
+  const Series* witness = nullptr;
+  std::optional<Cliff> edge;        // The end of a wave of its largest groups that show one.
+  bool ends_with_its_wave = false;  // More groups than that gain little.
+  // Where the curve falls since its last launch leaves each work-item almost nothing: how many loads.
+  std::optional<std::uint64_t> loads_at_the_end;
+};
+
+// Both take the series of one device.
+std::vector<SizeCurve> size_curves(SeriesSpan series);
+// One for each series, in their order.
+std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> by_size);
+
+// What one work-item of a built-in kernel asks of each array before it waits.
+std::optional<Bytes> bytes_in_flight(const Series& series);
+
+}  // namespace clsweep

@@ -1,0 +1,285 @@
+#include "analysis/recommend/recommendation.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "point/axes.hpp"
+#include "point/point.hpp"
+
+namespace clsweep {
+namespace {
+
+// A rule that grows with the device is worth this much, which is less than reruns differ by.
+constexpr double worth_of_preferred_rule = 0.002;
+
+// One variant for all devices is simpler to ship, and worth this much.
+constexpr double worth_of_one_variant = 0.02;
+
+enum class Variants { one_for_all, each_its_own };
+
+using Pool = std::vector<const Series*>;  // Of one device.
+
+WorkKey job_of(const WorkKey& work) {
+  return without_array(job_at_its_size(work));
+}
+
+std::vector<Pool> pools_of(SeriesSpan series, const WorkKey& job) {
+  std::vector<Pool> pools;
+  for (const Series& one : series) {
+    if (job_of(one.work) != job)
+      continue;
+    if (pools.empty() || pools.back().front()->source != one.source)
+      pools.emplace_back();
+    pools.back().push_back(&one);
+  }
+  return pools;
+}
+
+// A search's winner was measured again, and counts for more than the luckiest of its many other samples.
+Pick peak_of(const Pool& pool) {
+  std::optional<Pick> peak;
+  std::optional<Pick> confirmed;
+  const auto offer = [](std::optional<Pick>& best, const Pick& pick) {
+    if (!best || pick.point.bandwidth > best->point.bandwidth)
+      best = pick;
+  };
+  for (const Series* series : pool) {
+    offer(peak, {series, series->found.peak});
+    for (const Measured& point : series->points)
+      if (point.flags.has(Flag::fastest))
+        offer(confirmed, {series, point});
+  }
+  return confirmed && peak->series->kind == SeriesKind::trail &&
+                 confirmed->series->work.array == peak->series->work.array
+             ? *confirmed
+             : peak.value();
+}
+
+std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, GroupSize size) {
+  std::vector<GroupRule> rules{{RuleKind::fixed, groups}};
+  if (series.compute_units && groups.value % series.compute_units->value == 0)
+    rules.push_back({RuleKind::per_compute_unit, groups / series.compute_units->value});
+  const WorkKey& work = series.work;
+  if (const auto type = from_name<ElementType>(work.type); type && work.array && work.width && work.unroll) {
+    const std::uint64_t loads = divide_up(elements_in(*work.array, *type).value, work.width->value);
+    if (groups.value == divide_up(divide_up(loads, work.unroll->value), size.value))
+      rules.push_back({RuleKind::cover_array, std::nullopt});
+  }
+  return rules;
+}
+
+// What each configuration gives on one device.
+std::map<Configuration, DeviceOutcome> offers_of(const Pool& pool, Variants variants, Workgroups most) {
+  const Pick peak = peak_of(pool);
+  std::map<Configuration, DeviceOutcome> offers;
+  for (const Series* series : pool) {
+    WorkKey variant = variants == Variants::each_its_own ? job_of(series->work) : without_array(series->work);
+    variant.method.clear();
+    for (const Measured& point : series->points) {
+      if (!point.launch.groups || !point.launch.group_size || point.launch.groups > most ||
+          (point.set_aside && !is_winner(point.flags)))
+        continue;
+      const DeviceOutcome outcome{{series, point}, peak};
+      for (const GroupRule& rule : rules_giving(*series, *point.launch.groups, *point.launch.group_size)) {
+        DeviceOutcome& best =
+            offers.try_emplace({rule, variant, *point.launch.group_size, point.launch.shape}, outcome)
+                .first->second;
+        if (outcome.share() > best.share())
+          best = outcome;
+      }
+    }
+  }
+  return offers;
+}
+
+std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Variants variants,
+                                          Workgroups most) {
+  std::map<Configuration, std::vector<DeviceOutcome>> outcomes;
+  for (const Pool& pool : devices)
+    for (const auto& [configuration, outcome] : offers_of(pool, variants, most))
+      outcomes[configuration].push_back(outcome);
+  std::optional<Recommendation> best;
+  for (auto& [configuration, each] : outcomes) {
+    if (each.size() < devices.size())
+      continue;
+    const Share worst = std::ranges::min(each, {}, &DeviceOutcome::share).share();
+    const bool same_kind = best && best->configuration.rule.kind == configuration.rule.kind;
+    if (!best || worst.value > best->worst_share.value + (same_kind ? 0 : worth_of_preferred_rule))
+      best = Recommendation{configuration, worst, each};
+  }
+  if (!best)
+    return best;
+  // For one device a search's winner stands, whatever comes close: it is what `tune --emit` wrote.
+  if (const Pick peak = best->devices.front().peak;
+      devices.size() == 1 && peak.point.flags.has(Flag::fastest) && peak.point.launch.groups &&
+      peak.point.launch.groups <= most && peak.point.launch.group_size) {
+    const Launch& launch = peak.point.launch;
+    best = Recommendation{{std::ranges::min(rules_giving(*peak.series, *launch.groups, *launch.group_size)),
+                           {},
+                           *launch.group_size,
+                           launch.shape},
+                          Share{1},
+                          {{peak, peak}}};
+  }
+  for (const SweepAxis& axis : sweep_axes()) {
+    const std::string word = axis.text(best->devices.front().chosen.series->work);
+    const auto agrees = [&](const DeviceOutcome& device) {
+      return axis.text(device.chosen.series->work) == word;
+    };
+    axis.assign(best->configuration.variant,
+                axis.word != nullptr && std::ranges::all_of(best->devices, agrees) ? word : "");
+  }
+  double margin = 0;
+  for (const DeviceOutcome& device : best->devices) {
+    if (const Noise& noise = device.chosen.series->found.noise; !noise.is_slight()) {
+      margin = std::max(margin, noise.luck_of_peak() + noise.margin());
+      best->scatter = std::max(best->scatter, std::optional{Share{noise.scatter}});
+    }
+  }
+  // Several rules may give the same launches.
+  std::set<std::vector<std::pair<const Series*, Launch>>> as_good;
+  for (const auto& [configuration, each] : outcomes) {
+    if (!best->scatter || each.size() < devices.size() ||
+        std::ranges::min(each, {}, &DeviceOutcome::share).share() < best->worst_share * std::exp(-margin))
+      continue;
+    std::vector<std::pair<const Series*, Launch>> launches;
+    for (const DeviceOutcome& device : each)
+      launches.emplace_back(device.chosen.series, device.chosen.point.launch);
+    best->ties = as_good.insert(launches).second ? as_good.size() - 1 : best->ties;
+  }
+  return best;
+}
+
+// On the arrays that `wanted` admits. Figures from a cache count only on a device that has no others.
+std::optional<Recommendation> best_on(std::vector<Pool> devices, Workgroups most,
+                                      const std::function<bool(std::optional<Bytes>)>& wanted) {
+  const auto is_cached = [](const Series* one) { return is_not_memory(one->found.peak.flags); };
+  for (Pool& pool : devices) {
+    std::erase_if(pool, [&](const Series* one) { return !wanted(one->work.array); });
+    if (!std::ranges::all_of(pool, is_cached))
+      std::erase_if(pool, is_cached);
+  }
+  auto one = best_common(devices, Variants::one_for_all, most);
+  auto own = devices.size() > 1 ? best_common(devices, Variants::each_its_own, most) : std::nullopt;
+  return own && (!one || own->worst_share.value > one->worst_share.value + worth_of_one_variant) ? own : one;
+}
+
+// Beyond the size of a whole sweep, the few launches of a scan over sizes are too little to choose from.
+Bytes largest_well_measured(const Pool& pool) {
+  constexpr std::size_t times_fewer = 4;
+  std::map<Bytes, std::size_t> launches;
+  std::size_t most = 0;
+  for (const Series* one : pool) {
+    const std::size_t count = launches[one->work.array.value_or(Bytes{})] += one->points.size();
+    most = is_not_memory(one->found.peak.flags) ? most : std::max(most, count);
+  }
+  std::erase_if(launches, [&](const auto& size) { return size.second * times_fewer < most; });
+  return launches.rbegin()->first;
+}
+
+// Each size that all devices have measured, short of their largest, has a range of its own. The last range
+// takes all that is longer, since devices' longest arrays differ.
+Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> most_groups) {
+  const Workgroups most = most_groups.value_or(Workgroups{std::numeric_limits<std::uint64_t>::max()});
+  const auto type = from_name<ElementType>(devices.front().front()->work.type);
+  std::map<Bytes, std::size_t> devices_with;
+  for (const Pool& pool : type ? devices : std::vector<Pool>{}) {
+    std::set<Bytes> sizes;
+    for (const Series* one : pool)
+      if (one->work.array)
+        sizes.insert(*one->work.array);
+    const Bytes largest = largest_well_measured(pool);
+    for (const Bytes size : sizes)
+      devices_with[size] += size < largest ? 1U : 0U;
+  }
+  Ranges ranges;
+  const auto array_of = [](const Recommendation& found) {
+    return found.devices.front().chosen.series->work.array;
+  };
+  for (const auto& shared : devices_with)
+    if (shared.second == devices.size())
+      if (auto found =
+              best_on(devices, most, [&](std::optional<Bytes> array) { return array == shared.first; }))
+        ranges.push_back(*found);
+  if (auto last = best_on(devices, most, [&](std::optional<Bytes> array) {
+        return ranges.empty() || array > array_of(ranges.back());
+      }))
+    ranges.push_back(*last);
+  for (std::size_t i = 1; i < ranges.size(); ++i) {
+    const double between = std::sqrt(array_of(ranges[i - 1])->real() * array_of(ranges[i])->real());
+    ranges[i].from = Elements{static_cast<std::uint64_t>(std::ceil(between / size_of(*type).real()))};
+    ranges[i - 1].below = ranges[i].from;
+  }
+  return ranges;
+}
+
+}  // namespace
+
+std::vector<Series> trusted_series(std::span<const Row> rows) {
+  const auto variant_of = [](const Row& row) { return std::pair{row.source(), without_array(row.work())}; };
+  const auto arrays_of = [](const Row& row) {
+    return std::tuple{row.source(), row.work().kernel, row.work().type, row.work().array};
+  };
+  std::set<decltype(variant_of(Row{}))> wrong;
+  std::set<decltype(arrays_of(Row{}))> from_memory;
+  for (const Row& row : rows) {
+    if (row.status == Status::wrong)
+      wrong.insert(variant_of(row));
+    if (row.bandwidth && !is_not_memory(row.flags))
+      from_memory.insert(arrays_of(row));
+  }
+  RowList kept = list_of(rows);
+  std::erase_if(kept, [&](const Row* row) {
+    return wrong.contains(variant_of(*row)) ||
+           (is_not_memory(row->flags) && from_memory.contains(arrays_of(*row)));
+  });
+  return group_series(kept, default_threshold);
+}
+
+Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,
+                 std::optional<Workgroups> most_groups) {
+  if (std::ranges::all_of(series, [](const Series& one) {
+        return best_by_groups(one.points).empty() || group_sizes_of(one.points).empty();
+      }))
+    throw InputError(
+        "recommend needs ok rows with workgroups and workgroup_size; give files from 'clsweep sweep'");
+  std::set<WorkKey> jobs;
+  for (const Series& one : series)
+    jobs.insert(job_of(one.work));
+
+  Advice advice{.most_groups = most_groups};
+  for (const WorkKey& job : jobs) {
+    const std::vector<Pool> devices = pools_of(series, job);
+    std::vector<DeviceKey> present(devices.size());
+    std::ranges::transform(devices, present.begin(), [](const Pool& pool) { return pool.front()->source; });
+    // What one device alone has run is no advice for several.
+    advice.jobs.push_back(
+        {job, devices.size() > 1 || all_devices.size() == 1 ? ranges_of(devices, most_groups) : Ranges{}});
+    for (Recommendation& found : advice.jobs.back().common)
+      std::ranges::set_difference(all_devices, present, std::back_inserter(found.missing));
+  }
+  return advice;
+}
+
+std::map<std::string, Ranges> own_ranges(SeriesSpan series, const WorkKey& job,
+                                         std::optional<Workgroups> most_groups) {
+  std::map<std::string, std::vector<Pool>> models;
+  for (const Pool& pool : pools_of(series, job))
+    models[pool.front()->source.device].push_back(pool);
+  std::map<std::string, Ranges> own;
+  for (const auto& [model, devices] : models) {
+    // Two searches seldom try the same launches, and then one device speaks for its model.
+    Ranges ranges = ranges_of(devices, most_groups);
+    if (ranges.empty() || std::ranges::count(devices.front(), SeriesKind::trail, &Series::kind) > 0)
+      ranges = ranges_of({devices.front()}, most_groups);
+    if (!ranges.empty())
+      own[model] = ranges;
+  }
+  return own;
+}
+
+}  // namespace clsweep

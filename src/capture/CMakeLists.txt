@@ -1,3 +1,0 @@
-clsweep_folder(capture clsweep_sweep clsweep_curves)
-add_subdirectory(preload)
-add_dependencies(clsweep_capture clsweep_preload)

@@ -1,0 +1,105 @@
+#include "intercept/outbox.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+namespace clsweep::preload {
+namespace {
+
+namespace fs = std::filesystem;
+namespace spool = capture::spool;
+
+// The program's own files must not fail for ours.
+constexpr std::uint64_t room_left_on_disk = 16 << 20;
+
+// No file stays open: a program may close, or count on, any descriptor.
+std::error_code append_to(const fs::path& path, std::string_view bytes) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  if (file < 0)
+    return {errno, std::generic_category()};
+  // Passing the limit would raise SIGXFSZ in the program.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  int error = static_cast<rlim_t>(lseek(file, 0, SEEK_END)) + bytes.size() > limit.rlim_cur ? EFBIG : 0;
+  while (error == 0 && !bytes.empty()) {
+    if (const ssize_t written = write(file, bytes.data(), bytes.size()); written >= 0)
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    else if (errno != EINTR)
+      error = errno;
+  }
+  close(file);
+  return {error, std::generic_category()};
+}
+
+}  // namespace
+
+const Outbox* Outbox::get() {
+  static const Outbox* const outbox = []() -> const Outbox* {
+    const char* named = std::getenv(spool::variable);
+    if (named == nullptr)
+      return nullptr;
+    const fs::path path = named;
+    const Json settings = Json::parse(std::ifstream{path / spool::settings_file}, nullptr, false);
+    const int file = open((path / spool::ledger_file).c_str(), O_RDWR | O_CLOEXEC);
+    void* mapped = mmap(nullptr, sizeof(spool::Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    if (mapped == MAP_FAILED || settings.is_discarded())  // NOLINT: the macro casts.
+      return nullptr;
+    auto* made = new Outbox;  // Never destroyed: threads may launch while the process exits.
+    made->folder = path;
+    made->ledger = static_cast<spool::Ledger*>(mapped);
+    settings.at("most_bytes").get_to(made->most_bytes);
+    settings.at("saves").get_to(made->saves_);
+    settings.at("kernels").get_to(made->only_);
+    return made;
+  }();
+  return outbox;
+}
+
+bool Outbox::wants_saved(const std::string& kernel) const {
+  return saves_ && (only_.empty() || only_.contains(kernel));
+}
+
+spool::Tally* Outbox::new_tally(Json description) const {
+  const std::uint64_t slot = ledger->slots_taken++;
+  description["slot"] = slot;
+  return slot < ledger->slots.size() && note(description) ? &ledger->slots.at(slot) : nullptr;
+}
+
+bool Outbox::note(const Json& line) const {
+  // The line end comes first, so that a line which a full disk cut short spoils no other.
+  return !append_to(folder / spool::journal_file, "\n" + json_text(line, JsonLayout::one_line));
+}
+
+CallFolder::CallFolder(const Outbox& outbox) : outbox_(outbox) {
+  std::string pattern = outbox.folder / "call-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr)
+    throw NotSaved("its data could not be written: " + std::generic_category().message(errno));
+  path_ = pattern;
+}
+
+CallFolder::~CallFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+  outbox_.ledger->saved_bytes -= reserved_;
+}
+
+void CallFolder::reserve(std::uint64_t bytes) {
+  reserved_ += bytes;
+  if ((outbox_.ledger->saved_bytes += bytes) > outbox_.most_bytes)
+    throw NoRoom("its data would take the capture past --max-size; raise that, or choose with --kernel");
+  if (std::error_code unknown; fs::space(path_, unknown).available < bytes + room_left_on_disk)
+    throw NoRoom("the disk has no room for its data; choose another output, or fewer kernels with --kernel");
+}
+
+void CallFolder::append(const std::string& file, std::string_view bytes) const {
+  if (const std::error_code error = append_to(path_ / file, bytes))
+    throw NotSaved("its data could not be written: " + error.message());
+}
+
+}  // namespace clsweep::preload

@@ -1,0 +1,141 @@
+#include "kernel/exec/guarded_array.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace clsweep {
+namespace {
+
+constexpr Bytes full_guard = MiB;
+constexpr Bytes guard_alignment = KiB * 4;  // A sub-buffer must start on the device's alignment.
+constexpr Bytes upload_piece = MiB * 16;
+
+// The guards give way to an array that only just fits in a buffer.
+Bytes guard_for(Bytes size, const DeviceInfo& device) {
+  if (size > device.max_buffer)
+    throw Refusal(fmt::format("an array of {} is over the device's largest buffer", describe(size)));
+  const Bytes room = (device.max_buffer - size) / 2;
+  return std::min(full_guard, guard_alignment * (room.value / guard_alignment.value));
+}
+
+}  // namespace
+
+GuardedArray::GuardedArray(const Context& context, SupportProgram& support, ElementType scalar, Bytes size,
+                           Content content)
+    : context_(context),
+      support_(support),
+      scalar_(scalar),
+      size_(size),
+      guard_(guard_for(size, context.info)),
+      content_(content),
+      all_(context.allocate(size + guard_ * 2)) {
+  try {
+    const cl_buffer_region region{guard_.value, size.value};
+    buffer_ = all_.buffer.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    for (const Window& guard : guards())
+      support_.run("fill", guard, guard_operands());
+    if (content_.file != nullptr)
+      upload(*content_.file, buffer_);
+    else
+      reset(whole());
+    // An input left at zero would compress, and give a figure that is too high.
+    if (content_.kind == Content::Kind::random && unchanged(whole()) != whole().count)
+      throw Mismatch("an array did not hold its values after filling");
+    first_checksum_ = checksum(whole());
+  } catch (...) {
+    clFinish(context_.queue());  // Queued work may still use its host pages.
+    throw;
+  }
+}
+
+std::array<Window, 2> GuardedArray::guards() const {
+  const Elements count = elements_in(guard_, scalar_);
+  return {Window{Elements{0}, count}, Window{count + whole().count, count}};
+}
+
+// Each array has its own pattern, or a copy from one guard to another would go unseen.
+Operands GuardedArray::guard_operands() const {
+  return {.buffers = {all_.buffer}, .numbers = {~content_.seed, 0}};
+}
+
+void GuardedArray::upload(const DataFile& file, const cl::Buffer& to) const {
+  for (Bytes done; done < file.size; done = done + upload_piece) {
+    const std::string piece = file.read(done, upload_piece);
+    context_.queue.enqueueWriteBuffer(to, CL_TRUE, done.value, piece.size(), piece.data());
+  }
+}
+
+void GuardedArray::copy(const cl::Buffer& from, const cl::Buffer& to, Window part) const {
+  support_.run("copy", part, {.buffers = {to, from}});
+}
+
+const cl::Buffer& GuardedArray::pristine() {
+  if (!pristine_)
+    upload(*content_.file, pristine_.emplace(context_.allocate(size_)).buffer);
+  return pristine_->buffer;
+}
+
+void GuardedArray::reset(Window part) {
+  switch (content_.kind) {
+    case Content::Kind::random:
+      return support_.run("fill", part, {.buffers = {buffer_}, .numbers = {content_.seed, content_.below}});
+    case Content::Kind::spoiled: return support_.run("spoil", part, {.buffers = {buffer_}});
+    case Content::Kind::zeros: return support_.run("zero", part, {.buffers = {buffer_}});
+    case Content::Kind::file: return copy(pristine(), buffer_, part);
+  }
+}
+
+Elements GuardedArray::unchanged(Window part) {
+  if (content_.kind == Content::Kind::random)
+    return support_
+        .tally("count_filled", part, {.buffers = {buffer_}, .numbers = {content_.seed, content_.below}})
+        .good;
+  if (content_.kind == Content::Kind::file)
+    return support_.tally("count_agreeing", part, {.buffers = {buffer_, pristine()}, .numbers = {0, 0}}).good;
+  return part.count - support_.tally("count_written", part, {.buffers = {buffer_}}).good;
+}
+
+void GuardedArray::disturb(Window part) {
+  support_.run("fill", part, {.buffers = {buffer_}, .numbers = {content_.seed + 1, content_.below}});
+}
+
+std::int64_t GuardedArray::checksum(Window part) {
+  return support_.tally("total_bits", part, {.buffers = {buffer_}}).total;
+}
+
+bool GuardedArray::was_left_alone() {
+  if (!left_alone_)
+    left_alone_ = checksum(whole()) == first_checksum_;
+  return *left_alone_;
+}
+
+std::optional<std::string> GuardedArray::breach() {
+  for (const Window& guard : guards())
+    if (support_.tally("count_filled", guard, guard_operands()).good != guard.count)
+      return guard.first == Elements{0} ? "before the start" : "beyond the end";
+  return std::nullopt;
+}
+
+const cl::Buffer& GuardedArray::wanted() {
+  if (!wanted_)
+    wanted_ = context_.allocate(size_);
+  return wanted_->buffer;
+}
+
+void GuardedArray::copy_to_wanted(Window part) {
+  copy(buffer_, wanted(), part);
+}
+
+void GuardedArray::load_wanted(const DataFile& file) {
+  upload(file, wanted());
+}
+
+std::string GuardedArray::read(const cl::Buffer& from, Window part) const {
+  std::string bytes((size_of(scalar_) * part.count.value).value, '\0');
+  context_.queue.enqueueReadBuffer(from, CL_TRUE, (size_of(scalar_) * part.first.value).value, bytes.size(),
+                                   bytes.data());
+  return bytes;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,69 @@
+#pragma once
+// An array of a user's kernel, between two guard zones that show a write out of bounds.
+
+#include "kernel/exec/support_program.hpp"
+
+namespace clsweep {
+
+// What an array holds before a launch.
+struct Content {
+  enum class Kind { random, spoiled, zeros, file };
+  Kind kind = Kind::random;
+  cl_uint seed = 0;
+  cl_uint below = 0;  // The bound of random integers; 0 for none.
+  const DataFile* file = nullptr;
+};
+
+// Its windows are in scalars.
+class GuardedArray {
+ public:
+  GuardedArray(const Context& context, SupportProgram& support, ElementType scalar, Bytes size,
+               Content content);
+
+  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] SupportProgram& support() const { return support_; }
+  [[nodiscard]] ElementType scalar() const { return scalar_; }
+  [[nodiscard]] Bytes size() const { return size_; }
+  [[nodiscard]] Window whole() const { return {Elements{0}, elements_in(size_, scalar_)}; }
+  [[nodiscard]] const Content& content() const { return content_; }
+
+  // Puts its content back.
+  void reset(Window part);
+  // The scalars that hold it still.
+  Elements unchanged(Window part);
+  // Other random values than its own.
+  void disturb(Window part);
+  std::int64_t checksum(Window part);
+  // Whether it has held its content since it was made. Only the first call looks.
+  bool was_left_alone();
+  // Where a write went astray, if one did.
+  std::optional<std::string> breach();
+
+  // A second buffer, for what a launch should leave in the first.
+  const cl::Buffer& wanted();
+  void copy_to_wanted(Window part);
+  void load_wanted(const DataFile& file);
+  [[nodiscard]] std::string read(const cl::Buffer& from, Window part) const;
+
+ private:
+  void upload(const DataFile& file, const cl::Buffer& to) const;
+  void copy(const cl::Buffer& from, const cl::Buffer& to, Window part) const;
+  const cl::Buffer& pristine();
+  [[nodiscard]] std::array<Window, 2> guards() const;
+  [[nodiscard]] Operands guard_operands() const;
+
+  const Context& context_;
+  SupportProgram& support_;
+  ElementType scalar_;
+  Bytes size_;
+  Bytes guard_;
+  Content content_;
+  Array all_;
+  cl::Buffer buffer_;
+  std::optional<Array> pristine_;  // A file's data, which is quicker to copy than to read again.
+  std::optional<Array> wanted_;
+  std::int64_t first_checksum_ = 0;
+  std::optional<bool> left_alone_;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,216 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "device/context.hpp"
+#include "device/management.hpp"
+#include "kernel/check/user_checker.hpp"
+#include "kernel/exec/bound_kernel.hpp"
+#include "kernel/exec/device.hpp"
+#include "kernel/source/source.hpp"
+
+namespace clsweep {
+namespace {
+
+// A driver's log may open with lines that only say where the first error was included from.
+std::string first_error(const BuildFault& fault) {
+  const auto lines = split(fault.what(), "\n");
+  const auto found = std::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
+    return lower_case(line).find("error") != std::string::npos;
+  });
+  return found == lines.end() ? lines.front() : *found;
+}
+
+class SweepDevice final : public Device {
+ public:
+  explicit SweepDevice(const DeviceInfo& info)
+      : context_(info),
+        throttle_(info),
+        spin_(context_.build("spin.cl", embedded_source("spin.cl")), "clsweep_spin"),
+        spin_result_(context_.context, CL_MEM_READ_WRITE, sizeof(cl_uint)) {}
+
+  ~SweepDevice() override { release_arrays(); }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return context_.info; }
+
+  void compile(const Kernel& kernel, const Variant& variant) override {
+    with_faults([&] {
+      build_kernel(context_, kernel, {variant, {}, Workgroups{1}, GroupSize{1}});
+      supports_.of(kernel, variant.type);
+    });
+  }
+
+  void build_ahead(const Kernel& kernel, const Point& point) override {
+    context_.build_ahead(point_source(kernel, point, info()), build_options(kernel, point.variant, info()));
+    context_.build_ahead(support_source(kernel, point.variant.type, info()));
+  }
+
+  void select(const Kernel& kernel, const Point& point) override {
+    bound_.reset();
+    BoundKernel bound = bind(kernel, point);
+    if (kernel.author == Author::user) {
+      changing_arrays([&] { attach_user_arrays(bound); });
+    } else {
+      support_ = with_faults([&] { return &supports_.of(kernel, point.variant.type); });
+      if (kernel.has(Role::partials))
+        with_faults([&] { attach_partials(bound); });
+      changing_arrays([&] { attach_arrays(bound); });
+    }
+    bound_.emplace(std::move(bound));
+  }
+
+  Batch launch(std::span<const Window> windows) override {
+    return timed(windows.size(), [&](std::size_t i) { return bound_->enqueue(windows[i]); });
+  }
+
+  Seconds call(std::span<const Window> windows, Method method) override {
+    return with_faults([&] {
+      // A program's queue has no profiling, which makes every launch dearer.
+      if (!plain_queue_)
+        plain_queue_.emplace(context_.context, context_.device);
+      return bound_->call(*plain_queue_, windows, method);
+    });
+  }
+
+  Check check(Window window) override {
+    Check check;
+    changing_arrays([&] {
+      check = bound_->kernel.author == Author::user ? user_->check(*bound_, window)
+                                                    : check_launch(*bound_, *support_, window);
+    });
+    check.resources = bound_->resources();
+    return check;
+  }
+
+  Batch spin(std::uint32_t rounds, std::size_t launches) override {
+    return timed(launches, [&](std::size_t) {
+      spin_.setArg(0, spin_result_);
+      spin_.setArg(1, cl_uint{rounds});
+      cl::Event event;
+      context_.queue.enqueueNDRangeKernel(spin_, cl::NullRange, cl::NDRange{1}, cl::NDRange{1}, nullptr,
+                                          &event);
+      return LaunchEvents{event, event};
+    });
+  }
+
+  bool throttled() override { return throttle_.throttled(); }
+
+ private:
+  template <class Enqueue>
+  Batch timed(std::size_t launches, const Enqueue& enqueue) {
+    return with_faults([&] {
+      std::vector<LaunchEvents> queued;
+      const Stopwatch clock;
+      for (std::size_t i = 0; i < launches; ++i)
+        queued.push_back(enqueue(i));
+      context_.queue.finish();
+      Batch batch{.host = clock.elapsed()};
+      for (const LaunchEvents& events : queued) {
+        // A launch that fails on the device need not fail the wait.
+        if (const cl_int status = events.last.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); status < 0)
+          throw cl::Error(status, "the launch");
+        batch.events.push_back(event_time(events.first, events.last));
+      }
+      return batch;
+    });
+  }
+
+  // After a failure nobody knows what the arrays hold, so the next point makes new ones.
+  template <class Work>
+  void changing_arrays(const Work& work) {
+    try {
+      with_faults(work);
+    } catch (const Fault&) {
+      release_arrays();
+      throw;
+    }
+  }
+
+  void release_arrays() {
+    clFinish(context_.queue());  // Queued work may still use their host pages. An error changes nothing here.
+    if (plain_queue_)
+      clFinish((*plain_queue_)());
+    bound_.reset();
+    pool_.reset();
+    user_.reset();
+  }
+
+  BoundKernel bind(const Kernel& kernel, const Point& point) {
+    try {
+      return with_faults([&] { return BoundKernel{context_, kernel, point, kernel.entry}; });
+    } catch (const BuildFault& fault) {
+      // It has been built before, so these macros or this launch are what it does not take.
+      if (kernel.author == Author::user)
+        throw Refusal("it does not build: " + first_error(fault));
+      throw;
+    }
+  }
+
+  void attach_arrays(BoundKernel& bound) {
+    if (!pool_ || !pool_->serves(bound.point)) {
+      release_arrays();
+      pool_.emplace(context_, bound.point.variant.type, bound.point.array);
+    }
+    for (std::size_t index = 0; index < bound.buffers.size(); ++index) {
+      const Role role = bound.kernel.arguments[index].role;
+      if (role == Role::in)
+        bound.buffers[index] = bound.inputs.emplace_back(pool_->input(bound.inputs.size(), *support_)).buffer;
+      else if (role == Role::out)
+        bound.buffers[index] = bound.output.emplace(pool_->output(*support_)).buffer;
+      else if (role == Role::partials)
+        bound.buffers[index] = bound.partials;
+    }
+    context_.queue.finish();
+  }
+
+  void attach_user_arrays(BoundKernel& bound) {
+    if (pool_ || (user_ && !user_->serves(bound.kernel, bound.point)))
+      release_arrays();
+    if (!user_)
+      user_.emplace(context_, supports_, bound.kernel, bound.point);
+    user_->prepare(bound);
+  }
+
+  void attach_partials(BoundKernel& bound) {
+    const Bytes element = size_of(bound.point.variant.type);
+    const Bytes needed = element * bound.point.groups.value;
+    if (needed > std::min(info().max_buffer, GiB))
+      throw Refusal(fmt::format("the partial results would take {}", describe(needed)));
+    if (needed > partials_size_) {
+      partials_size_ = {};
+      partials_ =
+          cl::Buffer{context_.context, CL_MEM_READ_WRITE, needed.value + finish_places * sizeof(cl_double)};
+      total_ = cl::Buffer{context_.context, CL_MEM_READ_WRITE, sizeof(cl_double)};
+      partials_size_ = needed;
+    }
+    bound.partials = partials_;
+    bound.total = total_;
+    if (!ends_in_one_launch(bound.point.variant.finish))
+      return;
+    // From the buffer's start, or Oclgrind loses track of what is initialised.
+    const std::vector<char> zeros((needed + element * finish_places).value);
+    context_.queue.enqueueWriteBuffer(partials_, CL_TRUE, 0, zeros.size(), zeros.data());
+  }
+
+  Context context_;
+  ThrottleMonitor throttle_;
+  cl::Kernel spin_;
+  cl::Buffer spin_result_;
+  SupportPrograms supports_{context_};
+  std::optional<ArrayPool> pool_;
+  std::optional<UserChecker> user_;
+  cl::Buffer partials_;
+  cl::Buffer total_;
+  std::optional<cl::CommandQueue> plain_queue_;
+  Bytes partials_size_;
+  SupportProgram* support_ = nullptr;
+  std::optional<BoundKernel> bound_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(const DeviceInfo& info) {
+  return with_faults([&] { return std::make_unique<SweepDevice>(info); });
+}
+
+}  // namespace clsweep

@@ -1,0 +1,104 @@
+#include "kernel/exec/user_arrays.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "kernel/spec/geometry.hpp"
+
+namespace clsweep {
+
+UserArrays::UserArrays(Context& context, SupportPrograms& supports, const Kernel& kernel, const Point& point)
+    : context_(context),
+      supports_(supports),
+      kernel_(kernel),
+      type_(point.variant.type),
+      size_(point.array),
+      arrays_(kernel.arguments.size()) {
+  for (std::size_t index = 0; index < arrays_.size(); ++index) {
+    if (!kernel.arguments[index].owns_buffer())
+      continue;
+    owners_.push_back(index);
+    if (is_written(kernel.arguments[index].role))
+      outputs_.push_back(index);
+  }
+}
+
+bool UserArrays::serves(const Kernel& kernel, const Point& point) const {
+  return &kernel == &kernel_ && point.variant.type == type_ && point.array == size_;
+}
+
+Content UserArrays::content_of(std::size_t index, const Point& point) const {
+  const Argument& argument = kernel_.arguments[index];
+  Content content{.seed = static_cast<cl_uint>(0x9E3779B9U * (index + 1))};
+  if (argument.file)
+    return {Content::Kind::file, content.seed, 0, &*argument.file};
+  if (argument.role == Role::out || argument.role == Role::partials)
+    content.kind = Content::Kind::spoiled;
+  else if (argument.fold || follows_launch(kernel_, argument))
+    content.kind = Content::Kind::zeros;
+  // Whichever input they index, random integers stay within it.
+  std::uint64_t below = std::uint64_t{1} << 31;
+  for (const Argument& input : kernel_.arguments)
+    if (input.owns_buffer() && input.role == Role::in)
+      below =
+          std::min(below, size_at(kernel_, input, point).value / input.type_in(point.variant).size().value);
+  if (argument.below)
+    below = std::min<std::uint64_t>(argument.below->count(scope_of(kernel_, point)), 0xFFFF'FFFF);
+  content.below = static_cast<cl_uint>(below);
+  return content;
+}
+
+void UserArrays::attach(BoundKernel& bound) {
+  for (const std::size_t index : owners_) {
+    const Argument& argument = kernel_.arguments[index];
+    const Bytes size = size_at(kernel_, argument, bound.point);
+    std::unique_ptr<GuardedArray>& array = arrays_[index];
+    if (array && array->size() == size)
+      continue;
+    context_.queue.finish();
+    array.reset();
+    const ElementType scalar = argument.type_in(bound.point.variant).scalar;
+    array = std::make_unique<GuardedArray>(context_, supports_.of(kernel_, scalar), scalar, size,
+                                           content_of(index, bound.point));
+  }
+  for (std::size_t index = 0; index < arrays_.size(); ++index)
+    if (is_buffer(kernel_.arguments[index].role))
+      bound.buffers[index] = arrays_[kernel_.owner_of(index)]->buffer();
+}
+
+Window UserArrays::part_of(std::size_t index, Window window) {
+  const Window whole = arrays_[index]->whole();
+  return whole.count == elements_in(size_, type_) && !follows_launch(kernel_, kernel_.arguments[index])
+             ? window
+             : whole;
+}
+
+bool UserArrays::is_overwritten(std::size_t index) {
+  const Argument& argument = kernel_.arguments[index];
+  return argument.role == Role::in && !argument.is_const && !arrays_[index]->was_left_alone();
+}
+
+void UserArrays::reset(Window window) {
+  for (const std::size_t index : owners_)
+    if (is_written(kernel_.arguments[index].role) || is_overwritten(index))
+      arrays_[index]->reset(part_of(index, window));
+}
+
+Batch UserArrays::run(BoundKernel& bound, Window window) {
+  Batch launch = bound.run(window);
+  for (const std::size_t index : owners_)
+    if (const auto where = kernel_.arguments[index].is_const ? std::nullopt : arrays_[index]->breach())
+      throw Mismatch(fmt::format("a launch of {} of {} writes {} of {}{}",
+                                 counted(bound.point.groups.value, "group"), describe(shape_of(bound.point)),
+                                 *where, kernel_.arguments[index].name, form_advice(kernel_)));
+  return launch;
+}
+
+std::string form_advice(const Kernel& kernel) {
+  return kernel.form == LaunchForm::any && !adapts_to_launch(kernel)
+             ? "; if the kernel takes a work-item for each element, add 'launch = each'"
+             : "";
+}
+
+}  // namespace clsweep

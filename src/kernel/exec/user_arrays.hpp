@@ -1,0 +1,49 @@
+#pragma once
+// The arrays of a user's kernel, for one type and size.
+
+#include <memory>
+
+#include "kernel/exec/bound_kernel.hpp"
+#include "kernel/exec/guarded_array.hpp"
+
+namespace clsweep {
+
+class UserArrays {
+ public:
+  UserArrays(Context& context, SupportPrograms& supports, const Kernel& kernel, const Point& point);
+
+  [[nodiscard]] bool serves(const Kernel& kernel, const Point& point) const;
+
+  // Gives the launch its buffers. Those whose length differs from the last launch's are made anew.
+  void attach(BoundKernel& bound);
+  // The arguments that own a buffer, and those of them that are outputs.
+  [[nodiscard]] const std::vector<std::size_t>& owners() const { return owners_; }
+  [[nodiscard]] const std::vector<std::size_t>& outputs() const { return outputs_; }
+  GuardedArray& operator[](std::size_t index) { return *arrays_.at(index); }
+
+  // What a launch over this window may touch of an array: all of it, unless its length is `elements`.
+  Window part_of(std::size_t index, Window window);
+  // An input that the kernel has been seen to write.
+  bool is_overwritten(std::size_t index);
+  // Launches from the same data every time. Throws Mismatch at a write out of bounds, this launch's or an
+  // earlier one's.
+  void reset(Window window);
+  Batch run(BoundKernel& bound, Window window);
+
+ private:
+  [[nodiscard]] Content content_of(std::size_t index, const Point& point) const;
+
+  Context& context_;
+  SupportPrograms& supports_;
+  const Kernel& kernel_;
+  ElementType type_;
+  Bytes size_;
+  std::vector<std::size_t> owners_;
+  std::vector<std::size_t> outputs_;
+  std::vector<std::unique_ptr<GuardedArray>> arrays_;  // By argument.
+};
+
+// What to add to a wrong result's note, if the launch's form is the likely cause.
+std::string form_advice(const Kernel& kernel);
+
+}  // namespace clsweep

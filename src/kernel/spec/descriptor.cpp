@@ -1,0 +1,397 @@
+#include "kernel/spec/descriptor.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/format.h>
+#include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string.hpp>
+
+#include "base/errors.hpp"
+#include "base/list.hpp"
+#include "kernel/source/source.hpp"
+#include "kernel/spec/geometry.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t most_mistakes_shown = 50;
+constexpr std::size_t most_arguments = 256;
+constexpr std::array first_format_keys{"kernel", "arguments", "type",     "bytes-per-element",
+                                       "expect", "reference", "tolerance"};
+
+struct Setting {
+  std::string section;
+  std::string key;
+  std::string value;
+
+  [[nodiscard]] std::string path() const { return section.empty() ? key : section + "." + key; }
+};
+
+std::string identifier(std::string_view text) {
+  if (text.empty() || std::isdigit(static_cast<unsigned char>(text[0])) != 0 ||
+      !std::ranges::all_of(text, is_word_letter))
+    throw InputError(fmt::format("'{}' is not a name in OpenCL C", printable(text)));
+  return std::string{text};
+}
+
+template <Named E>
+E one_of(std::string_view text) {
+  if (const auto choice = from_name<E>(text))
+    return *choice;
+  throw InputError(fmt::format("'{}' is not one of {}", printable(text), all_names<E>()));
+}
+
+// Parted by the commas outside brackets.
+std::vector<std::string> items_of(std::string text) {
+  int depth = 0;
+  for (char& letter : text) {
+    depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
+    letter = letter == ',' && depth == 0 ? '\n' : letter;
+  }
+  return split(text, "\n");
+}
+
+std::vector<Expression> expressions(const std::vector<std::string>& texts) {
+  return std::vector<Expression>(texts.begin(), texts.end());
+}
+
+// Boost's reader of INI files knows no line numbers, and stops at the first mistake.
+std::vector<Setting> read_settings(std::string_view text, DescriptorPlace& place, Mistakes& mistakes) {
+  std::vector<Setting> settings;
+  std::string section;
+  std::size_t number = 0;
+  for (const std::string& whole_line : split(plain_ini(text), "\n")) {
+    ++number;
+    const std::string line = split(whole_line, "#").front();
+    const std::size_t sign = line.find('=');
+    if (line.starts_with('[') && line.ends_with(']')) {
+      section = trimmed(line.substr(1, line.size() - 2));
+      section = equal_ignoring_case(section, "define") ? "define" : section;
+      place.lines.emplace(section + ".", number);
+    } else if (sign != std::string::npos) {
+      Setting setting{section, split(line, "=").front(), std::string{trimmed(line.substr(sign + 1))}};
+      if (const auto parts = split(setting.key, "."); section.empty() && parts.size() == 2)
+        setting = {equal_ignoring_case(parts[0], "define") ? "define" : parts[0], parts[1], setting.value};
+      if (setting.section != "define")
+        setting.key = lower_case(setting.key);
+      if (setting.key != "options")
+        setting.value = split(setting.value, ";").front();
+      if (!place.lines.emplace(setting.path(), number).second)
+        mistakes.add(number, fmt::format("'{}' is given twice", printable(setting.key)));
+      else if (setting.value == "?")
+        mistakes.add(number, fmt::format("fill in '{}'", printable(setting.key)));
+      else
+        settings.push_back(setting);
+    } else if (!line.empty()) {
+      mistakes.add(number, "write each line as KEY = VALUE");
+    }
+  }
+  return settings;
+}
+
+// `a:in` is an array; `count` alone names its own role.
+Argument parse_argument(const std::string& item, const std::vector<Argument>& earlier) {
+  const auto parts = split(item, ":");
+  const auto role = from_name<Role>(parts.back());
+  if (!role || parts.size() > 2 || ((is_array(*role) || role == Role::value) && parts.size() == 1))
+    throw InputError(
+        fmt::format("the argument '{}' has no role; write NAME:in, NAME:out or NAME:inout for an array, "
+                    "NAME:value for a value, or one of partials, scratch, first, count, length",
+                    printable(item)));
+  const std::string argument = identifier(parts.front());
+  if (parts.size() == 2 && std::ranges::count(earlier, argument, &Argument::name) > 0)
+    throw InputError(fmt::format("the name '{}' is taken; give that argument another one here", argument));
+  return {argument, *role};
+}
+
+// Swept values go into a macro and into the CSV's hints, so each is one plain word or number.
+void add_macro(Kernel& kernel, const std::string& macro, const std::string& text) {
+  const auto plain = [](char letter) { return is_word_letter(letter) || letter == '.' || letter == '-'; };
+  if (items_of(text).size() == 1 && text.find("..") == std::string::npos &&
+      (!std::ranges::all_of(text, plain) || text == "elements" ||
+       std::ranges::count(launch_names, text) > 0)) {
+    kernel.tied_macros.push_back({identifier(macro), Expression{text}});
+    return;
+  }
+  Definition definition{identifier(macro), {}};
+  for (const std::string& item : split(text, ",")) {
+    if (item.find("..") != std::string::npos)
+      for (const std::uint64_t value : parse_counts("kernel-file", item, 1ULL << 48))
+        definition.values.push_back(std::to_string(value));
+    else if (!item.empty() && std::ranges::all_of(item, plain))
+      definition.values.push_back(item);
+    else
+      throw InputError(
+          fmt::format("the value '{}' of {} is not a single word or number", printable(item), macro));
+    if (definition.values.size() > max_points)
+      throw InputError(fmt::format("{} has over {} values", macro, with_commas(max_points)));
+  }
+  kernel.definitions.push_back(definition);
+}
+
+// 4096x4096, or with blanks round the x where the sides are arithmetic.
+std::vector<Expression> parse_range(const std::string& text) {
+  const bool only_numbers = text.find_first_not_of("0123456789xX \t") == std::string::npos;
+  const auto sides =
+      only_numbers ? split(text, "xX") : split(boost::ireplace_all_copy(text, " x ", "\n"), "\n");
+  if (sides.size() > Grid{}.size())
+    throw InputError("a range has at most three dimensions");
+  return expressions(sides);
+}
+
+CapturedLaunch parse_captured(const std::string& text) {
+  const auto halves = split(boost::ireplace_all_copy(text, " of ", "\n"), "\n");
+  const auto shape = shape_from(halves.back());
+  if (halves.size() != 2 || !shape)
+    throw InputError("write it as 'captured = 128 of 256' or 'captured = 64x64 of 16x16'");
+  CapturedLaunch launch{{1, 1, 1}, *shape};
+  double all = shape->size().real();
+  for (std::size_t i = 0; const Expression& side : parse_range(halves.front()))
+    all *= static_cast<double>(launch.groups[i++] = side.count({}));
+  if (all > 0x1p48)
+    throw InputError("the captured launch has over 2^48 work-items");
+  return launch;
+}
+
+void read_bytes(Kernel& kernel, std::string_view text) {
+  constexpr std::string_view estimated = "estimated";
+  kernel.bytes_are_estimated = boost::istarts_with(text, estimated);
+  text.remove_prefix(kernel.bytes_are_estimated ? estimated.size() : 0);
+  if (!kernel.bytes_are_estimated || !text.empty())
+    kernel.bytes.emplace(text);
+}
+
+void read_value(Argument& argument, std::string text) {
+  if (constexpr std::string_view prefix = "hex:"; boost::istarts_with(text, prefix)) {
+    text = boost::erase_all_copy(text.substr(prefix.size()), " ");
+    if (text.empty() || text.size() % 2 != 0 || !boost::all(text, boost::is_xdigit(std::locale::classic())))
+      throw InputError("after 'hex:' give two hexadecimal digits for each byte, the lowest address first");
+    argument.raw_value = boost::algorithm::unhex(text);
+  } else {
+    argument.value = expressions(items_of(text));
+  }
+}
+
+struct DescriptorReader {
+  Kernel& kernel;
+  Mistakes& mistakes;
+  std::optional<Fold> fold;
+  std::string expect;
+  bool arguments_are_known = false;
+
+  void read_arguments(const std::string& text) {
+    const auto items = split(text, ",");
+    if (items.size() > most_arguments)
+      throw InputError(fmt::format("a kernel may have at most {} arguments", most_arguments));
+    for (const std::string& item : items)
+      mistakes.during("arguments",
+                      [&] { kernel.arguments.push_back(parse_argument(item, kernel.arguments)); });
+    arguments_are_known = kernel.arguments.size() == items.size();
+  }
+
+  void apply(const std::string& key, const std::string& value) {
+    if (key == "kernel") {
+      kernel.entry = identifier(value);
+      kernel.name = lower_case(kernel.entry);  // As it reads back from a CSV.
+    } else if (key == "arguments") {
+      read_arguments(value);
+    } else if (key == "type") {
+      kernel.type = one_of<ElementType>(value);
+    } else if (key == "bytes-per-element") {
+      const auto counts = parse_counts("kernel-file", value, 4096);
+      if (counts.size() != 1)
+        throw InputError("bytes-per-element is one number");
+      kernel.bytes_per_element = Bytes{counts.front()};
+    } else if (key == "expect") {
+      expect = value;
+    } else if (key == "reference") {
+      kernel.reference = identifier(value);
+    } else if (key == "tolerance") {
+      kernel.tolerance = Share{number_from<double>(value).value_or(-1)};
+      if (kernel.tolerance < Share{0} || kernel.tolerance >= Share{1})
+        throw InputError(fmt::format("the tolerance '{}' is not a number from 0 to below 1, such as 1e-6",
+                                     printable(value)));
+    } else if (key == "launch") {
+      kernel.form = one_of<LaunchForm>(value);
+    } else if (key == "range") {
+      kernel.range = parse_range(value);
+    } else if (key == "options") {
+      kernel.options = value;
+    } else if (key == "bytes") {
+      read_bytes(kernel, value);
+    } else if (key == "fold") {
+      fold = one_of<Fold>(value);
+    } else if (key == "require") {
+      kernel.requirements = expressions(items_of(value));
+    } else if (key == "captured") {
+      kernel.captured = parse_captured(value);
+    } else {
+      throw InputError(
+          fmt::format("unknown key '{}'; the keys are {}, launch, range, options, bytes, fold, "
+                      "require and captured, and those of [define] and of an argument's section",
+                      printable(key), join(first_format_keys, ", ")));
+    }
+  }
+
+  void apply(Argument& argument, const std::string& key, const std::string& value) const {
+    const Role role = argument.role;
+    const auto is = [&](std::string_view known, bool fits_role) {
+      if (key == known && !fits_role)
+        throw InputError(
+            fmt::format("{} has the role '{}', which takes no '{}'", argument.name, name(role), key));
+      return key == known;
+    };
+    const auto data = [&] {
+      return open_data_file(std::filesystem::path{kernel.descriptor.file_name}.parent_path() /
+                            boost::trim_copy_if(value, boost::is_any_of("\"'")));
+    };
+    if (is("value", role == Role::value))
+      read_value(argument, value);
+    else if (is("length", is_buffer(role) || role == Role::scratch))
+      argument.length.emplace(value);
+    else if (is("file", is_array(role)))
+      argument.file = data();
+    else if (is("expected", is_written(role)))
+      argument.expected_file = data();
+    else if (is("below", is_array(role)))
+      argument.below.emplace(value);
+    else if (is("same", is_buffer(role)))
+      argument.same = identifier(value);
+    else if (is("expect", is_array(role) && is_written(role)))
+      argument.expect = value;
+    else if (is("fold", is_written(role)))
+      argument.fold = one_of<Fold>(value);
+    else if (key != "type")
+      throw InputError(
+          fmt::format("unknown key '{}' in [{}]; a section has value, file, length, type, below, "
+                      "same, expect, expected and fold, and other keys go above the first section",
+                      printable(key), argument.name));
+    else if (argument.type = data_type_from(lower_case(value)); !argument.type)
+      throw InputError(fmt::format("the type '{}' is not one of {}, or a vector such as float4",
+                                   printable(value), all_names<ElementType>()));
+  }
+
+  void apply(const Setting& setting) {
+    const auto argument = std::ranges::find(kernel.arguments, setting.section, &Argument::name);
+    if (setting.section.empty())
+      apply(setting.key, setting.value);
+    else if (setting.section == "define")
+      add_macro(kernel, setting.key, setting.value);
+    else if (argument != kernel.arguments.end())
+      apply(*argument, setting.key, setting.value);
+    else if (arguments_are_known)
+      throw InputError(fmt::format("[{}] is not in 'arguments'", printable(setting.section)));
+  }
+
+  // One buffer under two names does all that both do.
+  void join_same_buffers() {
+    for (Argument& alias : kernel.arguments) {
+      const auto owner = std::ranges::find(kernel.arguments, alias.same, &Argument::name);
+      if (alias.same.empty() || owner == kernel.arguments.end() || !owner->owns_buffer())
+        continue;
+      if (owner->role != alias.role && is_array(owner->role))
+        owner->role = Role::inout;
+      owner->is_const = false;
+      if (alias.expected_file)
+        owner->expected_file = std::exchange(alias.expected_file, std::nullopt);
+      if (!alias.expect.empty())
+        owner->expect = std::exchange(alias.expect, "");
+    }
+  }
+
+  void hand_down_keys() {
+    std::vector<Argument*> arrays;
+    std::vector<Argument*> partials;
+    for (Argument& argument : kernel.arguments)
+      if (argument.owns_buffer() && is_written(argument.role))
+        (follows_launch(kernel, argument) ? partials : arrays).push_back(&argument);
+    if (!expect.empty() && arrays.size() != 1)
+      mistakes.add("expect",
+                   "'expect' needs one out or inout array to check; with several, put it in each "
+                   "one's section");
+    else if (!expect.empty())
+      arrays.front()->expect = expect;
+    if (fold && partials.empty() && arrays.size() != 1)
+      mistakes.add("fold", "'fold' needs partials, or an output whose length follows 'groups'");
+    for (Argument* argument : partials.empty() ? arrays : partials)
+      argument->fold = argument->fold ? argument->fold : fold;
+  }
+};
+
+}  // namespace
+
+void Mistakes::add(const std::string& key, const std::string& mistake) {
+  const std::size_t dot = key.find('.');
+  for (const std::string& near :
+       {key, key.substr(0, dot + 1), std::string{dot != key.npos ? "arguments" : ""}})
+    if (place_.lines.contains(near))
+      return add(place_.lines.at(near), mistake);
+  add(0, mistake);
+}
+
+void Mistakes::during(const std::string& key, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    add(key, error.what());
+  }
+}
+
+void Mistakes::throw_if_any() const {
+  std::vector<std::string> lines;
+  for (const auto& [line, mistake] : found_)
+    if (lines.size() < most_mistakes_shown)
+      lines.push_back(
+          fmt::format("{}{}: {}", place_.file_name, line > 0 ? fmt::format(":{}", line) : "", mistake));
+  if (lines.size() < found_.size())
+    lines.push_back(fmt::format("and {} more", with_commas(found_.size() - lines.size())));
+  if (!lines.empty())
+    throw InputError(join(lines, "\n"));
+}
+
+Kernel undescribed_kernel(const TextFile& source, const std::string& descriptor_name) {
+  return {.author = Author::user,
+          .file_name = source.name,
+          .source = with_own_headers(without_byte_order_mark(source.text), source.name, ""),
+          .takes_variants = source.text.find("#include \"stream.cl\"") != std::string::npos,
+          .descriptor = {descriptor_name},
+          .tolerance = Share{1e-6}};
+}
+
+Kernel user_kernel(const TextFile& source, const TextFile& descriptor) {
+  Kernel kernel = undescribed_kernel(source, descriptor.name);
+  kernel.descriptor_text = descriptor.text;
+  Mistakes mistakes{kernel.descriptor};
+  DescriptorReader reader{kernel, mistakes};
+  std::vector<Setting> settings;
+  mistakes.during("", [&] { settings = read_settings(descriptor.text, kernel.descriptor, mistakes); });
+  for (const Setting& setting : settings)
+    mistakes.during(setting.path(), [&] { reader.apply(setting); });
+  kernel.in_first_format =
+      kernel.tied_macros.empty() && std::ranges::all_of(settings, [](const Setting& one) {
+        return one.section == "define" || std::ranges::count(first_format_keys, one.path()) > 0;
+      });
+  if (!kernel.options.empty())
+    kernel.source = with_own_headers(without_byte_order_mark(source.text), source.name, kernel.options);
+  if (!kernel.descriptor.lines.contains("kernel"))
+    mistakes.add("", "it names no kernel; add 'kernel = NAME'");
+  if (!kernel.descriptor.lines.contains("arguments"))
+    mistakes.add("", "it lists no array; add, say, 'arguments = c:out, a:in, first, count'");
+  if (reader.arguments_are_known) {
+    reader.join_same_buffers();
+    reader.hand_down_keys();
+    check_description(kernel, mistakes);
+  }
+  mistakes.throw_if_any();
+  if (kernel.captured && kernel.form == LaunchForm::each && kernel.range.empty())
+    for (std::size_t i = 0; i < Grid{}.size(); ++i)
+      if (const auto side = kernel.captured->groups[i] * kernel.captured->shape.sides[i];
+          side > 1 || i == 0) {
+        kernel.range.resize(i, Expression{"1"});
+        kernel.range.emplace_back(std::to_string(side));
+      }
+  return kernel;
+}
+
+}  // namespace clsweep

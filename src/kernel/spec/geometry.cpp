@@ -1,0 +1,232 @@
+#include "kernel/spec/geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "point/hints.hpp"
+
+namespace clsweep {
+namespace {
+
+// So few elements for each work-item of the trusted launch that its sums lose little to rounding.
+constexpr std::uint64_t trusted_rounds = 64;
+constexpr double most_work_items = 0x1p48;
+
+Elements elements_of(const Point& point) {
+  return elements_in(point.array, point.variant.type);
+}
+
+Workgroups all_of_grid(const Grid& groups) {
+  return Workgroups{groups[0] * groups[1] * groups[2]};
+}
+
+std::uint64_t passes_over(const Argument& array) {
+  return array.role == Role::inout ? 2 : 1;
+}
+
+// Each array as often as `passes` says. Partial results are too few to count.
+template <class Passes>
+Bytes array_bytes(const Kernel& kernel, const Point& point, const Passes& passes) {
+  Bytes total;
+  for (const Argument& argument : kernel.arguments)
+    if (argument.owns_buffer() && !follows_launch(kernel, argument))
+      total = total + size_at(kernel, argument, point) * passes(argument);
+  return total;
+}
+
+}  // namespace
+
+Scope scope_of(const Kernel& kernel, const Point& point) {
+  const auto whole = [](std::uint64_t count) { return Number{static_cast<long double>(count)}; };
+  const auto [x, y, z] = shape_of(point).sides;
+  const std::array<std::uint64_t, launch_names.size()> launch{point.groups.value, point.group_size.value, x,
+                                                              y, z};
+  Scope scope{{"elements", whole(elements_of(point).value)}};
+  for (std::size_t i = 0; i < launch.size(); ++i)
+    scope.emplace(launch_names[i], whole(launch[i]));
+  for (const std::string& word : hint_words(definitions_in(point.variant))) {
+    const auto parts = split(word, "=");
+    if (const auto number = number_from<double>(parts[1]))
+      scope[parts[0]] = {*number, number_from<std::int64_t>(parts[1]).has_value()};
+  }
+  for (const TiedMacro& macro : kernel.tied_macros)
+    scope[macro.name] = macro.value.evaluate(scope);
+  return scope;
+}
+
+Bytes size_at(const Kernel& kernel, const Argument& argument, const Point& point) {
+  const DataType type = argument.type_in(point.variant);
+  if (argument.length) {
+    const std::uint64_t length = argument.length->count(scope_of(kernel, point));
+    if (length > (1ULL << 56) / type.size().value)
+      throw InputError(fmt::format("{} is too long for any device", argument.name));
+    return type.size() * length;
+  }
+  if (argument.file)
+    return argument.file->size;
+  if (argument.role == Role::partials)
+    return type.size() * point.groups.value;
+  if (argument.role == Role::scratch)
+    return type.size() * point.group_size.value;
+  if (argument.expected_file)
+    return argument.expected_file->size;
+  return (type.is_struct ? type.size() : size_of(type.scalar)) * elements_of(point).value;
+}
+
+bool follows_launch(const Kernel& kernel, const Argument& argument) {
+  if (!argument.length)
+    return argument.role == Role::partials || argument.role == Role::scratch;
+  std::set<std::string> names = argument.length->names();
+  for (auto macro = kernel.tied_macros.rbegin(); macro != kernel.tied_macros.rend(); ++macro)
+    if (names.contains(macro->name))
+      names.insert(macro->value.names().begin(), macro->value.names().end());
+  return std::ranges::any_of(launch_names, [&](auto word) { return names.contains(std::string{word}); });
+}
+
+std::string value_at(const Kernel& kernel, const Argument& argument, const Point& point) {
+  std::string bytes = argument.raw_value;
+  const DataType type = argument.type_in(point.variant);
+  for (std::size_t lane = 0; !argument.value.empty() && lane < type.lanes; ++lane)
+    bytes +=
+        bytes_of(argument.value[std::min(lane, argument.value.size() - 1)].evaluate(scope_of(kernel, point)),
+                 type.scalar);
+  return bytes;
+}
+
+Bytes traffic(const Kernel& kernel, const Point& point, Elements count) {
+  if (kernel.bytes_per_element)
+    return *kernel.bytes_per_element * count.value;
+  const Bytes whole = kernel.bytes ? Bytes{kernel.bytes->count(scope_of(kernel, point))}
+                                   : array_bytes(kernel, point, passes_over);
+  const std::uint64_t elements = elements_of(point).value;
+  const double rest = static_cast<double>(whole.value % elements) * (count / Elements{elements});
+  return whole / elements * count.value + Bytes{static_cast<std::uint64_t>(rest)};
+}
+
+Bytes footprint(const Kernel& kernel, const Point& point) {
+  const Bytes arrays = array_bytes(kernel, point, [](const Argument&) { return 1U; });
+  return kernel.bytes ? std::min(arrays, traffic(kernel, point, elements_of(point))) : arrays;
+}
+
+std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
+  // The built-in kernels share their arrays. A user's take their place, with a second for each output and
+  // a third for its file.
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  Bytes own;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.author == Author::built_in) {
+      inputs = std::max(inputs, kernel.count(Role::in));
+      outputs = std::max(outputs, kernel.count(Role::out));
+      continue;
+    }
+    const ElementType type = kernel.type.value_or(ElementType::float32);
+    own = own + array_bytes(kernel, trusted_point(kernel, type, size, elements_in(size, type)),
+                            [](const Argument& one) {
+                              return !is_written(one.role) ? 1U : one.file ? 3U : 2U;
+                            });
+  }
+  return std::max<std::uint64_t>(inputs + outputs, divide_up(own.value, size.value));
+}
+
+Kernel nearest_built_in(const Kernel& kernel, const Point& point) {
+  const auto read_share = [&](const Kernel& some) {
+    return array_bytes(some, point, [](const Argument& one) { return one.role == Role::out ? 0U : 1U; }) /
+           array_bytes(some, point, passes_over);
+  };
+  const std::array mixes{built_in_kernel("sum"), built_in_kernel("add"), built_in_kernel("copy"),
+                         built_in_kernel("write")};
+  return std::ranges::min(mixes, {},
+                          [&](const Kernel& mix) { return std::abs(read_share(mix) - read_share(kernel)); });
+}
+
+Grid range_at(const Kernel& kernel, const Point& point) {
+  Grid range{1, 1, 1};
+  if (kernel.range.empty()) {
+    const auto first = std::ranges::find_if(kernel.arguments, is_array, &Argument::role);
+    const auto output = kernel.output();
+    const Argument& array = output && !output->fold && !follows_launch(kernel, *output) ? *output : *first;
+    range[0] = divide_up(size_at(kernel, array, point).value, array.type_in(point.variant).size().value);
+  }
+  double all = 1;
+  for (std::size_t i = 0; i < kernel.range.size(); ++i) {
+    range[i] = kernel.range[i].count(scope_of(kernel, point));
+    all *= static_cast<double>(range[i]);
+  }
+  if (all > most_work_items)
+    throw InputError("the range has over 2^48 work-items");
+  return range;
+}
+
+Grid groups_at(const Kernel& kernel, const Point& point) {
+  if (kernel.form == LaunchForm::any)
+    return {point.groups.value, 1, 1};
+  Grid groups = range_at(kernel, point);
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    groups[i] = divide_up(groups[i], shape_of(point).sides[i]);
+  return groups;
+}
+
+Point covering_point(const Kernel& kernel, const Variant& variant, Bytes array, Shape shape) {
+  Point point = point_of(variant, array, Workgroups{1}, shape);
+  point.groups = kernel.form == LaunchForm::each
+                     ? all_of_grid(groups_at(kernel, point))
+                     : Workgroups{divide_up(range_at(kernel, point)[0], point.group_size.value)};
+  return point;
+}
+
+std::string definitions_in(const Variant& variant) {
+  auto words = hint_words(variant.hints);
+  std::erase_if(words, [](const std::string& word) { return word.find('=') == std::string::npos; });
+  return join(words, " ");
+}
+
+std::optional<Shape> required_shape(const Kernel& kernel, const Variant& variant) {
+  const auto found = kernel.required_shapes.find(definitions_in(variant));
+  return found == kernel.required_shapes.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<std::string> why_ruled_out(const Kernel& kernel, const Point& point) {
+  if (const auto shape = required_shape(kernel, point.variant); shape && shape != shape_of(point))
+    return "the kernel requires groups of " + describe(*shape);
+  try {
+    for (const Expression& requirement : kernel.requirements)
+      if (requirement.evaluate(scope_of(kernel, point)).value == 0)
+        return "the descriptor requires " + requirement.text();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+bool adapts_to_launch(const Kernel& kernel) {
+  const auto mentions = [&](const char* word) { return kernel.source.find(word) != std::string::npos; };
+  const auto is_told = [](const Expression& value) { return value.names().contains("groups"); };
+  return mentions("get_global_size") || mentions("get_num_groups") || kernel.takes_variants ||
+         std::ranges::any_of(kernel.tied_macros, is_told, &TiedMacro::value) ||
+         std::ranges::any_of(kernel.arguments,
+                             [&](const Argument& one) { return std::ranges::any_of(one.value, is_told); });
+}
+
+Point trusted_point(const Kernel& kernel, ElementType type, Bytes array, Elements count) {
+  const Variant variant = kernel.plain_variant(type, kernel.trusted_definitions);
+  if (kernel.captured)
+    return point_of(variant, array, all_of_grid(kernel.captured->groups), kernel.captured->shape);
+  if (kernel.form == LaunchForm::each)
+    return covering_point(kernel, variant, array, kernel.trusted_shape);
+  const std::uint64_t a_group =
+      kernel.trusted_shape.size().value * (adapts_to_launch(kernel) ? trusted_rounds : 1);
+  Point point = covering_point(kernel, variant, array, kernel.trusted_shape);
+  point.groups =
+      Workgroups{divide_up(kernel.has(Role::first) ? count.value : range_at(kernel, point)[0], a_group)};
+  return point;
+}
+
+bool is_captured(const Kernel& kernel, const Point& point) {
+  return kernel.captured && point == trusted_point(kernel, point.variant.type, point.array, {});
+}
+
+}  // namespace clsweep

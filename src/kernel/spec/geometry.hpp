@@ -1,0 +1,52 @@
+#pragma once
+// What a kernel's description makes of one point: its launch, its arrays' sizes, its values and its traffic.
+// An expression that has no value there is an InputError.
+
+#include "device/device_info.hpp"
+#include "kernel/spec/kernel.hpp"
+
+namespace clsweep {
+
+inline constexpr auto launch_names =
+    std::to_array<std::string_view>({"groups", "group_size", "group_size_x", "group_size_y", "group_size_z"});
+
+// `elements`, the launch's names, and each macro that is a number.
+Scope scope_of(const Kernel& kernel, const Point& point);
+
+// Of a buffer or of local memory.
+Bytes size_at(const Kernel& kernel, const Argument& argument, const Point& point);
+// Whether its length changes with the launch, as that of partial results does.
+bool follows_launch(const Kernel& kernel, const Argument& argument);
+// The bytes of an argument with the role `value`.
+std::string value_at(const Kernel& kernel, const Argument& argument, const Point& point);
+
+// The bytes that the algorithm must move in a launch over `count` of the point's elements.
+Bytes traffic(const Kernel& kernel, const Point& point, Elements count);
+// The bytes that launches pass through again and again.
+Bytes footprint(const Kernel& kernel, const Point& point);
+// The memory that these kernels need at once, checks included, in arrays of this size.
+std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size);
+
+// The built-in kernel whose mix of reads and writes is nearest to this one's.
+Kernel nearest_built_in(const Kernel& kernel, const Point& point);
+
+// The work-items that give each element its own.
+Grid range_at(const Kernel& kernel, const Point& point);
+Grid groups_at(const Kernel& kernel, const Point& point);
+// The launch in groups of this shape that covers the range.
+Point covering_point(const Kernel& kernel, const Variant& variant, Bytes array, Shape shape);
+
+// The NAME=VALUE words of a variant.
+std::string definitions_in(const Variant& variant);
+std::optional<Shape> required_shape(const Kernel& kernel, const Variant& variant);
+// Why the kernel or its descriptor rules the point out, if it does.
+std::optional<std::string> why_ruled_out(const Kernel& kernel, const Point& point);
+
+// Whether the source asks how large its launch is, as it must to cover its work with any.
+bool adapts_to_launch(const Kernel& kernel);
+
+// The launch with which the others must agree, over `count` elements: the captured one, or else a plain one.
+Point trusted_point(const Kernel& kernel, ElementType type, Bytes array, Elements count);
+bool is_captured(const Kernel& kernel, const Point& point);
+
+}  // namespace clsweep

@@ -1,0 +1,408 @@
+#include "measure/sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/os/os.hpp"
+#include "base/statistics.hpp"
+#include "kernel/spec/geometry.hpp"
+#include "kernel/spec/variants.hpp"
+
+namespace clsweep {
+namespace {
+
+// Display watchdogs fire from 640 ms; this keeps well clear of them.
+constexpr Seconds longest_launch{0.1};
+// A work-item's start and end weigh on it as they would over the whole array once it loops this often.
+constexpr double steady_rounds = 64;
+constexpr Share noisy_error{0.05};
+// A window that a busy host has shrunk grows by this factor at least, and soon reaches any array.
+constexpr std::uint64_t regrowth = 4;
+// A window of more than this is too large to have collapsed.
+constexpr Share small_window{1.0 / 64};
+// A busy host can hold up a checked launch, but not every one.
+constexpr int most_attempts = 10;
+// Parts of an array differ by up to 10% on an H100. A launch that is further from the median was disturbed.
+constexpr Share spread_of_places{0.15};
+// Each of their builds could hold up a launch, and eight such launches would discredit the event times.
+constexpr std::size_t most_variants_ahead = 4;
+constexpr Seconds warming_step{0.025};
+
+// Zero with no interval.
+Share half_width(const Timing& timing) {
+  return Share{timing.interval ? (timing.interval->high - timing.interval->low) / timing.bandwidth / 2 : 0};
+}
+
+// Fills in what follows from the samples.
+Timing summarised(Timing timing) {
+  std::vector<double> seconds(timing.samples.size());
+  std::ranges::transform(timing.samples, seconds.begin(), [](Seconds sample) { return sample.count(); });
+  // The whole array takes the sum of its parts' times, so windows are averaged.
+  timing.typical = Seconds{timing.of_array < Share{1} ? stats::central_mean(seconds, spread_of_places.value)
+                                                      : stats::median(seconds)};
+  if (const auto range = stats::median_interval(seconds)) {
+    timing.typical = std::clamp(timing.typical, Seconds{range->low}, Seconds{range->high});
+    timing.interval = {timing.bytes_per_launch / Seconds{range->high},
+                       timing.bytes_per_launch / Seconds{range->low}};
+  }
+  timing.bandwidth = timing.bytes_per_launch / timing.typical;
+  return timing;
+}
+
+// How many launches to queue at once without making a signal wait long.
+std::size_t batch_limit(Seconds launch_time) {
+  return static_cast<std::size_t>(std::clamp(Seconds{0.25} / launch_time, 1.0, 64.0));
+}
+
+std::string as_note(std::string_view message) {
+  return printable(message.substr(0, message.find('\n')));
+}
+
+}  // namespace
+
+Method method_for(const Kernel& kernel, const Settings& settings) {
+  return kernel.has(Role::first) ? settings.method : Method::full;
+}
+
+Sampler::Sampler(Device& device, Settings settings, Watchdog& watchdog, SamplerListener listener)
+    : device_(device),
+      settings_(settings),
+      watchdog_(watchdog),
+      listener_(std::move(listener)),
+      clock_(device),
+      is_warm_(device.info().kind == DeviceKind::cpu) {
+  if (times_calls(settings.method))
+    calls_.emplace(device, watchdog, settings.method, clock_.launch_cost());
+}
+
+Measurement Sampler::measure(const Kernel& kernel, const Point& point, Effort effort) {
+  Measurement result{.point = point, .method = method_for(kernel, settings_)};
+  attempt(kernel, result, [&] { measure_selected(kernel, effort, result); });
+  return result;
+}
+
+std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const std::vector<Point>& points,
+                                                   Effort effort) {
+  std::vector<Measurement> results;
+  std::vector<Pace> paces(points.size());
+  for (Pace& pace : paces) {
+    Measurement& result =
+        results.emplace_back(Measurement{points[results.size()], method_for(kernel, settings_)});
+    attempt(kernel, result, [&] { pace = measure_selected(kernel, Effort::one_launch, result); });
+    if (result.timing)
+      result.timing->samples.clear();
+  }
+  stats::StoppingRule rule = stopping_rule(effort);
+  rule.time_allowed = window_time().count() * 200;  // For all the points.
+  rule.wanted_error = std::min(rule.wanted_error * 2, 0.02);
+  Seconds spent{};
+  for (bool wanted = true; wanted;) {
+    wanted = false;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      Measurement& result = results[i];
+      const auto take_turn = [&] {
+        // The first launch after another point's is not like the rest.
+        const Timing turn = sample(kernel, result.point, paces[i], {.least = 2, .most = 2});
+        Timing timing = *result.timing;
+        timing.samples.push_back(turn.samples.back());
+        timing.timer = std::max(timing.timer, turn.timer);
+        set_timing(result, summarised(timing));
+        spent +=
+            turn.samples.back() * static_cast<double>(calls_ ? calls_->calls_a_sample(paces[i].time) : 1);
+        wanted |= timing.samples.size() < rule.least ||
+                  (timing.samples.size() < rule.most && spent.count() < rule.time_allowed &&
+                   half_width(*result.timing).value > rule.wanted_error);
+      };
+      if (result.timing)
+        attempt(kernel, result, take_turn);
+    }
+  }
+  return results;
+}
+
+void Sampler::build_ahead(std::span<const Kernel> kernels, std::span<const Point> points) {
+  if (info().shares_host_memory || !takes_short_windows())
+    return;
+  std::set<Variant> started;
+  for (const Point& point : points)
+    if (const Kernel& kernel = *std::ranges::find(kernels, point.variant.kernel, &Kernel::name);
+        started.size() < most_variants_ahead && kernel.author == Author::built_in &&
+        !why_impossible(kernel, point, info()) && started.insert(point.variant).second)
+      device_.build_ahead(kernel, point);
+}
+
+void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step) {
+  os::throw_if_interrupted();
+  const auto without_figure = [&](Status status, std::string_view reason) {
+    result = {.point = result.point, .method = result.method, .status = status, .note = as_note(reason)};
+    result.flags.set(Flag::captured, is_captured(kernel, result.point));
+  };
+  if (const auto reason = why_impossible(kernel, result.point, info()))
+    return without_figure(Status::skipped, *reason);
+  try {
+    const Stopwatch idle;
+    listener_.begin(result.point);
+    watchdog_.expect();
+    const Point placed = calls_ ? calls_->on_ring(result.point) : result.point;
+    result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, placed));
+    device_.select(kernel, placed);
+    if (is_slow_to_warm_ && idle.elapsed() > warming_step)  // As for a build.
+      is_warm_ = false;
+    step();
+  } catch (const Refusal& refusal) {
+    require_response(refusal);
+    without_figure(Status::skipped, refusal.what());
+  } catch (const Mismatch& mismatch) {
+    without_figure(Status::wrong, mismatch.what());
+  } catch (const Fault& fault) {
+    require_response(fault);
+    warn_once(fault.what());
+    without_figure(Status::failed, fault.what());
+  }
+}
+
+// A host that holds up every launch makes a tiny window look long enough. One round then takes as long.
+bool Sampler::is_all_overhead(const Point& point, Pace pace, const Timing& timing) {
+  return pace.count / elements_in(point.array, point.variant.type) < small_window.value &&
+         clock_.estimate(run(point, {std::min(elements_per_round(point), pace.count), {}}, 1)) >
+             timing.typical / 4;
+}
+
+Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, Share of_array) const {
+  // The check vouches for the timed launches only if they did the same work.
+  const Seconds checked = clock_.estimate(check.launch);
+  if (checked > (timing.typical + clock_.launch_cost()) * 10 + Seconds{500e-6})
+    return Doubt::timed_launches_too_quick;
+  const bool pilot_was_held_up = of_array < Share{1} && timing.typical < window_time() / 4;
+  const bool samples_were_held_up = of_array < small_window && checked < timing.typical / 10;
+  return pilot_was_held_up || samples_were_held_up ? Doubt::window_too_short : Doubt::none;
+}
+
+Sampler::Pace Sampler::measure_calls(const Kernel& kernel, Effort effort, Measurement& result) {
+  const Point& point = result.point;
+  for (int attempts = 0; attempts < most_attempts; ++attempts) {
+    const Pace pace{elements_in(point.array, point.variant.type), calls_->pilot(point)};
+    warm_up([&] {
+      return Seconds{calls_->sample(point, pace.time, stopping_rule(Effort::one_launch)).front()} *
+             static_cast<double>(calls_->calls_a_sample(pace.time));
+    });
+    const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
+    result.flags.set(Flag::throttled, device_.throttled());
+    // It follows the timed calls with nothing reset, so it shows too that they left their counter right.
+    watchdog_.expect(pace.time * 5);
+    const Check check = device_.check(calls_->next(point));
+    if (check.problem)
+      throw Mismatch(*check.problem);
+    if (doubt_about(timing, check, Share{1}) == Doubt::none) {
+      result.resources = check.resources;
+      set_timing(result, timing);
+      return pace;
+    }
+  }
+  throw Mismatch("the timed calls were over ten times shorter than the checked one");
+}
+
+Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Measurement& result) {
+  if (calls_)
+    return measure_calls(kernel, effort, result);
+  const Point& point = result.point;
+  const Elements array = elements_in(point.array, point.variant.type);
+  Elements least;
+  for (int attempts = 1;; ++attempts) {
+    const Pace pace = choose_pace(kernel, point, least);
+    warm_up([&] { return run(point, pace, 1).host; });
+    const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
+    result.flags.set(Flag::throttled, device_.throttled());
+    const bool all_overhead = is_all_overhead(point, pace, timing);
+
+    // The check takes a window of its own, so the next timed launch finds nothing that it warmed.
+    watchdog_.expect(pace.time * 5);
+    const Check check = device_.check(windows_.next(pace.count, array));
+    if (check.problem)
+      throw Mismatch(*check.problem);
+    const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
+    if (doubt == Doubt::none && !all_overhead) {
+      result.flags.add(check.flags);
+      result.flags.set(Flag::captured, is_captured(kernel, point));
+      result.note = check.note;
+      result.resources = check.resources;
+      set_timing(result, timing);
+      return pace;
+    }
+    if (attempts == most_attempts && doubt == Doubt::timed_launches_too_quick)
+      throw Mismatch("the timed launches were over ten times shorter than the checked one");
+    if (attempts == most_attempts)
+      throw Fault("the host held up launch after launch, so no window could be timed; stop other work");
+    if (doubt == Doubt::window_too_short || all_overhead)
+      least = pace.count * regrowth;
+  }
+}
+
+void Sampler::set_timing(Measurement& result, Timing timing) const {
+  const auto pin = info().pin_bandwidth;
+  result.flags.set(Flag::above_pin, pin && timing.bandwidth > *pin);
+  result.flags.set(Flag::noisy, half_width(timing) > noisy_error);
+  result.timing = std::move(timing);
+}
+
+// A launch's start and end weigh about 1% on a short window. That would mislead a search, but not a curve.
+bool Sampler::takes_short_windows() const {
+  return settings_.purpose == Purpose::sweep && info().kind != DeviceKind::cpu && clock_.trusts_events() &&
+         !calls_;
+}
+
+stats::StoppingRule Sampler::stopping_rule(Effort effort) const {
+  if (effort == Effort::one_launch)
+    return {.least = 1, .most = 1};
+  if (settings_.samples)
+    return {.least = *settings_.samples, .most = *settings_.samples};
+  if (effort == Effort::thorough)
+    return {.least = 15, .most = 100, .wanted_error = 0.001, .time_allowed = window_time().count() * 50};
+  // Five short windows see each place once. Unless they differ by more than places do, a few more would only
+  // favour some.
+  if (takes_short_windows())
+    return {.least = fewest_samples,
+            .most = 50,
+            .wanted_error = 0.06,
+            .time_allowed = window_time().count() * 28};
+  return {
+      .least = fewest_samples, .most = 50, .wanted_error = 0.005, .time_allowed = window_time().count() * 7};
+}
+
+Seconds Sampler::window_time() const {
+  if (takes_short_windows())
+    return std::clamp(clock_.launch_cost() * 25, Seconds{0.5e-3}, Seconds{20e-3});
+  const Seconds least{info().kind == DeviceKind::cpu ? 4e-3 : 2e-3};  // A CPU's threads are slow to wake.
+  return std::clamp(clock_.launch_cost() * 50, least, Seconds{20e-3});
+}
+
+// An idle GPU takes a moment to raise its clocks: two steps, and more only while each is faster than the
+// last. AMD's clocks can rise in one late jump, which no climb foretells.
+void Sampler::warm_up(const std::function<Seconds()>& work) {
+  const int least_steps = info().vendor == Vendor::amd ? 12 : 2;
+  Seconds spent{};
+  double before = 0;
+  for (int climbs = 0; !is_warm_;) {
+    std::vector<double> times;
+    for (const Seconds end = spent + warming_step; spent < end; spent += Seconds{times.back()})
+      times.push_back(work().count());
+    const double time = stats::median(times);
+    const bool climbed = time < std::exchange(before, time) * 0.99;
+    is_slow_to_warm_ |= climbed && ++climbs > 2;
+    is_warm_ = spent >= warming_step * (climbed ? 40 : least_steps);
+  }
+}
+
+// Grows a window, always of whole rounds so that no group idles, until its time can be extrapolated.
+Sampler::Pace Sampler::pilot(const Point& point, Elements least) {
+  const Elements array = elements_in(point.array, point.variant.type);
+  const Elements round = elements_per_round(point);
+  const auto window_of = [&](double rounds) {
+    return round.real() * rounds > array.real() / 2 ? array : round * static_cast<std::uint64_t>(rounds);
+  };
+  run(point, {window_of(1), {}}, 1);  // Drivers compile and allocate at the first launch.
+  for (double rounds = std::max(1.0, std::ceil(least / round));;) {
+    const Elements count = window_of(rounds);
+    const Seconds time = clock_.estimate(run(point, {count, {}}, 1));
+    if (count == array)
+      return {array, time};
+    const Seconds round_time = time / rounds;
+    const double wanted =
+        std::ceil(std::max({window_time() / round_time,
+                            std::min(steady_rounds, longest_launch / 4 / round_time), least / round}));
+    if (time > window_time() / 8)
+      return {window_of(wanted), round_time * (window_of(wanted) / round)};
+    rounds = std::min(wanted, std::ceil(rounds * std::min(32.0, window_time() / 4 / time)));
+  }
+}
+
+Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
+  const Elements array = elements_in(point.array, point.variant.type);
+  if (!kernel.has(Role::first))
+    return {array, run(point, {array, {}}, 1).host};
+  const Pace pace = pilot(point, least);
+  if (settings_.method == Method::window) {
+    if (pace.count < array && info().kind == DeviceKind::cpu && kernel.takes_variants &&
+        point.variant.layout == Layout::strided)
+      warn_once(
+          "on a CPU the strided layout's bandwidth depends on the window's size; compare with --full-array");
+    if (pace.count < array && MovingWindow::is_long(pace.count, array))
+      run(point, pace, 1);
+    return pace;
+  }
+  const Seconds time = pace.time * (array / pace.count);
+  if (time > longest_launch)
+    warn_once("with --full-array some launches take over 100 ms, which can trip a display's watchdog");
+  return {array, time};
+}
+
+Batch Sampler::run(const Point& point, Pace pace, std::size_t launches) {
+  os::throw_if_interrupted();
+  watchdog_.expect(pace.time * static_cast<double>(launches));
+  return device_.launch(windows_.next(pace.count, elements_in(point.array, point.variant.type), launches));
+}
+
+// Empty if the events cannot be believed. A batch in which the host was held up is taken again, a launch at a
+// time.
+std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace,
+                                              const stats::StoppingRule& rule) {
+  std::vector<double> sample;
+  for (int disagreements = 0; const std::size_t wanted = rule.more_wanted(sample);) {
+    const Batch batch = run(point, pace, disagreements > 0 ? 1 : std::min(wanted, batch_limit(pace.time)));
+    if (clock_.agrees(batch)) {
+      disagreements = 0;
+      for (const Seconds event : batch.events)
+        sample.push_back(event.count());
+    } else if (++disagreements == 8) {
+      clock_ = EventClock{device_};
+      return {};
+    }
+  }
+  return sample;
+}
+
+std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const stats::StoppingRule& rule) {
+  warn_once(
+      "the driver's event times disagree with the host's clock, or are too coarse; rows with timer=host use "
+      "the host's");
+  // Short launches are batched, so that the cost of launching is a small part of each sample.
+  const auto launches = std::clamp<std::size_t>(static_cast<std::size_t>(window_time() / pace.time), 1, 16);
+  std::vector<double> sample;
+  while (rule.more_wanted(sample) > 0)
+    sample.push_back(clock_.by_host(run(point, pace, launches)).count());
+  return sample;
+}
+
+Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule) {
+  Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count),
+                .of_array = Share{pace.count / elements_in(point.array, point.variant.type)}};
+  std::vector<double> seconds;
+  if (calls_) {
+    timing.timer = Timer::host;
+    seconds = calls_->sample(point, pace.time, rule);
+  } else if (clock_.trusts_events()) {
+    seconds = sample_by_events(point, pace, rule);
+  }
+  if (seconds.empty()) {
+    timing.timer = Timer::host;
+    seconds = sample_by_host(point, pace, rule);
+  }
+  timing.samples = std::vector<Seconds>(seconds.begin(), seconds.end());
+  return summarised(timing);
+}
+
+// One error code can mean a launch too large or a dead device. A trivial launch tells them apart.
+void Sampler::require_response(const Fault& fault) {
+  try {
+    device_.spin(0, 1);
+  } catch (const Fault&) {
+    throw DeviceLost(as_note(fault.what()));
+  }
+}
+
+void Sampler::warn_once(const std::string& warning) {
+  if (warned_.insert(warning).second)
+    listener_.warn(warning);
+}
+
+}  // namespace clsweep

@@ -1,1 +1,0 @@
-clsweep_folder(memory clsweep_run clsweep_kernel clsweep_curves)

@@ -1,0 +1,294 @@
+#include "search/options.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <boost/crc.hpp>
+
+#include "base/console.hpp"
+#include "base/errors.hpp"
+#include "base/list.hpp"
+#include "device/choice.hpp"
+#include "kernel/spec/geometry.hpp"
+#include "kernel/spec/signature.hpp"
+#include "point/hints.hpp"
+
+namespace clsweep {
+namespace {
+
+enum class Clock { events, queued, waited };
+constexpr auto names_of(Clock /*tag*/) {
+  return std::to_array<std::string_view>({"events", "queued", "waited"});
+}
+
+bool asks_for_a_finish(const Request& request) {
+  return std::ranges::any_of(request.given<Finish>("finish"),
+                             [](Finish finish) { return finish != Finish::none; });
+}
+
+template <class T>
+std::vector<T> counts_option(const Arguments& arguments, std::string_view option, std::uint64_t most) {
+  const auto text = arguments.text(option);
+  const auto counts = text ? parse_counts(option, *text, most) : std::vector<std::uint64_t>{};
+  return std::vector<T>(counts.begin(), counts.end());
+}
+
+std::filesystem::path descriptor_path(const Arguments& arguments, std::filesystem::path source) {
+  return arguments.text("descriptor").value_or(source.replace_extension(".ini").string());
+}
+
+Kernel read_user_kernel(const Arguments& arguments, const std::filesystem::path& source) {
+  const std::filesystem::path descriptor = descriptor_path(arguments, source);
+  const TextFile source_file{source.string(), read_file(source, MiB * 16)};
+  if (!std::filesystem::exists(descriptor) && !std::filesystem::is_symlink(descriptor) &&
+      !arguments.has("descriptor"))
+    return undescribed_kernel(source_file, descriptor.string());
+  return user_kernel(source_file, {descriptor.string(), read_file(descriptor, MiB)});
+}
+
+std::vector<Kernel> read_kernels(const Arguments& arguments) {
+  const auto file = arguments.text("kernel-file");
+  if (!file && arguments.has("descriptor"))
+    throw InputError("--descriptor describes the kernel of --kernel-file; give that too");
+  std::set<std::string> names;
+  if (const auto list = arguments.text("kernel"))
+    std::ranges::move(split(lower_case(*list), ","), std::inserter(names, names.end()));
+  if (names.empty() && !file)
+    names = arguments.has("finish") ? std::set<std::string>{"sum"} : std::set<std::string>{"add", "sum"};
+  std::vector<Kernel> kernels(names.size());
+  std::ranges::transform(names, kernels.begin(), built_in_kernel);
+  if (file)
+    kernels.push_back(read_user_kernel(arguments, *file));
+  return kernels;
+}
+
+// 16x16 is a shape; in 1..64x2 the x is a range's.
+void read_group_sizes(const std::string& list, Request& request) {
+  std::set<Shape> shapes;
+  std::vector<std::string> counts;
+  for (const std::string& item : split(list, ",")) {
+    if (item.find_first_of("xX") == std::string::npos || item.find("..") != std::string::npos)
+      counts.push_back(item);
+    else if (const auto shape = shape_from(item); !shape)
+      reject_value("group-size", item, "a shape such as 16x16, of at most 65,536 work-items");
+    else if (shape->dimensions() == 1)
+      counts.push_back(describe(*shape));
+    else
+      shapes.insert(*shape);
+  }
+  request.shapes = {shapes.begin(), shapes.end()};
+  if (!counts.empty())
+    for (const std::uint64_t size : parse_counts("group-size", join(counts, ","), largest_group.value))
+      request.group_sizes.emplace_back(size);
+}
+
+Request read_request(const Arguments& arguments) {
+  Request request{.kernels = read_kernels(arguments),
+                  .groups = counts_option<Workgroups>(arguments, "groups", 1ULL << 36)};
+  if (const auto list = arguments.text("group-size"))
+    read_group_sizes(*list, request);
+  if (const auto sizes = arguments.text("size"))
+    request.sizes = parse_sizes("size", *sizes);
+  for (const SweepAxis& axis : sweep_axes()) {
+    if (axis.parse == nullptr || !arguments.has(axis.name))
+      continue;
+    request.axes[axis.name] = axis.parse(axis.name, arguments.required(axis.name));
+    if (axis.name != "type" && std::ranges::none_of(request.kernels, &Kernel::takes_variants))
+      throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
+                                   request.kernels.front().file_name, axis.name));
+  }
+  for (const Kernel& kernel : request.kernels)
+    if (kernel.type && arguments.has("type") &&
+        request.given<ElementType>("type") != std::vector{*kernel.type})
+      throw InputError(
+          fmt::format("{}'s descriptor says that it takes {}; drop --type", kernel.name, name(*kernel.type)));
+  if (arguments.has("finish") && arguments.has("second-pass"))
+    throw InputError("--second-pass is --finish launch with --timing events; give only --finish");
+  if (asks_for_a_finish(request) && std::ranges::none_of(request.kernels, [](const Kernel& kernel) {
+        return kernel.reduction.has_value();
+      }))
+    throw InputError("--finish needs a built-in reduction: give --kernel sum, dot, maxdiff or jacobi");
+  if (arguments.has("second-pass"))
+    request.axes["finish"] = {std::string{name(Finish::launch)}};
+  return request;
+}
+
+Method read_method(const Arguments& arguments, const Request& request) {
+  const bool finishes = arguments.has("finish") && asks_for_a_finish(request);
+  const Clock clock = arguments.choice<Clock>("timing").value_or(finishes ? Clock::queued : Clock::events);
+  if (clock == Clock::events && std::ranges::count(request.given<Finish>("finish"), Finish::host) > 0)
+    throw InputError("a device's events cannot time --finish host; give --timing queued or waited");
+  if (clock == Clock::events)
+    return arguments.has("full-array") ? Method::full : Method::window;
+  if (request.kernels.back().author == Author::user)
+    throw InputError("only built-in kernels are timed by calls; give --timing events, or drop --kernel-file");
+  return clock == Clock::queued ? Method::queued : Method::waited;
+}
+
+template <class T, class Spell>
+std::string spelled(const std::vector<T>& values, const Spell& spell) {
+  return values.empty() ? "default" : join(texts_of(values, spell), ",");
+}
+
+std::vector<const DataFile*> data_files(const Kernel& kernel) {
+  std::vector<const DataFile*> files;
+  for (const Argument& argument : kernel.arguments)
+    for (const auto* file : {&argument.file, &argument.expected_file})
+      if (*file)
+        files.push_back(&**file);
+  return files;
+}
+
+// A user's kernel is named with a checksum of what it is, so that an edited one does not resume the old rows.
+std::string kernel_identity(const Kernel& kernel) {
+  if (kernel.author == Author::built_in)
+    return kernel.name;
+  const ElementType type = kernel.type.value_or(ElementType::float32);
+  const Point point = trusted_point(kernel, type, kernel.fixed_size.value_or(GiB), Elements{1});
+  std::string expectations;
+  for (const Argument& argument : kernel.arguments)
+    expectations += argument.expect;
+  std::string whole = fmt::format("{}\n{}\n{}\n{}\n{}", kernel.source, expectations, kernel.reference,
+                                  kernel.tolerance.value, traffic(kernel, point, Elements{1}).value);
+  for (const Definition& definition : kernel.definitions)
+    whole.append(definition.name).append(join(definition.values, ","));
+  whole += kernel.in_first_format ? "" : kernel.descriptor_text;
+  for (const DataFile* file : data_files(kernel))
+    whole +=
+        describe(file->size) + file->read({}, MiB) + file->read(file->size - std::min(file->size, MiB), MiB);
+  boost::crc_32_type checksum;
+  checksum.process_bytes(whole.data(), whole.size());
+  return fmt::format("{}@{:08x}", kernel.name, checksum.checksum());
+}
+
+}  // namespace
+
+Options sweep_options() {
+  Options options{
+      device_option(),
+      {"kernel", "LIST",
+       "add, sum, dot, maxdiff, copy, triad, write, jacobi (default: add,sum; with --finish, sum)"},
+      {"groups", "LIST",
+       "Workgroup counts, as 1,2,4 or 1..16 or 8..256+8 or 1..4096x2 (default: from 1 to covering the "
+       "array)"},
+      {"group-size", "LIST",
+       "Work-items a group, or shapes such as 16x16 (default: powers of two up to the device's limit)"}};
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.parse != nullptr)
+      options.push_back({std::string{axis.name}, "LIST", axis.help});
+  return options +
+         Options{
+             {"second-pass", "", "The same as --finish launch --timing events"},
+             {"timing", "events|queued|waited",
+              "Time a launch by the device's events, a call in a row of calls, or a call whose result the "
+              "host waits for (default: events; with --finish, queued)"},
+             {"size", "LIST",
+              "Bytes an array, as 4096, 64MiB or 1GB (default: far beyond every cache; for calls 4MiB, and "
+              "in tune 16KiB..256MiBx4)"},
+             {"samples", "N", "Launches timed at each point (default: until the median is known well)"},
+             {"full-array", "", "Cover the whole array in every launch, not a moving window"},
+             {"pin-bandwidth", "GBPS",
+              "The memory's theoretical bandwidth (default: as 'clsweep devices' gives it)"},
+             {"kernel-file", "FILE.cl", "Measure your own kernel"},
+             {"descriptor", "FILE.ini",
+              "Its descriptor (default: the kernel file's name with .ini, or else one is inferred)"},
+             timeout_option(),
+             {"concurrent", "", "Measure several devices at once, to expose shared links and power limits"},
+             {"anonymous", "", "Write no host name and no device UUID"},
+             {"force", "", "Replace existing output"},
+             {"config", "FILE", "Read these options from an INI file"}};
+}
+
+Option resume_option() {
+  return {"resume", "", "Measure only the points that the output lacks"};
+}
+
+SweepOptions read_sweep_options(const Arguments& arguments) {
+  const RunOptions run{arguments};
+  Request request = read_request(arguments);
+  const Method method = read_method(arguments, request);
+  return {.request = std::move(request),
+          .settings = {.method = method, .samples = arguments.count("samples", 100'000)},
+          .pin_bandwidth = std::optional<Gbps>{arguments.positive("pin-bandwidth")},
+          .run = run,
+          .second_pass = arguments.has("second-pass")};
+}
+
+void declare_user_kernel(Request& request, const DeviceInfo& device) {
+  Kernel& kernel = request.kernels.back();
+  if (kernel.author == Author::user) {
+    DeclarationNeeds needs{request.given<ElementType>("type"), hint_sets({}, kernel), request.shapes};
+    needs.types.resize(std::max<std::size_t>(1, needs.types.size()), ElementType::float32);
+    std::ranges::transform(request.group_sizes, std::back_inserter(needs.shapes), line_of);
+    declare(kernel, needs, device);
+    if (std::ranges::count(request.kernels, kernel.name, &Kernel::name) > 1)
+      throw InputError(
+          fmt::format("two kernels are named {}; rename yours or drop it from --kernel", kernel.name));
+    if (kernel.form == LaunchForm::each && !request.groups.empty())
+      notice(
+          fmt::format("{} has a work-item for each element, so --groups does not apply to it.", kernel.name));
+    else if (kernel.form == LaunchForm::any && !kernel.has(Role::first) && !kernel.captured)
+      notice(fmt::format(
+          "{} takes no window (the arguments first and count), so every launch covers the whole array.",
+          kernel.name));
+    if (kernel.fixed_size && !request.sizes.empty() && request.sizes != std::vector{*kernel.fixed_size})
+      notice(
+          fmt::format("The descriptor of {} sets its arrays' sizes, so --size does not apply.", kernel.name));
+    if (kernel.fixed_size)
+      request.sizes = {*kernel.fixed_size};
+  }
+  for (const Shape& shape : request.shapes)
+    if (shape.dimensions() > request.kernels.front().range.size())
+      throw InputError(fmt::format(
+          "--group-size {} needs a kernel with 'launch = each' and a 'range' of as many dimensions",
+          describe(shape)));
+}
+
+void refuse_input_as_output(const Arguments& arguments, const Request& request,
+                            const std::filesystem::path& output) {
+  std::vector<std::filesystem::path> inputs;
+  if (const auto source = arguments.text("kernel-file"))
+    inputs = {*source, descriptor_path(arguments, *source)};
+  for (const DataFile* file : data_files(request.kernels.back()))
+    inputs.push_back(file->path);
+  if (const auto config = arguments.text("config"))
+    inputs.emplace_back(*config);
+  for (const auto& input : inputs)
+    if (same_file(input, output))
+      throw InputError(fmt::format("{} is an input of this command; choose another output", output.string()));
+}
+
+std::map<std::string, std::string> deciding_options(const SweepOptions& options) {
+  const Request& request = options.request;
+  const auto number = [](auto quantity) { return fmt::to_string(quantity.value); };
+  const auto yes_if = [](bool holds) { return holds ? "yes" : "no"; };
+  std::map<std::string, std::string> deciding{
+      {"--kernel", spelled(request.kernels, kernel_identity)},
+      {"--size", spelled(request.sizes, number)},
+      {"--groups", spelled(request.groups, number)},
+      {"--group-size", spelled(request.group_sizes, number)},
+      {"--samples", options.settings.samples ? std::to_string(*options.settings.samples) : "default"},
+      {"--pin-bandwidth", options.pin_bandwidth ? number(*options.pin_bandwidth) : "default"},
+      {"--full-array", yes_if(options.settings.method == Method::full)},
+      {"--timing",
+       times_calls(options.settings.method) ? std::string{name(options.settings.method)} : "default"},
+      {"--concurrent", yes_if(options.run.schedule == Schedule::concurrent)},
+      {"--anonymous", yes_if(options.run.privacy == Privacy::anonymous)}};
+  for (const Shape& shape : request.shapes)
+    deciding["--group-size"] += "," + describe(shape);
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.parse != nullptr)
+      deciding[fmt::format("--{}", axis.name)] = spelled(request.given(axis.name), trimmed);
+  if (options.second_pass) {  // As the first release recorded it.
+    Words sets = request.given("hints");
+    sets.resize(std::max<std::size_t>(1, sets.size()));
+    deciding["--hints"] = spelled(sets, [](const std::string& hints) {
+      return std::string{trimmed(fmt::format("{} {}", hints, second_pass_hint))};
+    });
+    deciding["--finish"] = "default";
+  }
+  return deciding;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,36 @@
+#pragma once
+
+// The options that sweep, profile and tune share.
+
+#include "measure/sampler.hpp"
+#include "run/runner.hpp"
+#include "search/grid.hpp"
+
+namespace clsweep {
+
+Options sweep_options();
+Option resume_option();
+
+struct SweepOptions {
+  Request request;
+  Settings settings;
+  std::optional<Gbps> pin_bandwidth;
+  RunOptions run;
+  bool second_pass = false;  // The finish was given as --second-pass.
+};
+
+// Touches no device.
+SweepOptions read_sweep_options(const Arguments& arguments);
+
+// Completes a user's kernel from its declaration, as the device's compiler reads it, and fits the request to
+// it.
+void declare_user_kernel(Request& request, const DeviceInfo& device);
+
+// Not even --force replaces the kernel, its descriptor, its data or the configuration.
+void refuse_input_as_output(const Arguments& arguments, const Request& request,
+                            const std::filesystem::path& output);
+
+// The options that decide what the rows hold, in one spelling: a run resumes only under the same ones.
+std::map<std::string, std::string> deciding_options(const SweepOptions& options);
+
+}  // namespace clsweep

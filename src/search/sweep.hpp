@@ -1,0 +1,23 @@
+#pragma once
+
+#include "measure/sampler.hpp"
+#include "search/grid.hpp"
+
+namespace clsweep {
+
+struct Journal {
+  // What the run that this one resumes has measured, without its samples, and how it ended.
+  std::vector<Measurement> earlier;
+  Completion earlier_completion = Completion::unfinished;
+  // Called as soon as a point is measured, with the share of this run's work that is done.
+  std::function<void(const Measurement&, Share)> record;
+  // These take the place of their points' earlier results.
+  std::function<void(std::span<const Measurement>, Share)> revise;
+};
+
+// Measures the request's grid, except what the journal has. Where the request leaves the group counts to the
+// defaults, more points then go to the ends of waves and below the knees. Last, the points that decide each
+// series' peak, knee, fall and cliffs are measured again, together.
+void sweep(Sampler& sampler, const Request& request, const Journal& journal);
+
+}  // namespace clsweep

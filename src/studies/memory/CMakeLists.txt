@@ -1,0 +1,1 @@
+clsweep_folder(studies/memory clsweep_measure clsweep_views)

@@ -1,0 +1,107 @@
+#pragma once
+// The two sides of an offloading decision, as the measurements see them. Every function returns only when
+// its work is done, so that the host's clock can time it.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+
+#include "device/device_info.hpp"
+#include "device/watchdog.hpp"
+#include "studies/offload/survey.hpp"
+
+namespace clsweep::offload {
+
+// The device's result is not the host's.
+struct Disagreement : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class Cores { one, all };
+
+// A job's arrays in ordinary host memory, and native code that does the job.
+class HostWork {
+ public:
+  virtual ~HostWork() = default;
+
+  // Writes new random values to every array, outputs included.
+  virtual void fill(Seed seed) = 0;
+  // Numbered as by `arrays_of`.
+  virtual std::span<std::byte> array(std::size_t index) = 0;
+  // Returns Jacobi's largest change, and zero for the other workloads.
+  virtual float call(Cores cores) = 0;
+  // Room for the device's result, which `fill` leaves alone.
+  virtual std::span<std::byte> answer() = 0;
+  // The elements of `answer` that differ from the host's own result by more than rounding explains.
+  virtual Elements disagreements() = 0;
+};
+
+using MakeHostWork = std::function<std::unique_ptr<HostWork>(Workload, Shape)>;
+
+// A job's arrays on the device. Creating it allocates them, and destroying it releases them.
+class DeviceWork {
+ public:
+  virtual ~DeviceWork() = default;
+
+  // Writes to every page, because drivers allocate only then.
+  virtual void touch() = 0;
+  virtual void upload(std::size_t index, std::span<const std::byte> data) = 0;
+  virtual void download_result(std::span<std::byte> data) = 0;
+  // As HostWork::call. Only Jacobi has schemes.
+  virtual float call(Scheme scheme) = 0;
+  // Parts of a call: a launch with nothing to do; the kernel without the reduction's later steps; one of
+  // those.
+  virtual void launch_empty() = 0;
+  virtual void first_pass() = 0;
+  virtual void reduction_step(ReductionStep step) = 0;
+};
+
+// A device buffer and host memory of one kind, with kernels that show what the buffer really holds.
+class Link {
+ public:
+  virtual ~Link() = default;
+
+  virtual void with_host_words(const std::function<void(std::span<std::uint32_t>)>& visit) = 0;
+  virtual void move(Direction direction, Bytes size) = 0;
+  // Launches a kernel that may write the buffer, so that the driver must have it on the device.
+  virtual void use_on_device() = 0;
+  // Write, and compare with, `random_word`.
+  virtual void fill_on_device(Bytes size, Seed seed) = 0;
+  virtual bool holds_on_device(Bytes size, Seed seed) = 0;
+};
+
+// Whether a build may be answered from the driver's cache on disk.
+enum class BuildCache { use, bypass };
+
+// A context on the device. Failures are Faults.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // Comes first. Includes an empty launch of each kernel, because some drivers finish compiling only then.
+  virtual void build(Workload workload, BuildCache cache) = 0;
+  virtual std::unique_ptr<DeviceWork> allocate(Shape shape) = 0;
+  // Null if the device has no such memory.
+  virtual std::unique_ptr<Link> link(HostMemory memory, Bytes size) = 0;
+};
+
+using OpenSession = std::function<std::unique_ptr<Session>()>;
+
+// What "all cores" means: OpenMP's number of threads.
+std::uint64_t thread_count();
+
+// The baseline that a device must beat. The arrays are untouched until `fill`, in which each thread writes
+// the part that it will work on.
+std::unique_ptr<HostWork> make_work(Workload workload, Shape shape);
+
+// Loads the drivers and has them list their devices, as every OpenCL program must. Only a process's first
+// OpenCL call pays for that. Failures are left for `discover` to explain.
+void load_platforms();
+
+// Throws DeviceError.
+std::unique_ptr<Session> open_session(const DeviceInfo& device, Watchdog& watchdog);
+
+}  // namespace clsweep::offload

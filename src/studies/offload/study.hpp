@@ -1,0 +1,10 @@
+#pragma once
+
+#include "views/report/study.hpp"
+
+namespace clsweep::offload {
+
+Command offload_command();
+Study study();
+
+}  // namespace clsweep::offload

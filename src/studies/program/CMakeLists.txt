@@ -1,0 +1,2 @@
+clsweep_folder(studies/program clsweep_search clsweep_views)
+add_dependencies(clsweep_program clsweep_preload)

@@ -1,0 +1,171 @@
+#include "studies/program/capturing.hpp"
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/list.hpp"
+#include "device/choice.hpp"
+#include "studies/program/kernel_files.hpp"
+#include "studies/program/views.hpp"
+
+namespace clsweep::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+Selection read_selection(const Arguments& arguments) {
+  if (arguments.program.empty())
+    throw InputError(fmt::format(
+        "name the program after '--', as in 'clsweep {} -o DIR -- ./solver input.dat'", arguments.command));
+  Selection selection;
+  if (const auto names = arguments.text("kernel"))
+    std::ranges::move(split(*names, ","), std::inserter(selection.kernels, selection.kernels.end()));
+  const std::string top =
+      arguments.text("top").value_or(std::to_string(std::max<std::size_t>(5, selection.kernels.size())));
+  if (!number_from<std::size_t>(top))
+    reject_value("top", top, "a whole number, or 0 to save nothing");
+  selection.top = number_from<std::size_t>(top).value_or(0);
+  const std::vector<Bytes> sizes = parse_sizes("max-size", arguments.text("max-size").value_or("8GiB"));
+  if (sizes.size() != 1)
+    reject_value("max-size", arguments.required("max-size"), "one size, such as 16GiB");
+  selection.most_bytes = sizes.front();
+  return selection;
+}
+
+// All that can be refused is, before the program runs.
+Recording new_recording(const Arguments& arguments, const fs::path& folder) {
+  Selection selection = read_selection(arguments);
+  if (folder.empty() || folder.string().find('%') != std::string::npos)
+    reject_value("output", folder.string(), "a folder with no % in its name");
+  const bool is_new = !fs::exists(folder);
+  prepare_output(folder / list_file, arguments.overwrite());
+  if (std::error_code no_permissions_here; is_new)
+    fs::permissions(folder, fs::perms::owner_all, no_permissions_here);
+  return {folder, std::move(selection)};
+}
+
+// A compiler's log follows the first line.
+std::string first_line_of(std::string_view text) {
+  return printable(text.substr(0, text.find('\n')));
+}
+
+}  // namespace
+
+Options capture_options() {
+  return {{"top", "N",
+           "How many of a program's kernels to save, the heaviest first; 0 only lists them (default: 5)"},
+          {"max-size", "SIZE", "The most data that a capture may hold (default: 8GiB)"}};
+}
+
+Capture::Capture(const Arguments& command, fs::path output)
+    : arguments(command),
+      options(command),
+      folder(std::move(output)),
+      recording(new_recording(command, folder)),
+      end_(recording.run(command.program)) {
+  os::catch_interrupts();
+  Listing listing = recording.read(options.privacy == Privacy::anonymous ? "" : os::host_name());
+  rows = std::move(listing.rows);
+  if (rows.empty())
+    return;
+  write_list();
+  for (const auto& [row, call] : listing.heavy)
+    if (call)
+      save(row, *call);
+  write_list();
+}
+
+DeviceInfo Capture::device_for(const KernelRow& row) const {
+  const Inventory inventory = discover();
+  const auto wanted = arguments.text("device");
+  for (const DeviceInfo& device : wanted ? select_devices(inventory, *wanted) : inventory.devices)
+    if (device.name == printable(trimmed(row.stamp.source().device)) &&
+        device.platform == printable(trimmed(row.stamp.origin->platform)))
+      return device;
+  throw InputError(fmt::format("it ran on {}, which {}", row.stamp.source().device,
+                               wanted ? "--device does not name" : "'clsweep devices' does not list"));
+}
+
+Json Capture::try_out(std::size_t row, const SavedCall& call,
+                      const std::function<Json(const ReplayFacts&, Trials&)>& work) const {
+  os::throw_if_interrupted();
+  return in_child(options.timeout, [&](Risks& risks) {
+    const auto replay = open_replay(call, device_for(rows[row]));
+    Trials trials{call, *replay, risks};
+    return work(replay->facts(), trials);
+  });
+}
+
+void Capture::save(std::size_t row, const SavedCall& call) {
+  KernelRow& listed = rows[row];
+  const fs::path stem = free_stem(folder, call.entry, stems_);
+  notice(fmt::format("Trying out {}.", stem.filename().string()));
+  try {
+    const Json found = try_out(row, call, [&](const ReplayFacts& facts, Trials& trials) {
+      const auto& obstacle = trials.obstacle();
+      const Leeway leeway = obstacle ? Leeway{} : trials.find_leeway();
+      const Bytes traffic = std::max(Bytes{1}, trials.estimate_traffic());
+      if (std::ranges::none_of(trials.buffers(), [](const auto& one) { return one.second.is_output(); }))
+        throw InputError(obstacle.value_or(""));
+      write_kernel_files(stem, call, facts, trials, leeway, traffic);
+      return Json{
+          {"freedom", leeway.freedom},         {"fold", leeway.fold ? name(*leeway.fold) : ""},
+          {"partials", leeway.partials},       {"bytes", traffic.value},
+          {"obstacle", obstacle.value_or("")}, {"required", facts.signature.required_shape.has_value()}};
+    });
+    stems_.insert(lower_case(stem.filename().string()));
+    listed.file = stem.filename().string() + ".cl";
+    if (call.time > Seconds{})
+      listed.saved_seconds = call.time;
+    if (const std::string obstacle = found.at("obstacle"); !obstacle.empty()) {
+      listed.note = fmt::format("No advice: {}.", obstacle);
+      return;
+    }
+    const Leeway leeway{.freedom = found.at("freedom"),
+                        .fold = from_name<Fold>(found.at("fold").get<std::string>()),
+                        .partials = found.at("partials")};
+    listed.freedom = leeway.freedom;
+    listed.estimated_bytes = Bytes{found.at("bytes").get<std::uint64_t>()};
+    if (leeway.freedom == Freedom::fixed)
+      listed.note = found.at("required")
+                        ? "Its launch cannot change: the kernel requires this group size."
+                        : "Its launch cannot change: no other that was tried gives the same outputs.";
+    kernels.push_back({row, call, leeway});
+  } catch (const InputError& error) {
+    listed.note = fmt::format("Not saved: {}.", first_line_of(error.what()));
+  }
+}
+
+void Capture::write_list() const {
+  write_private(folder / list_file, kernels_csv(rows));
+}
+
+Outcome Capture::conclude(std::vector<std::string> more_files) const {
+  const std::string program = printable(arguments.program.front());
+  for (const std::string& kernel :
+       arguments.has("kernel") ? split(arguments.required("kernel"), ",") : Cells{})
+    if (std::ranges::count(rows, kernel, &KernelRow::kernel) == 0)
+      warn(fmt::format("{} launched no kernel named '{}'", program, kernel));
+  if (!rows.empty()) {
+    more_files.insert(more_files.begin(), list_file);
+    notice("\n" + capture_text(rows) + "\n");
+    notice(fmt::format("Wrote in {}: {}{}", folder.string(), join(more_files, ", "),
+                       stems_.empty()
+                           ? ""
+                           : fmt::format(", and the files of {}.\nThese hold the program's source and "
+                                         "data, so only you can read them.",
+                                         counted(stems_.size(), "kernel"))));
+  }
+  if (end_.exit_code != 0)
+    print_error(fmt::format("{} {}", program,
+                            end_.signal.empty() ? fmt::format("failed with exit code {}", end_.exit_code)
+                                                : "was ended by a signal: " + end_.signal));
+  if (rows.empty())
+    print_error(
+        fmt::format("no OpenCL kernel was seen in {}. A program is not seen if it is linked statically, is "
+                    "setuid, or drops LD_PRELOAD or CLSWEEP_CAPTURE from its children's environment",
+                    program));
+  return rows.empty() && end_.exit_code == 0 ? Outcome::bad_input : static_cast<Outcome>(end_.exit_code);
+}
+
+}  // namespace clsweep::capture

@@ -1,0 +1,78 @@
+#pragma once
+// Runs the user's program with our library in it, and reads what that left in the spool.
+
+#include <set>
+
+#include "base/os/os.hpp"
+#include "kernel/spec/kernel.hpp"
+#include "studies/program/row.hpp"
+
+namespace clsweep::capture {
+
+// 4096x4096. Sides of 0 are unused.
+std::string sides_text(const Grid& sides);
+
+// An argument as the program set it. With neither a value nor a buffer it is local memory.
+struct SavedArgument {
+  Bytes size;
+  std::string value;
+  std::optional<std::size_t> buffer;  // The first argument that is this buffer.
+};
+
+// The longest call of a kernel that could be saved.
+struct SavedCall {
+  std::filesystem::path folder;
+  std::string entry;
+  std::string options;
+  std::filesystem::path directory;  // The program's, for its includes.
+  Grid global{};
+  Grid local{};
+  Seconds time{};
+  std::vector<SavedArgument> arguments;
+
+  [[nodiscard]] std::filesystem::path before(std::size_t buffer) const;
+  // It exists only if the call changed the buffer.
+  [[nodiscard]] std::filesystem::path after(std::size_t buffer) const;
+};
+
+struct HeavyKernel {
+  std::size_t row;  // That of its saved call, or else its heaviest.
+  std::optional<SavedCall> call;
+};
+
+struct Listing {
+  std::vector<KernelRow> rows;     // The most time first.
+  std::vector<HeavyKernel> heavy;  // The same.
+};
+
+// Which kernels to save: the `top` heaviest, of those named if any are.
+struct Selection {
+  std::size_t top = 0;
+  std::set<std::string> kernels;
+  Bytes most_bytes;
+};
+
+class Recording {
+ public:
+  // The spool is made in `folder`, and goes with this object.
+  Recording(const std::filesystem::path& folder, Selection selection);
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  os::ChildEnd run(const std::vector<std::string>& program);
+  // Drops from the spool all that is not a heavy kernel's call.
+  [[nodiscard]] Listing read(const std::string& host) const;
+  // For a forked child.
+  void disown() { own_folders_.clear(); }
+
+ private:
+  std::filesystem::path spool_;
+  Selection selection_;
+  std::vector<std::filesystem::path> own_folders_;
+};
+
+// Writes a file that only its owner can read, even for a moment.
+void write_private(const std::filesystem::path& file, std::string_view content);
+
+}  // namespace clsweep::capture

@@ -1,0 +1,48 @@
+#pragma once
+// One line of kernels.csv: a program's calls of one kernel with one launch.
+
+#include "files/columns.hpp"
+
+namespace clsweep::capture {
+
+// Which other launches compute the same, as found by trial.
+enum class Freedom { fixed, any, each, same_groups };
+constexpr auto names_of(Freedom) {
+  return std::to_array<std::string_view>({"fixed", "any", "each", "same_groups"});
+}
+
+struct KernelRow {
+  Stamp stamp;
+  std::string kernel;
+  std::string build;  // Tells apart kernels of one name, from other sources or options.
+  std::optional<std::uint64_t> calls;
+  std::optional<Seconds> seconds;
+  std::optional<Seconds> longest;
+  std::optional<Workgroups> groups;
+  std::optional<GroupSize> group_size;
+  std::string global_size;  // As 4096x4096. Empty in the row that gathers a kernel's further launches.
+  std::string local_size;   // Empty where the driver chooses.
+  std::optional<Status> status;
+
+  // Of the row whose call was saved.
+  std::string file;
+  std::optional<Freedom> freedom;
+  std::optional<Seconds> saved_seconds;  // In the program.
+  std::optional<Bytes> estimated_bytes;
+  // Of one that was searched. It has a best launch only if that is clearly faster.
+  std::optional<Seconds> replay_seconds;
+  std::optional<Seconds> best_seconds;
+  std::optional<Workgroups> best_groups;
+  std::string best_local_size;
+  std::string note;  // What to change, or why there is nothing to change.
+
+  [[nodiscard]] Seconds time() const { return seconds.value_or(Seconds{}); }
+  [[nodiscard]] std::optional<double> gain() const {
+    return replay_seconds && best_seconds ? std::optional{*replay_seconds / *best_seconds} : std::nullopt;
+  }
+};
+
+FileKind kernels_file();
+std::string kernels_csv(std::span<const KernelRow> rows);
+
+}  // namespace clsweep::capture

@@ -1,0 +1,114 @@
+#include "studies/program/study.hpp"
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "point/sweep_csv.hpp"
+#include "studies/program/search.hpp"
+#include "studies/program/views.hpp"
+#include "views/report/report.hpp"
+
+namespace clsweep::capture {
+namespace {
+
+Command capture_command() {
+  const Options own{{"output,o", "DIR", "The folder for the list and the kernels' files"},
+                    {"kernel", "LIST", "Save only kernels of these names"}};
+  return {.name = "capture",
+          .synopsis = "-o DIR [OPTIONS] -- PROGRAM [ARGUMENT...]",
+          .summary = "Run any OpenCL program, list its kernels by time, and save the heaviest",
+          .examples = {"clsweep capture -o solver -- ./solver input.dat",
+                       "clsweep capture -o list --top 0 -- python3 train.py",
+                       "clsweep capture -o one --kernel spmv --max-size 32GiB -- ./solver"},
+          .takes_program = true,
+          .options = own + capture_options() +
+                     Options{timeout_option(),
+                             {"anonymous", "", "Write no host name"},
+                             {"force", "", "Replace existing output"}},
+          .run = [](const Arguments& arguments) {
+            Capture capture{arguments, arguments.required("output")};
+            if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
+              warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
+            return capture.conclude({});
+          }};
+}
+
+// The program decides what its kernels are and what they work on.
+SweepOptions search_options(Arguments arguments) {
+  const std::set<std::string_view> apply{"output",    "top",    "max-size",   "kernel",  "budget",
+                                         "device",    "groups", "group-size", "samples", "timeout",
+                                         "anonymous", "force",  "config"};
+  for (const auto& [option, value] : arguments.values)
+    if (!apply.contains(option))
+      throw InputError(fmt::format("--{} does not apply to a program; leave it out", option));
+  arguments.values.erase("kernel");
+  return read_sweep_options(arguments);
+}
+
+Figure figure_of(std::string_view /*its only kind*/, Inputs files, const DeviceFilter& wanted) {
+  std::vector<KernelRow> rows = content_of<KernelRow>(files);
+  std::erase_if(rows, [&](const KernelRow& row) { return !row.seconds || !wanted(row.stamp.source()); });
+  if (rows.empty())
+    throw InputError(
+        "--kind kernels needs the kernels.csv of 'clsweep capture', with a timed call on a chosen device");
+  return capture_figure(rows);
+}
+
+}  // namespace
+
+Options program_options() {
+  return capture_options() +
+         Options{{"budget", "SECONDS",
+                  "Time for the search of a program's launches (default: 20 on a GPU, 60 on a CPU)"}};
+}
+
+Outcome profile_program(const Arguments& arguments, const std::filesystem::path& folder,
+                        const Studies& studies) {
+  const SweepOptions options = search_options(arguments);
+  const std::optional<Seconds> budget{arguments.positive("budget")};
+  const std::filesystem::path searched = folder / search_file;
+  const std::array own_files{searched, record_path(searched), folder / "report.html"};
+  if (std::filesystem::exists(folder))
+    for (const std::filesystem::path& file : own_files)
+      prepare_output(file, arguments.overwrite());
+
+  Capture capture{arguments, folder};
+  if (capture.rows.empty())
+    return capture.conclude({});
+  for (const std::filesystem::path& file : own_files)
+    std::filesystem::remove(file);
+  std::vector<std::string> written;
+  if (!capture.kernels.empty()) {
+    if (const auto outcome = search_launches(capture, options, budget))
+      return *outcome;
+    const bool has_rows = std::filesystem::exists(searched);
+    advise(capture,
+           has_rows ? content_of<Row>(load({&searched, 1}, std::array{sweep_file()}, Unreadable::set_aside))
+                    : std::vector<Row>{});
+    capture.write_list();
+    if (has_rows)
+      written.emplace_back(search_file);
+  }
+  const std::filesystem::path list = folder / list_file;
+  write_private(own_files.back(), report_page(read_results({&list, 1}, studies, Accepted::any), {}));
+  written.push_back(own_files.back().filename().string());
+  return capture.conclude(written);
+}
+
+Study study() {
+  return {.command = capture_command(),
+          .file = kernels_file(),
+          .subject = "A program's kernels on",
+          .figures = {"kernels"},
+          .figure = figure_of,
+          .section = [](Inputs files, SeriesSpan) { return capture_section(content_of<KernelRow>(files)); },
+          .text = [](Inputs files) { return capture_text(content_of<KernelRow>(files)); },
+          .json = [](Inputs files) { return capture_json(content_of<KernelRow>(files)); },
+          .gated_rows = [](Inputs) -> std::vector<Row> {
+            throw InputError(
+                "a program's calls are timed once, which cannot be judged; compare the sweep.csv of each "
+                "profile");
+          }};
+}
+
+}  // namespace clsweep::capture

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "views/report/study.hpp"
+
+namespace clsweep::capture {
+
+Study study();
+
+// `profile -- PROGRAM`, and the options that only it has.
+Outcome profile_program(const Arguments& arguments, const std::filesystem::path& folder,
+                        const Studies& studies);
+Options program_options();
+
+}  // namespace clsweep::capture

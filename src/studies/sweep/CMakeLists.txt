@@ -1,0 +1,1 @@
+clsweep_folder(studies/sweep clsweep_search clsweep_views)

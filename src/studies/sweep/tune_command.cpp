@@ -1,0 +1,129 @@
+#include <atomic>
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/errors.hpp"
+#include "kernel/source/source.hpp"
+#include "search/sweep_run.hpp"
+#include "search/tune.hpp"
+#include "studies/sweep/commands.hpp"
+#include "views/text/summary.hpp"
+
+namespace clsweep {
+namespace {
+
+Options tune_options() {
+  return {
+      {"output,o", "FILE.csv", "Write every point that is tried"},
+      {"budget", "SECONDS",
+       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, that for every "
+       "two sizes)"},
+      {"threshold", "PERCENT", "The share of the fastest launch that the leanest must reach (default: 90)"},
+      {"emit", "FILE.cl",
+       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, FILE-KERNEL-BYTES.cl "
+       "for each, as far as they vary"},
+      {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
+      json_option};
+}
+
+enum class Winner { fastest, leanest };
+constexpr auto names_of(Winner /*tag*/) {
+  return std::to_array<std::string_view>({"fastest", "leanest"});
+}
+
+// Where --emit puts the winner of each kernel and size.
+struct Emission {
+  Flag launch;
+  std::map<std::pair<std::string, Bytes>, std::filesystem::path> files;
+};
+
+Emission prepare_emission(const Arguments& arguments, const Request& request, const Run& run) {
+  Emission emission{arguments.choice<Winner>("emit-launch") == Winner::leanest ? Flag::leanest
+                                                                               : Flag::fastest};
+  if (!arguments.has("emit"))
+    return emission;
+  if (request.given("type").size() > 1 || run.jobs.size() > 1)
+    throw InputError("--emit writes one launch for each kernel and size; give one device and one --type");
+  if (const auto finishes = request.given<Finish>("finish");
+      finishes.size() > 1 && finishes.front() == Finish::none)
+    throw InputError("--finish none has a winner of its own, and --emit writes only one; leave none out");
+  const auto& csv = run.jobs.front().csv;
+  const std::vector<Bytes>& sizes = run.jobs.front().plan.array_sizes;
+  for (const Kernel& kernel : request.kernels)
+    for (const Bytes size : sizes) {
+      std::filesystem::path file = arguments.required("emit");
+      file.replace_filename(
+          fmt::format("{}{}{}{}", file.stem().string(), request.kernels.size() > 1 ? "-" + kernel.name : "",
+                      sizes.size() > 1 ? fmt::format("-{}", size.value) : "", file.extension().string()));
+      refuse_input_as_output(arguments, request, file);
+      if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
+        throw InputError(
+            fmt::format("--emit and --output both write {}; give each its own file", file.string()));
+      prepare_output(file, run.options.overwrite());
+      emission.files[{kernel.name, size}] = file;
+    }
+  return emission;
+}
+
+Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
+  const Stopwatch since_start;
+  const auto budget = arguments.positive("budget");
+  const Share threshold = arguments.percent("threshold").value_or(default_threshold);
+  const Run run = plan_sweep(arguments, options, arguments.text("output"), Purpose::tune);
+  const Emission emission = prepare_emission(arguments, options.request, run);
+
+  std::atomic<std::size_t> kernels_with_winners = 0;
+  const auto search = [&](Sampler& sampler, const Request& request, const DeviceInfo& device,
+                          const Journal& journal) {
+    // A lone device's budget covers start-up too.
+    const Stopwatch clock = run.jobs.size() == 1 ? since_start : Stopwatch{};
+    const double lots =
+        times_calls(sampler.method()) ? std::max(1.0, static_cast<double>(request.sizes.size()) / 2) : 1;
+    const TuneGoal goal{Seconds{budget.value_or(lots * (device.kind == DeviceKind::cpu ? 60 : 20))},
+                        threshold, [&] { return clock.elapsed(); }};
+    std::set<std::string> kernels;
+    for (const Measurement& winner : tune(sampler, request, goal, journal)) {
+      const Variant& variant = winner.point.variant;
+      kernels_with_winners += kernels.insert(variant.kernel).second ? 1U : 0U;
+      if (!winner.note.empty())
+        warn(fmt::format("{}{}: {}", variant.kernel,
+                         request.sizes.size() > 1 ? " on " + describe(winner.point.array) : "", winner.note));
+      if (const auto file = emission.files.find({variant.kernel, winner.point.array});
+          file != emission.files.end() && winner.flags.has(emission.launch)) {
+        replace_file(file->second, stand_alone_source(options.request.kernel_of(variant), winner, device));
+        notice("Wrote " + file->second.string() + ".");
+      }
+    }
+  };
+  SweepResult result = measure_sweep(run, options, search);
+  for (Row& row : result.rows) {
+    SeriesFacts facts = *row.series;
+    facts.searched = Searched::yes;
+    row.series = std::make_shared<SeriesFacts>(facts);
+  }
+  print((arguments.has("json") ? winners_json : winners_text)(result.rows, threshold));
+  run.announce_files();
+  if (kernels_with_winners < run.jobs.size() * options.request.kernels.size() &&
+      result.outcome == Outcome::success)
+    throw DeviceError(fmt::format("no launch of a kernel ran, so it has no winner{}; the reasons are above",
+                                  emission.files.empty() ? "" : " for --emit to write"));
+  return result.outcome;
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {.name = "tune",
+          .synopsis = "[-o FILE.csv] [OPTIONS]",
+          .summary = "Search for the fastest launch, and the leanest that still saturates",
+          .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
+                       "clsweep tune --finish all --size 16KiB..64MiBx16 -o lengths.csv",
+                       "clsweep tune --kernel add --threshold 95 --hints none --json"},
+          .options = tune_options() + sweep_options() + Options{resume_option()},
+          .run = [](const Arguments& arguments) {
+            return supervised_sweep(arguments, std::bind_front(run_tune, std::cref(arguments)));
+          }};
+}
+
+}  // namespace clsweep

@@ -1,0 +1,205 @@
+#include "views/figures/sweep_figures.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "render/table.hpp"
+#include "views/figures/sweep_views.hpp"
+
+namespace clsweep {
+namespace {
+
+bool suits_view(SweepView view, const Series& series) {
+  switch (view) {
+    case SweepView::groups: return has_curves_by_size(series);
+    case SweepView::heatmap:
+      return std::ranges::any_of(series.points, [](const Measured& point) {
+        return point.launch.groups && point.launch.group_size;
+      });
+    case SweepView::size: return series.work.array.has_value();
+    case SweepView::finish:
+      return series.work.array && from_name<ElementType>(series.work.type) &&
+             call_time(series, series.found.peak.bandwidth);
+    default: return true;
+  }
+}
+
+// What a reader of the figure alone must know of the measurements.
+std::string measurement_note(SweepView view, SeriesSpan series) {
+  bool intervals = false;
+  bool doubtful = false;
+  std::set<std::optional<Bytes>> arrays;
+  for (const Series& one : series) {
+    arrays.insert(one.work.array);
+    for (const Measured& point : one.points) {
+      intervals = intervals || point.interval;
+      doubtful = doubtful || is_not_memory(point.flags);
+    }
+  }
+  std::string note;
+  if ((view <= SweepView::saturation || view == SweepView::devices) &&
+      std::ranges::any_of(series, [](const Series& one) {
+        return one.found.has_shape && (one.found.knee_range || !one.found.verdict);
+      }))
+    note += " Where the figures scatter too much to place a knee, none is marked.";
+  if (view != SweepView::heatmap && view != SweepView::saturation && view != SweepView::devices &&
+      std::ranges::any_of(series, [](const Series& one) { return one.pin.has_value(); }))
+    note += " The pin bandwidth is the most that the memory's wiring can carry.";
+  if (doubtful)
+    note +=
+        fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
+                    view == SweepView::heatmap ? "Grey cells" : "Hollow points");
+  if ((view == SweepView::devices || view == SweepView::saturation) &&
+      devices_of(series).size() > most_banded_devices)
+    intervals = false;
+  if (intervals && view != SweepView::heatmap)
+    note += fmt::format(" {} are 90% intervals of the median, often too narrow to see.",
+                        view == SweepView::search ? "Bars" : "Bands");
+  if (view != SweepView::size && *arrays.begin())
+    note += fmt::format(" Arrays of {}{}.", describe(**arrays.begin()),
+                        arrays.size() == 1 ? "" : " to " + describe(**arrays.rbegin()));
+  return note;
+}
+
+}  // namespace
+
+bool has_knee(const Saturation& saturation) {
+  return saturation.verdict && !saturation.knee_range && !is_not_memory(saturation.peak.flags);
+}
+
+bool has_curves_by_size(const Series& series) {
+  const std::size_t sizes = group_sizes_of(series.points).size();
+  const std::size_t counts = best_by_groups(series.points).size();
+  return sizes > 0 && counts > 0 && (counts > 2 || sizes <= 8);
+}
+
+std::string point_detail(const std::string& series_name, const Measured& point) {
+  std::string detail = fmt::format("{} GB/s", gbps_text(point.bandwidth));
+  if (point.interval)
+    detail += fmt::format(" ({} to {})", gbps_text(point.interval->low), gbps_text(point.interval->high));
+  detail += "\n" + launch_text(point.launch);
+  if (point.launch.groups && point.launch.group_size)
+    detail += ", " + counted(point.launch.work_items.value, "work-item");
+  if (!series_name.empty())
+    detail += "\n" + series_name;
+  if (const std::string flags = describe(point.flags); !flags.empty())
+    detail += fmt::format("\n{}{}", flags, is_not_memory(point.flags) ? ": not memory bandwidth" : "");
+  return detail;
+}
+
+Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name) {
+  Sample sample{x, point.bandwidth.value, std::nullopt, point_detail(series_name, point),
+                is_not_memory(point.flags)};
+  if (point.interval)
+    sample.band = Range{point.interval->low.value, point.interval->high.value};
+  return sample;
+}
+
+Axis work_items_axis() {
+  return {"Work-items (threads)", Scale::log2, Notation::count};
+}
+
+Axis workgroups_axis() {
+  return {"Workgroups", Scale::log2, Notation::count};
+}
+
+Axis share_axis() {
+  return {"Share of peak bandwidth", Scale::linear, Notation::percent, 0.0};
+}
+
+Rule threshold_rule(Share threshold) {
+  return {Orientation::horizontal, threshold.value, percent_text(threshold) + " of peak"};
+}
+
+Axis bandwidth_axis(Scale scale) {
+  return {"Bandwidth (GB/s)", scale, Notation::number,
+          scale == Scale::linear ? std::optional{0.0} : std::nullopt};
+}
+
+std::vector<Rule> pin_rules(const Series& series) {
+  if (!series.pin)
+    return {};
+  return {{Orientation::horizontal, series.pin->value,
+           fmt::format("pin bandwidth {:.{}f}", series.pin->value, series.pin->value < 100 ? 1 : 0)}};
+}
+
+std::vector<Series> suited_to(SweepView view, SeriesSpan series) {
+  std::vector<Series> suited;
+  std::ranges::copy_if(series, std::back_inserter(suited),
+                       [&](const Series& one) { return suits_view(view, one); });
+  return suited;
+}
+
+std::vector<Series> main_curves(SeriesSpan series) {
+  std::vector<Series> curves;
+  for (const SeriesSpan family : families_of(series)) {
+    std::map<WorkKey, std::vector<const Series*>> by_variant;
+    for (const Series& one : family)
+      if (one.kind == SeriesKind::curve)
+        by_variant[without_array(one.work)].push_back(&one);
+    for (const auto& [variant, sizes] : by_variant)
+      for (const Series* one : sizes)
+        if (sizes.size() <= 2 || one == sizes.back())
+          curves.push_back(*one);
+  }
+  return curves;
+}
+
+std::vector<Series> searched_series(SeriesSpan series) {
+  std::vector<Series> searched;
+  std::ranges::copy_if(series, std::back_inserter(searched),
+                       [](const Series& one) { return one.kind == SeriesKind::trail; });
+  return searched;
+}
+
+bool has_calls_by_length(SeriesSpan series) {
+  std::set<std::optional<Bytes>> arrays;
+  for (const Series& one : suited_to(SweepView::finish, series))
+    arrays.insert(one.work.array);
+  return arrays.size() > 1;
+}
+
+bool within_limits(SweepView view, SeriesSpan series) {
+  std::set<std::pair<DeviceKey, WorkKey>> drawn;
+  std::size_t points = 0;
+  for (const Series& one : series) {
+    drawn.emplace(one.source, view == SweepView::search || view == SweepView::finish
+                                  ? WorkKey{one.work.kernel, one.work.type}
+                              : view == SweepView::size ? without_array(one.work)
+                                                        : one.work);
+    points += view == SweepView::size || view == SweepView::finish ? 1 : one.points.size();
+  }
+  return drawn.size() <= most_figure_series && points <= most_figure_points;
+}
+
+bool are_far_apart(SeriesSpan series) {
+  constexpr double most_on_one_scale = 10;
+  std::map<DeviceKey, Gbps> best;
+  for (const Series& one : series)
+    best[one.source] = std::max(best[one.source], one.found.peak.bandwidth);
+  const auto [low, high] =
+      std::ranges::minmax_element(best, {}, [](const auto& entry) { return entry.second; });
+  return high->second / low->second > most_on_one_scale;
+}
+
+Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& options) {
+  constexpr std::array views{groups_view, threads_view, heatmap_view, saturation_view,
+                             size_view,   search_view,  finish_view};
+  const Scale scale = options.bandwidth_scale.value_or(are_far_apart(series) ? Scale::log10 : Scale::linear);
+  Figure figure;
+  if (view == SweepView::devices)
+    figure = devices_view(series, {scale, options.abscissa, options.extent}, Ordinate::bandwidth);
+  else if (view == SweepView::saturation && devices_of(series).size() > 1)
+    figure = devices_view(series, {scale, LaunchCount::work_items, options.extent}, Ordinate::share_of_peak);
+  else
+    figure = views.at(static_cast<std::size_t>(view))(series, scale);
+  if (view != SweepView::finish)
+    figure.note += measurement_note(view, series);
+  return figure;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,262 @@
+// The views that draw several series in one panel.
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analysis/findings/fewest_work_items.hpp"
+#include "point/axes.hpp"
+#include "render/table.hpp"
+#include "views/figures/sweep_views.hpp"
+
+namespace clsweep {
+namespace {
+
+// Numbers things in the order in which they are first asked for.
+template <class Key>
+class FirstSeen {
+ public:
+  std::size_t operator()(const Key& key) { return numbers_.try_emplace(key, numbers_.size()).first->second; }
+
+ private:
+  std::map<Key, std::size_t> numbers_;
+};
+
+// The panel of this title and subtitle, which is added if the figure has none yet.
+Chart& chart_titled(Figure& figure, const std::string& title, const std::string& subtitle,
+                    const Chart& empty) {
+  const auto found = std::ranges::find_if(
+      figure.panels, [&](const Panel& panel) { return panel.title == title && panel.subtitle == subtitle; });
+  if (found != figure.panels.end())
+    return std::get<Chart>(found->content);
+  figure.panels.push_back({title, subtitle, empty});
+  return std::get<Chart>(figure.panels.back().content);
+}
+
+void shade_cached_sizes(Chart& chart) {
+  double largest = 0;
+  for (const Curve& curve : chart.curves)
+    for (const Sample& sample : curve.samples)
+      largest = sample.doubtful ? std::max(largest, sample.x) : largest;
+  if (largest > 0)
+    chart.rules.push_back({Orientation::vertical, largest * 1.15, "hollow points:\nnot from memory", true});
+}
+
+void add_winner_marks(Chart& chart, const Series& series, SeriesSpan all) {
+  const auto mark = [&](const Measured& point, std::string_view title, const std::string& count) {
+    chart.marks.push_back({point.launch.work_items.real(), point.bandwidth.value,
+                           fmt::format("{}:\n{} GB/s\n{}", title, gbps_text(point.bandwidth), count)});
+  };
+  for (const Measured& point : series.points) {
+    const bool is_fastest = point.flags.has(Flag::fastest);
+    if (is_winner(point.flags))
+      mark(point,
+           !is_fastest                      ? "fewest groups"
+           : point.flags.has(Flag::leanest) ? "fastest, fewest groups"
+                                            : "fastest",
+           point.launch.groups ? counted(point.launch.groups->value, "group") : launch_text(point.launch));
+    if (!is_fastest)
+      continue;
+    const auto fewest =
+        fewest_work_items(all, series.source, series.work, point.bandwidth * series.found.threshold.value);
+    if (fewest && !is_winner(fewest->point.flags))
+      mark(fewest->point, "fewest threads", launch_text(fewest->point.launch));
+  }
+}
+
+}  // namespace
+
+Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::string& label,
+                     const Style& style) {
+  Curve curve{label, {}, style};
+  if (is_not_memory(series.found.peak.flags))
+    curve.name += " (not memory bandwidth)";
+  for (const Measured& point : envelope_of(series, abscissa))
+    curve.samples.push_back(bandwidth_sample(static_cast<double>(count_of(point, abscissa)), point, label));
+  return curve;
+}
+
+void scale_to_peak(Curve& curve, Gbps peak) {
+  for (Sample& sample : curve.samples) {
+    sample.y /= peak.value;
+    if (sample.band)
+      sample.band = Range{sample.band->low / peak.value, sample.band->high / peak.value};
+    sample.detail = fmt::format("{} of peak, {}", percent_text(Share{sample.y}), sample.detail);
+  }
+}
+
+void arrange_overlay(Figure& figure) {
+  const std::size_t panels = figure.panels.size();
+  figure.shared = SharedAxes::both;
+  figure.width = panels == 1 ? PanelWidth::page : PanelWidth::column;
+  figure.columns = panels == 3 || panels > 4 ? 3 : 2;
+}
+
+Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
+  const Labels labels{series};
+  const bool by_kernel = series.size() > 6;
+  const Chart empty{
+      work_items_axis(), share_axis(), {}, {threshold_rule(series.front().found.threshold)}, {}};
+  Figure figure{.title = "How few threads saturate the memory",
+                .note =
+                    "Each curve is the best launch at each count, cliffs aside, as a share of its own peak. "
+                    "Rings mark the knees. K is 1024."};
+  FirstSeen<std::string> work_number;
+  for (const Series& one : series) {
+    const std::string work = by_kernel ? labels.variant(one.work) : labels.work(one.work);
+    const Style style = category_style(work_number(work));
+    const std::string device = labels.device(one.source);
+    Chart& chart = by_kernel ? chart_titled(figure, one.work.kernel, device, empty)
+                             : chart_titled(figure, device, "", empty);
+    const Saturation& saturation = one.found;
+    chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, work, style));
+    scale_to_peak(chart.curves.back(), saturation.peak.bandwidth);
+    if (!has_knee(saturation))
+      continue;
+    const Measured& knee = saturation.knee.fewest_work_items;
+    const std::string count = with_commas(knee.launch.work_items.value);
+    chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth / saturation.peak.bandwidth,
+                           saturation.verdict == Verdict::still_rising ? count + "\nstill rising" : count,
+                           style.colour});
+  }
+  arrange_overlay(figure);
+  return figure;
+}
+
+Figure size_view(SeriesSpan series, Scale bandwidth_scale) {
+  std::vector<WorkKey> works;
+  works.reserve(series.size());
+  for (const Series& one : series)
+    works.push_back(without_array(one.work));
+  const Labels labels{devices_of(series), works};
+  Figure figure{.title = "Bandwidth by array size", .note = "Each point is the best launch at its size."};
+  FirstSeen<std::string> work_number;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    const Series& one = series[i];
+    Chart& chart = chart_titled(figure, labels.device(one.source), "",
+                                {{"Size of each array", Scale::log2, Notation::bytes},
+                                 bandwidth_axis(bandwidth_scale),
+                                 {},
+                                 pin_rules(one),
+                                 {}});
+    // The series of one work are neighbours, by ascending size.
+    const std::string label = labels.work(works[i]);
+    if (chart.curves.empty() || works[i] != works[i - 1])
+      chart.curves.push_back({label, {}, category_style(work_number(label))});
+    const Bytes array = one.work.array.value_or(Bytes{});
+    chart.curves.back().samples.push_back(
+        bandwidth_sample(array.real(), one.found.peak, fmt::format("{}, {} arrays", label, describe(array))));
+  }
+  for (Panel& panel : figure.panels)
+    shade_cached_sizes(std::get<Chart>(panel.content));
+  arrange_overlay(figure);
+  return figure;
+}
+
+Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
+  const Labels labels{series};
+  Figure figure{.title = "Every launch that the search tried",
+                .legend_title = "Elements a load",
+                .note = "Each point is one variant in one launch shape. K is 1024."};
+  std::map<std::optional<Width>, std::size_t> width_number;
+  for (const Series& one : series)
+    width_number.emplace(one.work.width, 0);
+  Chart empty{work_items_axis(), bandwidth_axis(bandwidth_scale), {}, {}, {}};
+  for (auto& [width, number] : width_number) {
+    number = empty.curves.size();
+    empty.curves.push_back(
+        {width ? std::to_string(width->value) : "", {}, ordered_style(number, width_number.size())});
+    empty.curves.back().style.line = Line::none;
+  }
+  for (const Series& one : series) {
+    Chart& chart = chart_titled(figure, labels.device(one.source),
+                                fmt::format("{} {}", one.work.kernel, one.work.type), empty);
+    chart.rules = pin_rules(one);
+    const std::string variant = labels.variant(one.work);
+    for (const Measured& point : one.points)
+      chart.curves[width_number[one.work.width]].samples.push_back(
+          bandwidth_sample(point.launch.work_items.real(), point, variant));
+    add_winner_marks(chart, one, series);
+  }
+  arrange_overlay(figure);
+  return figure;
+}
+
+Figure finish_view(SeriesSpan series, Scale /*of bandwidth*/) {
+  // A search's winner was measured again, and stands for its finish even beside a luckier sample.
+  const auto merit = [](const Pick& pick) {
+    return std::pair{pick.point.flags.has(Flag::fastest), pick.point.bandwidth};
+  };
+  std::map<std::pair<DeviceKey, WorkKey>, Pick> best;
+  for (const Series& one : series)
+    for (const Measured& point : one.points) {
+      const WorkKey work{.kernel = one.work.kernel,
+                         .type = one.work.type,
+                         .finish = one.work.finish,
+                         .method = one.work.method,
+                         .array = one.work.array};
+      Pick& held = best.try_emplace({one.source, work}, Pick{&one, point}).first->second;
+      held = std::max(held, Pick{&one, point},
+                      [&](const Pick& a, const Pick& b) { return merit(a) < merit(b); });
+    }
+  const Labels labels{series};
+  Figure figure{.title = "Time of a call by length",
+                .legend_title = "Finish",
+                .note =
+                    "Each point is the best variant and launch of its finish, on fresh data, by the host's "
+                    "clock. K is 1024."};
+  for (const auto& [key, pick] : best) {
+    const WorkKey& work = key.second;
+    Chart& chart = chart_titled(
+        figure, labels.device(key.first),
+        fmt::format("{} {}, {}", work.kernel, work.type,
+                    work.method == name(Method::queued) ? "calls in a row" : "result waited for"),
+        {{"Elements", Scale::log2, Notation::count}, {"Time of a call", Scale::log10, Notation::seconds}});
+    if (chart.curves.empty() || chart.curves.back().name != work.finish)
+      chart.curves.push_back(
+          {work.finish,
+           {},
+           category_style(static_cast<std::size_t>(from_name<Finish>(work.finish).value_or(Finish::none)))});
+    const Seconds time = call_time(*pick.series, pick.point.bandwidth).value();
+    chart.curves.back().samples.push_back(
+        {elements_in(*work.array, from_word<ElementType>(work.type)).real(), time.count(), std::nullopt,
+         describe(time) + ", " + point_detail(labels.work(pick.series->work), pick.point),
+         is_not_memory(pick.point.flags)});
+    if (is_not_memory(pick.point.flags) && !figure.note.ends_with("cache."))
+      figure.note += " Hollow points are not memory bandwidth: they may come from a cache.";
+  }
+  arrange_overlay(figure);
+  return figure;
+}
+
+std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colouring) {
+  constexpr std::size_t most_curves = 6;
+  const Labels labels{series};
+  Chart chart{work_items_axis(), bandwidth_axis(Scale::linear), {}, pin_rules(series.front()), {}};
+  bool doubtful = false;
+  std::vector<std::string> noisy;
+  for (const Series& one : series.first(std::min(series.size(), most_curves))) {
+    const Saturation& saturation = one.found;
+    if (!saturation.noise.is_slight()) {
+      noisy.push_back(labels.work(one.work));
+      continue;
+    }
+    chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, labels.work(one.work), {}));
+    doubtful = doubtful || std::ranges::any_of(chart.curves.back().samples, &Sample::doubtful);
+    if (const Measured& knee = saturation.knee.fewest_work_items; has_knee(saturation))
+      chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth.value, ""});
+  }
+  std::string text = chart.curves.empty() ? "" : terminal_chart(chart, columns, colouring);
+  if (!chart.marks.empty())
+    text += fmt::format("  @ first to reach {} of its peak\n", percent_text(series.front().found.threshold));
+  if (doubtful)
+    text += "  ? not memory bandwidth\n";
+  if (!noisy.empty())
+    text += wrapped(fmt::format("Too noisy to draw in characters: {}. See the report.", listed(noisy)));
+  if (series.size() > most_curves)
+    text += fmt::format("  and {} more in the report\n", series.size() - most_curves);
+  return text;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,51 @@
+#pragma once
+// The views behind sweep_figures.hpp, and the parts that they share.
+
+#include <string>
+
+#include "views/figures/sweep_figures.hpp"
+#include "views/text/labels.hpp"
+
+namespace clsweep {
+
+// A panel for each series.
+Figure groups_view(SeriesSpan series, Scale bandwidth_scale);
+Figure threads_view(SeriesSpan series, Scale bandwidth_scale);
+Figure heatmap_view(SeriesSpan series, Scale bandwidth_scale);
+
+// Several series in a panel.
+Figure saturation_view(SeriesSpan series, Scale bandwidth_scale);
+Figure size_view(SeriesSpan series, Scale bandwidth_scale);
+Figure search_view(SeriesSpan series, Scale bandwidth_scale);
+Figure finish_view(SeriesSpan series, Scale bandwidth_scale);
+
+// A panel for each kernel and variant, with a curve for each device.
+inline constexpr std::size_t most_banded_devices = 3;
+enum class Ordinate { bandwidth, share_of_peak };
+Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordinate);
+
+// One device's best is so far below another's that a common linear scale would hide its curves.
+bool are_far_apart(SeriesSpan series);
+
+Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::string& label,
+                     const Style& style);
+void scale_to_peak(Curve& curve, Gbps peak);
+void arrange_overlay(Figure& figure);
+
+// A knee means nothing on a curve with no shape or much noise, or on one whose peak is not the memory's.
+bool has_knee(const Saturation& saturation);
+
+// Some tools hold the count of groups fixed and vary their size. Such a series is one curve.
+bool has_curves_by_size(const Series& series);
+
+std::string point_detail(const std::string& series_name, const Measured& point);
+Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name);
+
+Axis work_items_axis();
+Axis workgroups_axis();
+Axis share_axis();
+Rule threshold_rule(Share threshold);
+Axis bandwidth_axis(Scale scale);
+std::vector<Rule> pin_rules(const Series& series);
+
+}  // namespace clsweep

@@ -1,0 +1,292 @@
+#include "views/report/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/findings/findings.hpp"
+#include "render/html.hpp"
+#include "views/figures/fleet_views.hpp"
+#include "views/figures/sweep_views.hpp"
+#include "views/text/limit_summary.hpp"
+#include "views/text/standings.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::string_view table_caption =
+    "The peak is the best figure of any launch. The pin bandwidth is the most that the memory's wiring can "
+    "carry. The next columns give the smallest launches that come close to the row's own peak, and the size "
+    "of "
+    "those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing more. "
+    "Full of work-items: the device holds no more threads, so its memory may have more to give.";
+
+// For a reader who has never run clsweep.
+Html terms_paragraph(SeriesSpan series) {
+  std::string text =
+      "Memory bandwidth is how many gigabytes a second (GB/s) a device moves to and from its memory. It was "
+      "measured with small programs, called kernels. A launch runs a kernel in many threads (work-items), "
+      "which start in equal batches (workgroups): '80 groups of 1024' are 80 batches of 1,024 threads. The "
+      "peak is "
+      "the best figure of any launch. A compute unit is one of the device's processors.";
+  const auto any = [&](auto holds) {
+    return std::ranges::any_of(series, [&](const Series& one) { return holds(one.work); });
+  };
+  if (any([](const WorkKey& work) { return work.kernel == "add"; }))
+    text += " The kernel 'add' adds two arrays into a third.";
+  if (any([](const WorkKey& work) { return work.kernel == "sum"; }))
+    text += " The kernel 'sum' totals one array.";
+  if (any([](const WorkKey& work) { return work.width > Width{1} || work.unroll > Unroll{1}; }))
+    text +=
+        " In a variant such as 'float4 x2', a thread loads 4 numbers at once and has 2 such loads under way.";
+  if (std::ranges::any_of(series,
+                          [&](const Series& one) { return one.work.layout != series.front().work.layout; }))
+    text += " A layout, such as 'strided' or 'blocked', is a way to share an array among the threads.";
+  return markup("<p class=\"caption\">{}</p>\n", text);
+}
+
+// Each launch stands with its own variant and figure.
+Html headline_card(const Highlights& best, const Labels& labels) {
+  const Pick& fastest = best.fastest;
+  const Pick& leanest = best.leanest;
+  const Series& series = *fastest.series;
+  const Gbps peak = fastest.point.bandwidth;
+  const std::string work = labels.work(series.work);
+  if (is_not_memory(fastest.point.flags))
+    return markup(R"(<div class="card doubtful">{}<strong>Not memory bandwidth</strong>{} GB/s, {}</div>)",
+                  work, gbps_text(peak),
+                  fastest.point.flags.has(Flag::cached) ? "perhaps from a cache"
+                                                        : "more than the memory's wiring can carry");
+  Html lines = markup("<span>With {}.</span>", launch_text(fastest.point.launch));
+  if (series.pin)
+    lines +=
+        markup("<span>That is {} of the pin bandwidth, the most that the memory's wiring can carry.</span>",
+               percent_text(Share{peak / *series.pin}));
+  if (!series.found.noise.is_slight())
+    lines += markup("<span>The figures scatter, so this best one is likely too high.</span>");
+  const auto verdict = series.found.verdict;
+  if (verdict == Verdict::still_rising)
+    lines += markup("<span>Still rising at the largest launch measured.</span>");
+  else if (best.doubt)
+    lines += markup("<span>{}.</span>", doubtful_need_text(*best.doubt, series.found.threshold));
+  else if (verdict && (leanest.series != &series || leanest.point.launch != fastest.point.launch))
+    lines += markup("<span>With only {}, {} gives {} GB/s, {} of this peak.</span>",
+                    launch_text(leanest.point.launch), labels.work(leanest.series->work),
+                    gbps_text(leanest.point.bandwidth), percent_text(Share{leanest.point.bandwidth / peak}));
+  return markup(R"(<div class="card">{}<strong>{} GB/s</strong>{}</div>)", work, gbps_text(peak), lines);
+}
+
+// Beside a comparison, the terms and cautions have been given.
+enum class Setting { alone, in_fleet, after_comparison };
+
+Html device_verdict(const DeviceSummary& summary, Setting setting) {
+  Html html;
+  const std::vector<Highlights>& families = summary.device.swept;
+  constexpr std::size_t most_cards = 4;  // More would be no headline.
+  if (!families.empty() && families.size() <= most_cards) {
+    Html cards;
+    const Labels labels{summary.device.rows};
+    for (const Highlights& family : families)
+      cards += headline_card(family, labels);
+    html += markup("<div class=\"cards\">{}</div>\n", cards);
+  }
+  if (setting != Setting::after_comparison)
+    for (const std::string& caution : summary.cautions)
+      html += warning_box(caution);
+  if (setting == Setting::alone)
+    html += terms_paragraph(summary.device.series);
+  html += bullet_list(summary.findings);
+  html += html_table(summary.table, table_caption);
+  html += html_table(array_sizes_table(summary.device), "The best launch at each size of the arrays.");
+  Html shape = bullet_list(shape_sentences(summary.series));
+  shape += html_table(sizes_table(summary.series),
+                      "The fewest workgroups of each size that come close to the peak. In brackets, the "
+                      "share of the peak that a size gives at best, if it falls short.");
+  if (!shape.str().empty())
+    html += folded("Where each curve levels off, by size of group", shape);
+  return html;
+}
+
+Html view_if_suited(SweepView view, SeriesSpan series) {
+  const std::vector<Series> suited = suited_to(view, series);
+  if (suited.empty())
+    return {};
+  if (!within_limits(view, suited))
+    return paragraph(
+        fmt::format("There is too much for one figure of the kind '{0}'. Draw a part of it with "
+                    "'clsweep plot --kind {0}' and --device, --kernel or --variant.",
+                    name(view)));
+  return inline_figure(sweep_figure(view, suited));
+}
+
+Html sweep_figures(SeriesSpan series) {
+  std::vector<Series> scanned;
+  for (const SeriesSpan family : families_of(series)) {
+    constexpr std::ptrdiff_t fewest_in_a_scan = 3;  // Two are more likely unrelated runs than a scan.
+    const auto same_variant = [](const auto& a, const auto& b) {
+      return without_array(a.work) == without_array(b.work);
+    };
+    for (std::size_t i = 0; i < family.size(); ++i)
+      if (family[i].kind == SeriesKind::curve && std::ranges::count_if(family, [&](const Series& other) {
+                                                   return other.kind == SeriesKind::curve &&
+                                                          same_variant(other, family[i]);
+                                                 }) >= fewest_in_a_scan)
+        scanned.push_back(family[i]);
+  }
+  const std::vector<Series> curves = main_curves(series);
+  Html html;
+  for (const SweepView view :
+       {SweepView::groups, SweepView::threads, SweepView::saturation, SweepView::heatmap})
+    html += view_if_suited(view, curves);
+  html += view_if_suited(SweepView::size, scanned);
+  return html;
+}
+
+// Of a large model, a typical device and a few with problems stand for the rest.
+std::vector<Member> representatives_of(const Model& model) {
+  constexpr std::size_t side_by_side = 4;
+  std::vector<Member> members = model.members;
+  if (members.size() > side_by_side) {
+    const Gbps median = model.spread ? model.spread->median : Gbps{};
+    std::ranges::stable_sort(members, {}, [&](const Member& member) {
+      return std::pair{!member.problems.empty(), std::abs((member.peak.value_or(Gbps{}) - median).value)};
+    });
+    members.erase(std::remove_if(members.begin() + 1, members.end(),
+                                 [](const Member& member) { return member.problems.empty(); }),
+                  members.end());
+    // The farthest from the median come last.
+    if (members.size() > side_by_side)
+      members.erase(members.begin() + 1, members.end() - (side_by_side - 1));
+  }
+  return members;
+}
+
+// The rows of the devices whose curves and points the page holds.
+RowList shown_in_full(const Results& results, const Fleet& fleet) {
+  constexpr std::size_t most_devices = 12;
+  std::set<DeviceKey> devices;
+  for (const Model& model : fleet.models)
+    for (const Member& member : representatives_of(model))
+      if (devices.size() < most_devices)
+        devices.insert(member.source);
+  RowList shown = list_of(results.rows);
+  std::erase_if(shown, [&](const Row* row) { return !devices.contains(row->source()); });
+  return shown;
+}
+
+Html fleet_verdict(const Results& results, const Fleet& fleet, std::size_t shown) {
+  Html html;
+  if (is_fleet(results)) {
+    html += bullet_list(fleet_sentences(fleet));
+    html += html_table(fleet_problems_table(fleet));
+  }
+  std::size_t devices = 0;
+  for (const Model& model : fleet.models)
+    devices += model.members.size();
+  if (shown < devices)
+    html += paragraph(fmt::format(
+        "The curves and points below are those of {} of the {}: of a large model, one typical device and "
+        "the worst of those with a problem. For another, make a report of its file alone.",
+        shown, counted(devices, "device")));
+  return html;
+}
+
+// The answer, then what stands behind it.
+std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, const Findings& shown) {
+  const std::vector<DeviceSummary> summaries = summarize(shown);
+  std::vector<Series> curves = shown.series;
+  std::erase_if(curves, [](const Series& one) { return one.kind == SeriesKind::trail; });
+  const bool compared =
+      summaries.size() > 1 && fleet.models.size() > (is_fleet(results) ? 1U : 0U) && !curves.empty();
+  const Setting setting = is_fleet(results) ? Setting::in_fleet
+                          : compared        ? Setting::after_comparison
+                                            : Setting::alone;
+  Html comparison = bullet_list(standings_sentences(curves));
+  comparison += terms_paragraph(curves);
+  Html devices = fleet_verdict(results, fleet, shown.devices.size());
+  Html tuned;
+  for (const DeviceSummary& summary : summaries) {
+    const Html details = device_verdict(summary, setting);
+    if (!details.str().empty())
+      devices += setting == Setting::in_fleet || summaries.size() > 2
+                     ? folded(summary.title, details)
+                     : markup("{}{}", subheading(summary.title), details);
+    if (!summary.tuned.empty() && !is_fleet(results))
+      tuned += markup("{}{}", summaries.size() > 1 ? subheading(summary.name) : Html{},
+                      bullet_list(summary.tuned));
+  }
+  std::vector<Section> sections{{setting == Setting::after_comparison ? "Each device" : "Verdict", devices}};
+  if (compared) {
+    comparison += view_if_suited(SweepView::devices, main_curves(curves));
+    comparison += html_table(standings_table(summaries), table_caption);
+    for (const DeviceSummary& summary : summaries)
+      for (const std::string& caution : summary.cautions)
+        comparison += warning_box(fmt::format("{}: {}", summary.name, caution));
+    sections.insert(is_fleet(results) ? sections.end() : sections.begin(), {"Comparison", comparison});
+  }
+  if (const std::vector<Series> searched = searched_series(shown.series); !searched.empty()) {
+    Html body = html_table(
+        tuned_table(shown.devices, Labels{shown.series}),
+        "A search tried many variants of each kernel in many launches, and measured its winners again. The "
+        "fastest gives most GB/s; the leanest comes close to it with the fewest workgroups. Words such as "
+        "'ptx-evict-last' in a variant are hints to the device's cache. The pin bandwidth is the most that "
+        "the memory's wiring can carry.");
+    body += tuned;
+    std::vector<Series> others = searched;
+    if (has_calls_by_length(searched)) {
+      body += view_if_suited(SweepView::finish, searched);
+      std::erase_if(others, [](const Series& one) { return !call_method(one.work).empty(); });
+    }
+    body += view_if_suited(SweepView::search, others);
+    sections.insert(curves.empty() && !is_fleet(results) ? sections.begin() : sections.end(),
+                    {"Tuned launches", body});
+  }
+  return sections;
+}
+
+std::string report_title(const Results& results) {
+  std::set<std::string> models;
+  for (const Input& file : results.files)
+    for (const auto& [stated, origin] : file.origins)
+      models.insert(origin->source.device);
+  const bool one_study = results.rows.empty() && results.studies.size() == 1;
+  constexpr std::size_t most_named = 8;
+  std::string names =
+      models.size() > most_named ? counted(models.size(), "model") + " of device" : join(models, ", ");
+  if (models.size() > 1 && models.size() <= most_named)
+    names.replace(names.size() - models.rbegin()->size() - 2, 2, " and ");
+  return fmt::format("{} {}", one_study ? results.studies.front()->subject : "Memory bandwidth of", names);
+}
+
+}  // namespace
+
+std::string report_page(const Results& results, const ReportOptions& options) {
+  const Fleet fleet = fleet_of(results, options.tolerance);
+  const RowList rows = shown_in_full(results, fleet);
+  const Findings shown{rows, options.threshold};
+  std::vector<Section> sections;
+  if (!results.rows.empty())
+    sections = sweep_sections(results, fleet, shown);
+  if (is_fleet(results))
+    sections.push_back(fleet_section(fleet));
+  if (const Html figures = sweep_figures(shown.series); !figures.str().empty())
+    sections.push_back({"Figures", figures});
+  for (const Study* study : results.studies)
+    sections.push_back(study->section(results.files, main_curves(shown.series)));
+  if (!shown.series.empty())
+    sections.push_back(points_section(rows));
+  if (!results.rows.empty())
+    sections.push_back(problems_section(results.rows));
+  sections.push_back(repeat_section(results));
+  Html warnings;
+  for (const auto& kind : {unfinished_warnings(results), reading_warnings(results)})
+    for (const std::string& warning : kind)
+      warnings += warning_box(warning);
+  sections.front().body = markup("{}{}{}", warnings, sections.front().body,
+                                 options.left_out.empty() ? Html{} : paragraph(options.left_out));
+  return page(options.title.value_or(report_title(results)), sections);
+}
+
+}  // namespace clsweep

@@ -1,0 +1,31 @@
+#pragma once
+// The report: one page that needs nothing else, with the verdict first.
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "analysis/curve/saturation.hpp"
+#include "render/html.hpp"
+#include "views/report/results.hpp"
+
+namespace clsweep {
+
+struct ReportOptions {
+  Share threshold = default_threshold;
+  Share tolerance = default_tolerance;  // Of a fleet.
+  std::optional<std::string> title;
+  std::string left_out;  // By filters.
+};
+
+std::string report_page(const Results& results, const ReportOptions& options);
+
+// The ok rows.
+Section points_section(const RowList& rows);
+
+// The others, the wrong ones first.
+Section problems_section(std::span<const Row> rows);
+
+Section repeat_section(const Results& results);
+
+}  // namespace clsweep

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "point/sweep_csv.hpp"
+#include "render/html.hpp"
+#include "views/report/report.hpp"
+#include "views/text/labels.hpp"
+
+namespace clsweep {
+namespace {
+
+// A browser lays out more than this too slowly to be of use.
+constexpr std::size_t most_table_rows = 3000;
+constexpr std::size_t most_rows_enclosed = 10'000;
+constexpr std::size_t most_runs_described = 24;
+
+template <class Count>
+std::string count_cell(const std::optional<Count>& count) {
+  return count ? with_commas(count->value) : "";
+}
+
+// A table of rows that opens with each point's name and its result, which is the first of `more_cells`, so
+// that a phone shows the two together.
+template <class MoreCells>
+Html point_table(std::span<const Row* const> rows, const Labels& labels,
+                 const std::vector<Heading>& more_headings, const MoreCells& more_cells) {
+  Table table{{{"series", Align::left}, more_headings.front(), {"workgroups"}, {"size"}, {"work-items"}}, {}};
+  table.headings.insert(table.headings.end(), more_headings.begin() + 1, more_headings.end());
+  for (const Row* row : rows.first(std::min(rows.size(), most_table_rows))) {
+    const std::vector<std::string> cells = more_cells(*row);
+    table.rows.push_back({labels.series(row->source(), row->work()), cells.front(),
+                          count_cell(row->launch.groups), group_text(row->launch),
+                          with_commas(row->launch.work_items.value)});
+    table.rows.back().insert(table.rows.back().end(), cells.begin() + 1, cells.end());
+  }
+  Html html = html_table(table);
+  if (rows.size() > most_table_rows)
+    html += paragraph(fmt::format("These are the first {} of {}; the CSV has the rest.",
+                                  with_commas(most_table_rows), counted(rows.size(), "point")));
+  return html;
+}
+
+// A term and the distinct values that some part of the items has, ascending.
+template <class Items, class Part, class Spell>
+Html fact(std::string_view term, const Items& items, const Part& part, const Spell& spell) {
+  constexpr std::size_t most_values = 80;
+  std::vector<std::decay_t<decltype(part(*items.begin()))>> values;
+  for (const auto& item : items)
+    if (auto value = part(item); values.empty() || value != values.back())
+      values.push_back(std::move(value));
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  std::erase_if(values, [&](const auto& value) { return spell(value).empty(); });
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < std::min(values.size(), most_values); ++i)
+    texts.push_back(spell(values[i]));
+  if (values.size() > most_values)
+    texts.push_back(fmt::format("and {} more", values.size() - most_values));
+  return texts.empty() ? Html{} : markup("<dt>{}</dt><dd>{}</dd>\n", term, join(texts, ", "));
+}
+
+Html run_facts(const Input& file, const RowList& rows) {
+  const auto as_is = [](const std::string& text) { return text; };
+  const auto number = [](const auto& count) { return count ? std::to_string(count->value) : ""; };
+  const auto& origins = file.origins;
+  Html facts = fact(
+      "Device", origins, [](const auto& one) { return one.second->source; },
+      [](const DeviceKey& key) {
+        return key.device_id.empty() ? key.device : fmt::format("{} ({})", key.device, key.device_id);
+      });
+  const auto add = [&](std::string_view term, const auto& items, const auto& spell, const auto& part) {
+    facts += fact(term, items, part, spell);
+  };
+  const auto rate = [](const auto& pin) { return pin ? gbps_text(*pin) + " GB/s" : ""; };
+  const auto size = [](const auto& array) {
+    return array ? fmt::format("{} ({} bytes)", describe(*array), array->value) : "";
+  };
+  const auto word = [](const auto& timer) { return std::string{timer ? name(*timer) : ""}; };
+  add("Host", origins, as_is, [](const auto& one) { return one.second->source.host; });
+  add("Platform", origins, as_is, [](const auto& one) { return one.second->platform; });
+  add("Driver", origins, as_is, [](const auto& one) { return one.second->driver; });
+  add("Compute units", rows, number, [](const Row* row) { return row->series->compute_units; });
+  add("Pin bandwidth", rows, rate, [](const Row* row) { return row->series->pin; });
+  add("Variants", rows, as_is, [](const Row* row) {
+    return row->work().kernel.empty() ? "" : Labels{{}, {}}.work(row->work());
+  });
+  add("Layout", rows, as_is, [](const Row* row) { return row->work().layout; });
+  add("Each array", rows, size, [](const Row* row) { return row->work().array; });
+  add("Workgroups", rows, number, [](const Row* row) { return row->launch.groups; });
+  add("Group sizes", rows, number, [](const Row* row) { return row->launch.group_size; });
+  add("Method", rows, as_is, [](const Row* row) { return row->work().method; });
+  add("Timer", rows, word, [](const Row* row) { return row->detail->timer; });
+  add("Measured",
+      std::array{file.first_time + (file.last_time == file.first_time ? "" : " to " + file.last_time)}, as_is,
+      as_is);
+  return markup("<dl>\n{}</dl>\n", facts);
+}
+
+}  // namespace
+
+Section points_section(const RowList& rows) {
+  RowList measured = rows;
+  std::erase_if(measured, [](const Row* row) { return !row->bandwidth; });
+  std::ranges::stable_sort(measured, {}, [](const Row* row) {
+    return std::tie(row->source(), row->work(), row->launch.group_size, row->launch.work_items);
+  });
+  Html body = paragraph(
+      "Every launch that was measured. GB/s is the median of its samples, and very likely (90%) lies between "
+      "low and high. Size is the work-items in a group. Click a heading to sort.");
+  if (rows.size() <= most_rows_enclosed) {
+    std::string csv = join(sweep_header().names, ",") + "\n";
+    for (const Row* row : rows)
+      csv += join(sweep_cells(*row), ",") + "\n";
+    body += csv_link("Download all of their data, as a CSV file that clsweep reads", "points.csv", csv);
+  }
+  body += point_table(
+      measured, Labels{rows},
+      {{"GB/s"}, {"low"}, {"high"}, {"samples"}, {"flags", Align::left}, {"note", Align::left}},
+      [](const Row& row) {
+        return std::vector<std::string>{gbps_text(row.bandwidth.value()),
+                                        row.interval ? gbps_text(row.interval->low) : "",
+                                        row.interval ? gbps_text(row.interval->high) : "",
+                                        row.detail->samples ? with_commas(*row.detail->samples) : "",
+                                        describe(row.flags),
+                                        clipped(row.note())};
+      });
+  return {"Points", body};
+}
+
+Section problems_section(std::span<const Row> rows) {
+  std::vector<const Row*> problems;
+  for (const Status status : {Status::wrong, Status::failed, Status::skipped})
+    for (const Row& row : rows)
+      if (row.status == status)
+        problems.push_back(&row);
+  Html body = paragraph(
+      problems.empty() ? "None: every point gave a bandwidth."
+                       : "These points have no bandwidth. Wrong: the output failed its check. Failed: the "
+                         "driver reported an error. Skipped: the device cannot do it.");
+  body += point_table(problems, Labels{list_of(rows)}, {{"status", Align::left}, {"reason", Align::left}},
+                      [](const Row& row) {
+                        return std::vector<std::string>{std::string{name(row.status)}, clipped(row.note())};
+                      });
+  return {"Skipped and wrong points", body};
+}
+
+Section repeat_section(const Results& results) {
+  Html body;
+  std::vector<const Input*> files;
+  for (const Input& file : results.files)
+    if (!file.kind.empty())
+      files.push_back(&file);
+  for (const Input* file : std::span{files}.first(std::min(files.size(), most_runs_described))) {
+    std::set<const Origin*> origins;
+    for (const auto& [stated, origin] : file->origins)
+      origins.insert(origin.get());
+    RowList rows = list_of(results.rows);
+    std::erase_if(rows, [&](const Row* row) { return !origins.contains(row->series->origin.get()); });
+    Html run;
+    if (file->run)
+      run = markup("<pre>{}</pre>\n<p>Measured by clsweep {}.</p>\n", file->run->command_line,
+                   file->run->version);
+    else if (!rows.empty())
+      run = paragraph("No record of its command lies beside this file. Its rows say:");
+    run += run_facts(*file, rows);
+    body += files.size() > 3 ? folded(file->name, run) : markup("{}{}", subheading(file->name), run);
+  }
+  if (files.size() > most_runs_described)
+    body += paragraph(
+        fmt::format("Not described here: {}.", counted(files.size() - most_runs_described, "further file")));
+  return {"Repeating the run", body};
+}
+
+}  // namespace clsweep

@@ -1,0 +1,219 @@
+#include "views/report/results.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "base/console.hpp"
+#include "base/errors.hpp"
+#include "point/sweep_csv.hpp"
+#include "views/text/summary.hpp"
+
+namespace clsweep {
+
+namespace {
+
+Results loaded(std::span<const std::filesystem::path> paths, const Studies& studies, Accepted accepted,
+               const Import& import, Unreadable unreadable) {
+  std::vector<FileKind> kinds{sweep_file()};
+  for (const Study& study : studies)
+    kinds.push_back({study.file.command, study.file.telling_columns,
+                     accepted == Accepted::any ? study.file.read : nullptr});
+  Results results{load(paths, kinds, unreadable, import)};
+  std::size_t row_count = 0;
+  for (const Input& file : results.files)
+    row_count += file.row_count;
+  for (Input& file : results.files) {
+    auto* rows = std::any_cast<std::vector<Row>>(&file.content);
+    if (rows == nullptr)
+      continue;
+    if (results.rows.empty())
+      results.rows.swap(*rows);
+    results.rows.reserve(row_count);
+    std::ranges::move(*rows, std::back_inserter(results.rows));
+    file.content.reset();
+  }
+  for (const auto& renaming : import.kernels)
+    if (std::ranges::none_of(results.rows, [&](const Row& row) {
+          return equal_ignoring_case(row.work().kernel, renaming.second);
+        }))
+      warn(
+          fmt::format("--rename finds no kernel called {}; a table with no such column needs --set kernel={}",
+                      renaming.first, renaming.second));
+  for (const Study& study : studies)
+    if (std::ranges::any_of(results.files, [&](const Input& file) {
+          return file.kind == study.file.command && file.row_count > 0;
+        }))
+      results.studies.push_back(&study);
+  return results;
+}
+
+bool is_bare_header(const Input& file) {
+  return file.row_count == 0 && file.error.empty();
+}
+
+std::string no_rows_message(const Input& file) {
+  return fmt::format("{} has a header but no rows; {}", file.name,
+                     file.kind == sweep_file().command ? "finish its run with --resume" : "measure again");
+}
+
+// Cuts each absolute path of a shell command, quoted or not, down to its last part.
+std::string without_folders(std::string command) {
+  bool quoted = false;
+  for (std::size_t i = 1; i < command.size(); ++i) {
+    if (command[i] == '/' && std::string_view{" ='"}.find(command[i - 1]) != std::string_view::npos)
+      command.erase(i, command.rfind('/', command.find(quoted ? '\'' : ' ', i)) + 1 - i);
+    quoted = quoted != (command[i] == '\'');
+  }
+  return command;
+}
+
+std::vector<DeviceKey> devices_in(const Input& file) {
+  std::vector<DeviceKey> devices = file.run ? file.run->devices : std::vector<DeviceKey>{};
+  if (devices.empty())
+    for (const auto& [stated, origin] : file.origins)
+      devices.push_back(origin->source);
+  return devices;
+}
+
+}  // namespace
+
+Results read_results(std::span<const std::filesystem::path> paths, const Studies& studies, Accepted accepted,
+                     const Import& import, Unreadable unreadable) {
+  Results results = loaded(paths, studies, accepted, import, unreadable);
+  for (const Input& file : results.files) {
+    if (!file.error.empty() && !is_fleet(results))
+      throw InputError(file.error);
+    if (is_bare_header(file) && results.rows.empty() && results.studies.empty())
+      throw InputError(no_rows_message(file));
+    if (file.row_count == 0)
+      warn(is_bare_header(file) ? no_rows_message(file) : "left out: " + file.error);
+  }
+  return results;
+}
+
+Import import_of(const Arguments& arguments) {
+  return read_import(arguments, sweep_header().names);
+}
+
+void hide_folders(Results& results) {
+  std::map<std::string_view, std::set<std::string_view>> paths_ending_in;
+  const auto endings = [](std::string_view path) {
+    std::vector<std::string_view> parts;
+    for (std::size_t i = path.size(); i-- > 0;)
+      if (i == 0 || path[i - 1] == '/')
+        parts.push_back(path.substr(i));
+    return parts;
+  };
+  const std::vector<std::string> paths = texts_of(results.files, [](const Input& file) { return file.name; });
+  for (const std::string& path : paths)
+    for (const std::string_view ending : endings(path))
+      paths_ending_in[ending].insert(path);
+  for (Input& file : results.files) {
+    const std::string path = file.name;
+    const auto parts = endings(path);
+    const auto own = std::ranges::find_if(
+        parts, [&](std::string_view ending) { return paths_ending_in.at(ending).size() == 1; });
+    file.name = own == parts.end() ? path : std::string{*own};
+    boost::replace_all(file.error, path, file.name);
+    for (std::string& warning : file.warnings)
+      boost::replace_all(warning, path, file.name);
+    for (const auto& [stated, origin] : file.origins)
+      if (stated.source.host.empty() && !origin->source.host.empty())
+        origin->source.host = std::filesystem::path{file.name}.replace_extension().string();
+    if (!file.run)
+      continue;
+    for (DeviceKey& key : file.run->devices)
+      if (key.host == std::filesystem::path{path}.replace_extension().string())
+        key.host = std::filesystem::path{file.name}.replace_extension().string();
+    if (std::ranges::all_of(file.origins,
+                            [](const auto& origin) { return origin.first.source.host.empty(); }))
+      file.run->command_line = without_folders(file.run->command_line);
+  }
+}
+
+std::vector<std::string> reading_warnings(const Results& results) {
+  std::vector<std::string> warnings;
+  for (const Input& file : results.files) {
+    warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
+    if (file.row_count == 0)
+      warnings.push_back(is_bare_header(file) ? no_rows_message(file) : "Left out: " + file.error);
+  }
+  return warnings;
+}
+
+Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& studies,
+                   const Import& import) {
+  Results results = loaded(paths, studies, Accepted::sweeps, import, Unreadable::set_aside);
+  std::map<DeviceKey, std::string> first_files;
+  for (Input& file : results.files) {
+    if (is_bare_header(file) && file.completion == Completion::finished)
+      file.error = no_rows_message(file);
+    for (const auto& [stated, origin] : file.origins)
+      lend_host_name(file, first_files.try_emplace(origin->source, file.name).first->second);
+    lend_host_name(file, file.name);
+  }
+  if (results.rows.empty() && unfinished_warnings(results).empty())
+    throw InputError(join(unreadable_in(results), "\n"));
+  return results;
+}
+
+std::vector<std::string> unreadable_in(const Results& results) {
+  std::vector<std::string> errors;
+  for (const Input& file : results.files)
+    if (!file.error.empty())
+      errors.push_back(file.error);
+  return errors;
+}
+
+Completion completion_of(const Results& results) {
+  return std::ranges::max_element(results.files, {}, &Input::completion)->completion;
+}
+
+std::vector<std::string> unfinished_warnings(const Results& results) {
+  std::map<std::string_view, std::vector<std::string>> by_remedy;
+  for (const Input& file : results.files)
+    if (file.completion == Completion::unfinished)
+      by_remedy[file.kind.empty() || file.kind == sweep_file().command ? "--resume measures them"
+                                                                       : "--force measures all again"]
+          .push_back(file.name);
+  return texts_of(by_remedy, [](const auto& files) {
+    return fmt::format("The run did not finish, so points are missing from {}. The same command with {}.",
+                       listed(files.second), files.first);
+  });
+}
+
+std::string warn_of_bad_rows(std::span<const Row> rows) {
+  std::ranges::for_each(doubts_about(list_of(rows)), warn);
+  const auto wrong = std::ranges::count(rows, Status::wrong, &Row::status);
+  const auto failed = std::ranges::count(rows, Status::failed, &Row::status);
+  if (wrong + failed == 0)
+    return "";
+  std::string warning = fmt::format("Of {} points, {} gave a wrong result and {} failed; they are left out.",
+                                    rows.size(), wrong, failed);
+  warn(warning + " 'clsweep analyze' gives the reasons.");
+  return warning;
+}
+
+bool is_fleet(const Results& results) {
+  std::map<std::string, std::set<DeviceKey>> models;
+  return std::ranges::any_of(results.rows, [&](const Row& row) {
+    std::set<DeviceKey>& devices = models[row.source().device];
+    devices.insert(row.source());
+    return devices.size() >= 3;
+  });
+}
+
+Fleet fleet_of(const Results& results, Share tolerance) {
+  std::vector<DeviceKey> unfinished;
+  for (const Input& file : results.files)
+    if (file.completion == Completion::unfinished && (file.kind.empty() || file.kind == sweep_file().command))
+      std::ranges::move(devices_in(file), std::back_inserter(unfinished));
+  return survey_fleet(results.rows, unfinished, tolerance);
+}
+
+}  // namespace clsweep

@@ -1,0 +1,42 @@
+#pragma once
+
+// How a study beside the sweep joins in: its command, its kind of file, and what the reading commands show of
+// such files. cli/studies.cpp lists the studies, and nothing else names one.
+
+#include "analysis/curve/series.hpp"
+#include "base/command.hpp"
+#include "files/loader.hpp"
+#include "render/figure.hpp"
+#include "render/html.hpp"
+
+namespace clsweep {
+
+using Inputs = std::span<const Input>;
+using DeviceFilter = std::function<bool(const DeviceKey&)>;
+
+// Each view gets all of the files, of any kind.
+struct Study {
+  Command command;
+  FileKind file;
+  std::string_view subject;               // Opens the title of a page of its files alone.
+  std::vector<std::string_view> figures;  // Its values of `plot --kind`; the default first.
+  // An InputError if there is nothing to draw.
+  Figure (*figure)(std::string_view kind, Inputs, const DeviceFilter&);
+  Section (*section)(Inputs, SeriesSpan sweeps);
+  std::string (*text)(Inputs);
+  Json (*json)(Inputs);
+  // The figures that `compare` judges, as rates: each is a series of its own, by size.
+  std::vector<Row> (*gated_rows)(Inputs);
+};
+
+using Studies = std::vector<Study>;
+
+// The commands that read files. The list must outlive them.
+Command analyze_command(const Studies& studies);
+Command plot_command(const Studies& studies);
+Command report_command(const Studies& studies);
+Command compare_command(const Studies& studies);
+Command recommend_command(const Studies& studies);
+Command fleet_command(const Studies& studies);
+
+}  // namespace clsweep

@@ -1,0 +1,199 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "render/table.hpp"
+#include "views/text/labels.hpp"
+#include "views/text/summary.hpp"
+
+namespace clsweep {
+namespace {
+
+// Beyond this many series, only those that changed are listed.
+constexpr std::size_t most_unchanged_rows = 24;
+
+Labels comparison_labels(const Comparison& comparison) {
+  std::vector<DeviceKey> devices;
+  std::vector<WorkKey> works;
+  for (const SeriesChange& series : comparison.series) {
+    devices.push_back(series.source);
+    works.push_back(series.work);
+  }
+  for (const LostPoint& point : comparison.lost) {
+    devices.push_back(point.row.source());
+    works.push_back(point.row.work());
+  }
+  return {devices, works};
+}
+
+std::string change_text(Share change) {
+  const std::string text = fmt::format("{:+.1f}%", change.value * 100);
+  return text == "-0.0%" ? "+0.0%" : text;
+}
+
+// The best figure of a series. The headings say GB/s, so a latency has its own unit.
+std::string peak_text(const SeriesChange& series, Gbps peak) {
+  return series.per_wait ? describe(Seconds{series.per_wait->real() / peak.value / 1e9}) : gbps_text(peak);
+}
+
+Table comparison_table(const Comparison& comparison, const Labels& labels) {
+  Table table{.headings = {{"series", Align::left},
+                           {"points"},
+                           {"base peak\nGB/s"},
+                           {"new peak\nGB/s"},
+                           {"median\nchange"},
+                           {"worst\npoint"},
+                           {"verdict", Align::left}}};
+  for (const SeriesChange& series : comparison.series)
+    if (series.verdict != Change::same || comparison.series.size() <= most_unchanged_rows)
+      table.rows.push_back({labels.series(series.source, series.work), with_commas(series.points),
+                            peak_text(series, series.base_peak), peak_text(series, series.new_peak),
+                            change_text(series.median_change), change_text(series.worst.change()),
+                            std::string{name(series.verdict)}});
+  return table;
+}
+
+template <class Count>
+std::string span_text(Count least, Count most) {
+  return least == most ? with_commas(least.value)
+                       : fmt::format("{} to {}", with_commas(least.value), with_commas(most.value));
+}
+
+std::string region_text(const Region& region, std::size_t of_points) {
+  const auto& [points, least, most, change] = region;
+  if (points == of_points || most.work_items == WorkItems{0})
+    return "overall";
+  const std::string where = least.groups && most.groups && least.group_size && most.group_size
+                                ? fmt::format("{} groups of {}", span_text(*least.groups, *most.groups),
+                                              span_text(*least.group_size, *most.group_size))
+                                : span_text(least.work_items, most.work_items) + " work-items";
+  return fmt::format("at {} ({})", where, counted(points, "point"));
+}
+
+// The figures of `memory` and `offload` have no launch.
+std::string place_text(const Launch& launch) {
+  return launch.work_items == WorkItems{0} ? "" : " at " + launch_text(launch);
+}
+
+std::string lost_sentence(const Comparison& comparison, const Labels& labels, bool was_ok) {
+  std::vector<std::string> points;
+  for (const LostPoint& point : comparison.lost) {
+    const Row& row = point.row;
+    if (point.was_ok == was_ok)
+      points.push_back(fmt::format("{}{} is {}{}", labels.series(row.source(), row.work()),
+                                   place_text(row.launch), name(row.status),
+                                   row.note().empty() ? "" : fmt::format(" ({})", clipped(row.note()))));
+  }
+  if (points.empty())
+    return "";
+  return fmt::format("{} {}: {}.", counted(points.size(), "point"),
+                     was_ok ? "no longer ok" : "with a wrong result", listed(points));
+}
+
+std::vector<std::string> comparison_sentences(const Comparison& comparison, const Labels& labels) {
+  std::vector<std::string> slower;
+  std::vector<std::string> unsure;
+  std::vector<std::string> faster;
+  std::vector<std::string> knees;
+  std::vector<std::string> strays;
+  for (const SeriesChange& series : comparison.series) {
+    const std::string label = labels.series(series.source, series.work);
+    if (series.strays > 0) {
+      strays.push_back(
+          fmt::format("{} {}{}{}", label, change_text(series.worst.change()), place_text(series.worst.launch),
+                      series.strays > 1 ? fmt::format(" (the worst of {})", series.strays) : ""));
+    } else if (series.region) {
+      auto& list =
+          series.verdict == Change::slower ? slower : (series.verdict == Change::faster ? faster : unsure);
+      list.push_back(fmt::format("{} {} {}", label, change_text(series.region->change),
+                                 region_text(*series.region, series.points)));
+    }
+    if (series.knee)
+      knees.push_back(fmt::format("{} from {} to {}", label, with_commas(series.knee->base.value),
+                                  counted(series.knee->now.value, "work-item")));
+  }
+  std::vector<std::string> sentences{lost_sentence(comparison, labels, true),
+                                     lost_sentence(comparison, labels, false)};
+  std::erase(sentences, "");
+  const auto say = [&](std::string_view opening, const std::vector<std::string>& items,
+                       std::string_view advice) {
+    if (!items.empty())
+      sentences.push_back(fmt::format("{}: {}.{}", opening, listed(items), advice));
+  };
+  say("Slower", slower, "");
+  say("A loss that may or may not be noise", unsure,
+      " Measure again with more --samples on an idle machine, or raise --tolerance.");
+  say("Faster", faster, "");
+  say("The knee moved", knees, "");
+  say("Scattered points beyond the tolerance, taken for noise", strays, "");
+  if (comparison.series.size() > most_unchanged_rows)
+    sentences.push_back(fmt::format("{} the same, and not listed.",
+                                    counted(static_cast<std::size_t>(std::ranges::count(
+                                                comparison.series, Change::same, &SeriesChange::verdict)),
+                                            "series")));
+  say("Not judged, as the new run has other variants or arrays in their place",
+      texts_of(comparison.replaced,
+               [](const WorkKey& work) {
+                 return Labels{{}, {}}.work(work);
+               }),
+      " Sweep both with the same options.");
+  const auto from_to = [](const auto& change) {
+    return fmt::format("from {} to {}", change.first, change.second);
+  };
+  say("The driver changed", texts_of(comparison.changed_drivers, from_to), "");
+  say("The model changed", texts_of(comparison.changed_models, from_to),
+      " 'clsweep analyze' compares models.");
+  if (comparison.throttled > 0)
+    sentences.push_back(fmt::format("The new run was throttled for power or heat at {}.",
+                                    counted(comparison.throttled, "point")));
+  if (comparison.gate.baseline == Completion::unfinished)
+    sentences.emplace_back("A baseline did not finish; complete it with --resume.");
+  if (comparison.gate.new_run == Completion::unfinished)
+    sentences.emplace_back("The new run did not finish; complete it with --resume.");
+  if (comparison.covers_too_little())
+    sentences.push_back(fmt::format("Fewer than the required {:g}% of the baseline's points were compared.",
+                                    comparison.gate.required->value * 100));
+  if (comparison.only_in_base + comparison.only_in_new > 0)
+    sentences.push_back(
+        fmt::format("Not compared: {} only in the baseline, {} only in the new file. Peaks and knees are "
+                    "those of the rest.",
+                    counted(comparison.only_in_base, "point"), with_commas(comparison.only_in_new)));
+  if (!comparison.noise_known && !comparison.series.empty())
+    sentences.emplace_back("The files give no intervals, so the tolerance alone has judged.");
+  return sentences;
+}
+
+std::string comparison_headline(const Comparison& comparison) {
+  std::string verdict = "PASS: " + std::string{name(comparison.verdict)};
+  if (is_regression(comparison))
+    verdict = comparison.verdict == Change::slower ? "FAIL: slower" : "FAIL: points that are not ok";
+  else if (comparison.verdict == Change::inconclusive)
+    verdict = "UNDECIDED: inconclusive";
+  return fmt::format("{} ({} of {} in {}, tolerance {:g}%)", verdict, with_commas(comparison.compared),
+                     counted(comparison.baseline_points(), "point"),
+                     counted(comparison.series.size(), "series"), comparison.gate.tolerance.value * 100);
+}
+
+}  // namespace
+
+std::string comparison_text(const Comparison& comparison) {
+  const Labels labels = comparison_labels(comparison);
+  const Table table = comparison_table(comparison, labels);
+  std::string text = table.rows.empty() ? "" : table_text(table) + "\n";
+  for (const std::string& sentence : comparison_sentences(comparison, labels))
+    text += wrapped(sentence, "- ");
+  return text + wrapped(comparison_headline(comparison));
+}
+
+std::string comparison_markdown(const Comparison& comparison) {
+  const Labels labels = comparison_labels(comparison);
+  const Table table = comparison_table(comparison, labels);
+  std::string text = fmt::format("### Bandwidth: {}\n\n", markdown_text(comparison_headline(comparison)));
+  if (!table.rows.empty())
+    text += markdown_table(table) + "\n";
+  for (const std::string& sentence : comparison_sentences(comparison, labels))
+    text += fmt::format("- {}\n", markdown_text(sentence));
+  return text;
+}
+
+}  // namespace clsweep

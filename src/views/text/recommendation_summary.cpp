@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "point/axes.hpp"
+#include "render/table.hpp"
+#include "views/text/labels.hpp"
+#include "views/text/summary.hpp"
+
+namespace clsweep {
+namespace {
+
+std::string lone_work_text(const WorkKey& work) {
+  return Labels{{}, std::span{&work, 1}}.work(work);
+}
+
+std::string rule_text(const Recommendation& found) {
+  const Configuration& configuration = found.configuration;
+  const auto& [kind, count] = configuration.rule;
+  if (const Pick& chosen = found.devices.front().chosen; chosen.series->work.own.form == LaunchForm::each)
+    return "groups of " + group_text(chosen.point.launch);
+  if (!count)
+    return fmt::format("as many groups of {} as cover the array once", configuration.group_size.value);
+  return fmt::format("{} of {} {}", counted(count->value, "group"), configuration.group_size.value,
+                     kind == RuleKind::fixed ? "on every device" : "per compute unit");
+}
+
+std::string variant_text(const WorkKey& work) {
+  return label_of(work, [](const SweepAxis& axis) { return axis.parse != nullptr; });
+}
+
+std::string job_text(const WorkKey& job) {
+  return fmt::format("{}{}{}", job.finish.empty() ? "" : "the whole ", lone_work_text({job.kernel, job.type}),
+                     job.method.empty() ? "" : fmt::format(" in {} calls", job.method));
+}
+
+std::string ranges_text(const JobAdvice& advice, const Labels& labels) {
+  Table table{.headings = {{"elements", Align::left},
+                           {"device", Align::left},
+                           {"groups"},
+                           {"size"},
+                           {"a call"},
+                           {"GB/s"},
+                           {"loses"},
+                           {"variant", Align::left}}};
+  for (const Recommendation& found : advice.common)
+    for (const DeviceOutcome& device : found.devices) {
+      const auto& [series, point] = device.chosen;
+      const auto time = call_time(*series, point.bandwidth);
+      table.rows.push_back(
+          {found.below ? "under " + with_commas(found.below->value) : "from " + with_commas(found.from.value),
+           labels.several_devices() ? labels.device(series->source) : "",
+           with_commas(point.launch.groups.value().value), group_text(point.launch),
+           time ? describe(*time) : "",
+           gbps_text(point.bandwidth) + (point.flags.has(Flag::cached) ? " cached" : ""),
+           percent_text(Share{1} - device.share()), variant_text(series->work)});
+    }
+  return "\n" +
+         wrapped(fmt::format("That is for the longest arrays. For {} by length:", job_text(advice.job))) +
+         "\n" + table_text(table);
+}
+
+// `capped`: the user has limited the groups, and expects a loss.
+std::string headline(const Recommendation& found, const std::string& launch, bool capped) {
+  constexpr Share least_worth_advising{0.5};
+  const std::string kept = percent_text(Share{std::floor(found.worst_share.value * 100) / 100});
+  if (found.worst_share < least_worth_advising && !capped)
+    return fmt::format(
+        "No launch that all devices have measured suits them all: even the best, {}, leaves one with {} of "
+        "its "
+        "peak. Sweep each with the same options, or write each one's own launch with --emit.",
+        launch, percent_text(found.worst_share));
+  if (found.ties > 0)
+    return fmt::format(
+        "No launch is clearly the best: the figures scatter by {}, which could make any of {} as good as the "
+        "one "
+        "that measured best, {}.",
+        percent_text(*found.scatter), counted(found.ties, "other"), launch);
+  return fmt::format("Launch {}: each device below keeps {} {} of its peak.", launch,
+                     found.scatter ? "roughly" : "at least", kept);
+}
+
+// A search tries few counts, so the best below a limit may be far below it.
+std::string gap_warning(const Ranges& ranges, std::optional<Workgroups> most) {
+  constexpr Share near_enough{0.9};
+  for (const Recommendation& found : ranges)
+    for (const DeviceOutcome& device : found.devices)
+      if (const auto& [series, point] = device.chosen; series->kind == SeriesKind::trail &&
+                                                       most >= point.launch.groups.value() * 2 &&
+                                                       device.share() < near_enough)
+        return wrapped(
+            fmt::format("A search tries few counts of groups, so more groups within the limit may be faster. "
+                        "Tune with --groups 1..{}.",
+                        most->value),
+            "! ");
+  return "";
+}
+
+std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels,
+                                bool capped) {
+  const WorkKey& variant = found.configuration.variant;
+  const bool own_variants = std::ranges::any_of(found.devices, [&](const DeviceOutcome& device) {
+    return variant_text(device.chosen.series->work) !=
+           variant_text(found.devices.front().chosen.series->work);
+  });
+  const std::string launch =
+      fmt::format("{}{} with {}", own_variants ? job_text(job) : lone_work_text(variant),
+                  own_variants             ? ", in each device's own variant,"
+                  : variant.layout.empty() ? ""
+                                           : fmt::format(" ({})", variant.layout),
+                  rule_text(found));
+  std::string text = wrapped(headline(found, launch, capped));
+  Table table{.headings = {{"device", Align::left},
+                           {"variant", Align::left},
+                           {"groups"},
+                           {"GB/s"},
+                           {"own peak"},
+                           {"loses"},
+                           {"its peak takes", Align::left}}};
+  for (const DeviceOutcome& device : found.devices) {
+    const auto& [chosen, peak] = device;
+    const WorkKey& best = peak.series->work;
+    const std::string its_variant = Labels{{}, std::span{&best, 1}}.variant(best);
+    table.rows.push_back(
+        {labels.device(chosen.series->source), own_variants ? variant_text(chosen.series->work) : "",
+         with_commas(chosen.point.launch.groups.value().value), gbps_text(chosen.point.bandwidth),
+         gbps_text(peak.point.bandwidth), percent_text(Share{1} - device.share()),
+         fmt::format("{}{}", peak.series == chosen.series ? "" : its_variant + ", ",
+                     launch_text(peak.point.launch))});
+  }
+  text += "\n" + table_text(table);
+  if (!job.method.empty())
+    text += wrapped(fmt::format("These are figures of {} calls, by the host's clock.", job.method), "- ");
+  if (std::ranges::any_of(found.devices,
+                          [](const auto& device) { return device.chosen.point.flags.has(Flag::cached); }))
+    text += wrapped(
+        "Some figures are flagged cached, and are not memory bandwidth. Sweep with a larger --size.", "! ");
+  for (const DeviceOutcome& device : found.devices)
+    if (device.peak.series->found.verdict == Verdict::still_rising &&
+        device.peak.series->kind == SeriesKind::curve &&
+        device.peak.series->completion == Completion::finished)
+      text += wrapped(fmt::format("{} was still rising where its grid ends, so it may lose more.",
+                                  labels.device(device.peak.series->source)),
+                      "! ");
+  const auto missing =
+      texts_of(found.missing, [&](const DeviceKey& source) { return labels.device(source); });
+  return missing.empty() ? text
+                         : text + wrapped(fmt::format("No usable figure from {}.", listed(missing)), "! ");
+}
+
+}  // namespace
+
+std::string advice_text(const Advice& advice, const Labels& labels) {
+  std::vector<std::string> parts;
+  std::vector<std::string> jobs;
+  for (const JobAdvice& one : advice.jobs)
+    if (one.common.empty())
+      jobs.push_back(job_text(one.job));
+    else
+      parts.push_back(
+          recommendation_text(one.common.back(), one.job, labels, advice.most_groups.has_value()) +
+          (one.common.size() > 1 ? ranges_text(one, labels) : "") +
+          gap_warning(one.common, advice.most_groups));
+  if (!jobs.empty())
+    parts.push_back(
+        wrapped(fmt::format("The devices have no launch of {} in common{}; sweep each with the same options.",
+                            listed(jobs), advice.most_groups ? " within --max-groups" : ""),
+                "! "));
+  return join(parts, "\n");
+}
+
+}  // namespace clsweep

@@ -1,0 +1,70 @@
+#pragma once
+// Findings in words and tables. These hold a file's own text, so a page must escape them.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/compare/comparison.hpp"
+#include "analysis/findings/findings.hpp"
+#include "analysis/recommend/recommendation.hpp"
+#include "render/table.hpp"
+#include "views/text/labels.hpp"
+
+namespace clsweep {
+
+// All of it for the terminal, device by device.
+std::string sweep_summary(const Findings& findings);
+
+// The parts, for one device.
+struct DeviceSummary {
+  const DeviceFindings& device;
+  std::string name;
+  std::string title;
+  std::vector<Series> series;  // Those in the table: of a search by `tune`, only the best.
+  Table table;
+  Table steps;  // The same of the series that are only steps of a curve over array sizes.
+  std::vector<std::string> findings;  // What the curves say; the most important first.
+  std::vector<std::string> tuned;     // What searches found.
+  std::vector<std::string> cautions;  // Rows that are not ok, and what the flags mean.
+};
+
+std::vector<DeviceSummary> summarize(const Findings& findings);
+
+// "90% of that takes 2 to 8 groups", for a family whose figures scatter.
+std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold);
+
+std::string summary_text(const DeviceSummary& summary);
+
+// Sentences on the rows that are not ok, with their reasons, then on each flag that is present.
+std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels);
+
+// Of those, the ones on flags that put a figure in doubt and that no table or figure shows by itself.
+std::vector<std::string> doubts_about(const RowList& rows);
+
+// What the times of calls and of whole reductions mean, where there are any.
+std::vector<std::string> timing_sentences(SeriesSpan series);
+
+// What `tune` found, from its rows flagged `fastest` and `leanest`.
+std::string winners_text(std::span<const Row> rows, Share threshold);
+std::string winners_json(std::span<const Row> rows, Share threshold);
+
+// For each group size: its own peak, and the fewest groups that reach the threshold.
+Table sizes_table(SeriesSpan of_one_device);
+// The point below each knee, the cliffs, whether equal work-items give equal bandwidth, and Little's law.
+std::vector<std::string> shape_sentences(SeriesSpan of_one_device);
+
+Table target_table(SeriesSpan series, Gbps target);
+
+// All that `analyze` prints.
+std::string analysis_text(const Findings& findings, std::optional<Gbps> target);
+
+std::string advice_text(const Advice& advice, const Labels& labels);
+
+std::string comparison_text(const Comparison& comparison);
+
+// For the summary of a CI job.
+std::string comparison_markdown(const Comparison& comparison);
+
+}  // namespace clsweep
