@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "kernel/spec/geometry.hpp"
 #include "kernel/spec/variants.hpp"
@@ -38,6 +39,17 @@ std::vector<T> doublings_unless_given(const std::vector<T>& given, std::uint64_t
 
 std::uint64_t count_step(Workgroups groups) {
   return std::max<std::uint64_t>(1, static_cast<std::uint64_t>(groups.real() * count_resolution.value));
+}
+
+// The axes that the search has no moves of its own for. It tries each value that the request lists.
+std::vector<SweepAxis> listed_axes(const Kernel& kernel) {
+  const std::set<std::string_view> steered{"type", "width", "unroll", "layout", "hints", "finish"};
+  std::vector<SweepAxis> axes;
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.parse != nullptr && !steered.contains(axis.name) &&
+        (axis.scope == KernelScope::all || kernel.takes_variants))
+      axes.push_back(axis);
+  return axes;
 }
 
 }  // namespace
@@ -114,7 +126,7 @@ Variant SearchSpace::first_variant(Finish finish) const {
                   kernel_.plain_variant(type_).own};
   if (!kernel_.takes_variants)
     variant.hints = kernel_.trusted_definitions;
-  for (const SweepAxis& axis : kernel_.takes_variants ? later_axes() : std::span<const SweepAxis>{})
+  for (const SweepAxis& axis : listed_axes(kernel_))
     variant = along_axis(variant, axis, request_, device_).front();
   variant.finish = finish;
   return variant;
@@ -157,10 +169,9 @@ std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
   vary(&Variant::width, either_side(widths_, variant.width));
   if (hint_sets_.size() > 1)
     vary(&Variant::hints, hint_sets_);
-  for (const SweepAxis& axis : kernel_.takes_variants ? later_axes() : std::span<const SweepAxis>{})
+  for (const SweepAxis& axis : listed_axes(kernel_))
     std::ranges::remove_copy(along_axis(variant, axis, request_, device_), std::back_inserter(others),
                              variant);
-  std::erase_if(others, [&](const Variant& other) { return other.finish != variant.finish; });
   return others;
 }
 
