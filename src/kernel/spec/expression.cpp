@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -23,6 +24,7 @@ struct Calculator {
   const Scope* scope;
   std::string_view rest = text;
   std::set<std::string> names;
+  bool counts = scope != nullptr;  // Whether the value of what is being read matters.
 
   [[noreturn]] void fail(std::string_view cause) const {
     throw InputError(fmt::format("'{}' {}", printable(text), cause));
@@ -108,7 +110,7 @@ struct Calculator {
   }
 
   [[nodiscard]] Number within_range(Number number) const {
-    if (scope != nullptr && !(std::abs(number.value) < (number.whole ? 0x1p64L : 0x1p1024L)))
+    if (counts && !(std::abs(number.value) < (number.whole ? 0x1p64L : 0x1p1024L)))
       fail(std::isnan(number.value) ? "has no value" : "is too large");
     return number;
   }
@@ -117,7 +119,7 @@ struct Calculator {
     const long double a = left.value;
     const long double b = right.value;
     const bool whole = left.whole && right.whole;
-    if ((sign == "/" || sign == "%") && b == 0 && scope != nullptr)
+    if ((sign == "/" || sign == "%") && b == 0 && counts)
       fail("divides by zero");
     const std::map<std::string_view, bool> tests{
         {"||", a != 0 || b != 0}, {"&&", a != 0 && b != 0}, {"==", a == b}, {"!=", a != b},
@@ -142,7 +144,12 @@ struct Calculator {
       const auto sign = std::ranges::find_if(signs, [&](std::string_view one) { return take(one); });
       if (sign == signs.end())
         return left;
-      left = within_range(apply(*sign, left, binary(level + 1)));
+      // As in C, a left side that decides keeps the right one from failing.
+      const bool decided = *sign == (left.value == 0 ? "&&" : "||");
+      const bool counted = std::exchange(counts, counts && !decided);
+      const Number right = binary(level + 1);
+      counts = counted;
+      left = within_range(apply(*sign, left, right));
     }
   }
 
