@@ -62,7 +62,7 @@ Seconds CallTimer::pilot(const Point& point) {
     for (int again = 0; again < 3 && is_too_long(); ++again)
       time = std::min(time, time_of_one(part, 1));
     if (is_too_long() && device_.info().kind != DeviceKind::cpu)
-      throw Refusal(std::string{too_long_a_call});
+      throw CallTooLong{};
     time *= longer / part.array;
     part.array = longer;
     time = time_of_one(part, 1, time);

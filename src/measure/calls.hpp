@@ -8,9 +8,11 @@
 
 namespace clsweep {
 
-// The note of a launch that is skipped for its time alone.
-inline constexpr std::string_view too_long_a_call =
-    "a call would take over half a second; launch more work-items, or use a smaller --size";
+// A launch that is skipped for its time alone.
+struct CallTooLong : Refusal {
+  CallTooLong()
+      : Refusal("a call would take over half a second; launch more work-items, or use a smaller --size") {}
+};
 
 class CallTimer {
  public:
@@ -22,7 +24,7 @@ class CallTimer {
   // The data of the next call.
   Window next(const Point& point);
 
-  // About the time of one call of the selected point. Throws Refusal if that would be too long to repeat.
+  // About the time of one call of the selected point. Throws CallTooLong.
   Seconds pilot(const Point& point);
   // How many calls of that time make one sample.
   [[nodiscard]] std::size_t calls_a_sample(Seconds call) const;

@@ -137,8 +137,12 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
     result = {.point = result.point, .method = result.method, .status = status, .note = as_note(reason)};
     result.flags.set(Flag::captured, is_captured(kernel, result.point));
   };
+  const auto skip = [&](SkipCause cause, std::string_view reason) {
+    without_figure(Status::skipped, reason);
+    result.skip_cause = cause;
+  };
   if (const auto reason = why_impossible(kernel, result.point, info()))
-    return without_figure(Status::skipped, *reason);
+    return skip(SkipCause::impossible, *reason);
   try {
     const Stopwatch idle;
     listener_.begin(result.point);
@@ -149,9 +153,11 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
     if (is_slow_to_warm_ && idle.elapsed() > warming_step)  // As for a build.
       is_warm_ = false;
     step();
+  } catch (const CallTooLong& refusal) {
+    skip(SkipCause::too_long, refusal.what());
   } catch (const Refusal& refusal) {
     require_response(refusal);
-    without_figure(Status::skipped, refusal.what());
+    skip(SkipCause::refused, refusal.what());
   } catch (const Mismatch& mismatch) {
     without_figure(Status::wrong, mismatch.what());
   } catch (const Fault& fault) {
@@ -254,9 +260,11 @@ bool Sampler::takes_short_windows() const {
 stats::StoppingRule Sampler::stopping_rule(Effort effort) const {
   if (effort == Effort::one_launch)
     return {.least = 1, .most = 1};
-  if (settings_.samples)
-    return {.least = *settings_.samples, .most = *settings_.samples};
-  if (effort == Effort::thorough)
+  if (settings_.samples) {
+    const std::size_t count = std::max(*settings_.samples, effort == Effort::decisive ? fewest_to_decide : 1);
+    return {.least = count, .most = count};
+  }
+  if (effort != Effort::usual)
     return {.least = 15, .most = 100, .wanted_error = 0.001, .time_allowed = window_time().count() * 50};
   // Five short windows see each place once. Unless they differ by more than places do, a few more would only
   // favour some.

@@ -21,8 +21,9 @@ struct Settings {
   Purpose purpose = Purpose::sweep;
 };
 
-// `thorough` takes more samples, for a figure that will be given as an answer.
-enum class Effort { one_launch, usual, thorough };
+// `thorough` takes more samples, for a figure that will be given as an answer. `decisive` is the same,
+// but takes enough to tell rivals apart even where the settings ask for fewer.
+enum class Effort { one_launch, usual, thorough, decisive };
 
 // A kernel that takes no window runs over the whole array.
 Method method_for(const Kernel& kernel, const Settings& settings);
@@ -59,6 +60,8 @@ class Sampler {
 
  private:
   static constexpr std::size_t fewest_samples = 5;
+  // From here on, the interval of the median leaves out the worst sample.
+  static constexpr std::size_t fewest_to_decide = 8;
 
   // A window's length, and the time that one launch over it should take.
   struct Pace {

@@ -19,6 +19,10 @@ struct Timing {
   Share of_array{1};  // What one launch covers.
 };
 
+// Why a point was skipped: it is ruled out before any launch, the driver refuses it, or a call would be too
+// long to repeat. Files do not record it.
+enum class SkipCause { impossible, refused, too_long };
+
 // What came of one point.
 struct Measurement {
   Point point;
@@ -29,6 +33,7 @@ struct Measurement {
   std::string note;
   Yardstick yardstick;  // Only for a search's winners.
   Resources resources;
+  std::optional<SkipCause> skip_cause;
 
   [[nodiscard]] std::optional<Gbps> bandwidth() const {
     return timing ? std::optional{timing->bandwidth} : std::nullopt;

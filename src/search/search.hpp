@@ -1,5 +1,4 @@
 #pragma once
-
 // One search: of one kernel, type and array size.
 
 #include "search/search_space.hpp"
@@ -7,9 +6,9 @@
 
 namespace clsweep {
 
-// The fastest launch and the leanest, as `tune` says. `journal.earlier` holds this search's points alone.
-std::vector<Measurement> search_winners(Sampler& sampler, const SearchSpace& space, const TuneGoal& goal,
-                                        const Journal& journal, Seconds time);
+// Goes on from what `result` has tried, and fills in its winners, which carry the yardstick.
+void search_winners(Sampler& sampler, const SearchSpace& space, const TuneGoal& goal, const Journal& journal,
+                    Seconds time, const Yardstick& yardstick, SearchResult& result);
 
 // The fastest launch's figure alone. Its launches get no rows.
 std::optional<Gbps> search_peak(Sampler& sampler, const SearchSpace& space, const TuneGoal& goal,

@@ -99,9 +99,8 @@ bool SearchSpace::allows(const Point& point) const {
          (!request_.group_sizes.empty() || !why_ruled_out(kernel_, point));
 }
 
-bool SearchSpace::may_outgrow_registers(const Point& point) const {
-  return kernel_.takes_variants && (request_.group_sizes.empty() || request_.given("unroll").empty()) &&
-         !why_impossible(kernel_, point, device_);
+bool SearchSpace::may_outgrow_registers() const {
+  return kernel_.takes_variants && (request_.group_sizes.empty() || request_.given("unroll").empty());
 }
 
 std::optional<Point> SearchSpace::captured() const {

@@ -29,8 +29,8 @@ class SearchSpace {
   // For `launch = each`, where there is no count to climb: every shape of every variant.
   [[nodiscard]] std::vector<Point> all_shapes() const;
 
-  // The search, not the user, put so many loads in flight in so large a group.
-  [[nodiscard]] bool may_outgrow_registers(const Point& point) const;
+  // The search, not the user, chooses the loads in flight or the size of the group.
+  [[nodiscard]] bool may_outgrow_registers() const;
 
   [[nodiscard]] const std::vector<GroupSize>& sizes() const { return sizes_; }
   [[nodiscard]] std::vector<GroupSize> neighbours(GroupSize size) const;

@@ -5,6 +5,7 @@
 
 #include "analysis/curve/saturation.hpp"
 #include "analysis/curve/waves.hpp"
+#include "search/confirm.hpp"
 #include "search/wave_search.hpp"
 
 namespace clsweep {
@@ -99,7 +100,7 @@ class Sweep {
           std::ranges::all_of(deciding, [&](const Point& point) { return confirmed_.contains(point); }))
         continue;
       const auto again =
-          sampler_.measure_together(request_.kernel_of(deciding.front().variant), deciding, Effort::usual);
+          rank_rivals(sampler_, request_.kernel_of(deciding.front().variant), deciding, Effort::usual);
       journal_.revise(again, share);
       for (const Measurement& measurement : again) {
         Measurement& kept = results_.at(*confirmed_.insert(measurement.point).first);

@@ -1,6 +1,9 @@
 #include "search/tune.hpp"
 
-#include "analysis/curve/curve.hpp"
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "kernel/spec/geometry.hpp"
 #include "search/search.hpp"
 
@@ -8,19 +11,6 @@ namespace clsweep {
 namespace {
 
 constexpr Share yardstick_time{0.2};  // Of the time for a user's kernel.
-
-// What sets one search apart from another. A first pass alone is no rival of a whole reduction.
-struct Contest {
-  ElementType type;
-  Bytes array;
-  std::string kernel;
-  bool finished;
-  friend auto operator<=>(const Contest&, const Contest&) = default;
-};
-
-Contest contest_of(const Variant& variant, Bytes array) {
-  return {variant.type, array, variant.kernel, variant.finish != Finish::none};
-}
 
 // On arrays that are as large together as the user's, so that caches serve both alike.
 Yardstick measure_yardstick(Sampler& sampler, const Kernel& kernel, const Point& point, const TuneGoal& goal,
@@ -34,46 +24,55 @@ Yardstick measure_yardstick(Sampler& sampler, const Kernel& kernel, const Point&
   return {ours.name, search_peak(sampler, space, goal, time)};
 }
 
+// What the journal has of this search. It has winners only if it had ended: the leanest is its last row.
+SearchResult earlier_result(const TuningProblem& problem, const Kernel& kernel, const Journal& journal) {
+  SearchResult result{problem};
+  const Measurement* fastest = nullptr;
+  const Measurement* last = nullptr;
+  for (const Measurement& earlier : journal.earlier) {
+    if (problem_of(earlier.point.variant, earlier.point.array) != problem)
+      continue;
+    result.add(earlier, is_captured(kernel, earlier.point));
+    last = &earlier;
+    if (earlier.flags.has(Flag::fastest))
+      fastest = &earlier;
+  }
+  if (fastest != nullptr && last->flags.has(Flag::leanest)) {
+    result.fastest_end = recorded_end(result.fastest.emplace(*fastest));
+    result.leanest_end = recorded_end(result.leanest.emplace(*last));
+  }
+  return result;
+}
+
 }  // namespace
 
-std::vector<Measurement> tune(Sampler& sampler, const Request& request, const TuneGoal& goal,
-                              const Journal& journal) {
-  std::map<Contest, std::set<Finish>> contests;
+std::vector<SearchResult> tune(Sampler& sampler, const Request& request, const TuneGoal& goal,
+                               const Journal& journal) {
+  std::map<TuningProblem, std::set<Finish>> problems;
   for (const Variant& variant : variants_of(request, sampler.info()))
     for (const Bytes array : request.sizes)
-      contests[contest_of(variant, array)].insert(variant.finish);
+      problems[problem_of(variant, array)].insert(variant.finish);
 
-  std::vector<Measurement> winners;
-  auto left = static_cast<double>(contests.size());
-  for (const auto& entry : contests) {
-    const Contest& contest = entry.first;
-    const Kernel& kernel = request.kernel_of({.kernel = contest.kernel});
-    const SearchSpace space{request,       kernel,         contest.type,
-                            contest.array, sampler.info(), {entry.second.begin(), entry.second.end()}};
+  std::vector<SearchResult> results;
+  auto left = static_cast<double>(problems.size());
+  for (const auto& [problem, finishes] : problems) {
+    const Kernel& kernel = request.kernel_of({.kernel = problem.kernel});
     // Most searches end early, so each may take more than its share, and the rest make do.
     const Seconds time = (goal.budget - goal.elapsed()) / std::max(1.0, left-- * 0.8);
-    Journal own = journal;
-    std::erase_if(own.earlier, [&](const Measurement& earlier) {
-      return contest_of(earlier.point.variant, earlier.point.array) != contest;
-    });
-    std::vector<Measurement> found = own.earlier;
-    if (found.empty() || !found.back().flags.has(Flag::leanest)) {
-      const Seconds end = goal.elapsed() + time;
-      Yardstick yardstick;
-      if (kernel.author == Author::user && !kernel.bytes_are_estimated)
-        yardstick = measure_yardstick(sampler, kernel,
-                                      trusted_point(kernel, contest.type, contest.array, Elements{1}), goal,
-                                      time * yardstick_time.value);
-      own.record = [&](Measurement measurement, Share done) {
-        measurement.yardstick = is_winner(measurement.flags) ? yardstick : Yardstick{};
-        journal.record(measurement, done);
-      };
-      found = search_winners(sampler, space, goal, own, end - goal.elapsed());
-    }
-    std::erase_if(found, [](const Measurement& measurement) { return !is_winner(measurement.flags); });
-    std::ranges::move(found, std::back_inserter(winners));
+    const Seconds end = goal.elapsed() + time;
+    SearchResult& result = results.emplace_back(earlier_result(problem, kernel, journal));
+    if (result.fastest)
+      continue;
+    Yardstick yardstick;
+    if (kernel.author == Author::user && !kernel.bytes_are_estimated)
+      yardstick =
+          measure_yardstick(sampler, kernel, trusted_point(kernel, problem.type, problem.array, Elements{1}),
+                            goal, time * yardstick_time.value);
+    const SearchSpace space{request,       kernel,         problem.type,
+                            problem.array, sampler.info(), {finishes.begin(), finishes.end()}};
+    search_winners(sampler, space, goal, journal, end - goal.elapsed(), yardstick, result);
   }
-  return winners;
+  return results;
 }
 
 }  // namespace clsweep

@@ -1,6 +1,10 @@
 #pragma once
 // Searches for the fastest launch, and for the one with the fewest workgroups that comes close to it.
 
+#include <functional>
+#include <vector>
+
+#include "search/search_result.hpp"
 #include "search/sweep.hpp"
 
 namespace clsweep {
@@ -12,9 +16,8 @@ struct TuneGoal {
 };
 
 // A search for each kernel, type and array size of the request, sharing the budget. Every point goes to the
-// journal. The winners are measured again from scratch and together, and those measurements, flagged
-// `fastest` and `leanest`, are the ones returned. A kernel of which no launch works has none.
-std::vector<Measurement> tune(Sampler& sampler, const Request& request, const TuneGoal& goal,
-                              const Journal& journal);
+// journal. A search whose winners the journal has is not run again, and its result is as it was.
+std::vector<SearchResult> tune(Sampler& sampler, const Request& request, const TuneGoal& goal,
+                               const Journal& journal);
 
 }  // namespace clsweep

@@ -34,13 +34,12 @@ constexpr auto names_of(Winner /*tag*/) {
 
 // Where --emit puts the winner of each kernel and size.
 struct Emission {
-  Flag launch;
+  Winner launch;
   std::map<std::pair<std::string, Bytes>, std::filesystem::path> files;
 };
 
 Emission prepare_emission(const Arguments& arguments, const Request& request, const Run& run) {
-  Emission emission{arguments.choice<Winner>("emit-launch") == Winner::leanest ? Flag::leanest
-                                                                               : Flag::fastest};
+  Emission emission{arguments.choice<Winner>("emit-launch").value_or(Winner::fastest)};
   if (!arguments.has("emit"))
     return emission;
   if (request.given("type").size() > 1 || run.jobs.size() > 1)
@@ -83,15 +82,19 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
     const TuneGoal goal{Seconds{budget.value_or(lots * (device.kind == DeviceKind::cpu ? 60 : 20))},
                         threshold, [&] { return clock.elapsed(); }};
     std::set<std::string> kernels;
-    for (const Measurement& winner : tune(sampler, request, goal, journal)) {
-      const Variant& variant = winner.point.variant;
-      kernels_with_winners += kernels.insert(variant.kernel).second ? 1U : 0U;
-      if (!winner.note.empty())
-        warn(fmt::format("{}{}: {}", variant.kernel,
-                         request.sizes.size() > 1 ? " on " + describe(winner.point.array) : "", winner.note));
-      if (const auto file = emission.files.find({variant.kernel, winner.point.array});
-          file != emission.files.end() && winner.flags.has(emission.launch)) {
-        replace_file(file->second, stand_alone_source(options.request.kernel_of(variant), winner, device));
+    for (const SearchResult& found : tune(sampler, request, goal, journal)) {
+      if (!found.fastest || !found.leanest)
+        continue;
+      const auto& [type, array, kernel, whole_reduction] = found.problem;
+      kernels_with_winners += kernels.insert(kernel).second ? 1U : 0U;
+      for (const std::string& note : {found.fastest->note, found.leanest->note})
+        if (!note.empty())
+          warn(fmt::format("{}{}: {}", kernel, request.sizes.size() > 1 ? " on " + describe(array) : "",
+                           note));
+      if (const auto file = emission.files.find({kernel, array}); file != emission.files.end()) {
+        const Measurement& winner = emission.launch == Winner::fastest ? *found.fastest : *found.leanest;
+        replace_file(file->second,
+                     stand_alone_source(options.request.kernel_of(winner.point.variant), winner, device));
         notice("Wrote " + file->second.string() + ".");
       }
     }

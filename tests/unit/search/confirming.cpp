@@ -1,5 +1,7 @@
+#include <map>
 #include <random>
 
+#include "search/confirm.hpp"
 #include "search/tune.hpp"
 #include "support/catch.hpp"
 #include "support/simulated_device.hpp"
@@ -27,7 +29,51 @@ void ask_for_a_plateau(SimulatedRun& run) {
   run.device.bandwidth_of = [](const Point&) { return Gbps{1000}; };
 }
 
+// 16 groups against 32, which give 1,000 GB/s.
+Challenge challenge_at(SimulatedRun& run, Gbps bandwidth) {
+  const auto point = [](std::uint64_t groups) {
+    return Point{{.kernel = "sum"}, MiB * 256, Workgroups{groups}, GroupSize{256}};
+  };
+  run.device.bandwidth_of = [=](const Point& one) { return one == point(16) ? bandwidth : Gbps{1000}; };
+  return challenge(run.sampler, run.request.kernels.front(), point(16), point(32), Share{0.05});
+}
+
 }  // namespace
+
+TEST_CASE("a challenger leads only by more than the margin, and only if it is right") {
+  SimulatedRun run{Share{0.002}};
+  CHECK(challenge_at(run, Gbps{1100}).lead == Lead::clear);
+  CHECK(challenge_at(run, Gbps{1030}).lead == Lead::none);
+  run.device.wrong_at = Workgroups{16};
+  CHECK(challenge_at(run, Gbps{2000}).lead == Lead::none);
+}
+
+TEST_CASE(
+    "one disturbed run neither takes a clear lead away nor gives one, however few samples are asked for") {
+  const auto [bandwidth, lead] = GENERATE(table<double, Lead>({{1200, Lead::clear}, {1000, Lead::none}}));
+  const double slowness = GENERATE(0.2, 5.0);
+  for (std::size_t from_the_end = 1; from_the_end <= 32; ++from_the_end) {
+    const Settings settings{.method = Method::full, .samples = 1};
+    SimulatedRun quiet{Share{0}, settings};
+    challenge_at(quiet, Gbps{bandwidth});
+    SimulatedRun run{Share{0}, settings};
+    run.device.slowness_at = [&](Window) {
+      return run.device.launched.size() == quiet.device.launched.size() + 1 - from_the_end ? slowness : 1;
+    };
+    const Challenge met = challenge_at(run, Gbps{bandwidth});
+    CHECK(met.challenger.timing.value().samples.size() == 8);
+    CHECK(met.lead == lead);
+  }
+}
+
+TEST_CASE("noise seldom gives one of two equal launches a clear lead") {
+  SimulatedRun run{Share{0.3}, {.samples = 8}};
+  std::map<Lead, int> leads;
+  for (int trial = 0; trial < 200; ++trial)
+    ++leads[challenge_at(run, Gbps{1000}).lead];
+  CHECK(leads[Lead::likely] > 40);
+  CHECK(leads[Lead::clear] <= 12);
+}
 
 TEST_CASE(
     "a sweep measures again a point that a burst made look like a cliff or a peak, and it keeps one row") {
@@ -60,11 +106,12 @@ TEST_CASE("on a busy machine the leanest launch is never faster than the fastest
   for (unsigned seed = 0; seed < 20; ++seed) {
     SimulatedRun run{Share{0.02}};
     run.device.speed_at = busy_machine(seed, Seconds{0.3});
-    const auto winners = tune(run.sampler, run.request,
-                              {Seconds{5}, Share{0.9}, [&] { return run.device.elapsed; }}, run.journal);
-    const double share = winners.at(1).timing->bandwidth / winners.at(0).timing->bandwidth;
+    const SearchResult found = tune(run.sampler, run.request,
+                                    {Seconds{5}, Share{0.9}, [&] { return run.device.elapsed; }}, run.journal)
+                                   .at(0);
+    const double share = found.leanest.value().timing->bandwidth / found.fastest.value().timing->bandwidth;
     CHECK((share >= 0.9 && share <= 1));
-    CHECK(SimulatedDevice::true_bandwidth(winners[0].point) > SimulatedDevice::peak * 0.8);
+    CHECK(SimulatedDevice::true_bandwidth(found.fastest->point) > SimulatedDevice::peak * 0.8);
   }
 }
 

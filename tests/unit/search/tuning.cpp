@@ -6,8 +6,16 @@
 namespace clsweep {
 namespace {
 
-std::vector<Measurement> tune_on(SimulatedRun& run, Seconds budget, Share threshold = Share{0.9}) {
+std::vector<SearchResult> search_on(SimulatedRun& run, Seconds budget, Share threshold = Share{0.9}) {
   return tune(run.sampler, run.request, {budget, threshold, [&] { return run.device.elapsed; }}, run.journal);
+}
+
+// The fastest and the leanest of each search.
+std::vector<Measurement> tune_on(SimulatedRun& run, Seconds budget, Share threshold = Share{0.9}) {
+  std::vector<Measurement> winners;
+  for (const SearchResult& result : search_on(run, budget, threshold))
+    winners.insert(winners.end(), {result.fastest.value(), result.leanest.value()});
+  return winners;
 }
 
 }  // namespace
@@ -101,6 +109,63 @@ TEST_CASE("a search that the budget cuts short says so") {
     CHECK(winner.note.empty());
 }
 
+TEST_CASE("a result says how its search ended, and a resumed run says the same without measuring") {
+  const auto [budget, end] =
+      GENERATE(table<double, SearchEnd>({{0.1, SearchEnd::out_of_budget}, {20, SearchEnd::complete}}));
+  SimulatedRun run;
+  const SearchResult first = search_on(run, Seconds{budget}).at(0);
+  SimulatedRun resumed;
+  resumed.journal.earlier = run.recorded;
+  const SearchResult again = search_on(resumed, Seconds{20}).at(0);
+  CHECK(resumed.recorded.empty());
+  for (const SearchResult& result : {first, again}) {
+    CHECK((result.fastest_end == end && result.leanest_end == end));
+    CHECK(result.fastest.value().note == run.recorded.end()[-2].note);
+    CHECK(result.leanest.value().point == run.recorded.back().point);
+    CHECK(result.tried.size() == first.tried.size());
+    CHECK_FALSE(result.captured);
+  }
+}
+
+TEST_CASE("a result remembers a launch that failed before the run was resumed") {
+  SimulatedRun run;
+  const Point point = search_on(run, Seconds{20}).at(0).fastest.value().point;
+  SimulatedRun resumed;
+  resumed.journal.earlier = {run.sampler.measure(run.request.kernels.front(), point),
+                             {.point = point, .status = Status::failed}};
+  const SearchResult result = search_on(resumed, Seconds{20}).at(0);
+  CHECK((result.tried.at(point).passed && result.tried.at(point).failed));
+  CHECK(result.fastest.value().point != point);
+  CHECK_FALSE(result.tried.at(result.fastest->point).failed);
+  for (const Measurement& row : resumed.recorded)
+    REQUIRE(result.tried.contains(row.point));
+}
+
+TEST_CASE("a search in which no launch works has no winners") {
+  SimulatedRun run;
+  run.request.groups = {*(run.device.wrong_at = Workgroups{14})};
+  const SearchResult result = search_on(run, Seconds{20}).at(0);
+  CHECK((!result.fastest && !result.leanest && result.fastest_end == SearchEnd::nothing_ran));
+  CHECK(result.tried.begin()->second.failed);
+}
+
+TEST_CASE("when no lean launch reaches the threshold again, the leanest repeats the fastest") {
+  SimulatedRun run;
+  run.request.axes = {{"width", {"4"}}, {"hints", {""}}, {"layout", {"strided"}}, {"unroll", {"1"}}};
+  run.request.group_sizes = {GroupSize{256}};
+  // Only the search for the leanest tries one group, which is fast only the first time.
+  run.device.bandwidth_of = [&](const Point& point) {
+    const bool is_new = std::ranges::count(run.recorded, point, &Measurement::point) == 0;
+    if (point.groups == Workgroups{1} && is_new)
+      return Gbps{950};
+    return Gbps{point.groups >= Workgroups{256} ? 1000. : 500.};
+  };
+  const SearchResult result = search_on(run, Seconds{60}).at(0);
+  CHECK(result.leanest_end == SearchEnd::none_leaner_held);
+  CHECK(result.leanest.value().point == result.fastest.value().point);
+  CHECK(recorded_end(*result.leanest) == SearchEnd::none_leaner_held);
+}
+
 TEST_CASE("each length gets its own finish, timed by calls on data that no call before has touched") {
   SimulatedRun run{Share{0.002}, {.method = Method::queued}};
   run.request.axes["finish"] = {"launch", "last-group", "atomic", "host"};
@@ -139,7 +204,7 @@ TEST_CASE("a lean call that takes too long rules out no fuller one") {
       {"finish", {"atomic"}}, {"width", {"1"}}, {"hints", {""}}, {"layout", {"strided"}}, {"unroll", {"1"}}};
   run.device.bandwidth_of = [](const Point& point) { return std::min(Gbps{100}, Gbps{point.groups.real()}); };
   const auto winners = tune_on(run, Seconds{600});
-  CHECK(std::ranges::count(run.recorded, too_long_a_call, &Measurement::note) > 0);
+  CHECK(std::ranges::count(run.recorded, SkipCause::too_long, &Measurement::skip_cause) > 0);
   CHECK(winners.at(1).point.groups.real() == Approx(91).margin(2));
 }
 
