@@ -22,25 +22,34 @@ INLINE uint seeded_bits(uint seed, ulong i) {
   return bits ^ (bits >> 16);
 }
 
-// SPOILED marks an output as not yet written. No input or result comes near it.
+// POISON marks an output as not yet written. No input or result comes near it.
 #if defined ITEM_INTEGER
 typedef ITEM_INTEGER item;
-#define SPOILED ((item)0xA5A5A5A5A5A5A5A5UL)
+#define POISON ((item)0xA5A5A5A5A5A5A5A5UL)
 #define BITS(x) (x)
+#define RAMP_STEPS 1
+#define RAMP(step) 1
+#define MAGNITUDE(p) 0.0f
 #define ITEM_FROM(bits, below) (item)((below) == 0 ? (bits) : mul_hi(bits, below))
 #elif defined ITEM_HALF
 typedef ushort item;
-#define SPOILED ((item)0xFBFE)
+#define POISON ((item)0xFBFE)
 #define BITS(x) (x)
+#define RAMP_STEPS 8192
+#define RAMP(step) (item)(0x3C00 + (step))
+#define MAGNITUDE(p) fabs(vload_half(0, (global const half*)(p)))
 #define ITEM_FROM(bits, below) (item)(((bits) & 0x9FFF) + ((15 + LOWEST_EXPONENT) << 10))
 #else
 typedef real item;
-#define SPOILED ((real)-0x1.fedcbap127f)
+#define POISON ((real)-0x1.fedcbap127f)
 #if TYPE_DOUBLE
 #define BITS(x) as_ulong(x)
 #else
 #define BITS(x) as_uint(x)
 #endif
+#define RAMP_STEPS (1 << 26)
+#define RAMP(step) as_float(as_int(1.0f) + (int)(step))
+#define MAGNITUDE(p) fabs(*(p))
 #define ITEM_FROM(bits, below) real_from_bits(bits)
 #endif
 
@@ -58,8 +67,8 @@ SUPPORT clsweep_fill_whole(RANGE, global real* array, uint seed, uint limit) {
   }
 }
 
-SUPPORT clsweep_spoil(RANGE, global item* array) {
-  EACH(i) array[i] = SPOILED;
+SUPPORT clsweep_poison(RANGE, global item* array) {
+  EACH(i) array[i] = POISON;
 }
 
 // Beyond every input, with a sign that changes from one turn to the next.
@@ -113,16 +122,27 @@ SUPPORT clsweep_zero(RANGE, global item* array) {
   EACH(i) array[i] = 0;
 }
 
+// Neighbouring bit patterns from 1 upwards, or downwards, so that the last element is the extreme one.
+SUPPORT clsweep_ramp(RANGE, global item* array, int step) {
+  EACH(i) array[i] = RAMP(step * (long)(i * RAMP_STEPS / max(count, (ulong)RAMP_STEPS)));
+}
+
 SUPPORT clsweep_copy(RANGE, global item* to, global const item* from) {
   EACH(i) to[i] = from[i];
 }
 
 SUPPORT clsweep_count_written(RANGE, TALLY, global const item* array) {
-  TALLY_EACH(i, array[i] != SPOILED, 0);
+  TALLY_EACH(i, array[i] != POISON, 0);
 }
 
 SUPPORT clsweep_total_bits(RANGE, TALLY, global const item* array) {
   TALLY_EACH(i, true, seeded_bits((uint)BITS(array[i]) ^ (uint)((ulong)BITS(array[i]) >> 32), i));
+}
+
+// Counts the results that have a magnitude, and adds up their exponents.
+#define HAS_MAGNITUDE(p) ((*(p) != POISON) & (MAGNITUDE(p) > 0) & isfinite(MAGNITUDE(p)))
+SUPPORT clsweep_total_exponents(RANGE, TALLY, global const item* array) {
+  TALLY_EACH(i, HAS_MAGNITUDE(array + i), HAS_MAGNITUDE(array + i) ? ilogb(MAGNITUDE(array + i)) : 0);
 }
 
 // The tolerance is relative, or absolute for magnitudes under `least`.
@@ -137,7 +157,7 @@ INLINE bool agrees(global const item* got, global const item* wanted, real toler
   const real a = *got, b = *wanted;
 #endif
   return (a == b) | (isnan(a) & isnan(b)) |
-         ((*got != SPOILED) & isfinite(b) & (fabs(a - b) <= tolerance * fmax(fabs(b), least)));
+         ((*got != POISON) & isfinite(b) & (fabs(a - b) <= tolerance * fmax(fabs(b), least)));
 #endif
 }
 

@@ -79,16 +79,12 @@ const Kernel& Request::kernel_of(const Variant& variant) const {
 }
 
 std::vector<std::string> hint_sets(const Request& request, const Kernel& kernel) {
+  const std::vector<std::string> own = definition_sets(kernel.definitions);
   std::vector<std::string> sets;
-  for (const std::string& hints : given_or(request.given("hints"), {""}))
-    sets.push_back(hints_that_apply(hints, kernel));
-  for (const Definition& definition : kernel.definitions) {
-    check_grid_size(sets.size() * definition.values.size());
-    std::vector<std::string> longer;
-    for (const std::string& set : sets)
-      for (const std::string& value : definition.values)
-        longer.emplace_back(trimmed(fmt::format("{} {}={}", set, definition.name, value)));
-    sets = std::move(longer);
+  for (const std::string& hints : given_or(request.given("hints"), {""})) {
+    check_grid_size(sets.size() + own.size());
+    for (const std::string& definitions : own)
+      sets.emplace_back(trimmed(hints_that_apply(hints, kernel) + " " + definitions));
   }
   return sets;
 }

@@ -22,7 +22,8 @@ struct Request {
   std::vector<Bytes> sizes;
   std::vector<Workgroups> groups;
   std::vector<GroupSize> group_sizes;
-  std::vector<Shape> shapes;  // Groups of several dimensions.
+  std::vector<Shape> shapes;                  // Groups of several dimensions.
+  std::optional<DescribedSource> undeclared;  // The user's kernel, until a device has built it.
 
   template <class Value = std::string>
   [[nodiscard]] std::vector<Value> given(std::string_view axis) const {

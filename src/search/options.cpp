@@ -10,8 +10,8 @@
 #include "base/errors.hpp"
 #include "base/list.hpp"
 #include "device/choice.hpp"
+#include "kernel/exec/declare.hpp"
 #include "kernel/spec/geometry.hpp"
-#include "kernel/spec/signature.hpp"
 #include "point/hints.hpp"
 
 namespace clsweep {
@@ -38,13 +38,13 @@ std::filesystem::path descriptor_path(const Arguments& arguments, std::filesyste
   return arguments.text("descriptor").value_or(source.replace_extension(".ini").string());
 }
 
-Kernel read_user_kernel(const Arguments& arguments, const std::filesystem::path& source) {
-  const std::filesystem::path descriptor = descriptor_path(arguments, source);
+DescribedSource read_user_kernel(const Arguments& arguments, const std::filesystem::path& source) {
+  const std::filesystem::path path = descriptor_path(arguments, source);
   const TextFile source_file{source.string(), read_file(source, MiB * 16)};
-  if (!std::filesystem::exists(descriptor) && !std::filesystem::is_symlink(descriptor) &&
-      !arguments.has("descriptor"))
-    return undescribed_kernel(source_file, descriptor.string());
-  return user_kernel(source_file, {descriptor.string(), read_file(descriptor, MiB)});
+  const bool is_described =
+      std::filesystem::exists(path) || std::filesystem::is_symlink(path) || arguments.has("descriptor");
+  return described_source(source_file, is_described ? read_descriptor({path.string(), read_file(path, MiB)})
+                                                    : Descriptor{.place = {path.string()}});
 }
 
 std::vector<Kernel> read_kernels(const Arguments& arguments) {
@@ -58,8 +58,6 @@ std::vector<Kernel> read_kernels(const Arguments& arguments) {
     names = arguments.has("finish") ? std::set<std::string>{"sum"} : std::set<std::string>{"add", "sum"};
   std::vector<Kernel> kernels(names.size());
   std::ranges::transform(names, kernels.begin(), built_in_kernel);
-  if (file)
-    kernels.push_back(read_user_kernel(arguments, *file));
   return kernels;
 }
 
@@ -86,6 +84,9 @@ void read_group_sizes(const std::string& list, Request& request) {
 Request read_request(const Arguments& arguments) {
   Request request{.kernels = read_kernels(arguments),
                   .groups = counts_option<Workgroups>(arguments, "groups", 1ULL << 36)};
+  if (const auto file = arguments.text("kernel-file"))
+    request.undeclared = read_user_kernel(arguments, *file);
+  const std::optional<DescribedSource>& own = request.undeclared;
   if (const auto list = arguments.text("group-size"))
     read_group_sizes(*list, request);
   if (const auto sizes = arguments.text("size"))
@@ -94,15 +95,14 @@ Request read_request(const Arguments& arguments) {
     if (axis.parse == nullptr || !arguments.has(axis.name))
       continue;
     request.axes[axis.name] = axis.parse(axis.name, arguments.required(axis.name));
-    if (axis.name != "type" && std::ranges::none_of(request.kernels, &Kernel::takes_variants))
+    if (axis.name != "type" && request.kernels.empty() && !own->takes_variants)
       throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
-                                   request.kernels.front().file_name, axis.name));
+                                   own->file_name, axis.name));
   }
-  for (const Kernel& kernel : request.kernels)
-    if (kernel.type && arguments.has("type") &&
-        request.given<ElementType>("type") != std::vector{*kernel.type})
-      throw InputError(
-          fmt::format("{}'s descriptor says that it takes {}; drop --type", kernel.name, name(*kernel.type)));
+  if (own && own->type && arguments.has("type") &&
+      request.given<ElementType>("type") != std::vector{*own->type})
+    throw InputError(
+        fmt::format("{}'s descriptor says that it takes {}; drop --type", own->name, name(*own->type)));
   if (arguments.has("finish") && arguments.has("second-pass"))
     throw InputError("--second-pass is --finish launch with --timing events; give only --finish");
   if (asks_for_a_finish(request) && std::ranges::none_of(request.kernels, [](const Kernel& kernel) {
@@ -121,7 +121,7 @@ Method read_method(const Arguments& arguments, const Request& request) {
     throw InputError("a device's events cannot time --finish host; give --timing queued or waited");
   if (clock == Clock::events)
     return arguments.has("full-array") ? Method::full : Method::window;
-  if (request.kernels.back().author == Author::user)
+  if (request.undeclared)
     throw InputError("only built-in kernels are timed by calls; give --timing events, or drop --kernel-file");
   return clock == Clock::queued ? Method::queued : Method::waited;
 }
@@ -153,7 +153,7 @@ std::string kernel_identity(const Kernel& kernel) {
                                   kernel.tolerance.value, traffic(kernel, point, Elements{1}).value);
   for (const Definition& definition : kernel.definitions)
     whole.append(definition.name).append(join(definition.values, ","));
-  whole += kernel.in_first_format ? "" : kernel.descriptor_text;
+  whole += kernel.place.text;
   for (const DataFile* file : data_files(kernel))
     whole +=
         describe(file->size) + file->read({}, MiB) + file->read(file->size - std::min(file->size, MiB), MiB);
@@ -216,12 +216,12 @@ SweepOptions read_sweep_options(const Arguments& arguments) {
 }
 
 void declare_user_kernel(Request& request, const DeviceInfo& device) {
-  Kernel& kernel = request.kernels.back();
-  if (kernel.author == Author::user) {
-    DeclarationNeeds needs{request.given<ElementType>("type"), hint_sets({}, kernel), request.shapes};
+  if (const auto described = std::exchange(request.undeclared, std::nullopt)) {
+    DeclarationNeeds needs{request.given<ElementType>("type"), request.shapes};
     needs.types.resize(std::max<std::size_t>(1, needs.types.size()), ElementType::float32);
     std::ranges::transform(request.group_sizes, std::back_inserter(needs.shapes), line_of);
-    declare(kernel, needs, device);
+    std::ranges::move(declare(device, *described, needs), std::back_inserter(request.kernels));
+    const Kernel& kernel = request.kernels.back();
     if (std::ranges::count(request.kernels, kernel.name, &Kernel::name) > 1)
       throw InputError(
           fmt::format("two kernels are named {}; rename yours or drop it from --kernel", kernel.name));

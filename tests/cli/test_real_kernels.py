@@ -1,9 +1,11 @@
 """Kernels as people write them: any signature, either form of launch, and checks that need no answer."""
 
+import io
 import re
 import shlex
 import shutil
 import struct
+import zipfile
 
 from harness import ROOT
 from layered import LayerTest
@@ -18,9 +20,9 @@ def packed(code, values):
     return struct.pack(f"<{len(values)}{code}", *values)
 
 
-def npy(code, values):
-    kind = {"I": "<u4", "f": "<f4", "d": "<f8"}[code]
-    header = f"{{'descr': '{kind}', 'fortran_order': False, 'shape': ({len(values)},), }}\n".encode()
+def npy(code, values, kind=None, shape=None, fortran=False):
+    kind = kind or {"I": "<u4", "f": "<f4", "d": "<f8"}[code]
+    header = f"{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': {shape or (len(values),)}, }}\n".encode()
     return b"\x93NUMPY\x01\x00" + packed("H", [len(header)]) + header + packed(code, values)
 
 
@@ -250,9 +252,64 @@ class FalseFigures(KernelTest):
                      "--size", "64MiB", "--groups", "1,2", exit_code=1)
         self.assertEqual(self.verdicts("workgroups"), {"1": "wrong", "2": "wrong"})
 
-    def test_a_macro_may_change_the_result_only_in_the_first_format(self):
-        source = TWICE.replace("2 *", "K *")
-        self.written(source, PLAIN + "[define]\nK = 2, 3")
-        self.assertEqual(self.verdicts("hints"), {"K=2": "self_checked", "K=3": "unchecked self_checked"})
-        self.written(source, PLAIN + "launch = any\n[define]\nK = 2, 3", exit_code=1)
-        self.assertEqual(self.verdicts("hints"), {"K=2": "self_checked", "K=3": "wrong"})
+    def test_a_macro_that_changes_the_result_is_wrong_and_never_emitted(self):
+        slow_unless_wrong = TWICE.replace("y[i] = 2 * x[i];", "{ float s = 0; for (int t = 0; t < 64; t += STEP)"
+                                                              " s = s * x[i] + t; y[i] = s; }")
+        self.written(slow_unless_wrong, PLAIN + "[define]\nSTEP = 1, 4", "--emit", "best.cl", "--budget", 10,
+                     command="tune", exit_code=1)
+        self.assertEqual(self.column("status", by="hints"), {"STEP=1": {"ok"}, "STEP=4": {"wrong"}})
+        self.assertIn("#define STEP 1\n", (self.dir / "best.cl").read_text())
+
+    def test_one_that_is_meant_to_has_a_winner_for_each_value(self):
+        self.written(TWICE.replace("2 *", "K * (1 + BAD * K / 3) *"),
+                     PLAIN + "changes-result = K\n[define]\nK = 2, 3\nBAD = 0, 1", "--budget", 10,
+                     command="tune", exit_code=1)
+        rows = self.rows("out.csv")
+        self.assertEqual({row["hints"] for row in rows if row["status"] == "wrong"}, {"K=3 BAD=1"})
+        self.assertEqual(sorted(row["kernel"] for row in rows if "fastest" in row["flags"]), ["f.k=2", "f.k=3"])
+        self.assertIn("my.ini:3: J has no list", self.written(TWICE, PLAIN + "changes-result = J", exit_code=2))
+
+    def test_the_scale_of_the_results_is_that_of_them_all(self):
+        for boundary in ("0.0f", "1.0f"):
+            right = f"i < 4096 ? {boundary} : 6.67e-11f * x[i]"
+            for result, exit_code in ((right, 0), (right.replace("6.67e-11", "-6.67e-8"), 1)):
+                with self.subTest(result):
+                    self.written(TWICE.replace("2 * x[i]", result), PLAIN + f"expect = {right}", exit_code=exit_code)
+
+    def test_every_launch_in_place_starts_from_the_first_data(self):
+        # Whichever launch finds its own output says so.
+        source = ("kernel void f(global float* y, ulong first, ulong count) {"
+                  " for (ulong i = first + get_global_id(0); i < first + count; i += get_global_size(0)) {"
+                  ' if (y[i] == 7 && i == first) printf("own output"); y[i] = 7; } }')
+        for size in ("64KiB", "64MiB"):
+            shown = self.written(source, "arguments = y:inout, first, count", "--size", size, "--groups", "1,2")
+            self.assertNotIn("own output", shown)
+        self.assertIn("own output", self.written(source, "arguments = y:out, first, count"))
+
+
+class DataFiles(KernelTest):
+    def with_data(self, data, element="float", **how):
+        (self.dir / "x.data").write_bytes(data)
+        source = TWICE.replace("float", element).replace("2 * ", "")
+        return self.written(source, "arguments = y:out, x:in, n:value\nexpect = x[i]\n[x]\nfile = x.data\n"
+                                    f"[n]\nvalue = elements / {4 if element == 'float3' else 1}", **how)
+
+    def test_what_would_be_misread_is_refused(self):
+        archive = io.BytesIO()
+        with zipfile.ZipFile(archive, "w") as npz:
+            npz.writestr("x.npy", npy("f", [1] * 64))
+        for data, element, cause in (
+                (archive.getvalue(), "float", ".npz"), (b"1.000000000000000000e+00\n" * 64, "float", "looks like text"),
+                (b"x;y\r\n" + b"1,5;2\r\n" * 65, "int", "looks like text"),
+                (npy("f", [1] * 48, shape=(16, 3)), "float3", "rows of 3"),
+                (npy("f", [1] * 48, shape=(12, 4), fortran=True), "float", "Fortran order")):
+            with self.subTest(cause):
+                self.assertIn(cause, self.with_data(data, element, exit_code=2))
+
+    def test_what_has_one_meaning_is_read(self):
+        for data, element in ((npy("B", range(64), "<u1"), "uchar"), (npy("f", range(64), fortran=True), "float"),
+                              (npy("f", range(64), shape=(64, 1), fortran=True), "float"),
+                              (npy("f", range(64), shape=(16, 4)), "float3"), (b"1 2 3 4\n" * 8, "uchar")):
+            with self.subTest(element):
+                self.with_data(data, element)
+                self.assertEqual(int(self.rows("out.csv")[0]["bytes_per_launch"]), 128 if element == "uchar" else 512)

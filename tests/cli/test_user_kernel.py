@@ -38,7 +38,8 @@ class UserKernel(LayerTest):
                 self.sweep("c[i] = 2 * a[i];", check)
                 self.assertNotIn("unchecked", self.rows("out.csv")[0]["flags"])
                 self.sweep("c[i] = i == 777 ? a[i] : 2 * a[i];", check, exit_code=1)
-                self.assertEqual(self.rows("out.csv")[0]["note"], "1 of 65,536 output elements are wrong")
+                self.assertRegex(self.rows("out.csv")[0]["note"],
+                                 r"^1 of 65,536 output elements are wrong: c\[777\] is \S+, not \S+$")
 
     def test_with_no_window_and_no_reference_the_rows_say_so(self):
         self.assertIn("whole array", self.sweep("c[i] = 2 * a[i];"))

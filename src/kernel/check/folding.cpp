@@ -13,7 +13,7 @@ double unit_roundoff(ElementType type) {
 
 }  // namespace
 
-long double spoiled_value(ElementType type) {
+long double poison_value(ElementType type) {
   if (type == ElementType::float16)
     return -65472;
   return is_floating(type) ? -0x1.fedcbap127L : number_in(std::string(sizeof(std::uint64_t), '\xA5'), type);
@@ -21,12 +21,12 @@ long double spoiled_value(ElementType type) {
 
 Folded fold_partials(std::string_view bytes, ElementType type) {
   Folded folded{.results = {{0, -HUGE_VALL, HUGE_VALL}}};
-  const long double spoiled = spoiled_value(type);
+  const long double poison = poison_value(type);
   const std::size_t size = size_of(type).value;
   for (; bytes.size() >= size; bytes.remove_prefix(size)) {
     const long double value = number_in(bytes, type);
     // A narrow integer may have that value by right.
-    if (value == spoiled && (is_floating(type) || size >= 4))
+    if (value == poison && (is_floating(type) || size >= 4))
       continue;
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes.data(), size);

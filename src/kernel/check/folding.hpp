@@ -8,7 +8,7 @@ namespace clsweep {
 // One launch's partial results, combined in every way, in more precision than any device has.
 struct Folded {
   ByName<Fold, long double> results;
-  std::uint64_t stored = 0;   // Those that are still spoiled do not count.
+  std::uint64_t stored = 0;   // Those that are still poison do not count.
   std::uint64_t wrapped = 0;  // The sum of integers, as their type wraps.
   long double magnitudes = 0;
   long double squares = 0;
@@ -24,6 +24,6 @@ bool folds_agree(const Folded& got, const Folded& wanted, Fold fold, ElementType
                  double chain);
 
 // What cl/check.cl stores to mark an output as not yet written.
-long double spoiled_value(ElementType type);
+long double poison_value(ElementType type);
 
 }  // namespace clsweep

@@ -71,20 +71,21 @@ void set_bytes(cl::Kernel& entry, cl_uint index, const std::string& bytes) {
 
 }  // namespace
 
-std::string build_options(const Kernel& kernel, const Variant& variant, const DeviceInfo& device) {
+std::string build_options(const DescribedSource& kernel, const Variant& variant, const DeviceInfo& device) {
   // PoCL prints a count of warnings, and warns of every vector that is wider than a register.
   return kernel.author == Author::user ? "-w -cl-kernel-arg-info " + kernel.options
                                        : "-w" + dialect_for(variant, device).options;
 }
 
-const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
+const cl::Program& build_kernel(Context& context, const DescribedSource& kernel, const Point& point,
                                 const std::string& appended) {
   return context.build(kernel.author == Author::user ? kernel.file_name : describe(point.variant),
                        point_source(kernel, point, context.info) + appended,
                        build_options(kernel, point.variant, context.info));
 }
 
-cl::Kernel entry_point(const cl::Program& program, const std::string& function, const Kernel& kernel) {
+cl::Kernel entry_point(const cl::Program& program, const std::string& function,
+                       const DescribedSource& kernel) {
   try {
     return {program, function.c_str()};
   } catch (const cl::Error& error) {

@@ -14,12 +14,13 @@ struct LaunchEvents {
   cl::Event last;
 };
 
-std::string build_options(const Kernel& kernel, const Variant& variant, const DeviceInfo& device);
+std::string build_options(const DescribedSource& kernel, const Variant& variant, const DeviceInfo& device);
 
 // The program that is measured at this point, with `appended` after it. Throws BuildFault, as the next does.
-const cl::Program& build_kernel(Context& context, const Kernel& kernel, const Point& point,
+const cl::Program& build_kernel(Context& context, const DescribedSource& kernel, const Point& point,
                                 const std::string& appended = "");
-cl::Kernel entry_point(const cl::Program& program, const std::string& function, const Kernel& kernel);
+cl::Kernel entry_point(const cl::Program& program, const std::string& function,
+                       const DescribedSource& kernel);
 // Its reqd_work_group_size, if it has one.
 std::optional<Shape> compiled_shape(const Context& context, const cl::Kernel& entry);
 // As `float4*`. Not every driver keeps this.
@@ -71,9 +72,5 @@ struct BoundKernel {
   cl_uint total_place_ = static_cast<cl_uint>(point.groups.value);
   cl_uint carried_place_ = total_place_ + 1;
 };
-
-// Checks one launch of a built-in kernel, as docs/method.md says. Leaves the inputs as it found them, unless
-// it throws.
-Check check_launch(BoundKernel& bound, SupportProgram& support, Window window);
 
 }  // namespace clsweep

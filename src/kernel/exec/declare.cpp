@@ -1,6 +1,10 @@
+#include "kernel/exec/declare.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -9,7 +13,6 @@
 #include "kernel/exec/bound_kernel.hpp"
 #include "kernel/source/source.hpp"
 #include "kernel/spec/geometry.hpp"
-#include "kernel/spec/signature.hpp"
 
 namespace clsweep {
 namespace {
@@ -19,7 +22,7 @@ constexpr std::size_t most_failed_builds = 8;
 constexpr std::size_t most_required_shapes = 256;  // Each costs a build before anything is measured.
 
 // A driver gives a typedef's name, not its meaning, so a kernel is built to ask for it.
-std::optional<DataType> type_behind(Context& context, const Kernel& kernel, const Point& point,
+std::optional<DataType> type_behind(Context& context, const DescribedSource& kernel, const Point& point,
                                     const std::string& spelling) {
   std::vector<DataType> candidates;
   std::string tests;
@@ -56,14 +59,15 @@ std::optional<DataType> type_behind(Context& context, const Kernel& kernel, cons
 
 }  // namespace
 
-Signature read_signature(Context& context, const Kernel& kernel, const Point& point,
+Signature read_signature(Context& context, const DescribedSource& kernel, const Point& point,
                          const std::string& function) {
   const cl::Kernel entry = entry_point(build_kernel(context, kernel, point), function, kernel);
   Signature signature{
       function,
       entry.getInfo<CL_KERNEL_NUM_ARGS>(),
       {},
-      adds_required_size(kernel, point, context.info) ? std::nullopt : compiled_shape(context, entry)};
+      adds_required_size(kernel, point, context.info) ? std::nullopt : compiled_shape(context, entry),
+      Bytes{entry.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context.device)}};
   std::map<std::string, std::optional<DataType>> types;
   for (cl_uint index = 0; index < signature.count; ++index) {
     const auto spelling = declared_type(entry, index);
@@ -88,7 +92,7 @@ Signature read_signature(Context& context, const Kernel& kernel, const Point& po
 
 namespace {
 
-void infer_descriptor(Context& context, Kernel& kernel, ElementType type) {
+DescribedSource with_inferred_descriptor(Context& context, const DescribedSource& kernel, ElementType type) {
   const Point point = point_of({.kernel = kernel.file_name, .type = type}, GiB, Workgroups{1}, {});
   std::vector<Signature> kernels;
   for (const std::string& function :
@@ -98,7 +102,7 @@ void infer_descriptor(Context& context, Kernel& kernel, ElementType type) {
   if (kernels.empty())
     throw InputError(kernel.file_name + " has no kernel function");
   const Draft draft = draft_descriptor(kernel.source, kernels);
-  const std::string path = kernel.descriptor.file_name;
+  const std::string path = kernel.place.file_name;
   if (!draft.doubts.empty()) {
     replace_file(path, draft.text);
     throw InputError(
@@ -107,11 +111,11 @@ void infer_descriptor(Context& context, Kernel& kernel, ElementType type) {
   }
   notice(fmt::format("There is no {}, so this is taken for it:\n  {}", path,
                      join(split(trimmed(draft.text), "\n"), "\n  ")));
-  kernel = user_kernel({kernel.file_name, kernel.source}, {path, draft.text});
+  return described_source({kernel.file_name, kernel.source}, read_descriptor({path, draft.text}));
 }
 
 // Squares and cubes first, as tiled kernels need them.
-std::vector<Shape> plain_shapes(const Kernel& kernel, const DeclarationNeeds& needs,
+std::vector<Shape> plain_shapes(const DescribedSource& kernel, const DeclarationNeeds& needs,
                                 const DeviceInfo& device) {
   if (kernel.captured)
     return {kernel.captured->shape};
@@ -123,19 +127,16 @@ std::vector<Shape> plain_shapes(const Kernel& kernel, const DeclarationNeeds& ne
   for (std::uint32_t side = 1; side <= 1024; side *= 2)
     shapes.push_back({{side, kernel.range.size() > 1 ? side : 1, kernel.range.size() > 2 ? side : 1}});
   std::erase_if(shapes, [&](const Shape& shape) { return shape.size() > device.max_group_size; });
-  // Such a descriptor had no way to name the sizes that its kernel is right for, except the command line.
-  std::ranges::stable_sort(shapes, {}, [&](const Shape& shape) {
-    const auto [is_odd, doublings] = distance(shape);
-    return std::tuple{is_odd, kernel.in_first_format && std::ranges::count(needs.shapes, shape) == 0,
-                      doublings};
-  });
+  std::ranges::stable_sort(shapes, {}, distance);
   return shapes;
 }
 
 struct Declarer {
   Context& context;
-  Kernel& kernel;
+  const DescribedSource& kernel;
   const DeclarationNeeds& needs;
+  std::vector<std::string> all_definitions = definition_sets(kernel.definitions);
+  Declaration found;
 
   [[nodiscard]] Point point_with(const std::string& definitions, Shape shape, ElementType type) const {
     return point_of({.kernel = kernel.name, .type = type, .hints = definitions}, GiB, Workgroups{1}, shape);
@@ -144,7 +145,7 @@ struct Declarer {
   // The first definitions and shape that are allowed, and build.
   Signature choose_trusted(ElementType type) {
     std::vector<std::string> failures;
-    for (const std::string& definitions : needs.definitions)
+    for (const std::string& definitions : all_definitions)
       for (const Shape& shape : plain_shapes(kernel, needs, context.info)) {
         const Point point = point_with(definitions, shape, type);
         const auto is_met = [&](const Expression& rule) {
@@ -154,8 +155,8 @@ struct Declarer {
           continue;
         try {
           Signature signature = read_signature(context, kernel, point, kernel.entry);
-          kernel.trusted_definitions = definitions;
-          kernel.trusted_shape = signature.required_shape.value_or(shape);
+          found.trusted_definitions = definitions;
+          found.trusted_shape = signature.required_shape.value_or(shape);
           // A size that a tied macro sets is required of this build alone.
           if (!kernel.tied_macros.empty() && signature.required_shape == shape)
             signature.required_shape.reset();
@@ -167,64 +168,102 @@ struct Declarer {
         }
       }
     throw InputError(failures.empty()
-                         ? kernel.descriptor.file_name +
+                         ? kernel.place.file_name +
                                ": 'require' rules out every plain launch; name one with --group-size"
                          : failures.front());
   }
 
   void read_required_shapes(ElementType type) {
-    if (needs.definitions.size() > most_required_shapes)
+    if (all_definitions.size() > most_required_shapes)
       throw InputError(
           fmt::format("{} requires a group size, so [define] may give it at most {} combinations",
                       kernel.entry, most_required_shapes));
-    for (const std::string& definitions : needs.definitions)
+    for (const std::string& definitions : all_definitions)
       try {
         const cl::Program& program =
-            build_kernel(context, kernel, point_with(definitions, kernel.trusted_shape, type));
+            build_kernel(context, kernel, point_with(definitions, found.trusted_shape, type));
         if (const auto shape = compiled_shape(context, entry_point(program, kernel.entry, kernel)))
-          kernel.required_shapes[definitions] = *shape;
+          found.required_shapes[definitions] = *shape;
       } catch (const BuildFault&) {
-        kernel.required_shapes[definitions] =
-            kernel.trusted_shape;  // One row will give the compiler's message.
+        found.required_shapes[definitions] =
+            found.trusted_shape;  // One row will give the compiler's message.
       }
   }
 
-  void run() {
-    std::vector<ElementType> types = kernel.type ? std::vector{*kernel.type} : needs.types;
+  Declaration read() {
+    std::vector<ElementType>& types = found.types = kernel.type ? std::vector{*kernel.type} : needs.types;
     if (!context.info.has_fp64 && types.size() > 1)
       std::erase(types, ElementType::float64);
-    std::vector signatures{choose_trusted(types.front())};
-    const Point trusted = point_with(kernel.trusted_definitions, kernel.trusted_shape, types.back());
+    found.signatures = {choose_trusted(types.front())};
+    const Point trusted = point_with(found.trusted_definitions, found.trusted_shape, types.back());
     if (types.size() > 1)
-      signatures.push_back(read_signature(context, kernel, trusted, kernel.entry));
-    if (kernel.trusted_shape.dimensions() > std::max<std::size_t>(1, kernel.range.size()))
+      found.signatures.push_back(read_signature(context, kernel, trusted, kernel.entry));
+    if (found.trusted_shape.dimensions() > std::max<std::size_t>(1, kernel.range.size()))
       throw InputError(fmt::format("{}: groups of {} need 'launch = each' and a 'range' such as 4096 x 4096",
-                                   kernel.descriptor.file_name, describe(kernel.trusted_shape)));
-    if (signatures.front().required_shape)
+                                   kernel.place.file_name, describe(found.trusted_shape)));
+    if (found.signatures.front().required_shape)
       read_required_shapes(types.front());
-    apply_signatures(kernel, signatures, types);
     if (!kernel.reference.empty() &&
-        read_signature(context, kernel, trusted, kernel.reference).count != kernel.arguments.size())
+        read_signature(context, kernel, trusted, kernel.reference).count != found.signatures.front().count)
       throw InputError(
           fmt::format("the reference {} must have the arguments of {}", kernel.reference, kernel.entry));
-    if (const std::string expectations = expectation_source(kernel, trusted.variant); !expectations.empty())
-      build_kernel(context, kernel, trusted, expectations);
+    return found;
   }
 };
 
+// Each has one value of every macro that changes the result, and says so in its name: f.order=4.
+std::vector<DescribedSource> parted_by_result(const DescribedSource& whole) {
+  constexpr std::size_t most_parts = 256;  // Each is built before anything is measured.
+  std::vector parts{whole};
+  for (std::size_t i = 0; i < whole.definitions.size(); ++i) {
+    const auto& [macro, values] = whole.definitions[i];
+    if (std::ranges::count(whole.result_macros, macro) == 0)
+      continue;
+    if (parts.size() * values.size() > most_parts)
+      throw InputError(fmt::format("{}: the macros of 'changes-result' may have at most {} combinations",
+                                   whole.place.file_name, most_parts));
+    for (const DescribedSource& part : std::exchange(parts, {}))
+      for (const std::string& value : std::set(values.begin(), values.end())) {
+        parts.emplace_back(part).definitions[i].values = {value};
+        parts.back().name += lower_case(fmt::format(".{}={}", macro, value));
+      }
+  }
+  return parts;
+}
+
+// What does not build is the user's to mend.
+template <class Work>
+auto with_build_errors(const Work& work) try {
+  return with_faults(work);
+} catch (const BuildFault& fault) {
+  throw InputError(fault.what());
+}
+
 }  // namespace
 
-void declare(Kernel& kernel, const DeclarationNeeds& needs, const DeviceInfo& device) {
+Kernel declare(Context& context, const DescribedSource& described, const DeclarationNeeds& needs) {
+  return with_build_errors([&] {
+    Declarer declarer{context, described, needs};
+    const Declaration declaration = declarer.read();
+    Kernel kernel = specify(described, declaration);
+    const Point trusted =
+        declarer.point_with(kernel.trusted_definitions, kernel.trusted_shape, declaration.types.back());
+    if (const std::string expectations = expectation_source(kernel, trusted.variant); !expectations.empty())
+      build_kernel(context, kernel, trusted, expectations);
+    return kernel;
+  });
+}
+
+std::vector<Kernel> declare(const DeviceInfo& device, const DescribedSource& described,
+                            const DeclarationNeeds& needs) {
   Context context{device};
-  try {
-    with_faults([&] {
-      if (kernel.arguments.empty())
-        infer_descriptor(context, kernel, needs.types.front());
-      Declarer{context, kernel, needs}.run();
-    });
-  } catch (const BuildFault& fault) {
-    throw InputError(fault.what());
-  }
+  const DescribedSource whole = !described.arguments.empty() ? described : with_build_errors([&] {
+    return with_inferred_descriptor(context, described, needs.types.front());
+  });
+  std::vector<Kernel> kernels;
+  for (const DescribedSource& part : parted_by_result(whole))
+    kernels.push_back(declare(context, part, needs));
+  return kernels;
 }
 
 }  // namespace clsweep

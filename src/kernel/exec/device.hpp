@@ -43,7 +43,7 @@ class Device : public Spinner {
   virtual Batch launch(std::span<const Window> windows) = 0;
   // A call for each window, as a program makes them, by the host's clock. `method` is one that times calls.
   virtual Seconds call(std::span<const Window> windows, Method method) = 0;
-  // Spoils the window's output, launches, and checks it. Only this window is touched.
+  // Poisons the window's output, launches, and checks it. Only this window is touched.
   virtual Check check(Window window) = 0;
 
   // Whether power or heat holds the clocks down just now.

@@ -80,8 +80,11 @@ void GuardedArray::reset(Window part) {
   switch (content_.kind) {
     case Content::Kind::random:
       return support_.run("fill", part, {.buffers = {buffer_}, .numbers = {content_.seed, content_.below}});
-    case Content::Kind::spoiled: return support_.run("spoil", part, {.buffers = {buffer_}});
+    case Content::Kind::poison: return support_.run("poison", part, {.buffers = {buffer_}});
     case Content::Kind::zeros: return support_.run("zero", part, {.buffers = {buffer_}});
+    case Content::Kind::rising: return support_.run("ramp", whole(), {.buffers = {buffer_}, .numbers = {1}});
+    case Content::Kind::falling:
+      return support_.run("ramp", whole(), {.buffers = {buffer_}, .numbers = {~0U}});
     case Content::Kind::file: return copy(pristine(), buffer_, part);
   }
 }
@@ -100,14 +103,17 @@ void GuardedArray::disturb(Window part) {
   support_.run("fill", part, {.buffers = {buffer_}, .numbers = {content_.seed + 1, content_.below}});
 }
 
+void GuardedArray::write(std::string_view bytes, Bytes offset) const {
+  context_.queue.enqueueWriteBuffer(buffer_, CL_TRUE, offset.value, bytes.size(), bytes.data());
+}
+
 std::int64_t GuardedArray::checksum(Window part) {
   return support_.tally("total_bits", part, {.buffers = {buffer_}}).total;
 }
 
-bool GuardedArray::was_left_alone() {
-  if (!left_alone_)
-    left_alone_ = checksum(whole()) == first_checksum_;
-  return *left_alone_;
+void GuardedArray::look_for_changes() {
+  if (!changed_)
+    changed_ = checksum(whole()) != first_checksum_;
 }
 
 std::optional<std::string> GuardedArray::breach() {

@@ -7,7 +7,7 @@ namespace clsweep {
 
 // What an array holds before a launch.
 struct Content {
-  enum class Kind { random, spoiled, zeros, file };
+  enum class Kind { random, poison, zeros, rising, falling, file };
   Kind kind = Kind::random;
   cl_uint seed = 0;
   cl_uint below = 0;  // The bound of random integers; 0 for none.
@@ -33,14 +33,17 @@ class GuardedArray {
   Elements unchanged(Window part);
   // Other random values than its own.
   void disturb(Window part);
+  void write(std::string_view bytes, Bytes offset) const;
   std::int64_t checksum(Window part);
-  // Whether it has held its content since it was made. Only the first call looks.
-  bool was_left_alone();
+  // Whether it has lost its content. Only the first call of `look_for_changes` looks.
+  void look_for_changes();
+  [[nodiscard]] bool was_changed() const { return changed_.value_or(false); }
   // Where a write went astray, if one did.
   std::optional<std::string> breach();
 
   // A second buffer, for what a launch should leave in the first.
   const cl::Buffer& wanted();
+  [[nodiscard]] bool has_wanted() const { return wanted_.has_value(); }
   void copy_to_wanted(Window part);
   void load_wanted(const DataFile& file);
   [[nodiscard]] std::string read(const cl::Buffer& from, Window part) const;
@@ -63,7 +66,7 @@ class GuardedArray {
   std::optional<Array> pristine_;  // A file's data, which is quicker to copy than to read again.
   std::optional<Array> wanted_;
   std::int64_t first_checksum_ = 0;
-  std::optional<bool> left_alone_;
+  std::optional<bool> changed_;
 };
 
 }  // namespace clsweep

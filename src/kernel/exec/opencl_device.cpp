@@ -4,7 +4,7 @@
 
 #include "device/context.hpp"
 #include "device/management.hpp"
-#include "kernel/check/user_checker.hpp"
+#include "kernel/check/user_harness.hpp"
 #include "kernel/exec/bound_kernel.hpp"
 #include "kernel/exec/device.hpp"
 #include "kernel/source/source.hpp"
@@ -48,19 +48,33 @@ class SweepDevice final : public Device {
   void select(const Kernel& kernel, const Point& point) override {
     bound_.reset();
     BoundKernel bound = bind(kernel, point);
-    if (kernel.author == Author::user) {
-      changing_arrays([&] { attach_user_arrays(bound); });
-    } else {
-      support_ = with_faults([&] { return &supports_.of(kernel, point.variant.type); });
-      if (kernel.has(Role::partials))
-        with_faults([&] { attach_partials(bound); });
-      changing_arrays([&] { attach_arrays(bound); });
-    }
+    if (harness_ && !harness_->serves(kernel, point))
+      release_arrays();
+    if (!harness_)
+      harness_ = kernel.author == Author::user
+                     ? std::make_unique<UserHarness>(context_, supports_, kernel, point)
+                     : built_in_harness(context_, supports_, point);
+    changing_arrays([&] { harness_->prepare(bound); });
     bound_.emplace(std::move(bound));
   }
 
   Batch launch(std::span<const Window> windows) override {
-    return timed(windows.size(), [&](std::size_t i) { return bound_->enqueue(windows[i]); });
+    const auto together = [&](std::span<const Window> some) {
+      return timed(some.size(), [&](std::size_t i) { return bound_->enqueue(some[i]); });
+    };
+    if (!harness_->works_in_place())
+      return together(windows);
+    // On its own output a kernel does other work: it finds its data sorted, or worn down to denormals. The
+    // data is put back after a launch and not before, when that would leave the window in a cache.
+    Batch all;
+    for (const Window& window : windows) {
+      const Batch one = together({&window, 1});
+      // A batch pays for the first launch's queueing alone.
+      all.host += all.events.empty() ? one.host : std::max(one.host - spin(0, 1).host, one.host / 2);
+      all.events.push_back(one.events.front());
+      changing_arrays([&] { harness_->restore_inputs(window); });
+    }
+    return all;
   }
 
   Seconds call(std::span<const Window> windows, Method method) override {
@@ -74,10 +88,7 @@ class SweepDevice final : public Device {
 
   Check check(Window window) override {
     Check check;
-    changing_arrays([&] {
-      check = bound_->kernel.author == Author::user ? user_->check(*bound_, window)
-                                                    : check_launch(*bound_, *support_, window);
-    });
+    changing_arrays([&] { check = harness_->check(*bound_, window); });
     check.resources = bound_->resources();
     return check;
   }
@@ -120,6 +131,9 @@ class SweepDevice final : public Device {
   void changing_arrays(const Work& work) {
     try {
       with_faults(work);
+      with_faults([&] { context_.queue.finish(); });  // None of it may run into the next timed batch.
+    } catch (const Refusal&) {
+      throw;
     } catch (const Fault&) {
       release_arrays();
       throw;
@@ -131,8 +145,7 @@ class SweepDevice final : public Device {
     if (plain_queue_)
       clFinish((*plain_queue_)());
     bound_.reset();
-    pool_.reset();
-    user_.reset();
+    harness_.reset();
   }
 
   BoundKernel bind(const Kernel& kernel, const Point& point) {
@@ -146,64 +159,13 @@ class SweepDevice final : public Device {
     }
   }
 
-  void attach_arrays(BoundKernel& bound) {
-    if (!pool_ || !pool_->serves(bound.point)) {
-      release_arrays();
-      pool_.emplace(context_, bound.point.variant.type, bound.point.array);
-    }
-    for (std::size_t index = 0; index < bound.buffers.size(); ++index) {
-      const Role role = bound.kernel.arguments[index].role;
-      if (role == Role::in)
-        bound.buffers[index] = bound.inputs.emplace_back(pool_->input(bound.inputs.size(), *support_)).buffer;
-      else if (role == Role::out)
-        bound.buffers[index] = bound.output.emplace(pool_->output(*support_)).buffer;
-      else if (role == Role::partials)
-        bound.buffers[index] = bound.partials;
-    }
-    context_.queue.finish();
-  }
-
-  void attach_user_arrays(BoundKernel& bound) {
-    if (pool_ || (user_ && !user_->serves(bound.kernel, bound.point)))
-      release_arrays();
-    if (!user_)
-      user_.emplace(context_, supports_, bound.kernel, bound.point);
-    user_->prepare(bound);
-  }
-
-  void attach_partials(BoundKernel& bound) {
-    const Bytes element = size_of(bound.point.variant.type);
-    const Bytes needed = element * bound.point.groups.value;
-    if (needed > std::min(info().max_buffer, GiB))
-      throw Refusal(fmt::format("the partial results would take {}", describe(needed)));
-    if (needed > partials_size_) {
-      partials_size_ = {};
-      partials_ =
-          cl::Buffer{context_.context, CL_MEM_READ_WRITE, needed.value + finish_places * sizeof(cl_double)};
-      total_ = cl::Buffer{context_.context, CL_MEM_READ_WRITE, sizeof(cl_double)};
-      partials_size_ = needed;
-    }
-    bound.partials = partials_;
-    bound.total = total_;
-    if (!ends_in_one_launch(bound.point.variant.finish))
-      return;
-    // From the buffer's start, or Oclgrind loses track of what is initialised.
-    const std::vector<char> zeros((needed + element * finish_places).value);
-    context_.queue.enqueueWriteBuffer(partials_, CL_TRUE, 0, zeros.size(), zeros.data());
-  }
-
   Context context_;
   ThrottleMonitor throttle_;
   cl::Kernel spin_;
   cl::Buffer spin_result_;
   SupportPrograms supports_{context_};
-  std::optional<ArrayPool> pool_;
-  std::optional<UserChecker> user_;
-  cl::Buffer partials_;
-  cl::Buffer total_;
+  std::unique_ptr<Harness> harness_;
   std::optional<cl::CommandQueue> plain_queue_;
-  Bytes partials_size_;
-  SupportProgram* support_ = nullptr;
   std::optional<BoundKernel> bound_;
 };
 

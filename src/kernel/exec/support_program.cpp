@@ -20,20 +20,26 @@ std::size_t lanes_on(const DeviceInfo& device) {
   return device.kind == DeviceKind::cpu ? 1 : std::min<std::size_t>(128, device.max_group_size.value);
 }
 
+std::string type_macros(ElementType type, const DeviceInfo& device) {
+  return fmt::format("#define TYPE_DOUBLE {:d}\n#define WIDTH 1\n#define LANES {}\n",
+                     type == ElementType::float64, lanes_on(device));
+}
+
 }  // namespace
 
+std::string support_source(ElementType type, const DeviceInfo& device) {
+  // A user's kernel may call exp or pow, so its input stays below 1 in magnitude.
+  std::string text = type_macros(type, device) +
+                     "#define USER_ARRAYS\n#define EXPONENT_BITS 3\n#define LOWEST_EXPONENT (-8)\n";
+  if (type == ElementType::float16)
+    text += "#define ITEM_HALF\n";
+  else if (!is_floating(type))
+    text += fmt::format("#define ITEM_INTEGER {}{}\n", name(type).starts_with('u') ? "" : "u", name(type));
+  return text + embedded_source("check.cl");
+}
+
 std::string support_source(const Kernel& kernel, ElementType type, const DeviceInfo& device) {
-  std::string text = fmt::format("#define TYPE_DOUBLE {:d}\n#define WIDTH 1\n#define LANES {}\n",
-                                 type == ElementType::float64, lanes_on(device));
-  if (kernel.author == Author::user) {
-    // A user's kernel may call exp or pow, so its input stays below 1 in magnitude.
-    text += "#define USER_ARRAYS\n#define EXPONENT_BITS 3\n#define LOWEST_EXPONENT (-8)\n";
-    if (type == ElementType::float16)
-      text += "#define ITEM_HALF\n";
-    else if (!is_floating(type))
-      text += fmt::format("#define ITEM_INTEGER {}{}\n", name(type).starts_with('u') ? "" : "u", name(type));
-    return text + embedded_source("check.cl");
-  }
+  std::string text = type_macros(type, device);
   std::vector<std::string> arrays;
   for (const Argument& argument : kernel.arguments)
     if (is_array(argument.role))
@@ -49,11 +55,12 @@ std::string support_source(const Kernel& kernel, ElementType type, const DeviceI
   return text + embedded_source("check.cl");
 }
 
-SupportProgram::SupportProgram(Context& context, const Kernel& kernel, ElementType type)
+SupportProgram::SupportProgram(Context& context, const std::string& subject, const std::string& source,
+                               Fold fold)
     : context_(context),
       lanes_(lanes_on(context.info)),
-      fold_(kernel.reduction ? kernel.reduction->fold : Fold::sum),
-      program_(context.build("the check of " + kernel.name, support_source(kernel, type, context.info))),
+      fold_(fold),
+      program_(context.build("the check of " + subject, source)),
       // Fresh device memory may hold the tallies of an earlier program or process.
       ticket_(cl_long{std::random_device{}()} << 24) {}
 
@@ -118,6 +125,20 @@ Tally SupportProgram::tally(const std::string& name, Window window, const Operan
         fold_ == Fold::max ? std::max<std::int64_t>(tally.total, total) : static_cast<std::int64_t>(sum);
   }
   return tally;
+}
+
+SupportProgram& SupportPrograms::of(const Kernel& kernel, ElementType type) {
+  const std::string source = support_source(kernel, type, context_.info);
+  return by_source_
+      .try_emplace(source, context_, kernel.name, source,
+                   kernel.reduction ? kernel.reduction->fold : Fold::sum)
+      .first->second;
+}
+
+SupportProgram& SupportPrograms::of(ElementType type) {
+  const std::string source = support_source(type, context_.info);
+  return by_source_.try_emplace(source, context_, fmt::format("arrays of {}", name(type)), source, Fold::sum)
+      .first->second;
 }
 
 }  // namespace clsweep

@@ -27,7 +27,7 @@ std::string support_source(const Kernel& kernel, ElementType type, const DeviceI
 
 class SupportProgram {
  public:
-  SupportProgram(Context& context, const Kernel& kernel, ElementType type);
+  SupportProgram(Context& context, const std::string& subject, const std::string& source, Fold fold);
 
   // Queues `clsweep_NAME` over the window.
   void run(const std::string& name, Window window, const Operands& operands);
@@ -56,10 +56,9 @@ class SupportPrograms {
  public:
   explicit SupportPrograms(Context& context) : context_(context) {}
 
-  SupportProgram& of(const Kernel& kernel, ElementType type) {
-    return by_source_.try_emplace(support_source(kernel, type, context_.info), context_, kernel, type)
-        .first->second;
-  }
+  // For a built-in kernel, and for the arrays of any user's kernel.
+  SupportProgram& of(const Kernel& kernel, ElementType type);
+  SupportProgram& of(ElementType type);
 
  private:
   Context& context_;

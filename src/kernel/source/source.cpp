@@ -153,7 +153,7 @@ std::string expectation_source(const Kernel& kernel, const Variant& variant) {
     if (output.expect.empty())
       continue;
     const ElementType scalar = output.type_in(variant).scalar;
-    const auto& lines = kernel.descriptor.lines;
+    const auto& lines = kernel.place.lines;
     const auto line =
         lines.find(lines.contains(output.name + ".expect") ? output.name + ".expect" : "expect");
     text += fmt::format(
@@ -163,8 +163,8 @@ std::string expectation_source(const Kernel& kernel, const Variant& variant) {
         "clsweep_run; "
         "for (ulong i = clsweep_start + get_local_id(0); i < min(clsweep_start + clsweep_run, {2} + {3}); "
         "i += get_local_size(0)) {9}({10}{11}); }}\n",
-        line_mark(line == lines.end() ? 1 : line->second, kernel.descriptor.file_name), index,
-        own_name("first"), own_name("count"), name(scalar), arrays, own_name("length"), values,
+        line_mark(line == lines.end() ? 1 : line->second, kernel.place.file_name), index, own_name("first"),
+        own_name("count"), name(scalar), arrays, own_name("length"), values,
         variant.type == ElementType::float64 ? "double" : "float",
         scalar == ElementType::float16 ? "vstore_half" : "clsweep_wanted[i] = ", output.expect,
         scalar == ElementType::float16 ? ", i, clsweep_wanted" : "");
@@ -172,12 +172,12 @@ std::string expectation_source(const Kernel& kernel, const Variant& variant) {
   return text;
 }
 
-bool adds_required_size(const Kernel& kernel, const Point& point, const DeviceInfo& device) {
+bool adds_required_size(const DescribedSource& kernel, const Point& point, const DeviceInfo& device) {
   return needs_required_group_size(device, point.group_size) &&
          (kernel.source + kernel.options).find("reqd_work_group_size") == std::string::npos;
 }
 
-std::string point_source(const Kernel& kernel, const Point& point, const DeviceInfo& device,
+std::string point_source(const DescribedSource& kernel, const Point& point, const DeviceInfo& device,
                          LineMarks marks) {
   std::string macros;
   for (const SweepAxis& axis : sweep_axes())

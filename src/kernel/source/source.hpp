@@ -14,11 +14,11 @@ enum class LineMarks { keep, omit };
 
 // True if `point_source` gives every kernel of the text a required group size, without which the device would
 // refuse the point. A source that speaks of such sizes itself is left alone.
-bool adds_required_size(const Kernel& kernel, const Point& point, const DeviceInfo& device);
+bool adds_required_size(const DescribedSource& kernel, const Point& point, const DeviceInfo& device);
 
 // All that is compiled to measure the point on this device: its macros, and the kernel with each file of cl/
 // that it includes.
-std::string point_source(const Kernel& kernel, const Point& point, const DeviceInfo& device,
+std::string point_source(const DescribedSource& kernel, const Point& point, const DeviceInfo& device,
                          LineMarks marks = LineMarks::keep);
 
 // A user's source with the headers in it that lie beside it, or in a folder that `options` names with -I.

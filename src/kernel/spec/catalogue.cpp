@@ -7,6 +7,20 @@
 #include "kernel/spec/kernel.hpp"
 
 namespace clsweep {
+namespace {
+
+Kernel built_in(const std::string& name, std::vector<Argument> arguments, std::string expected,
+                std::optional<Reduction> reduction = {}, Unroll wide_unroll = Unroll{1}) {
+  // OpenCL C has a function named dot.
+  const Descriptor descriptor{name == "dot" ? "dot_product" : name, std::move(arguments)};
+  return {
+      {descriptor, name, Author::built_in, name + ".cl", std::string{kernel_files().at(name + ".cl")}, true},
+      std::move(expected),
+      std::move(reduction),
+      wide_unroll};
+}
+
+}  // namespace
 
 std::vector<Kernel> built_in_kernels() {
   const Argument a{"a", Role::in};
@@ -21,37 +35,18 @@ std::vector<Kernel> built_in_kernels() {
       "(i < 4096 || i + 4096 >= length || (i + 1) % 4096 < 2 ? a[i] : "
       "((a[i - 1] + a[i + 1]) + (a[i - 4096] + a[i + 4096])) * (real)0.25f)";
 
-  std::vector<Kernel> kernels{
-      {.name = "add", .arguments = {c, a, b, first, count}, .expected = "a[i] + b[i]"},
-      {.name = "sum",
-       .arguments = {a, partials, scratch, first, count},
-       .wide_unroll = Unroll{4},
-       .reduction = Reduction{Fold::sum, "a[i]"}},
-      {.name = "dot",
-       .entry = "dot_product",  // OpenCL C has a function named dot.
-       .arguments = {a, b, partials, scratch, first, count},
-       .wide_unroll = Unroll{2},
-       .reduction = Reduction{Fold::sum, "a[i] * b[i]"}},
-      {.name = "maxdiff",
-       .arguments = {a, b, partials, scratch, first, count},
-       .wide_unroll = Unroll{2},
-       .reduction = Reduction{Fold::max, "fabs(a[i] - b[i])"}},
-      {.name = "copy", .arguments = {c, a, first, count}, .wide_unroll = Unroll{2}, .expected = "a[i]"},
-      {.name = "triad", .arguments = {c, a, b, first, count}, .expected = "a[i] + (b[i] + b[i])"},
-      {.name = "write", .arguments = {c, first, count}, .expected = "written_value(i)"},
-      {.name = "jacobi",
-       .arguments = {c, a, partials, scratch, first, count, length},
-       .expected = relaxed,
-       .reduction = Reduction{Fold::max, "fabs(" + relaxed + " - a[i])"}},
+  return {
+      built_in("add", {c, a, b, first, count}, "a[i] + b[i]"),
+      built_in("sum", {a, partials, scratch, first, count}, "", {{Fold::sum, "a[i]"}}, Unroll{4}),
+      built_in("dot", {a, b, partials, scratch, first, count}, "", {{Fold::sum, "a[i] * b[i]"}}, Unroll{2}),
+      built_in("maxdiff", {a, b, partials, scratch, first, count}, "", {{Fold::max, "fabs(a[i] - b[i])"}},
+               Unroll{2}),
+      built_in("copy", {c, a, first, count}, "a[i]", {}, Unroll{2}),
+      built_in("triad", {c, a, b, first, count}, "a[i] + (b[i] + b[i])"),
+      built_in("write", {c, first, count}, "written_value(i)"),
+      built_in("jacobi", {c, a, partials, scratch, first, count, length}, relaxed,
+               {{Fold::max, "fabs(" + relaxed + " - a[i])"}}),
   };
-  const EmbeddedFiles files = kernel_files();
-  for (Kernel& kernel : kernels) {
-    if (kernel.entry.empty())
-      kernel.entry = kernel.name;
-    kernel.file_name = kernel.name + ".cl";
-    kernel.source = files.at(kernel.file_name);
-  }
-  return kernels;
 }
 
 Kernel built_in_kernel(std::string_view name) {

@@ -1,6 +1,10 @@
 #include "kernel/spec/data_file.hpp"
 
+#include <array>
 #include <fstream>
+#include <functional>
+#include <numeric>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -25,7 +29,9 @@ std::string npy_field(const std::string& header, std::string_view key, std::stri
 ElementType npy_type(const std::string& code) {
   for (const ElementType type : values_of<ElementType>()) {
     const char kind = is_floating(type) ? 'f' : name(type).starts_with('u') ? 'u' : 'i';
-    if (code == fmt::format("{}{}{}", size_of(type) == Bytes{1} ? '|' : '<', kind, size_of(type).value))
+    const std::string_view byte_orders = size_of(type) == Bytes{1} ? "<=|>" : "<=";
+    if (code.find_first_of(byte_orders) == 0 &&
+        code.substr(1) == fmt::format("{}{}", kind, size_of(type).value))
       return type;
   }
   throw InputError(fmt::format(
@@ -47,14 +53,39 @@ void read_npy_header(DataFile& file) {
   header.resize(file.start.value);
   file.size = file.size - file.start;
   file.type = npy_type(npy_field(header, "descr", "'\"", "'\""));
-  if (trimmed(npy_field(header, "fortran_order", ":", ",}")) != "False")
-    throw InputError("is in Fortran order; save numpy.ascontiguousarray of it, or of its transpose");
-  double promised = size_of(*file.type).real();
+  std::vector<double> sides;
   for (const std::string& side : split(npy_field(header, "shape", "(", ")"), ","))
-    promised *= side.empty() ? 1 : number_from<double>(side).value_or(0);
+    if (!side.empty() && side != "1")
+      sides.push_back(number_from<double>(side).value_or(0));
+  if (sides.size() > 1 && trimmed(npy_field(header, "fortran_order", ":", ",}")) != "False")
+    throw InputError("is in Fortran order; save numpy.ascontiguousarray of it, or of its transpose");
+  const double promised =
+      std::accumulate(sides.begin(), sides.end(), size_of(*file.type).real(), std::multiplies{});
   if (promised != file.size.real())
     throw InputError(fmt::format("has {} of data, but its header promises {:.0f}",
                                  counted(file.size.value, "byte"), promised));
+  file.row_length =
+      sides.size() > 1 ? static_cast<std::uint64_t>(std::clamp(sides.back(), 0.0, promised)) : 0;
+}
+
+std::string_view format_like(std::string_view start) {
+  constexpr auto formats =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"PK\3\4", "a .npz or other zip archive"},
+                                                                    {"\x1F\x8B\x08", "a gzip archive"},
+                                                                    {"\x89HDF", "an HDF5 file"},
+                                                                    {"MATLAB 5", "a MATLAB file"}});
+  for (const auto& [magic, format] : formats)
+    if (start.starts_with(magic))
+      return format;
+  start = without_byte_order_mark(start);
+  const auto has_one_of = [&](const char* letters) { return start.find_first_of(letters) != start.npos; };
+  const auto is_text = [](char letter) {
+    return (letter >= ' ' && letter <= '~') || (letter >= '\t' && letter <= '\r');
+  };
+  return std::ranges::all_of(start, is_text) && has_one_of("0123456789") && has_one_of("\n,; \t") &&
+                 start.size() > 4
+             ? "text"
+             : "";
 }
 
 }  // namespace
@@ -79,6 +110,8 @@ DataFile open_data_file(const std::filesystem::path& path) {
     if (equal_ignoring_case(path.extension().string(), ".npy") ||
         file.read({}, Bytes{npy_magic.size()}) == npy_magic)
       read_npy_header(file);
+    else
+      file.looks_like = format_like(file.read({}, KiB * 4));
     if (file.size == Bytes{0})
       throw InputError("holds no data");
     return file;

@@ -17,6 +17,8 @@ struct DataFile {
   Bytes start;  // Of the data, past any header.
   Bytes size;
   std::optional<ElementType> type;  // A raw file has none.
+  std::uint64_t row_length = 0;     // The last side of an array of several dimensions.
+  std::string_view looks_like;      // Another format that a file taken for raw seems to have, as "text".
 
   // At most `most` bytes of the data, from `offset` on.
   [[nodiscard]] std::string read(Bytes offset, Bytes most) const;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "base/list.hpp"
 #include "point/hints.hpp"
 
 namespace clsweep {
@@ -29,7 +31,7 @@ std::uint64_t passes_over(const Argument& array) {
 
 // Each array as often as `passes` says. Partial results are too few to count.
 template <class Passes>
-Bytes array_bytes(const Kernel& kernel, const Point& point, const Passes& passes) {
+Bytes array_bytes(const Descriptor& kernel, const Point& point, const Passes& passes) {
   Bytes total;
   for (const Argument& argument : kernel.arguments)
     if (argument.owns_buffer() && !follows_launch(kernel, argument))
@@ -39,7 +41,7 @@ Bytes array_bytes(const Kernel& kernel, const Point& point, const Passes& passes
 
 }  // namespace
 
-Scope scope_of(const Kernel& kernel, const Point& point) {
+Scope scope_of(const Descriptor& kernel, const Point& point) {
   const auto whole = [](std::uint64_t count) { return Number{static_cast<long double>(count)}; };
   const auto [x, y, z] = shape_of(point).sides;
   const std::array<std::uint64_t, launch_names.size()> launch{point.groups.value, point.group_size.value, x,
@@ -57,7 +59,7 @@ Scope scope_of(const Kernel& kernel, const Point& point) {
   return scope;
 }
 
-Bytes size_at(const Kernel& kernel, const Argument& argument, const Point& point) {
+Bytes size_at(const Descriptor& kernel, const Argument& argument, const Point& point) {
   const DataType type = argument.type_in(point.variant);
   if (argument.length) {
     const std::uint64_t length = argument.length->count(scope_of(kernel, point));
@@ -76,7 +78,7 @@ Bytes size_at(const Kernel& kernel, const Argument& argument, const Point& point
   return (type.is_struct ? type.size() : size_of(type.scalar)) * elements_of(point).value;
 }
 
-bool follows_launch(const Kernel& kernel, const Argument& argument) {
+bool follows_launch(const Descriptor& kernel, const Argument& argument) {
   if (!argument.length)
     return argument.role == Role::partials || argument.role == Role::scratch;
   std::set<std::string> names = argument.length->names();
@@ -86,7 +88,7 @@ bool follows_launch(const Kernel& kernel, const Argument& argument) {
   return std::ranges::any_of(launch_names, [&](auto word) { return names.contains(std::string{word}); });
 }
 
-std::string value_at(const Kernel& kernel, const Argument& argument, const Point& point) {
+std::string value_at(const Descriptor& kernel, const Argument& argument, const Point& point) {
   std::string bytes = argument.raw_value;
   const DataType type = argument.type_in(point.variant);
   for (std::size_t lane = 0; !argument.value.empty() && lane < type.lanes; ++lane)
@@ -113,7 +115,7 @@ Bytes footprint(const Kernel& kernel, const Point& point) {
 
 std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
   // The built-in kernels share their arrays. A user's take their place, with a second for each output and
-  // a third for its file.
+  // a third for its file. A captured kernel has them all again for its test inputs.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   Bytes own;
@@ -127,7 +129,8 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
     own = own + array_bytes(kernel, trusted_point(kernel, type, size, elements_in(size, type)),
                             [](const Argument& one) {
                               return !is_written(one.role) ? 1U : one.file ? 3U : 2U;
-                            });
+                            }) *
+                    (kernel.captured ? 2 : 1);
   }
   return std::max<std::uint64_t>(inputs + outputs, divide_up(own.value, size.value));
 }
@@ -143,7 +146,7 @@ Kernel nearest_built_in(const Kernel& kernel, const Point& point) {
                           [&](const Kernel& mix) { return std::abs(read_share(mix) - read_share(kernel)); });
 }
 
-Grid range_at(const Kernel& kernel, const Point& point) {
+Grid range_at(const Descriptor& kernel, const Point& point) {
   Grid range{1, 1, 1};
   if (kernel.range.empty()) {
     const auto first = std::ranges::find_if(kernel.arguments, is_array, &Argument::role);
@@ -161,7 +164,7 @@ Grid range_at(const Kernel& kernel, const Point& point) {
   return range;
 }
 
-Grid groups_at(const Kernel& kernel, const Point& point) {
+Grid groups_at(const Descriptor& kernel, const Point& point) {
   if (kernel.form == LaunchForm::any)
     return {point.groups.value, 1, 1};
   Grid groups = range_at(kernel, point);
@@ -170,7 +173,7 @@ Grid groups_at(const Kernel& kernel, const Point& point) {
   return groups;
 }
 
-Point covering_point(const Kernel& kernel, const Variant& variant, Bytes array, Shape shape) {
+Point covering_point(const Descriptor& kernel, const Variant& variant, Bytes array, Shape shape) {
   Point point = point_of(variant, array, Workgroups{1}, shape);
   point.groups = kernel.form == LaunchForm::each
                      ? all_of_grid(groups_at(kernel, point))
@@ -214,7 +217,7 @@ bool adapts_to_launch(const Kernel& kernel) {
 Point trusted_point(const Kernel& kernel, ElementType type, Bytes array, Elements count) {
   const Variant variant = kernel.plain_variant(type, kernel.trusted_definitions);
   if (kernel.captured)
-    return point_of(variant, array, all_of_grid(kernel.captured->groups), kernel.captured->shape);
+    return point_of(variant, array, kernel.captured->group_count(), kernel.captured->shape);
   if (kernel.form == LaunchForm::each)
     return covering_point(kernel, variant, array, kernel.trusted_shape);
   const std::uint64_t a_group =
@@ -227,6 +230,19 @@ Point trusted_point(const Kernel& kernel, ElementType type, Bytes array, Element
 
 bool is_captured(const Kernel& kernel, const Point& point) {
   return kernel.captured && point == trusted_point(kernel, point.variant.type, point.array, {});
+}
+
+std::vector<std::string> definition_sets(const std::vector<Definition>& definitions) {
+  std::vector<std::string> sets{""};
+  for (const Definition& definition : definitions) {
+    if (sets.size() * definition.values.size() > max_points)
+      throw InputError(
+          fmt::format("the grid has over {} points; shorten a list under [define]", with_commas(max_points)));
+    for (const std::string& set : std::exchange(sets, {}))
+      for (const std::string& value : definition.values)
+        sets.emplace_back(trimmed(fmt::format("{} {}={}", set, definition.name, value)));
+  }
+  return sets;
 }
 
 }  // namespace clsweep

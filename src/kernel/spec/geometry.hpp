@@ -11,14 +11,14 @@ inline constexpr auto launch_names =
     std::to_array<std::string_view>({"groups", "group_size", "group_size_x", "group_size_y", "group_size_z"});
 
 // `elements`, the launch's names, and each macro that is a number.
-Scope scope_of(const Kernel& kernel, const Point& point);
+Scope scope_of(const Descriptor& kernel, const Point& point);
 
 // Of a buffer or of local memory.
-Bytes size_at(const Kernel& kernel, const Argument& argument, const Point& point);
+Bytes size_at(const Descriptor& kernel, const Argument& argument, const Point& point);
 // Whether its length changes with the launch, as that of partial results does.
-bool follows_launch(const Kernel& kernel, const Argument& argument);
+bool follows_launch(const Descriptor& kernel, const Argument& argument);
 // The bytes of an argument with the role `value`.
-std::string value_at(const Kernel& kernel, const Argument& argument, const Point& point);
+std::string value_at(const Descriptor& kernel, const Argument& argument, const Point& point);
 
 // The bytes that the algorithm must move in a launch over `count` of the point's elements.
 Bytes traffic(const Kernel& kernel, const Point& point, Elements count);
@@ -31,10 +31,10 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size);
 Kernel nearest_built_in(const Kernel& kernel, const Point& point);
 
 // The work-items that give each element its own.
-Grid range_at(const Kernel& kernel, const Point& point);
-Grid groups_at(const Kernel& kernel, const Point& point);
+Grid range_at(const Descriptor& kernel, const Point& point);
+Grid groups_at(const Descriptor& kernel, const Point& point);
 // The launch in groups of this shape that covers the range.
-Point covering_point(const Kernel& kernel, const Variant& variant, Bytes array, Shape shape);
+Point covering_point(const Descriptor& kernel, const Variant& variant, Bytes array, Shape shape);
 
 // The NAME=VALUE words of a variant.
 std::string definitions_in(const Variant& variant);
@@ -48,5 +48,8 @@ bool adapts_to_launch(const Kernel& kernel);
 // The launch with which the others must agree, over `count` elements: the captured one, or else a plain one.
 Point trusted_point(const Kernel& kernel, ElementType type, Bytes array, Elements count);
 bool is_captured(const Kernel& kernel, const Point& point);
+
+// Each combination of these macros' values, as NAME=VALUE words. Throws InputError if there are too many.
+std::vector<std::string> definition_sets(const std::vector<Definition>& definitions);
 
 }  // namespace clsweep

@@ -1,8 +1,40 @@
 #include "kernel/spec/kernel.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
+#include <sstream>
+#include <tuple>
+#include <utility>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "base/errors.hpp"
+#include "kernel/source/source.hpp"
+#include "kernel/spec/geometry.hpp"
 
 namespace clsweep {
+namespace {
+
+// The source's own value would win, and every row would measure the same code under another label.
+void refuse_redefinitions(const DescribedSource& kernel) {
+  Mistakes mistakes{kernel.place};
+  std::istringstream words{boost::replace_all_copy(kernel.source, "#", " # ")};
+  std::set<std::string> guarded;
+  for (std::string before, directive, word; words >> word; before = std::exchange(directive, word)) {
+    if (before == "#" && directive == "ifndef")
+      guarded.insert(word);
+    if (before == "#" && directive == "define" && kernel.place.lines.contains("define." + word) &&
+        !guarded.contains(word))
+      mistakes.add("define." + word,
+                   fmt::format("{0} is swept, but {1} defines it too; put that line under #ifndef {0}", word,
+                               kernel.file_name));
+  }
+  mistakes.throw_if_any();
+}
+
+}  // namespace
 
 DataType Argument::type_in(const Variant& variant) const {
   DataType result = type.value_or(DataType{is_extent(role) ? ElementType::uint64 : variant.type});
@@ -11,29 +43,79 @@ DataType Argument::type_in(const Variant& variant) const {
   return result;
 }
 
-std::size_t Kernel::count(Role role) const {
+std::size_t Descriptor::count(Role role) const {
   return static_cast<std::size_t>(std::ranges::count(arguments, role, &Argument::role));
 }
 
-std::optional<Argument> Kernel::output() const {
+std::optional<Argument> Descriptor::output() const {
   for (const Argument& argument : arguments)
     if (argument.role == Role::out || argument.role == Role::inout)
       return argument;
   return std::nullopt;
 }
 
-Variant Kernel::plain_variant(ElementType element_type, const std::string& hints) const {
+Variant DescribedSource::plain_variant(ElementType element_type, const std::string& hints) const {
   return {.kernel = name,
           .type = element_type,
           .hints = hints,
           .own = {takes_variants ? std::nullopt : std::optional{form}}};
 }
 
-std::size_t Kernel::owner_of(std::size_t index) const {
+std::size_t Descriptor::owner_of(std::size_t index) const {
   const std::string& owner = arguments[index].same;
   return owner.empty() ? index
                        : static_cast<std::size_t>(std::ranges::find(arguments, owner, &Argument::name) -
                                                   arguments.begin());
+}
+
+DescribedSource described_source(const TextFile& source, const Descriptor& descriptor) {
+  DescribedSource kernel{
+      descriptor,
+      lower_case(descriptor.entry),  // As it reads back from a CSV.
+      Author::user,
+      source.name,
+      with_own_headers(without_byte_order_mark(source.text), source.name, descriptor.options),
+      source.text.find("#include \"stream.cl\"") != std::string::npos};
+  refuse_redefinitions(kernel);
+  return kernel;
+}
+
+void check_point(const Kernel& kernel, const Point& point) {
+  Mistakes mistakes{kernel.place};
+  const Elements elements = elements_in(point.array, point.variant.type);
+  for (const Argument& argument : kernel.arguments) {
+    const DataType type = argument.type_in(point.variant);
+    const auto check_file = [&](const DataFile& file) {
+      if (const Bytes size = size_at(kernel, argument, point); size != file.size)
+        throw InputError(fmt::format("{} holds {}, but {} has {}", printable(file.path.string()),
+                                     counted(file.size.value / type.size().value, "element"), argument.name,
+                                     with_commas(size.value / type.size().value)));
+    };
+    if (argument.length)
+      mistakes.during(argument.name + ".length", [&] { size_at(kernel, argument, point); });
+    if (argument.below)
+      mistakes.during(argument.name + ".below",
+                      [&] { std::ignore = argument.below->count(scope_of(kernel, point)); });
+    if (argument.file)
+      mistakes.during(argument.name + ".file", [&] { check_file(*argument.file); });
+    if (argument.expected_file && (!follows_launch(kernel, argument) || is_captured(kernel, point)))
+      mistakes.during(argument.name + ".expected", [&] { check_file(*argument.expected_file); });
+    mistakes.during(argument.name + ".value", [&] { value_at(kernel, argument, point); });
+    if (is_extent(argument.role) &&
+        elements.real() >= std::exp2(8 * type.size().real() - (name(type.scalar).starts_with('u') ? 0 : 1)))
+      mistakes.add("arguments", fmt::format("{} elements do not fit the {} {}; use a smaller --size",
+                                            with_commas(elements.value), describe(type), argument.name));
+  }
+  if (kernel.bytes)
+    mistakes.during("bytes", [&] { traffic(kernel, point, elements); });
+  if (kernel.form == LaunchForm::each)
+    mistakes.during("range", [&] {
+      if (const Point whole = covering_point(kernel, point.variant, point.array, shape_of(point));
+          whole != point)
+        throw InputError(fmt::format("the range takes {} of {}, not {}", counted(whole.groups.value, "group"),
+                                     describe(shape_of(point)), with_commas(point.groups.value)));
+    });
+  mistakes.throw_if_any();
 }
 
 }  // namespace clsweep

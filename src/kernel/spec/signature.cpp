@@ -34,26 +34,37 @@ void adopt_parameter(Kernel& kernel, std::size_t index, const Parameter& paramet
   if (parameter.is_const && is_written(argument.role) &&
       std::ranges::count(kernel.arguments, argument.name, &Argument::same) == 0)
     refuse("it is const, so its role is 'in'");
-  argument.is_const = parameter.is_const;
+  argument.is_const = parameter.is_const && !is_written(argument.role);
   const auto& declared = parameter.type;
   if (declared && argument.type && !declared->is_struct && argument.type->scalar != declared->scalar &&
       argument.type->scalar != ElementType::uint8)
     refuse("drop its 'type'");
   if (!argument.type)
     argument.type = declared;
-  if (!argument.type && argument.raw_value.empty() && !kernel.in_first_format)
+  if (!argument.type && argument.raw_value.empty() && !kernel.type)
     refuse(fmt::format("give its 'type' in [{}]", argument.name));
   if (is_extent(argument.role) && argument.type &&
       (argument.type->lanes > 1 || is_floating(argument.type->scalar)))
     refuse("that role needs an integer");
 }
 
-void check_data(const Argument& argument, const DataFile& file, const DataType& type) {
+void check_data(const Descriptor& descriptor, const Argument& argument, const DataFile& file,
+                const DataType& type) {
   const std::string path = printable(file.path.string());
   const auto kind = [](ElementType scalar) { return std::pair{is_floating(scalar), size_of(scalar)}; };
   if (file.type && type.scalar != ElementType::uint8 && kind(*file.type) != kind(type.scalar))
     throw InputError(fmt::format("{} holds {}, but {} is an array of {}; convert it with astype", path,
                                  name(*file.type), argument.name, describe(type)));
+  // Bytes may be anything, and so may what a program held in its buffers.
+  if (!file.looks_like.empty() && size_of(type.scalar) > Bytes{1} && !descriptor.captured)
+    throw InputError(
+        fmt::format("{} looks like {}, not the raw numbers of {}; save that one array with numpy.save", path,
+                    file.looks_like, argument.name));
+  if (file.row_length == 3 && type.lanes == 4)
+    throw InputError(
+        fmt::format("{} has rows of 3, but each element of {} takes the room of 4; pad the rows to 4, or "
+                    "save it flat if the kernel takes it so",
+                    path, argument.name));
   if (file.size.value % type.size().value != 0)
     throw InputError(fmt::format("{} has {}, which is no whole number of {}", path,
                                  counted(file.size.value, "byte"), describe(type)));
@@ -89,8 +100,7 @@ void choose_type(Kernel& kernel, std::span<const ElementType> types, Mistakes& m
         std::ranges::none_of(scalars, [&](ElementType one) { return size_of(one) == size_of(type); }))
       mistakes.add("type", fmt::format("{} has arrays of {}, not {}; drop 'type' and --type", kernel.entry,
                                        name(widest), name(type)));
-  const bool was_float = kernel.in_first_format && size_of(widest) == size_of(ElementType::float32);
-  if (!is_given && !was_float)
+  if (!is_given)
     kernel.type = widest;
 }
 
@@ -128,9 +138,13 @@ void fix_size(Kernel& kernel, ElementType type) {
 
 }  // namespace
 
-void apply_signatures(Kernel& kernel, std::span<const Signature> signatures,
-                      std::span<const ElementType> types) {
-  Mistakes mistakes{kernel.descriptor};
+Kernel specify(const DescribedSource& described, const Declaration& declaration) {
+  const auto& [types, signatures, definitions, shape, required_shapes] = declaration;
+  Kernel kernel{described};
+  kernel.trusted_definitions = definitions;
+  kernel.trusted_shape = shape;
+  kernel.required_shapes = required_shapes;
+  Mistakes mistakes{described.place};
   const Signature& signature = signatures.front();
   if (signature.count != kernel.arguments.size())
     mistakes.add("arguments",
@@ -147,10 +161,10 @@ void apply_signatures(Kernel& kernel, std::span<const Signature> signatures,
   for (const Argument& argument : kernel.arguments) {
     const DataType type = argument.type_in(variant);
     if (argument.file)
-      mistakes.during(argument.name + ".file", [&] { check_data(argument, *argument.file, type); });
+      mistakes.during(argument.name + ".file", [&] { check_data(kernel, argument, *argument.file, type); });
     if (argument.expected_file)
       mistakes.during(argument.name + ".expected",
-                      [&] { check_data(argument, *argument.expected_file, type); });
+                      [&] { check_data(kernel, argument, *argument.expected_file, type); });
     if (argument.role == Role::value)
       mistakes.during(argument.name + ".value", [&] { check_value(argument, type); });
     const bool needs_numbers =
@@ -165,6 +179,7 @@ void apply_signatures(Kernel& kernel, std::span<const Signature> signatures,
   }
   mistakes.during("arguments", [&] { fix_size(kernel, variant.type); });
   mistakes.throw_if_any();
+  return kernel;
 }
 
 }  // namespace clsweep

@@ -3,8 +3,7 @@
 
 #include <span>
 
-#include "device/device_info.hpp"
-#include "kernel/spec/descriptor.hpp"
+#include "kernel/spec/kernel.hpp"
 
 namespace clsweep {
 
@@ -23,28 +22,20 @@ struct Signature {
   std::size_t count = 0;
   std::vector<Parameter> parameters;  // Empty if the driver does not keep them.
   std::optional<Shape> required_shape;
+  Bytes own_local_memory;  // What the source declares.
 };
 
-class Context;
-
-// Builds the kernel for this point. Throws BuildFault.
-Signature read_signature(Context& context, const Kernel& kernel, const Point& point,
-                         const std::string& function);
-
-// What the command line says that bears on a kernel's declaration.
-struct DeclarationNeeds {
-  std::vector<ElementType> types;
-  std::vector<std::string> definitions;  // Each combination of the kernel's own.
-  std::vector<Shape> shapes;
+// What building a user's kernel has shown.
+struct Declaration {
+  std::vector<ElementType> types;     // Those of the run.
+  std::vector<Signature> signatures;  // With the first type, and with the last.
+  std::string trusted_definitions;    // The first that build.
+  Shape trusted_shape;
+  std::map<std::string, Shape> required_shapes;
 };
 
-// Builds the kernel on the device, and completes its description from its declaration. One with no descriptor
-// gets one, or else a draft of it is written. Throws InputError.
-void declare(Kernel& kernel, const DeclarationNeeds& needs, const DeviceInfo& device);
-
-// The part of that which needs no device: types and sizes. `signatures` has one for each of the run's types.
-void apply_signatures(Kernel& kernel, std::span<const Signature> signatures,
-                      std::span<const ElementType> types);
+// Throws an InputError that lists where the two disagree.
+Kernel specify(const DescribedSource& described, const Declaration& declaration);
 
 // A descriptor, in which a ? stands for whatever the source leaves in doubt.
 struct Draft {

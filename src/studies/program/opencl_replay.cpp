@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "intercept/spool.hpp"
 #include "kernel/exec/bound_kernel.hpp"
+#include "kernel/exec/declare.hpp"
 #include "kernel/source/source.hpp"
 #include "studies/program/replay.hpp"
 
@@ -54,8 +55,8 @@ class OpenclReplay final : public Replay {
         context_(device),
         dimensions_(static_cast<std::size_t>(std::ranges::find(call.global, 0U) - call.global.begin())) {
     take_in_headers(call, facts_);
-    Kernel kernel = undescribed_kernel({call.entry + ".cl", facts_.source}, "");
-    kernel.options = facts_.options;
+    const DescribedSource kernel =
+        described_source({call.entry + ".cl", facts_.source}, {.options = facts_.options});
     const Point point = point_of({.kernel = call.entry}, GiB, Workgroups{1}, {});
     facts_.signature = read_signature(context_, kernel, point, call.entry);
     if (facts_.signature.parameters.size() != call.arguments.size())

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "device/device_info.hpp"
 #include "kernel/spec/signature.hpp"
 #include "studies/program/recording.hpp"
 

@@ -21,12 +21,13 @@ std::string name_in_search(const KernelRow& row) {
 Request request_of(const Capture& capture, const KernelRow& row, Request request, const DeviceInfo& device) {
   std::filesystem::path file = capture.folder / row.file;
   const TextFile source{file.string(), read_file(file, MiB * 64)};
-  request.kernels = {user_kernel(source, {file.replace_extension(".ini").string(), read_file(file, MiB)})};
-  if (request.kernels.front().form == LaunchForm::each)
+  request.undeclared = described_source(
+      source, read_descriptor({file.replace_extension(".ini").string(), read_file(file, MiB)}));
+  // Kernels of one name, from different programs, must not share a series.
+  request.undeclared->name = name_in_search(row);
+  if (request.undeclared->form == LaunchForm::each)
     request.groups.clear();
   declare_user_kernel(request, device);
-  // Kernels of one name, from different programs, must not share a series.
-  request.kernels.front().name = name_in_search(row);
   return request;
 }
 

@@ -102,10 +102,11 @@ TEST_CASE("a damaged descriptor is refused, or else can be planned") {
   int planned = 0;
   for (int trial = 0; trial < 1500; ++trial)
     planned += unless_refused([&] {
-      Kernel kernel = user_kernel({"my.cl", ""}, {"my.ini", mutated(whole, random)});
-      kernel.trusted_definitions = "N=8";
-      apply_signatures(kernel, std::array{Signature{"f", kernel.arguments.size()}},
-                       std::array{ElementType::float32});
+      const Descriptor read = read_descriptor({"my.ini", mutated(whole, random)});
+      const Kernel kernel = specify(described_source({"my.cl", ""}, read),
+                                    {{ElementType::float32}, {{"f", read.arguments.size()}}, "N=8"});
+      const std::string text = descriptor_text(read);
+      REQUIRE(descriptor_text(read_descriptor({"again.ini", text})) == text);
       check_point(kernel, trusted_point(kernel, ElementType::float32, MiB, Elements{1}));
     });
   CHECK((planned > 10 && planned < 750));

@@ -18,7 +18,7 @@ DeviceInfo large_gpu() {
 }
 
 Kernel described_as(const std::string& descriptor) {
-  return user_kernel({"my.cl", ""}, {"my.ini", descriptor});
+  return {described_source({"my.cl", ""}, read_descriptor({"my.ini", descriptor}))};
 }
 
 }  // namespace

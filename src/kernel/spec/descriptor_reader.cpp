@@ -9,16 +9,12 @@
 
 #include "base/errors.hpp"
 #include "base/list.hpp"
-#include "kernel/source/source.hpp"
 #include "kernel/spec/geometry.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr std::size_t most_mistakes_shown = 50;
 constexpr std::size_t most_arguments = 256;
-constexpr std::array first_format_keys{"kernel", "arguments", "type",     "bytes-per-element",
-                                       "expect", "reference", "tolerance"};
 
 struct Setting {
   std::string section;
@@ -106,12 +102,12 @@ Argument parse_argument(const std::string& item, const std::vector<Argument>& ea
 }
 
 // Swept values go into a macro and into the CSV's hints, so each is one plain word or number.
-void add_macro(Kernel& kernel, const std::string& macro, const std::string& text) {
+void add_macro(Descriptor& descriptor, const std::string& macro, const std::string& text) {
   const auto plain = [](char letter) { return is_word_letter(letter) || letter == '.' || letter == '-'; };
   if (items_of(text).size() == 1 && text.find("..") == std::string::npos &&
       (!std::ranges::all_of(text, plain) || text == "elements" ||
        std::ranges::count(launch_names, text) > 0)) {
-    kernel.tied_macros.push_back({identifier(macro), Expression{text}});
+    descriptor.tied_macros.push_back({identifier(macro), Expression{text}});
     return;
   }
   Definition definition{identifier(macro), {}};
@@ -127,7 +123,7 @@ void add_macro(Kernel& kernel, const std::string& macro, const std::string& text
     if (definition.values.size() > max_points)
       throw InputError(fmt::format("{} has over {} values", macro, with_commas(max_points)));
   }
-  kernel.definitions.push_back(definition);
+  descriptor.definitions.push_back(definition);
 }
 
 // 4096x4096, or with blanks round the x where the sides are arithmetic.
@@ -154,12 +150,12 @@ CapturedLaunch parse_captured(const std::string& text) {
   return launch;
 }
 
-void read_bytes(Kernel& kernel, std::string_view text) {
+void read_bytes(Descriptor& descriptor, std::string_view text) {
   constexpr std::string_view estimated = "estimated";
-  kernel.bytes_are_estimated = boost::istarts_with(text, estimated);
-  text.remove_prefix(kernel.bytes_are_estimated ? estimated.size() : 0);
-  if (!kernel.bytes_are_estimated || !text.empty())
-    kernel.bytes.emplace(text);
+  descriptor.bytes_are_estimated = boost::istarts_with(text, estimated);
+  text.remove_prefix(descriptor.bytes_are_estimated ? estimated.size() : 0);
+  if (!descriptor.bytes_are_estimated || !text.empty())
+    descriptor.bytes.emplace(text);
 }
 
 void read_value(Argument& argument, std::string text) {
@@ -174,7 +170,7 @@ void read_value(Argument& argument, std::string text) {
 }
 
 struct DescriptorReader {
-  Kernel& kernel;
+  Descriptor& descriptor;
   Mistakes& mistakes;
   std::optional<Fold> fold;
   std::string expect;
@@ -186,51 +182,53 @@ struct DescriptorReader {
       throw InputError(fmt::format("a kernel may have at most {} arguments", most_arguments));
     for (const std::string& item : items)
       mistakes.during("arguments",
-                      [&] { kernel.arguments.push_back(parse_argument(item, kernel.arguments)); });
-    arguments_are_known = kernel.arguments.size() == items.size();
+                      [&] { descriptor.arguments.push_back(parse_argument(item, descriptor.arguments)); });
+    arguments_are_known = descriptor.arguments.size() == items.size();
   }
 
   void apply(const std::string& key, const std::string& value) {
     if (key == "kernel") {
-      kernel.entry = identifier(value);
-      kernel.name = lower_case(kernel.entry);  // As it reads back from a CSV.
+      descriptor.entry = identifier(value);
     } else if (key == "arguments") {
       read_arguments(value);
     } else if (key == "type") {
-      kernel.type = one_of<ElementType>(value);
+      descriptor.type = one_of<ElementType>(value);
     } else if (key == "bytes-per-element") {
       const auto counts = parse_counts("kernel-file", value, 4096);
       if (counts.size() != 1)
         throw InputError("bytes-per-element is one number");
-      kernel.bytes_per_element = Bytes{counts.front()};
+      descriptor.bytes_per_element = Bytes{counts.front()};
     } else if (key == "expect") {
       expect = value;
     } else if (key == "reference") {
-      kernel.reference = identifier(value);
+      descriptor.reference = identifier(value);
     } else if (key == "tolerance") {
-      kernel.tolerance = Share{number_from<double>(value).value_or(-1)};
-      if (kernel.tolerance < Share{0} || kernel.tolerance >= Share{1})
+      descriptor.tolerance = Share{number_from<double>(value).value_or(-1)};
+      if (descriptor.tolerance < Share{0} || descriptor.tolerance >= Share{1})
         throw InputError(fmt::format("the tolerance '{}' is not a number from 0 to below 1, such as 1e-6",
                                      printable(value)));
     } else if (key == "launch") {
-      kernel.form = one_of<LaunchForm>(value);
+      descriptor.form = one_of<LaunchForm>(value);
     } else if (key == "range") {
-      kernel.range = parse_range(value);
+      descriptor.range = parse_range(value);
     } else if (key == "options") {
-      kernel.options = value;
+      descriptor.options = value;
     } else if (key == "bytes") {
-      read_bytes(kernel, value);
+      read_bytes(descriptor, value);
     } else if (key == "fold") {
       fold = one_of<Fold>(value);
     } else if (key == "require") {
-      kernel.requirements = expressions(items_of(value));
+      descriptor.requirements = expressions(items_of(value));
+    } else if (key == "changes-result") {
+      descriptor.result_macros = texts_of(split(value, ","), identifier);
     } else if (key == "captured") {
-      kernel.captured = parse_captured(value);
+      descriptor.captured = parse_captured(value);
     } else {
       throw InputError(
-          fmt::format("unknown key '{}'; the keys are {}, launch, range, options, bytes, fold, "
-                      "require and captured, and those of [define] and of an argument's section",
-                      printable(key), join(first_format_keys, ", ")));
+          fmt::format("unknown key '{}'; the keys are kernel, arguments, launch, range, options, bytes, "
+                      "bytes-per-element, fold, require, captured, expect, reference, tolerance, type and "
+                      "changes-result, and those of [define] and of an argument's section",
+                      printable(key)));
     }
   }
 
@@ -243,7 +241,7 @@ struct DescriptorReader {
       return key == known;
     };
     const auto data = [&] {
-      return open_data_file(std::filesystem::path{kernel.descriptor.file_name}.parent_path() /
+      return open_data_file(std::filesystem::path{descriptor.place.file_name}.parent_path() /
                             boost::trim_copy_if(value, boost::is_any_of("\"'")));
     };
     if (is("value", role == Role::value))
@@ -273,12 +271,12 @@ struct DescriptorReader {
   }
 
   void apply(const Setting& setting) {
-    const auto argument = std::ranges::find(kernel.arguments, setting.section, &Argument::name);
+    const auto argument = std::ranges::find(descriptor.arguments, setting.section, &Argument::name);
     if (setting.section.empty())
       apply(setting.key, setting.value);
     else if (setting.section == "define")
-      add_macro(kernel, setting.key, setting.value);
-    else if (argument != kernel.arguments.end())
+      add_macro(descriptor, setting.key, setting.value);
+    else if (argument != descriptor.arguments.end())
       apply(*argument, setting.key, setting.value);
     else if (arguments_are_known)
       throw InputError(fmt::format("[{}] is not in 'arguments'", printable(setting.section)));
@@ -286,13 +284,12 @@ struct DescriptorReader {
 
   // One buffer under two names does all that both do.
   void join_same_buffers() {
-    for (Argument& alias : kernel.arguments) {
-      const auto owner = std::ranges::find(kernel.arguments, alias.same, &Argument::name);
-      if (alias.same.empty() || owner == kernel.arguments.end() || !owner->owns_buffer())
+    for (Argument& alias : descriptor.arguments) {
+      const auto owner = std::ranges::find(descriptor.arguments, alias.same, &Argument::name);
+      if (alias.same.empty() || owner == descriptor.arguments.end() || !owner->owns_buffer())
         continue;
       if (owner->role != alias.role && is_array(owner->role))
         owner->role = Role::inout;
-      owner->is_const = false;
       if (alias.expected_file)
         owner->expected_file = std::exchange(alias.expected_file, std::nullopt);
       if (!alias.expect.empty())
@@ -303,9 +300,9 @@ struct DescriptorReader {
   void hand_down_keys() {
     std::vector<Argument*> arrays;
     std::vector<Argument*> partials;
-    for (Argument& argument : kernel.arguments)
+    for (Argument& argument : descriptor.arguments)
       if (argument.owns_buffer() && is_written(argument.role))
-        (follows_launch(kernel, argument) ? partials : arrays).push_back(&argument);
+        (follows_launch(descriptor, argument) ? partials : arrays).push_back(&argument);
     if (!expect.empty() && arrays.size() != 1)
       mistakes.add("expect",
                    "'expect' needs one out or inout array to check; with several, put it in each "
@@ -321,77 +318,29 @@ struct DescriptorReader {
 
 }  // namespace
 
-void Mistakes::add(const std::string& key, const std::string& mistake) {
-  const std::size_t dot = key.find('.');
-  for (const std::string& near :
-       {key, key.substr(0, dot + 1), std::string{dot != key.npos ? "arguments" : ""}})
-    if (place_.lines.contains(near))
-      return add(place_.lines.at(near), mistake);
-  add(0, mistake);
-}
-
-void Mistakes::during(const std::string& key, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    add(key, error.what());
-  }
-}
-
-void Mistakes::throw_if_any() const {
-  std::vector<std::string> lines;
-  for (const auto& [line, mistake] : found_)
-    if (lines.size() < most_mistakes_shown)
-      lines.push_back(
-          fmt::format("{}{}: {}", place_.file_name, line > 0 ? fmt::format(":{}", line) : "", mistake));
-  if (lines.size() < found_.size())
-    lines.push_back(fmt::format("and {} more", with_commas(found_.size() - lines.size())));
-  if (!lines.empty())
-    throw InputError(join(lines, "\n"));
-}
-
-Kernel undescribed_kernel(const TextFile& source, const std::string& descriptor_name) {
-  return {.author = Author::user,
-          .file_name = source.name,
-          .source = with_own_headers(without_byte_order_mark(source.text), source.name, ""),
-          .takes_variants = source.text.find("#include \"stream.cl\"") != std::string::npos,
-          .descriptor = {descriptor_name},
-          .tolerance = Share{1e-6}};
-}
-
-Kernel user_kernel(const TextFile& source, const TextFile& descriptor) {
-  Kernel kernel = undescribed_kernel(source, descriptor.name);
-  kernel.descriptor_text = descriptor.text;
-  Mistakes mistakes{kernel.descriptor};
-  DescriptorReader reader{kernel, mistakes};
+Descriptor read_descriptor(const TextFile& file) {
+  Descriptor descriptor{.place = {file.name, {}, file.text}};
+  Mistakes mistakes{descriptor.place};
+  DescriptorReader reader{descriptor, mistakes};
   std::vector<Setting> settings;
-  mistakes.during("", [&] { settings = read_settings(descriptor.text, kernel.descriptor, mistakes); });
+  mistakes.during("", [&] { settings = read_settings(file.text, descriptor.place, mistakes); });
   for (const Setting& setting : settings)
     mistakes.during(setting.path(), [&] { reader.apply(setting); });
-  kernel.in_first_format =
-      kernel.tied_macros.empty() && std::ranges::all_of(settings, [](const Setting& one) {
-        return one.section == "define" || std::ranges::count(first_format_keys, one.path()) > 0;
-      });
-  if (!kernel.options.empty())
-    kernel.source = with_own_headers(without_byte_order_mark(source.text), source.name, kernel.options);
-  if (!kernel.descriptor.lines.contains("kernel"))
+  if (!descriptor.place.lines.contains("kernel"))
     mistakes.add("", "it names no kernel; add 'kernel = NAME'");
-  if (!kernel.descriptor.lines.contains("arguments"))
+  if (!descriptor.place.lines.contains("arguments"))
     mistakes.add("", "it lists no array; add, say, 'arguments = c:out, a:in, first, count'");
   if (reader.arguments_are_known) {
     reader.join_same_buffers();
     reader.hand_down_keys();
-    check_description(kernel, mistakes);
+    check_descriptor(descriptor, mistakes);
   }
   mistakes.throw_if_any();
-  if (kernel.captured && kernel.form == LaunchForm::each && kernel.range.empty())
-    for (std::size_t i = 0; i < Grid{}.size(); ++i)
-      if (const auto side = kernel.captured->groups[i] * kernel.captured->shape.sides[i];
-          side > 1 || i == 0) {
-        kernel.range.resize(i, Expression{"1"});
-        kernel.range.emplace_back(std::to_string(side));
-      }
-  return kernel;
+  if (descriptor.captured && descriptor.form == LaunchForm::each && descriptor.range.empty())
+    for (std::size_t i = 0; i < descriptor.captured->dimensions(); ++i)
+      descriptor.range.emplace_back(
+          std::to_string(descriptor.captured->groups[i] * descriptor.captured->shape.sides[i]));
+  return descriptor;
 }
 
 }  // namespace clsweep

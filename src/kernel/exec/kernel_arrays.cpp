@@ -1,4 +1,4 @@
-#include "kernel/exec/user_arrays.hpp"
+#include "kernel/exec/kernel_arrays.hpp"
 
 #include <algorithm>
 
@@ -8,12 +8,14 @@
 
 namespace clsweep {
 
-UserArrays::UserArrays(Context& context, SupportPrograms& supports, const Kernel& kernel, const Point& point)
+KernelArrays::KernelArrays(Context& context, SupportPrograms& supports, const Kernel& kernel,
+                           const Point& point, InputData inputs)
     : context_(context),
       supports_(supports),
       kernel_(kernel),
       type_(point.variant.type),
       size_(point.array),
+      inputs_(inputs),
       arrays_(kernel.arguments.size()) {
   for (std::size_t index = 0; index < arrays_.size(); ++index) {
     if (!kernel.arguments[index].owns_buffer())
@@ -24,19 +26,25 @@ UserArrays::UserArrays(Context& context, SupportPrograms& supports, const Kernel
   }
 }
 
-bool UserArrays::serves(const Kernel& kernel, const Point& point) const {
+bool KernelArrays::serves(const Kernel& kernel, const Point& point) const {
   return &kernel == &kernel_ && point.variant.type == type_ && point.array == size_;
 }
 
-Content UserArrays::content_of(std::size_t index, const Point& point) const {
+Content KernelArrays::content_of(std::size_t index, const Point& point) const {
   const Argument& argument = kernel_.arguments[index];
   Content content{.seed = static_cast<cl_uint>(0x9E3779B9U * (index + 1))};
-  if (argument.file)
+  const bool is_test = inputs_ == InputData::test && is_floating(argument.type_in(point.variant).scalar);
+  if (argument.file && !is_test)
     return {Content::Kind::file, content.seed, 0, &*argument.file};
   if (argument.role == Role::out || argument.role == Role::partials)
-    content.kind = Content::Kind::spoiled;
+    content.kind = Content::Kind::poison;
   else if (argument.fold || follows_launch(kernel_, argument))
     content.kind = Content::Kind::zeros;
+  // Among random values, a launch that skips most of them can still meet their extreme.
+  else if (is_test && std::ranges::count(kernel_.arguments, Fold::max, &Argument::fold) > 0)
+    content.kind = Content::Kind::rising;
+  else if (is_test && std::ranges::count(kernel_.arguments, Fold::min, &Argument::fold) > 0)
+    content.kind = Content::Kind::falling;
   // Whichever input they index, random integers stay within it.
   std::uint64_t below = std::uint64_t{1} << 31;
   for (const Argument& input : kernel_.arguments)
@@ -49,7 +57,7 @@ Content UserArrays::content_of(std::size_t index, const Point& point) const {
   return content;
 }
 
-void UserArrays::attach(BoundKernel& bound) {
+void KernelArrays::attach(BoundKernel& bound) {
   for (const std::size_t index : owners_) {
     const Argument& argument = kernel_.arguments[index];
     const Bytes size = size_at(kernel_, argument, bound.point);
@@ -59,7 +67,7 @@ void UserArrays::attach(BoundKernel& bound) {
     context_.queue.finish();
     array.reset();
     const ElementType scalar = argument.type_in(bound.point.variant).scalar;
-    array = std::make_unique<GuardedArray>(context_, supports_.of(kernel_, scalar), scalar, size,
+    array = std::make_unique<GuardedArray>(context_, supports_.of(scalar), scalar, size,
                                            content_of(index, bound.point));
   }
   for (std::size_t index = 0; index < arrays_.size(); ++index)
@@ -67,31 +75,40 @@ void UserArrays::attach(BoundKernel& bound) {
       bound.buffers[index] = arrays_[kernel_.owner_of(index)]->buffer();
 }
 
-Window UserArrays::part_of(std::size_t index, Window window) {
+Window KernelArrays::part_of(std::size_t index, Window window) {
   const Window whole = arrays_[index]->whole();
   return whole.count == elements_in(size_, type_) && !follows_launch(kernel_, kernel_.arguments[index])
              ? window
              : whole;
 }
 
-bool UserArrays::is_overwritten(std::size_t index) {
+bool KernelArrays::is_overwritten(std::size_t index) const {
   const Argument& argument = kernel_.arguments[index];
-  return argument.role == Role::in && !argument.is_const && !arrays_[index]->was_left_alone();
+  return argument.role == Role::in && !argument.is_const && arrays_[index]->was_changed();
 }
 
-void UserArrays::reset(Window window) {
+void KernelArrays::reset(Window window) {
   for (const std::size_t index : owners_)
     if (is_written(kernel_.arguments[index].role) || is_overwritten(index))
       arrays_[index]->reset(part_of(index, window));
 }
 
-Batch UserArrays::run(BoundKernel& bound, Window window) {
+void KernelArrays::restore_inputs(Window window) {
+  for (const std::size_t index : owners_)
+    if (kernel_.arguments[index].role == Role::inout || is_overwritten(index))
+      arrays_[index]->reset(part_of(index, window));
+}
+
+Batch KernelArrays::run(BoundKernel& bound, Window window) {
   Batch launch = bound.run(window);
   for (const std::size_t index : owners_)
     if (const auto where = kernel_.arguments[index].is_const ? std::nullopt : arrays_[index]->breach())
       throw Mismatch(fmt::format("a launch of {} of {} writes {} of {}{}",
                                  counted(bound.point.groups.value, "group"), describe(shape_of(bound.point)),
                                  *where, kernel_.arguments[index].name, form_advice(kernel_)));
+  for (const std::size_t index : owners_)
+    if (kernel_.arguments[index].role == Role::in && !kernel_.arguments[index].is_const)
+      arrays_[index]->look_for_changes();
   return launch;
 }
 

@@ -5,8 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "device/context.hpp"
-#include "kernel/exec/bound_kernel.hpp"
+#include "kernel/check/harness.hpp"
 
 namespace clsweep {
 namespace {
@@ -53,11 +52,11 @@ struct LaunchChecker {
     const Window all_partials{Elements{0}, Elements{bound.point.groups.value}};
     const Window part = finished ? Window{Elements{0}, Elements{1}} : all_partials;
     if (bound.output)
-      support.run("spoil", window, {.buffers = {bound.output->buffer}});
+      support.run("poison", window, {.buffers = {bound.output->buffer}});
     if (bound.kernel.has(Role::partials))
-      support.run("spoil", all_partials, {.buffers = {bound.partials}});
+      support.run("poison", all_partials, {.buffers = {bound.partials}});
     if (finished)
-      support.run("spoil", part, {.buffers = {bound.total}});
+      support.run("poison", part, {.buffers = {bound.total}});
 
     const Batch launch = bound.run(window);
     Problem problem = bound.output ? output_problem() : std::nullopt;
@@ -106,12 +105,69 @@ struct LaunchChecker {
   }
 };
 
+class BuiltInHarness final : public Harness {
+ public:
+  BuiltInHarness(Context& context, SupportPrograms& supports, const Point& point)
+      : context_(context), supports_(supports), pool_(context, point.variant.type, point.array) {}
+
+  [[nodiscard]] bool serves(const Kernel& kernel, const Point& point) const override {
+    return kernel.author == Author::built_in && pool_.serves(point);
+  }
+
+  void prepare(BoundKernel& bound) override {
+    support_ = &supports_.of(bound.kernel, bound.point.variant.type);
+    if (bound.kernel.has(Role::partials))
+      attach_partials(bound);
+    for (std::size_t index = 0; index < bound.buffers.size(); ++index) {
+      const Role role = bound.kernel.arguments[index].role;
+      if (role == Role::in)
+        bound.buffers[index] = bound.inputs.emplace_back(pool_.input(bound.inputs.size(), *support_)).buffer;
+      else if (role == Role::out)
+        bound.buffers[index] = bound.output.emplace(pool_.output(*support_)).buffer;
+      else if (role == Role::partials)
+        bound.buffers[index] = bound.partials;
+    }
+  }
+
+  Check check(BoundKernel& bound, Window window) override {
+    return LaunchChecker{bound, *support_, window}.check();
+  }
+
+ private:
+  void attach_partials(BoundKernel& bound) {
+    const Bytes element = size_of(bound.point.variant.type);
+    const Bytes needed = element * bound.point.groups.value;
+    if (needed > std::min(context_.info.max_buffer, GiB))
+      throw Refusal(fmt::format("the partial results would take {}", describe(needed)));
+    if (needed > partials_size_) {
+      partials_size_ = {};
+      partials_ =
+          cl::Buffer{context_.context, CL_MEM_READ_WRITE, needed.value + finish_places * sizeof(cl_double)};
+      total_ = cl::Buffer{context_.context, CL_MEM_READ_WRITE, sizeof(cl_double)};
+      partials_size_ = needed;
+    }
+    bound.partials = partials_;
+    bound.total = total_;
+    if (!ends_in_one_launch(bound.point.variant.finish))
+      return;
+    // From the buffer's start, or Oclgrind loses track of what is initialised.
+    const std::vector<char> zeros((needed + element * finish_places).value);
+    context_.queue.enqueueWriteBuffer(partials_, CL_TRUE, 0, zeros.size(), zeros.data());
+  }
+
+  Context& context_;
+  SupportPrograms& supports_;
+  SupportProgram* support_ = nullptr;  // Of the prepared kernel.
+  ArrayPool pool_;
+  cl::Buffer partials_;
+  cl::Buffer total_;
+  Bytes partials_size_;
+};
+
 }  // namespace
 
-Check check_launch(BoundKernel& bound, SupportProgram& support, Window window) {
-  Check check = LaunchChecker{bound, support, window}.check();
-  bound.context.queue.finish();  // Nothing of the check may run into the next timed batch.
-  return check;
+std::unique_ptr<Harness> built_in_harness(Context& context, SupportPrograms& supports, const Point& point) {
+  return std::make_unique<BuiltInHarness>(context, supports, point);
 }
 
 }  // namespace clsweep

@@ -8,14 +8,20 @@
 
 namespace clsweep {
 
-class UserArrays {
+// Captured data can hide a wrong launch, by being constant or by rounding. `test` replaces its reals.
+enum class InputData { given, test };
+
+class KernelArrays {
  public:
-  UserArrays(Context& context, SupportPrograms& supports, const Kernel& kernel, const Point& point);
+  KernelArrays(Context& context, SupportPrograms& supports, const Kernel& kernel, const Point& point,
+               InputData inputs);
 
   [[nodiscard]] bool serves(const Kernel& kernel, const Point& point) const;
 
   // Gives the launch its buffers. Those whose length differs from the last launch's are made anew.
   void attach(BoundKernel& bound);
+  [[nodiscard]] InputData inputs() const { return inputs_; }
+
   // The arguments that own a buffer, and those of them that are outputs.
   [[nodiscard]] const std::vector<std::size_t>& owners() const { return owners_; }
   [[nodiscard]] const std::vector<std::size_t>& outputs() const { return outputs_; }
@@ -24,10 +30,12 @@ class UserArrays {
   // What a launch over this window may touch of an array: all of it, unless its length is `elements`.
   Window part_of(std::size_t index, Window window);
   // An input that the kernel has been seen to write.
-  bool is_overwritten(std::size_t index);
-  // Launches from the same data every time. Throws Mismatch at a write out of bounds, this launch's or an
-  // earlier one's.
+  [[nodiscard]] bool is_overwritten(std::size_t index) const;
+  // Puts back what a launch may have changed.
   void reset(Window window);
+  // Only what it both reads and changes.
+  void restore_inputs(Window window);
+  // Throws Mismatch at a write out of bounds, this launch's or an earlier one's.
   Batch run(BoundKernel& bound, Window window);
 
  private:
@@ -38,6 +46,7 @@ class UserArrays {
   const Kernel& kernel_;
   ElementType type_;
   Bytes size_;
+  InputData inputs_;
   std::vector<std::size_t> owners_;
   std::vector<std::size_t> outputs_;
   std::vector<std::unique_ptr<GuardedArray>> arrays_;  // By argument.

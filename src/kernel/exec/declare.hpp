@@ -1,0 +1,33 @@
+// Builds a user's kernel to learn what its descriptor need not say.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device_info.hpp"
+#include "kernel/spec/signature.hpp"
+
+namespace clsweep {
+
+class Context;
+
+// Builds the kernel for this point. Throws BuildFault.
+Signature read_signature(Context& context, const DescribedSource& kernel, const Point& point,
+                         const std::string& function);
+
+// What the command line says that bears on a kernel's declaration.
+struct DeclarationNeeds {
+  std::vector<ElementType> types{ElementType::float32};
+  std::vector<Shape> shapes;
+};
+
+// Throws InputError.
+Kernel declare(Context& context, const DescribedSource& described, const DeclarationNeeds& needs = {});
+
+// A kernel for each set of values of the macros that change its result, so that those are no rivals. A source
+// with no descriptor gets one, or else a draft of it is written. Throws InputError.
+std::vector<Kernel> declare(const DeviceInfo& device, const DescribedSource& described,
+                            const DeclarationNeeds& needs = {});
+
+}  // namespace clsweep
