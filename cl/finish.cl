@@ -61,10 +61,8 @@ INLINE void fold_into(global real* total, real value) {
 #else
 #if TYPE_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define WORD ulong
 #define EXCHANGE_IF atom_cmpxchg
 #else
-#define WORD uint
 #define EXCHANGE_IF atomic_cmpxchg
 #endif
 
@@ -73,8 +71,8 @@ INLINE void fold_into(global real* total, real value) {
   WORD seen = 0, expected;
   do {
     expected = seen;
-    const real folded = FOLD(JOIN(as_, REAL)(expected), value);
-    seen = EXCHANGE_IF((volatile global WORD*)total, expected, JOIN(as_, WORD)(folded));
+    const real folded = FOLD(as_real(expected), value);
+    seen = EXCHANGE_IF((volatile global WORD*)total, expected, as_word(folded));
   } while (seen != expected);
 }
 #endif

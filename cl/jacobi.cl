@@ -53,7 +53,7 @@ KERNEL void jacobi(global real* restrict c, global const real* restrict a, globa
       if (vector < walk.end) {
         const realv result = relaxed_vector(a, centre[u], first + vector * WIDTH, length);
         store(result, (global realv*)(c + first) + vector);
-        change = max(change, fabs(result - centre[u]));
+        change = FOLD_VECTORS(change, fabs(result - centre[u]));
       }
     }
   }
@@ -61,7 +61,7 @@ KERNEL void jacobi(global real* restrict c, global const real* restrict a, globa
   if (get_global_id(0) == 0) {
     for (ulong i = first + count / WIDTH * WIDTH; i < first + count; ++i) {
       c[i] = relaxed(a, i, length);
-      largest = max(largest, fabs(c[i] - a[i]));
+      largest = FOLD(largest, fabs(c[i] - a[i]));
     }
   }
   FINISH(largest);

@@ -1,13 +1,17 @@
 // The reduction of a workgroup of any size: a sum or, with REDUCE_MAX defined, the largest of values that are
-// not negative. Zero is the identity of both.
+// not negative. Zero is the identity of both, and a NaN among the values makes both NaN.
 #ifndef CLSWEEP_REDUCE
 #define CLSWEEP_REDUCE
 #include "types.cl"
 
 #ifdef REDUCE_MAX
-#define FOLD(a, b) max(a, b)
+// A maximum of floating-point numbers drops a NaN, so that a diverged solver would look converged. As unsigned
+// integers, the bits of numbers that are not negative keep their order, and those of a NaN come above them all.
+#define FOLD(a, b) as_real(max(as_word(a), as_word(b)))
+#define FOLD_VECTORS(a, b) as_realv(max(as_wordv(a), as_wordv(b)))
 #else
 #define FOLD(a, b) ((a) + (b))
+#define FOLD_VECTORS(a, b) ((a) + (b))
 #endif
 
 INLINE real fold_lanes(realv values) {
@@ -54,7 +58,7 @@ INLINE real fold_sub_group(real value) {
 #define SUB_GROUP_ITEM get_sub_group_local_id()
 #define SUB_GROUP_SIZE get_sub_group_size()
 #ifdef REDUCE_MAX
-#define fold_sub_group sub_group_reduce_max
+#define fold_sub_group(value) as_real(sub_group_reduce_max(as_word(value)))
 #else
 #define fold_sub_group sub_group_reduce_add
 #endif
@@ -117,7 +121,7 @@ INLINE real fold_partials(global const real* partials, ulong count) {
 #pragma unroll
     for (int u = 0; u < 4; ++u)
       loaded[u] = i + u * size < vectors ? ((global const realv*)partials)[i + u * size] : (realv)0;
-    folded = FOLD(folded, FOLD(FOLD(loaded[0], loaded[1]), FOLD(loaded[2], loaded[3])));
+    folded = FOLD_VECTORS(folded, FOLD_VECTORS(FOLD_VECTORS(loaded[0], loaded[1]), FOLD_VECTORS(loaded[2], loaded[3])));
   }
   real mine = fold_lanes(folded);
   for (ulong i = vectors * WIDTH + get_local_id(0); i < count; i += size)

@@ -27,7 +27,7 @@ INLINE realv take_round(global realv* out, global const realv* a, global const r
     const realv result = element(from_a[u], from_b[u], first + i * WIDTH);
     if (STORES && (whole || i < walk.end))
       store(result, out + i);
-    folded = u == 0 ? result : FOLD(folded, result);
+    folded = u == 0 ? result : FOLD_VECTORS(folded, result);
   }
   return folded;
 }
@@ -52,7 +52,7 @@ INLINE realv fold_rounds(global const realv* a, global const realv* b, ulong fir
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) {
       const ulong i = walk->next + u * walk->step;
-      folded = FOLD(folded, element(from_a[u], from_b[u], first + (i - round) * WIDTH));
+      folded = FOLD_VECTORS(folded, element(from_a[u], from_b[u], first + (i - round) * WIDTH));
       from_a[u] = load(a + i);
       if (INPUTS > 1)
         from_b[u] = load(b + i);
@@ -60,7 +60,8 @@ INLINE realv fold_rounds(global const realv* a, global const realv* b, ulong fir
   }
 #pragma unroll
   for (int u = 0; u < UNROLL; ++u)
-    folded = FOLD(folded, element(from_a[u], from_b[u], first + (walk->next + u * walk->step - round) * WIDTH));
+    folded = FOLD_VECTORS(folded,
+                          element(from_a[u], from_b[u], first + (walk->next + u * walk->step - round) * WIDTH));
   return folded;
 }
 
@@ -75,13 +76,13 @@ INLINE real stream(global real* out, global const real* a, global const real* b,
 #if STORES || UNROLL * INPUTS <= 4
   AS_WRITTEN
   for (; has_whole_round(walk); walk.next += UNROLL * walk.step)
-    folded = FOLD(folded, take_round(wide_out, wide_a, wide_b, first, walk, true));
+    folded = FOLD_VECTORS(folded, take_round(wide_out, wide_a, wide_b, first, walk, true));
 #else
   if (has_whole_round(walk))
     folded = fold_rounds(wide_a, wide_b, first, &walk);
 #endif
   if (UNROLL > 1 && walk.next < walk.end)
-    folded = FOLD(folded, take_round(wide_out, wide_a, wide_b, first, walk, false));
+    folded = FOLD_VECTORS(folded, take_round(wide_out, wide_a, wide_b, first, walk, false));
 
   real total = fold_lanes(folded);
 #if WIDTH > 1

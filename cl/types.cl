@@ -6,9 +6,11 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL double
 #define REAL_BYTES 8
+#define WORD ulong
 #else
 #define REAL float
 #define REAL_BYTES 4
+#define WORD uint
 #endif
 
 #ifndef WIDTH
@@ -26,7 +28,11 @@
 typedef REAL real;
 typedef WIDE(REAL) realv;
 typedef WIDE(uint) uintv;
+#define as_real JOIN(as_, REAL)
 #define as_realv JOIN(as_, WIDE(REAL))
+// A number's bits.
+#define as_word JOIN(as_, WORD)
+#define as_wordv JOIN(as_, WIDE(WORD))
 
 // A vector's lanes by number.
 typedef union {

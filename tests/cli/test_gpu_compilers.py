@@ -76,7 +76,8 @@ class GpuCompilers(CommandTest):
     def check_finishes(self, build: Callable[[Variant], str], atomic: str, in_last_group: str, by_atomic: str) -> None:
         """The last two are the options of each finish. `atomic` matches an atomic operation on global memory."""
         for variant in (Variant("sum", False, 4, 2, "-DFINISH_LAST_GROUP " + in_last_group),
-                        Variant("sum", False, 4, 2, "-DSECOND_PASS -DFINISH_ATOMIC " + by_atomic)):
+                        Variant("sum", False, 4, 2, "-DSECOND_PASS -DFINISH_ATOMIC " + by_atomic),
+                        Variant("maxdiff", False, 4, 2, "-DFINISH_LAST_GROUP " + in_last_group)):
             self.assertRegex(build(variant), atomic, variant)
 
     def amd(self, chip: str, access: str) -> None:

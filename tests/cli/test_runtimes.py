@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import CLSWEEP, ROOT, environment
+from harness import BUILD, CLSWEEP, ROOT, environment
 from layered import LayerTest, sweep_words
 
 STREAMS = {"add": 3, "sum": 1, "dot": 2, "maxdiff": 2, "copy": 2, "triad": 3, "write": 1}
@@ -54,8 +54,13 @@ class Runtimes(LayerTest):
         prefix = Path(os.environ.get("CLSWEEP_INTEL_RUNTIME", "unset"))
         if not prefix.is_dir():
             self.missing("Intel's CPU runtime (CLSWEEP_INTEL_RUNTIME)")
-        self.check("Intel", {"LD_PRELOAD": str(prefix / "lib" / "libstdc++.so.6"),
-                             "OCL_ICD_VENDORS": str(prefix / "etc" / "OpenCL" / "vendors")})
+        variables = {"LD_PRELOAD": str(prefix / "lib" / "libstdc++.so.6"),
+                     "OCL_ICD_VENDORS": str(prefix / "etc" / "OpenCL" / "vendors")}
+        self.check("Intel", variables)
+        # It has sub-groups, which PoCL lacks.
+        result = subprocess.run([BUILD / "tests" / "test_kernel", "[nan]"], env=environment(variables),
+                                capture_output=True, text=True, check=False)
+        self.assertIn("All tests passed", result.stdout)
 
     def test_rusticl(self) -> None:
         self.check("rusticl", self.mesa("rusticl.icd", RUSTICL_ENABLE="llvmpipe"))
