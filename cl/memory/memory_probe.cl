@@ -4,17 +4,12 @@
 // LANES           work-items that share a tile
 // VECTOR          what one load reads, VECTOR_WORDS words long
 // SLOTS           partial checksums that memory_read adds to
-
-uint scramble(uint x) {
-  x = (x ^ (x >> 16)) * 0x85EBCA6Bu;
-  x = (x ^ (x >> 13)) * 0xC2B2AE35u;
-  return x ^ (x >> 16);
-}
+#include "random_word.cl"
 
 // Random bits, which no memory can compress. The launch covers whole tiles.
 kernel void memory_fill(global uint* words, uint first) {
   const uint at = first + (uint)get_global_id(0);
-  words[at] = scramble(~at);
+  words[at] = random_word(at, 1);
 }
 
 // The node at a place in the chain. Each step is one-to-one on `bits` bits, and repeating them until the result

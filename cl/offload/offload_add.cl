@@ -1,4 +1,4 @@
-#include "offload_touch.cl"
+#include "touch_pages.cl"
 
 kernel void offload_work(global float4* restrict c, global const float4* restrict a,
                          global const float4* restrict b, uint vectors) {

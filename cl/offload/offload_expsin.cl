@@ -1,4 +1,4 @@
-#include "offload_touch.cl"
+#include "touch_pages.cl"
 
 kernel void offload_work(global float4* restrict b, global const float4* restrict a, uint vectors) {
   const uint i = get_global_id(0);

@@ -4,7 +4,7 @@
 #define REDUCE_MAX
 #define SECOND_PASS
 #include "reduce.cl"
-#include "offload_touch.cl"
+#include "touch_pages.cl"
 
 // Edges and padding are carried over as they are, so `next` need not have been written before.
 INLINE float4 relax_band(global float4* restrict next, global const float4* restrict grid, uint pitch, uint rows,

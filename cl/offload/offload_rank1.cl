@@ -1,5 +1,5 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#include "offload_touch.cl"
+#include "touch_pages.cl"
 
 // A += alpha x y^T, where a row of A has `pitch` vectors.
 kernel void offload_work(global double2* restrict a, global const double* restrict x,

@@ -28,6 +28,16 @@ auto with_faults(const Work& work) {
   }
 }
 
+// Sets the kernel's arguments and queues a launch of one dimension. Throws cl::Error.
+template <class... Values>
+void enqueue_kernel(const cl::CommandQueue& queue, cl::Kernel& kernel, Workgroups groups, GroupSize size,
+                    const Values&... values) {
+  cl_uint index = 0;
+  (kernel.setArg(index++, values), ...);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange{(groups * size).value},
+                             cl::NDRange{size.value});
+}
+
 // From the start of one command to the end of another. Negative where the driver says so, or will not say.
 Seconds event_time(const cl::Event& first, const cl::Event& last);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <future>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -33,6 +34,18 @@ std::vector<cl::Device> devices_on(const cl::Platform& platform) {
     if (error.err() != CL_DEVICE_NOT_FOUND)
       throw;
   }
+  return devices;
+}
+
+// By index. As in `discover`, a broken platform takes none.
+std::vector<cl::Device> listed_devices() {
+  std::vector<cl::Device> devices;
+  for (const cl::Platform& platform : installed_platforms())
+    try {
+      std::ranges::copy(devices_on(platform), std::back_inserter(devices));
+    } catch (const cl::Error&) {
+      continue;
+    }
   return devices;
 }
 
@@ -135,24 +148,18 @@ Inventory discover() {
   return inventory;
 }
 
+void load_platforms() try { listed_devices(); } catch (const cl::Error&) {
+  return;
+}
+
 std::optional<cl::Device> find_device(const DeviceInfo& info) {
-  std::size_t index = info.index;
-  for (const cl::Platform& platform : installed_platforms()) {
-    std::vector<cl::Device> devices;
-    try {
-      devices = devices_on(platform);
-    } catch (const cl::Error&) {
-      continue;  // As in `discover`, a broken platform takes no indices.
-    }
-    if (index < devices.size()) {
-      // If a platform has come or gone since, the index is another device's.
-      const DeviceInfo found = read_properties(devices[index], info.platform, info.index);
-      const bool same = found.name == info.name && found.driver == info.driver;
-      return same ? std::optional{devices[index]} : std::nullopt;
-    }
-    index -= devices.size();
-  }
-  return std::nullopt;
+  const std::vector<cl::Device> devices = listed_devices();
+  if (info.index >= devices.size())
+    return std::nullopt;
+  // If a platform has come or gone since, the index is another device's.
+  const DeviceInfo found = read_properties(devices[info.index], info.platform, info.index);
+  const bool same = found.name == info.name && found.driver == info.driver;
+  return same ? std::optional{devices[info.index]} : std::nullopt;
 }
 
 }  // namespace clsweep

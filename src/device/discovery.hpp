@@ -18,6 +18,10 @@ struct Inventory {
   std::vector<std::string> warnings;
 };
 
+// Loads the drivers and has them list their devices, as every OpenCL program must. Only a process's first
+// OpenCL call pays for that. Failures are left for `discover` to explain.
+void load_platforms();
+
 // Every device of every platform. A platform that fails or is empty gives advice, never an exception.
 Inventory discover();
 

@@ -75,13 +75,10 @@ std::size_t CallTimer::calls_a_sample(Seconds call) const {
   return static_cast<std::size_t>(std::clamp(std::ceil(sample_time_ / call), 1.0, 4096.0));
 }
 
-std::vector<double> CallTimer::sample(const Point& point, Seconds call, stats::StoppingRule rule) {
+std::vector<double> CallTimer::sample(const Point& point, Seconds call, StoppingRule rule) {
   const std::size_t calls = calls_a_sample(call);
   rule.time_allowed /= static_cast<double>(calls);
-  std::vector<double> seconds;
-  while (rule.more_wanted(seconds) > 0)
-    seconds.push_back(time_of_one(point, calls, call).count());
-  return seconds;
+  return rule.take([&] { return time_of_one(point, calls, call); });
 }
 
 }  // namespace clsweep

@@ -4,7 +4,7 @@
 
 #include "device/watchdog.hpp"
 #include "kernel/exec/device.hpp"
-#include "measure/stopping.hpp"
+#include "measure/timing.hpp"
 
 namespace clsweep {
 
@@ -29,7 +29,7 @@ class CallTimer {
   // How many calls of that time make one sample.
   [[nodiscard]] std::size_t calls_a_sample(Seconds call) const;
   // Seconds a call, in each of several runs of calls.
-  std::vector<double> sample(const Point& point, Seconds call, stats::StoppingRule rule);
+  std::vector<double> sample(const Point& point, Seconds call, StoppingRule rule);
 
  private:
   Seconds time_of_one(const Point& point, std::size_t calls, Seconds expected = {});

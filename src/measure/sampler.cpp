@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "base/os/os.hpp"
 #include "base/statistics.hpp"
 #include "kernel/spec/geometry.hpp"
@@ -15,7 +17,6 @@ namespace {
 constexpr Seconds longest_launch{0.1};
 // A work-item's start and end weigh on it as they would over the whole array once it loops this often.
 constexpr double steady_rounds = 64;
-constexpr Share noisy_error{0.05};
 // A window that a busy host has shrunk grows by this factor at least, and soon reaches any array.
 constexpr std::uint64_t regrowth = 4;
 // A window of more than this is too large to have collapsed.
@@ -92,9 +93,9 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
     if (result.timing)
       result.timing->samples.clear();
   }
-  stats::StoppingRule rule = stopping_rule(effort);
-  rule.time_allowed = window_time().count() * 200;  // For all the points.
-  rule.wanted_error = std::min(rule.wanted_error * 2, 0.02);
+  StoppingRule rule = stopping_rule(effort);
+  rule.time_allowed = window_time() * 200;  // For all the points.
+  rule.wanted_error = std::min(rule.wanted_error * 2, Share{0.02});
   Seconds spent{};
   for (bool wanted = true; wanted;) {
     wanted = false;
@@ -107,11 +108,8 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
         timing.samples.push_back(turn.samples.back());
         timing.timer = std::max(timing.timer, turn.timer);
         set_timing(result, summarised(timing));
-        spent +=
-            turn.samples.back() * static_cast<double>(calls_ ? calls_->calls_a_sample(paces[i].time) : 1);
-        wanted |= timing.samples.size() < rule.least ||
-                  (timing.samples.size() < rule.most && spent.count() < rule.time_allowed &&
-                   half_width(*result.timing).value > rule.wanted_error);
+        spent += turn.samples.back() * calls_a_sample(paces[i]);
+        wanted |= !rule.is_met(timing.samples.size(), spent, half_width(*result.timing).value);
       };
       if (result.timing)
         attempt(kernel, result, take_turn);
@@ -184,46 +182,21 @@ Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, Sh
   return pilot_was_held_up || samples_were_held_up ? Doubt::window_too_short : Doubt::none;
 }
 
-Sampler::Pace Sampler::measure_calls(const Kernel& kernel, Effort effort, Measurement& result) {
-  const Point& point = result.point;
-  for (int attempts = 0; attempts < most_attempts; ++attempts) {
-    const Pace pace{elements_in(point.array, point.variant.type), calls_->pilot(point)};
-    warm_up([&] {
-      return Seconds{calls_->sample(point, pace.time, stopping_rule(Effort::one_launch)).front()} *
-             static_cast<double>(calls_->calls_a_sample(pace.time));
-    });
-    const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
-    result.flags.set(Flag::throttled, device_.throttled());
-    // It follows the timed calls with nothing reset, so it shows too that they left their counter right.
-    watchdog_.expect(pace.time * 5);
-    const Check check = device_.check(calls_->next(point));
-    if (check.problem)
-      throw Mismatch(*check.problem);
-    if (doubt_about(timing, check, Share{1}) == Doubt::none) {
-      result.resources = check.resources;
-      set_timing(result, timing);
-      return pace;
-    }
-  }
-  throw Mismatch("the timed calls were over ten times shorter than the checked one");
-}
-
 Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Measurement& result) {
-  if (calls_)
-    return measure_calls(kernel, effort, result);
   const Point& point = result.point;
   const Elements array = elements_in(point.array, point.variant.type);
   Elements least;
   for (int attempts = 1;; ++attempts) {
     const Pace pace = choose_pace(kernel, point, least);
-    warm_up([&] { return run(point, pace, 1).host; });
+    warm_up(point, pace);
     const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
     result.flags.set(Flag::throttled, device_.throttled());
     const bool all_overhead = is_all_overhead(point, pace, timing);
 
-    // The check takes a window of its own, so the next timed launch finds nothing that it warmed.
+    // The check takes data of its own, so the next timed launch finds nothing that it warmed. It follows
+    // timed calls with nothing reset, so it shows too that they left their counter right.
     watchdog_.expect(pace.time * 5);
-    const Check check = device_.check(windows_.next(pace.count, array));
+    const Check check = device_.check(calls_ ? calls_->next(point) : windows_.next(pace.count, array));
     if (check.problem)
       throw Mismatch(*check.problem);
     const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
@@ -236,7 +209,8 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
       return pace;
     }
     if (attempts == most_attempts && doubt == Doubt::timed_launches_too_quick)
-      throw Mismatch("the timed launches were over ten times shorter than the checked one");
+      throw Mismatch(fmt::format("the timed {} were over ten times shorter than the checked one",
+                                 calls_ ? "calls" : "launches"));
     if (attempts == most_attempts)
       throw Fault("the host held up launch after launch, so no window could be timed; stop other work");
     if (doubt == Doubt::window_too_short || all_overhead)
@@ -257,7 +231,7 @@ bool Sampler::takes_short_windows() const {
          !calls_;
 }
 
-stats::StoppingRule Sampler::stopping_rule(Effort effort) const {
+StoppingRule Sampler::stopping_rule(Effort effort) const {
   if (effort == Effort::one_launch)
     return {.least = 1, .most = 1};
   if (settings_.samples) {
@@ -265,16 +239,14 @@ stats::StoppingRule Sampler::stopping_rule(Effort effort) const {
     return {.least = count, .most = count};
   }
   if (effort != Effort::usual)
-    return {.least = 15, .most = 100, .wanted_error = 0.001, .time_allowed = window_time().count() * 50};
+    return {.least = 15, .most = 100, .wanted_error = Share{0.001}, .time_allowed = window_time() * 50};
   // Five short windows see each place once. Unless they differ by more than places do, a few more would only
   // favour some.
   if (takes_short_windows())
-    return {.least = fewest_samples,
-            .most = 50,
-            .wanted_error = 0.06,
-            .time_allowed = window_time().count() * 28};
+    return {
+        .least = fewest_samples, .most = 50, .wanted_error = Share{0.06}, .time_allowed = window_time() * 28};
   return {
-      .least = fewest_samples, .most = 50, .wanted_error = 0.005, .time_allowed = window_time().count() * 7};
+      .least = fewest_samples, .most = 50, .wanted_error = Share{0.005}, .time_allowed = window_time() * 7};
 }
 
 Seconds Sampler::window_time() const {
@@ -284,21 +256,29 @@ Seconds Sampler::window_time() const {
   return std::clamp(clock_.launch_cost() * 50, least, Seconds{20e-3});
 }
 
-// An idle GPU takes a moment to raise its clocks: two steps, and more only while each is faster than the
-// last. AMD's clocks can rise in one late jump, which no climb foretells.
-void Sampler::warm_up(const std::function<Seconds()>& work) {
-  const int least_steps = info().vendor == Vendor::amd ? 12 : 2;
-  Seconds spent{};
-  double before = 0;
-  for (int climbs = 0; !is_warm_;) {
+double Sampler::calls_a_sample(Pace pace) const {
+  return static_cast<double>(calls_ ? calls_->calls_a_sample(pace.time) : 1);
+}
+
+// AMD's clocks can rise in one late jump, which no climb foretells.
+void Sampler::warm_up(const Point& point, Pace pace) {
+  if (is_warm_)
+    return;
+  const auto work = [&] {
+    if (!calls_)
+      return run(point, pace, 1).host;
+    return Seconds{calls_->sample(point, pace.time, stopping_rule(Effort::one_launch)).front()} *
+           calls_a_sample(pace);
+  };
+  const int climbs = clsweep::warm_up(info().vendor == Vendor::amd ? 12 : 2, 40, [&] {
     std::vector<double> times;
-    for (const Seconds end = spent + warming_step; spent < end; spent += Seconds{times.back()})
-      times.push_back(work().count());
-    const double time = stats::median(times);
-    const bool climbed = time < std::exchange(before, time) * 0.99;
-    is_slow_to_warm_ |= climbed && ++climbs > 2;
-    is_warm_ = spent >= warming_step * (climbed ? 40 : least_steps);
-  }
+    Seconds spent{};
+    while (spent < warming_step)
+      spent += Seconds{times.emplace_back(work().count())};
+    return WarmingStep{Seconds{stats::median(times)}, spent / warming_step};
+  });
+  is_warm_ = true;
+  is_slow_to_warm_ |= climbs > 2;
 }
 
 // Grows a window, always of whole rounds so that no group idles, until its time can be extrapolated.
@@ -326,6 +306,8 @@ Sampler::Pace Sampler::pilot(const Point& point, Elements least) {
 
 Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
   const Elements array = elements_in(point.array, point.variant.type);
+  if (calls_)
+    return {array, calls_->pilot(point)};
   if (!kernel.has(Role::first))
     return {array, run(point, {array, {}}, 1).host};
   const Pace pace = pilot(point, least);
@@ -352,8 +334,7 @@ Batch Sampler::run(const Point& point, Pace pace, std::size_t launches) {
 
 // Empty if the events cannot be believed. A batch in which the host was held up is taken again, a launch at a
 // time.
-std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace,
-                                              const stats::StoppingRule& rule) {
+std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace, const StoppingRule& rule) {
   std::vector<double> sample;
   for (int disagreements = 0; const std::size_t wanted = rule.more_wanted(sample);) {
     const Batch batch = run(point, pace, disagreements > 0 ? 1 : std::min(wanted, batch_limit(pace.time)));
@@ -369,19 +350,16 @@ std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace,
   return sample;
 }
 
-std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const stats::StoppingRule& rule) {
+std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const StoppingRule& rule) {
   warn_once(
       "the driver's event times disagree with the host's clock, or are too coarse; rows with timer=host use "
       "the host's");
   // Short launches are batched, so that the cost of launching is a small part of each sample.
   const auto launches = std::clamp<std::size_t>(static_cast<std::size_t>(window_time() / pace.time), 1, 16);
-  std::vector<double> sample;
-  while (rule.more_wanted(sample) > 0)
-    sample.push_back(clock_.by_host(run(point, pace, launches)).count());
-  return sample;
+  return rule.take([&] { return clock_.by_host(run(point, pace, launches)); });
 }
 
-Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule) {
+Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const StoppingRule& rule) {
   Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count),
                 .of_array = Share{pace.count / elements_in(point.array, point.variant.type)}};
   std::vector<double> seconds;

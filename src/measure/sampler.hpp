@@ -10,7 +10,7 @@
 #include "measure/cache_probe.hpp"
 #include "measure/calls.hpp"
 #include "measure/moving_window.hpp"
-#include "measure/stopping.hpp"
+#include "measure/timing.hpp"
 #include "point/measurement.hpp"
 
 namespace clsweep {
@@ -75,21 +75,20 @@ class Sampler {
   // Runs `step` on the result's point, and turns a fault into the result's status.
   void attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step);
   Pace measure_selected(const Kernel& kernel, Effort effort, Measurement& result);
-  Pace measure_calls(const Kernel& kernel, Effort effort, Measurement& result);
   bool is_all_overhead(const Point& point, Pace pace, const Timing& timing);
   [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, Share of_array) const;
   void set_timing(Measurement& result, Timing timing) const;
-  // `work` gives the time that it took.
-  void warm_up(const std::function<Seconds()>& work);
+  [[nodiscard]] double calls_a_sample(Pace pace) const;
+  void warm_up(const Point& point, Pace pace);
   Pace pilot(const Point& point, Elements least);
   Pace choose_pace(const Kernel& kernel, const Point& point, Elements least);
   Batch run(const Point& point, Pace pace, std::size_t launches);
-  std::vector<double> sample_by_events(const Point& point, Pace pace, const stats::StoppingRule& rule);
-  std::vector<double> sample_by_host(const Point& point, Pace pace, const stats::StoppingRule& rule);
-  Timing sample(const Kernel& kernel, const Point& point, Pace pace, const stats::StoppingRule& rule);
+  std::vector<double> sample_by_events(const Point& point, Pace pace, const StoppingRule& rule);
+  std::vector<double> sample_by_host(const Point& point, Pace pace, const StoppingRule& rule);
+  Timing sample(const Kernel& kernel, const Point& point, Pace pace, const StoppingRule& rule);
   [[nodiscard]] bool takes_short_windows() const;
   [[nodiscard]] Seconds window_time() const;
-  [[nodiscard]] stats::StoppingRule stopping_rule(Effort effort) const;
+  [[nodiscard]] StoppingRule stopping_rule(Effort effort) const;
   void require_response(const Fault& fault);
   void warn_once(const std::string& warning);
 

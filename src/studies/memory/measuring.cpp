@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <stdexcept>
 
 #include <fmt/format.h>
 
-#include "base/os/os.hpp"
 #include "base/statistics.hpp"
+#include "device/faults.hpp"
+#include "measure/timing.hpp"
 
 namespace clsweep::memory {
 namespace {
@@ -16,14 +16,9 @@ namespace {
 constexpr Seconds probe_launch_time{2.5e-3};
 constexpr Seconds longest_warming_lap{0.25};
 constexpr std::size_t probe_samples = 9;
-constexpr Share noisy_probe_error{0.05};
 // llvmpipe ends a loop at 65,535 rounds, and a quarter more may lead in.
 constexpr std::uint64_t most_chase_rounds = 48'000;
 constexpr Tiles most_tiles_read{1ULL << 28};
-
-struct WrongProbeResult : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // Does so many steps of work in one checked launch, going on from where the last one ended.
 using ProbeLaunch = std::function<Seconds(std::uint64_t steps)>;
@@ -71,7 +66,7 @@ StepTime time_per_step(const ProbeLaunch& launch, std::uint64_t lead, std::uint6
     time = (time - (resolved ? overhead.count() : 0)) / static_cast<double>(steps);
   const stats::Range range = stats::median_interval(times).value();
   return {.time = {Seconds{stats::median(times)}, Seconds{range.low}, Seconds{range.high}},
-          .noisy = !resolved || stats::relative_error(times).value() > noisy_probe_error.value};
+          .noisy = !resolved || stats::relative_error(times).value() > noisy_error.value};
 }
 
 void measure_reading(Probe& probe, TileSums& sums, MemoryRow& row) {
@@ -80,13 +75,11 @@ void measure_reading(Probe& probe, TileSums& sums, MemoryRow& row) {
   probe.fill(lap);
   Tiles next{0};
   const ProbeLaunch launch = [&](std::uint64_t runs) {
-    os::throw_if_interrupted();
     const Tiles count = run * runs;
     const Checksum expected = sums.of(lap, next, count);
     const auto [checksum, time] = probe.read(lap, next, count);
     if (checksum != expected)
-      throw WrongProbeResult(
-          fmt::format("reading gave the checksum {}, not {}", checksum.value, expected.value));
+      throw Mismatch(fmt::format("reading gave the checksum {}, not {}", checksum.value, expected.value));
     next = Tiles{(next + count).value % lap.value};
     return time;
   };
@@ -103,13 +96,12 @@ void measure_chasing(Probe& probe, MemoryRow& row) {
   probe.link(chain);
   Hops place{0};
   const ProbeLaunch launch = [&](std::uint64_t rounds) {
-    os::throw_if_interrupted();
     const Hops length = hops_per_round * rounds;
     const auto [walk, time] = probe.chase(chain.at(place), length);
     if (const Walk expected = chain.walk(place, length); walk != expected)
-      throw WrongProbeResult(fmt::format("the chase ended at word {} with the checksum {}, not at {} with {}",
-                                         walk.end.value, walk.checksum.value, expected.end.value,
-                                         expected.checksum.value));
+      throw Mismatch(fmt::format("the chase ended at word {} with the checksum {}, not at {} with {}",
+                                 walk.end.value, walk.checksum.value, expected.end.value,
+                                 expected.checksum.value));
     place = place + length;
     return time;
   };
@@ -158,13 +150,10 @@ Tiles run_length_on(const DeviceInfo& device, Tiles lap) {
 
 void warm_up(Probe& probe, TileSums& sums) {
   // Counted, not timed: the first pass may be spent in the driver's compiler, with the device idle.
-  Nanoseconds before{};
-  for (int pass = 1; pass <= 20; ++pass) {
+  clsweep::warm_up(3, 20, [&] {
     const auto latency = measure_footprint(probe, sums, tile_size).latency;
-    if (!latency || (pass >= 3 && latency->median > before * 0.99))
-      return;
-    before = latency->median;
-  }
+    return WarmingStep{latency ? latency->median : Nanoseconds{}};
+  });
 }
 
 MemoryRow measure_footprint(Probe& probe, TileSums& sums, Bytes footprint) {
@@ -172,7 +161,7 @@ MemoryRow measure_footprint(Probe& probe, TileSums& sums, Bytes footprint) {
   try {
     measure_reading(probe, sums, row);
     measure_chasing(probe, row);
-  } catch (const WrongProbeResult& wrong) {
+  } catch (const Mismatch& wrong) {
     return {.footprint = footprint, .stride = row.stride, .status = Status::wrong, .note = wrong.what()};
   }
   return row;

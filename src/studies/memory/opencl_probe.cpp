@@ -8,6 +8,7 @@
 #include "base/os/os.hpp"
 #include "device/context.hpp"
 #include "kernel/source/source.hpp"
+#include "measure/timing.hpp"
 #include "studies/memory/measuring.hpp"
 
 namespace clsweep::memory {
@@ -81,26 +82,18 @@ class OpenclProbe final : public Probe {
   }
 
  private:
-  static void set(cl::Kernel& kernel, cl_uint index, const cl::Buffer& buffer) {
-    kernel.setArg(index, buffer);
-  }
-  static void set(cl::Kernel& kernel, cl_uint index, std::uint64_t number) {
-    kernel.setArg(index, static_cast<cl_uint>(number));
-  }
+  static const cl::Buffer& argument(const cl::Buffer& buffer) { return buffer; }
+  static cl_uint argument(std::uint64_t number) { return static_cast<cl_uint>(number); }
 
   // Every kernel takes the words first.
   template <class... Arguments>
   Seconds launch(cl::Kernel& kernel, Workgroups groups, GroupSize size, const Arguments&... arguments) {
     os::throw_if_interrupted();
     return with_faults([&] {
-      cl_uint index = 0;
-      set(kernel, index++, words_.buffer);
-      (set(kernel, index++, arguments), ...);
-      const Stopwatch clock;
-      context_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange{(groups * size).value},
-                                          cl::NDRange{size.value});
-      context_.queue.finish();
-      return clock.elapsed();
+      return time_once([&] {
+        enqueue_kernel(context_.queue, kernel, groups, size, words_.buffer, argument(arguments)...);
+        context_.queue.finish();
+      });
     });
   }
 

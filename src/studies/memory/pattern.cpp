@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <bit>
 
+#include "measure/random_word.hpp"
+
 namespace clsweep::memory {
 namespace {
 
 Checksum sum_of_tile(std::uint64_t tile) {
   constexpr auto words = static_cast<std::uint32_t>(tile_size.value / word_size.value);
-  const auto first = static_cast<std::uint32_t>(tile * words);
   std::uint32_t sum = 0;
-  for (std::uint32_t i = 0; i < words; ++i) {
-    std::uint32_t x = ~(first + i);
-    x = (x ^ (x >> 16)) * 0x85EBCA6BU;
-    x = (x ^ (x >> 13)) * 0xC2B2AE35U;
-    sum += x ^ (x >> 16);
-  }
+  for (std::uint32_t i = 0; i < words; ++i)
+    sum += random_word(tile * words + i, Seed{1});
   return Checksum{sum};
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/names.hpp"
 #include "base/units.hpp"
+#include "measure/random_word.hpp"
 #include "point/point.hpp"
 
 namespace clsweep::offload {
@@ -26,7 +27,6 @@ constexpr auto names_of(Way) {
 }
 
 using Repeats = Quantity<struct RepeatsTag, std::uint64_t>;
-using Seed = Quantity<struct SeedTag, std::uint32_t>;
 
 // A vector has one row.
 struct Shape {
@@ -81,14 +81,6 @@ std::vector<ArraySpec> arrays_of(Workload workload, Shape shape);
 
 // The shape of the same proportions with about `factor` times the elements.
 Shape scaled(Workload workload, Shape shape, double factor);
-
-// The word at `index` of a stream of random bits. cl/offload/offload_link.cl has the same function.
-constexpr std::uint32_t random_word(std::uint64_t index, Seed seed) {
-  std::uint32_t word = static_cast<std::uint32_t>(index) * 0x9E3779B1U + seed.value;
-  word = (word ^ (word >> 16)) * 0x85EBCA6BU;
-  word = (word ^ (word >> 13)) * 0xC2B2AE35U;
-  return word ^ (word >> 16);
-}
 
 std::string size_text(Workload workload, Shape shape);  // 1,000,000 floats; 100 x 200 doubles
 std::string job_text(const Job& job);                   // add of 1,000,000 floats, 10 calls

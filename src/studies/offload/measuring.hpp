@@ -4,7 +4,6 @@
 #include <functional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "studies/offload/sides.hpp"
 
@@ -17,23 +16,19 @@ std::unique_ptr<DeviceWork> begin_trip(Session& session, const Job& job, HostWor
 void end_trip(std::unique_ptr<DeviceWork> device, std::span<std::byte> result, PhaseTimes& phases);
 
 // Repeats on the host `job.repeats` calls, whose result the device has left in `host.answer()` and the last
-// of which returned `change`. Throws Disagreement.
+// of which returned `change`. Throws Mismatch.
 void check_on_host(const Job& job, HostWork& host, float change);
 
 // The whole job from the opening of the context to its release, of which a resident job counts only the
-// calls. The result is checked, off the clock. Throws Disagreement.
+// calls. The result is checked, off the clock. Throws Mismatch.
 PhaseTimes run_job(const Job& job, HostWork& host, const OpenSession& open);
 
 // The parts of a job, each timed apart, from which its time is predicted.
 using ShowProgress = std::function<void(Share done, std::string_view label)>;
 
 // Fills in the survey's cold build, transfers, sizes, one-core time and reduction. `shapes` ascend, and hold
-// the job's own. Throws Disagreement.
+// the job's own. Throws Mismatch.
 void measure_parts(Survey& survey, std::span<const Shape> shapes, Session& session,
                    const MakeHostWork& make_host, const ShowProgress& show);
-
-// Times each of the ascending sizes in both directions, and proves that the data arrived. Throws
-// Disagreement.
-std::vector<Transfer> measure_transfers(Link& link, HostMemory memory, std::span<const Bytes> sizes);
 
 }  // namespace clsweep::offload

@@ -1,8 +1,14 @@
+// The device's side of `offload`.
+
+#include <algorithm>
+#include <string>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "studies/offload/opencl_queue.hpp"
+#include "kernel/source/source.hpp"
+#include "measure/opencl_queue.hpp"
+#include "studies/offload/sides.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -20,7 +26,7 @@ class OnePassWork : public DeviceWork {
                                     vector_size.value)),
         workload_(workload),
         specs_(arrays_of(workload, shape)),
-        touch_(program, "offload_touch") {
+        touch_(program, "touch_pages") {
     for (const ArraySpec& spec : specs_)
       arrays_.push_back(device.context.allocate(std::max(spec.size, vector_size)));
   }
@@ -166,18 +172,49 @@ class JacobiWork final : public OnePassWork {
   cl::Kernel second_pass_;
 };
 
+class OffloadSession final : public Session {
+ public:
+  OffloadSession(const DeviceInfo& device, Watchdog& watchdog) : device_(device, watchdog) {}
+
+  void build(Workload workload, BuildCache cache) override {
+    std::string source = embedded_source(fmt::format("offload_{}.cl", name(workload)));
+    // Code, not a comment: some caches look at the source only after preprocessing.
+    if (cache == BuildCache::bypass)
+      source += fmt::format("\nkernel void offload_unseen(global uint* word) {{ *word = {}U; }}\n",
+                            fresh_seed().value);
+    // Some drivers print their warnings on the user's terminal.
+    const std::string options = fmt::format("-w -DBAND={}", jacobi_band);
+    workload_ = workload;
+    program_ =
+        device_.watched([&] { return device_.context.build(std::string{name(workload)}, source, options); });
+    const auto empty = allocate({.rows = 0});
+    empty->touch();
+    empty->call(Scheme::fused_device);
+  }
+
+  std::unique_ptr<DeviceWork> allocate(Shape shape) override {
+    return device_.watched([&]() -> std::unique_ptr<DeviceWork> {
+      if (workload_ == Workload::jacobi)
+        return std::make_unique<JacobiWork>(device_, program_, shape);
+      return std::make_unique<OnePassWork>(device_, program_, workload_, shape);
+    });
+  }
+
+  std::unique_ptr<Link> link(HostMemory memory, Bytes size) override {
+    return make_link(device_, memory, size);
+  }
+
+ private:
+  Queue device_;
+  Workload workload_{};
+  cl::Program program_;
+};
+
 }  // namespace
 
-std::unique_ptr<DeviceWork> make_work(const Queue& device, const cl::Program& program, Workload workload,
-                                      Shape shape) {
-  if (workload == Workload::jacobi)
-    return std::make_unique<JacobiWork>(device, program, shape);
-  return std::make_unique<OnePassWork>(device, program, workload, shape);
-}
-
-std::string build_options() {
-  // Some drivers print their warnings on the user's terminal.
-  return fmt::format("-w -DBAND={}", jacobi_band);
+std::unique_ptr<Session> open_session(const DeviceInfo& device, Watchdog& watchdog) {
+  const Watch watch{watchdog};
+  return with_faults([&] { return std::make_unique<OffloadSession>(device, watchdog); });
 }
 
 }  // namespace clsweep::offload

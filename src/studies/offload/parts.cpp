@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/statistics.hpp"
 #include "studies/offload/measuring.hpp"
 #include "studies/offload/plan.hpp"
 #include "studies/offload/timing.hpp"
@@ -39,19 +40,17 @@ PhaseTimes measure_device(Session& session, const Job& job, HostWork& host, Seco
   // Each trip has new buffers: a driver does work at a buffer's first transfer that it skips at the second.
   std::vector<PhaseTimes> trips;
   PhaseTimes call_parts;
-  for (SampleBudget samples{4 * budget}; samples.wants_more();) {
+  repeat_for(4 * budget, [&] {
     PhaseTimes& trip = trips.emplace_back();
-    if (trips.size() == 3) {
-      check_scheme(session, job, host, Scheme::fused_device, trip);
-      continue;
-    }
+    if (trips.size() == 3)
+      return check_scheme(session, job, host, Scheme::fused_device, trip);
     auto device = begin_trip(session, job, host, trip);
     if (trips.size() == 1)
       time_call_parts(*device, job.workload, budget, call_parts);
     else
       device->call(Scheme::fused_device);
     end_trip(std::move(device), host.array(0), trip);
-  }
+  });
   PhaseTimes phases = median_phases(trips);
   for (const Phase phase : {Phase::launch, Phase::kernel, Phase::reduction})
     phases[phase] = call_parts[phase];
@@ -74,6 +73,17 @@ ReductionCosts measure_reduction(Session& session, const Job& job, HostWork& hos
 }
 
 }  // namespace
+
+PhaseTimes median_phases(std::span<const PhaseTimes> samples) {
+  PhaseTimes medians;
+  for (const Phase phase : values_of<Phase>()) {
+    std::vector<double> times;
+    for (const PhaseTimes& sample : samples)
+      times.push_back(sample[phase].count());
+    medians[phase] = Seconds{stats::median(times)};
+  }
+  return medians;
+}
 
 void measure_parts(Survey& survey, std::span<const Shape> shapes, Session& session,
                    const MakeHostWork& make_host, const ShowProgress& show) {

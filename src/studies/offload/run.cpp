@@ -4,8 +4,8 @@
 
 #include "base/os/os.hpp"
 #include "base/text.hpp"
+#include "measure/timing.hpp"
 #include "studies/offload/measuring.hpp"
-#include "studies/offload/timing.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -67,11 +67,11 @@ void check_on_host(const Job& job, HostWork& host, float change) {
   for (std::uint64_t i = 0; i < job.repeats.value; ++i)
     expected = host.call(Cores::all);
   if (const Elements wrong = host.disagreements(); wrong.value != 0)
-    throw Disagreement(fmt::format("{}: the device's result differs from the host's in {} elements",
-                                   job_text(job), with_commas(wrong.value)));
+    throw Mismatch(fmt::format("{}: the device's result differs from the host's in {} elements",
+                               job_text(job), with_commas(wrong.value)));
   if (change != expected)
-    throw Disagreement(fmt::format("{}: the largest change is {} on the device and {} on the host",
-                                   job_text(job), change, expected));
+    throw Mismatch(fmt::format("{}: the largest change is {} on the device and {} on the host", job_text(job),
+                               change, expected));
 }
 
 PhaseTimes run_job(const Job& job, HostWork& host, const OpenSession& open) {

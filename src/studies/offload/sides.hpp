@@ -7,18 +7,15 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <stdexcept>
 
 #include "device/device_info.hpp"
+#include "device/faults.hpp"
 #include "device/watchdog.hpp"
 #include "studies/offload/survey.hpp"
 
 namespace clsweep::offload {
 
-// The device's result is not the host's.
-struct Disagreement : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using Disagreement = Mismatch;
 
 enum class Cores { one, all };
 
@@ -59,20 +56,6 @@ class DeviceWork {
   virtual void reduction_step(ReductionStep step) = 0;
 };
 
-// A device buffer and host memory of one kind, with kernels that show what the buffer really holds.
-class Link {
- public:
-  virtual ~Link() = default;
-
-  virtual void with_host_words(const std::function<void(std::span<std::uint32_t>)>& visit) = 0;
-  virtual void move(Direction direction, Bytes size) = 0;
-  // Launches a kernel that may write the buffer, so that the driver must have it on the device.
-  virtual void use_on_device() = 0;
-  // Write, and compare with, `random_word`.
-  virtual void fill_on_device(Bytes size, Seed seed) = 0;
-  virtual bool holds_on_device(Bytes size, Seed seed) = 0;
-};
-
 // Whether a build may be answered from the driver's cache on disk.
 enum class BuildCache { use, bypass };
 
@@ -96,10 +79,6 @@ std::uint64_t thread_count();
 // The baseline that a device must beat. The arrays are untouched until `fill`, in which each thread writes
 // the part that it will work on.
 std::unique_ptr<HostWork> make_work(Workload workload, Shape shape);
-
-// Loads the drivers and has them list their devices, as every OpenCL program must. Only a process's first
-// OpenCL call pays for that. Failures are left for `discover` to explain.
-void load_platforms();
 
 // Throws DeviceError.
 std::unique_ptr<Session> open_session(const DeviceInfo& device, Watchdog& watchdog);

@@ -11,6 +11,7 @@
 #include "device/device_info.hpp"
 #include "files/provenance.hpp"
 #include "files/status.hpp"
+#include "measure/link.hpp"
 #include "studies/offload/job.hpp"
 
 namespace clsweep::offload {
@@ -68,29 +69,6 @@ struct SizeCosts {
   Seconds all_cores{};  // Or one core, where that is faster.
 
   friend bool operator==(const SizeCosts&, const SizeCosts&) = default;
-};
-
-enum class HostMemory { pageable, pinned, mapped, shared };
-constexpr auto names_of(HostMemory) {
-  return std::to_array<std::string_view>({"pageable", "pinned", "mapped", "shared"});
-}
-
-enum class Direction { upload, download };
-constexpr auto names_of(Direction) {
-  return std::to_array<std::string_view>({"upload", "download"});
-}
-
-struct Transfer {
-  HostMemory memory;
-  Direction direction;
-  Bytes size;
-  Seconds time;
-
-  // Shared memory is handed over, not moved, so it has no rate.
-  [[nodiscard]] std::optional<Gbps> rate() const {
-    return memory == HostMemory::shared ? std::nullopt : std::optional{size / time};
-  }
-  friend bool operator==(const Transfer&, const Transfer&) = default;
 };
 
 // Ways to write a Jacobi iteration: one pass or a stencil and then a difference and copy, with the groups'

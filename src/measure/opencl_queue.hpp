@@ -1,14 +1,14 @@
 #pragma once
-// What the OpenCL side of `offload` shares.
+// A device as a real program opens it, for work that the host's clock times.
 
 #include <algorithm>
 #include <memory>
 
 #include "device/context.hpp"
 #include "device/watchdog.hpp"
-#include "studies/offload/sides.hpp"
+#include "measure/link.hpp"
 
-namespace clsweep::offload {
+namespace clsweep {
 
 struct Queue {
   Queue(const DeviceInfo& device, Watchdog& its_watchdog)
@@ -23,10 +23,7 @@ struct Queue {
 
   template <class... Values>
   void enqueue(cl::Kernel& kernel, WorkItems items, const Values&... values) const {
-    cl_uint index = 0;
-    (kernel.setArg(index++, values), ...);
-    queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange{(groups_for(items) * group).value},
-                               cl::NDRange{group.value});
+    enqueue_kernel(queue, kernel, groups_for(items), group, values...);
   }
 
   // Runs calls to the driver, under the watchdog's eye.
@@ -51,13 +48,7 @@ struct Queue {
   GroupSize group;
 };
 
-// `program` is offload_link.cl. Null if the device has no such memory. Throws cl::Error.
-std::unique_ptr<Link> make_link(const Queue& device, const cl::Program& program, HostMemory memory,
-                                Bytes size);
+// Builds the link's kernels, once for each queue. Null if the device has no such memory. Throws Fault.
+std::unique_ptr<Link> make_link(Queue& device, HostMemory memory, Bytes size);
 
-// `program` is the workload's file of cl/offload/, built with `build_options`. Throws cl::Error.
-std::unique_ptr<DeviceWork> make_work(const Queue& device, const cl::Program& program, Workload workload,
-                                      Shape shape);
-std::string build_options();
-
-}  // namespace clsweep::offload
+}  // namespace clsweep

@@ -1,9 +1,10 @@
 #include <array>
 #include <cstring>
 
-#include "studies/offload/opencl_queue.hpp"
+#include "kernel/source/source.hpp"
+#include "measure/opencl_queue.hpp"
 
-namespace clsweep::offload {
+namespace clsweep {
 namespace {
 
 class BufferLink final : public Link {
@@ -12,9 +13,9 @@ class BufferLink final : public Link {
       : device_(device),
         memory_(memory),
         size_(size),
-        fill_(program, "offload_fill"),
-        compare_(program, "offload_compare"),
-        touch_(program, "offload_touch") {
+        fill_(program, "fill_words"),
+        compare_(program, "compare_words"),
+        touch_(program, "touch_pages") {
     const cl::Context& context = device.context.context;
     if (memory == HostMemory::pinned) {
       staging_ = cl::Buffer{context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size.value};
@@ -117,11 +118,13 @@ class BufferLink final : public Link {
 
 }  // namespace
 
-std::unique_ptr<Link> make_link(const Queue& device, const cl::Program& program, HostMemory memory,
-                                Bytes size) {
+std::unique_ptr<Link> make_link(Queue& device, HostMemory memory, Bytes size) {
   if (memory == HostMemory::shared && !device.context.info.shares_host_memory)
     return nullptr;
-  return std::make_unique<BufferLink>(device, program, memory, size);
+  return device.watched([&] {
+    const cl::Program& program = device.context.build("host_link.cl", embedded_source("host_link.cl"));
+    return std::make_unique<BufferLink>(device, program, memory, size);
+  });
 }
 
-}  // namespace clsweep::offload
+}  // namespace clsweep

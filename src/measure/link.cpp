@@ -1,11 +1,15 @@
+#include "measure/link.hpp"
+
+#include <random>
+
 #include <fmt/format.h>
 
 #include "base/statistics.hpp"
 #include "base/text.hpp"
-#include "studies/offload/measuring.hpp"
-#include "studies/offload/timing.hpp"
+#include "device/faults.hpp"
+#include "measure/timing.hpp"
 
-namespace clsweep::offload {
+namespace clsweep {
 namespace {
 
 constexpr Seconds transfer_budget{0.03};
@@ -31,11 +35,11 @@ Seconds time_transfer(Link& link, Direction direction, Bytes size, Seconds launc
   link.use_on_device();
   std::vector<double> moves;
   std::vector<double> uses;
-  for (SampleBudget samples{transfer_budget}; samples.wants_more();) {
+  repeat_for(transfer_budget, [&] {
     moves.push_back(time_once([&] { link.move(direction, size); }).count());
     // After a download, this makes any copy that the driver keeps on the host stale.
     uses.push_back(time_once([&] { link.use_on_device(); }).count());
-  }
+  });
   // A driver may leave an upload in host memory until a kernel needs it, and then that launch is slow.
   const Seconds use{stats::median(uses)};
   const bool deferred = direction == Direction::upload && use > 3 * launch;
@@ -43,6 +47,10 @@ Seconds time_transfer(Link& link, Direction direction, Bytes size, Seconds launc
 }
 
 }  // namespace
+
+Seed fresh_seed() {
+  return Seed{std::random_device{}()};
+}
 
 std::vector<Transfer> measure_transfers(Link& link, HostMemory memory, std::span<const Bytes> sizes) {
   // Pages that were never written are all one page of zeros, and a buffer that no kernel has used may not be
@@ -62,11 +70,11 @@ std::vector<Transfer> measure_transfers(Link& link, HostMemory memory, std::span
         link.fill_on_device(size, seed);
       transfers.push_back({memory, direction, size, time_transfer(link, direction, size, launch)});
       if (!(upload ? link.holds_on_device(size, seed) : host_words_hold(link, size, seed)))
-        throw Disagreement(fmt::format("the {} of {} with {} memory did not deliver the data",
-                                       name(direction), describe(size), name(memory)));
+        throw Mismatch(fmt::format("the {} of {} with {} memory did not deliver the data", name(direction),
+                                   describe(size), name(memory)));
     }
   }
   return transfers;
 }
 
-}  // namespace clsweep::offload
+}  // namespace clsweep
