@@ -8,4 +8,4 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CLSWEEP_SANITIZE)
   list(APPEND fast -Wno-pass-failed) # The sanitizers' checks keep clang from vectorising.
 endif()
-set_source_files_properties(host_loops.cpp host_work.cpp PROPERTIES COMPILE_OPTIONS "${fast}")
+set_source_files_properties(host_work.cpp PROPERTIES COMPILE_OPTIONS "${fast}")
