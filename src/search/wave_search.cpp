@@ -24,14 +24,14 @@ std::vector<Workgroups> likely_waves(Points points, GroupSize size, std::optiona
   if (larger)
     return after_larger(*larger, size, units);
   const auto by_size = points_by_size(points);
-  const SomePoints& strand = by_size.at(size);
-  const Gbps best = std::ranges::max(strand, {}, &Measured::bandwidth).get().bandwidth;
+  const SomePoints& of_size = by_size.at(size);
+  const Gbps best = std::ranges::max(of_size, {}, &Measured::bandwidth).get().bandwidth;
   if (size != by_size.rbegin()->first && best >= peak_of(points).bandwidth * near_the_peak.value)
     return {};
   // Up to a wave, bandwidth grows nearly as the count does. So this is between a sixth of one and all of
   // it.
   const Measured& halfway =
-      *std::ranges::find_if(strand, [&](const Measured& point) { return point.bandwidth > best / 2; });
+      *std::ranges::find_if(of_size, [&](const Measured& point) { return point.bandwidth > best / 2; });
   const std::uint64_t least = halfway.launch.groups.value().value;
   const std::uint64_t most = 6 * least;
   std::vector<Workgroups> counts;

@@ -128,4 +128,17 @@ TEST_CASE("a point that fails its check, or cannot run, has a reason and no figu
   CHECK_THAT(skipped.note, mentions("1024"));
 }
 
+TEST_CASE("a skipped point says whether it was ruled out or the driver refused it") {
+  SimulatedRun run;
+  const auto cause = [&](Unroll unroll, GroupSize size) {
+    return run.sampler
+        .measure(run.request.kernels.front(),
+                 {{.kernel = "sum", .unroll = unroll}, GiB, Workgroups{32}, size})
+        .skip_cause;
+  };
+  CHECK(cause(Unroll{1}, GroupSize{2048}) == SkipCause::impossible);
+  CHECK(cause(Unroll{16}, GroupSize{1024}) == SkipCause::refused);
+  CHECK_FALSE(cause(Unroll{1}, GroupSize{1024}));
+}
+
 }  // namespace clsweep
