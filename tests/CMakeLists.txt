@@ -1,14 +1,9 @@
 find_package(Catch2 REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-if(Catch2_VERSION VERSION_LESS 3)
-  add_library(catch_main STATIC support/catch_main.cpp)
-  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
-  target_compile_options(catch_main PRIVATE -O0)
-else()
-  add_library(catch_main INTERFACE)
-  target_link_libraries(catch_main INTERFACE Catch2::Catch2WithMain)
-endif()
+add_library(catch_main STATIC support/catch_main.cpp)
+target_link_libraries(catch_main PUBLIC Catch2::Catch2 clsweep_base)
+target_compile_options(catch_main PRIVATE -O0)
 
 # Each folder of unit/ is one Catch2 program, which links the folder of src/ that has its name.
 # Optimising test code costs far more time than it saves.

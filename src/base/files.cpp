@@ -17,6 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr fs::perms owner_only{0600};
+constexpr fs::perms as_umask_allows{0666};
+
 std::error_code last_error() {
   return {errno, std::generic_category()};
 }
@@ -26,8 +29,13 @@ std::error_code last_error() {
 }
 
 // Writes a hidden file beside `path`, where a rename onto it is atomic.
-fs::path write_draft(const fs::path& path, std::string_view content) {
+fs::path write_draft(const fs::path& path, std::string_view content, fs::perms permissions) {
   fs::path draft = path.parent_path() / fmt::format(".clsweep-{:08x}.tmp", std::random_device{}());
+  try {
+    const os::AppendFile created{draft, permissions};
+  } catch (const InputError&) {
+    cannot_write(path, last_error());
+  }
   std::ofstream file{draft, std::ios::binary};
   file << content;
   file.close();
@@ -40,10 +48,26 @@ fs::path write_draft(const fs::path& path, std::string_view content) {
   return draft;
 }
 
+void write_whole(const fs::path& path, std::string_view content, fs::perms permissions) {
+  std::error_code error;
+  const fs::path draft = write_draft(path, content, permissions);
+  fs::rename(draft, path, error);
+  if (error) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    cannot_write(path, error);
+  }
+}
+
 }  // namespace
 
 bool same_file(const fs::path& one, const fs::path& other) {
-  return fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
+  const auto resolved = [](const fs::path& path) {
+    std::error_code leads_nowhere;  // As the name of a pipe does.
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), leads_nowhere);
+    return leads_nowhere ? path : target;
+  };
+  return resolved(one) == resolved(other);
 }
 
 void prepare_output(const fs::path& path, Overwrite overwrite) {
@@ -58,13 +82,17 @@ void prepare_output(const fs::path& path, Overwrite overwrite) {
         fmt::format("this command writes {} itself; send its standard output elsewhere", path.string()));
   if (fs::exists(status))
     const os::AppendFile unlocked{path};
+  if (fs::exists(status) && overwrite == Overwrite::never)
+    throw InputError(fmt::format(
+        "{} is in the way, and is not from a clsweep run; move it aside, or choose another output",
+        path.string()));
   if (fs::exists(status) && overwrite == Overwrite::refuse)
     throw InputError(
         fmt::format("{} exists; choose another name, or replace it with --force", path.string()));
 
   if (path.has_parent_path() && (fs::create_directories(path.parent_path(), error), error))
     cannot_write(path, error);
-  fs::remove(write_draft(path, ""), error);
+  fs::remove(write_draft(path, "", owner_only), error);
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
@@ -75,13 +103,11 @@ void replace_file(const fs::path& path, std::string_view content) {
   std::optional<os::AppendFile> lock;  // A run may have started on this file since it was prepared.
   if (fs::exists(target, error))
     lock.emplace(target);
-  const fs::path draft = write_draft(target, content);
-  fs::rename(draft, target, error);
-  if (error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    cannot_write(path, error);
-  }
+  write_whole(target, content, as_umask_allows);
+}
+
+void write_private(const fs::path& path, std::string_view content) {
+  write_whole(path, content, owner_only);
 }
 
 std::string read_file(const fs::path& path, Bytes limit) {
@@ -105,12 +131,18 @@ std::string read_file(const fs::path& path, Bytes limit) {
   return content;
 }
 
-fs::path new_private_folder(const fs::path& parent, std::string_view prefix) {
-  fs::path folder = fs::absolute(parent) / fmt::format("{}{:08x}", prefix, std::random_device{}());
-  if (!fs::create_directory(folder))
-    throw InputError(folder.string() + " exists; try again");
-  fs::permissions(folder, fs::perms::owner_all);
-  return folder;
+TemporaryFolder::TemporaryFolder() : TemporaryFolder(os::variable("TMPDIR").value_or("/tmp"), "clsweep-") {}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix)
+    : path(fs::absolute(parent) / fmt::format("{}{:08x}", prefix, std::random_device{}())) {
+  if (!fs::create_directory(path))
+    throw InputError(path.string() + " exists; try again");
+  fs::permissions(path, fs::perms::owner_all);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code already_gone;
+  fs::remove_all(path, already_gone);
 }
 
 }  // namespace clsweep

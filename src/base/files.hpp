@@ -10,7 +10,9 @@
 
 namespace clsweep {
 
-enum class Overwrite { refuse, allow };
+// `never` is for a file that the user did not name and that no run of ours wrote, which --force does not
+// cover.
+enum class Overwrite { refuse, allow, never };
 
 // However the paths are spelled, and whether or not the file exists yet.
 bool same_file(const std::filesystem::path& one, const std::filesystem::path& other);
@@ -22,10 +24,24 @@ void prepare_output(const std::filesystem::path& path, Overwrite overwrite);
 // The file has all of the new content or, after any failure, its old one.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
+// The same, and only its owner can read it, even for a moment.
+void write_private(const std::filesystem::path& path, std::string_view content);
+
 // Pipes are read too. A regular file over the limit is refused unread.
 std::string read_file(const std::filesystem::path& path, Bytes limit);
 
-// Under a name that no other process has, for its owner alone.
-std::filesystem::path new_private_folder(const std::filesystem::path& parent, std::string_view prefix);
+// For its owner alone, under a name that no other process has. It goes with this object, with all that is in
+// it.
+class TemporaryFolder {
+ public:
+  // Under TMPDIR.
+  TemporaryFolder();
+  TemporaryFolder(const std::filesystem::path& parent, std::string_view prefix);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path path;
+};
 
 }  // namespace clsweep

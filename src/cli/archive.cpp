@@ -1,4 +1,4 @@
-// A device's first run, as one file that its owner can give away. Each step is a process of its own, so that
+// A device's first run, as one file that its owner can give away. Each step is a worker of its own, so that
 // one that crashes costs nothing but itself.
 
 #include <fmt/format.h>
@@ -10,6 +10,7 @@
 #include "device/choice.hpp"
 #include "device/launcher.hpp"
 #include "files/run_record.hpp"
+#include "run/supervisor.hpp"
 #include "search/options.hpp"
 
 namespace clsweep {
@@ -80,18 +81,6 @@ std::string without_identity(const std::string& text) {
   return result;
 }
 
-struct ScratchFolder {
-  ScratchFolder() = default;
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code already_gone;
-    std::filesystem::remove_all(path, already_gone);
-  }
-
-  std::filesystem::path path = new_private_folder(std::filesystem::temp_directory_path(), "clsweep-");
-};
-
 // Adds what it printed to the log. False if it failed.
 bool run_archive_step(std::vector<std::string> words, const std::filesystem::path& folder, std::string& log) {
   const std::string name = words.front();
@@ -102,24 +91,28 @@ bool run_archive_step(std::vector<std::string> words, const std::filesystem::pat
     words.insert(words.end(), {"-o", boost::replace_all_copy(csv.string(), "%", "%%")});
   }
   notice(shown);
-  words.insert(words.begin(), os::own_executable().string());
-  const os::ProcessResult result =
-      os::run_process(words, "", fmt::format("{}=1", no_rank_variable)).value_or(os::ProcessResult{});
+  const WorkerEnd end = run_worker(
+      command_job, {{"arguments", parse_arguments(command_named(name), {words.begin() + 1, words.end()})}},
+      os::Streams::captured, {{no_rank_variable, "1"}});
   os::throw_if_interrupted();
+  const bool succeeded = end.result && end.result->get<Outcome>() == Outcome::success;
+  std::string said = end.process.errors + end.process.output;
+  if (!end.result)
+    said += fmt::format("clsweep: {}\n", end.failure ? end.failure->message : end.crash_cause());
+  said = printable_lines(said);
   // A folder's name may hold spaces.
-  std::string said = printable_lines(result.errors + result.output);
   for (const std::string& known :
        {folder.string(), os::variable("HOME").value_or("/"), std::filesystem::current_path().string()})
     boost::replace_all(said, known, "/");
-  log += fmt::format("$ {}\n{}{}\n", shown, without_identity(said), result.succeeded ? "" : "It failed.\n");
+  log += fmt::format("$ {}\n{}{}\n", shown, without_identity(said), succeeded ? "" : "It failed.\n");
   if (const auto path = record_path(csv); std::filesystem::exists(path)) {
     Json record = Json::parse(read_file(path, GiB));
     record["command"] = shown;
     replace_file(path, json_text(record) + "\n");
   }
-  if (!result.succeeded)
+  if (!succeeded)
     warn(fmt::format("'clsweep {}' failed; log.txt in the archive has its messages", name));
-  return result.succeeded;
+  return succeeded;
 }
 
 }  // namespace
@@ -133,7 +126,7 @@ Outcome archive_device(const Arguments& arguments) {
   prepare_output(archive, arguments.overwrite());
   os::catch_interrupts();
 
-  const ScratchFolder scratch;
+  const TemporaryFolder scratch;
   const std::filesystem::path folder = scratch.path / "clsweep-device";
   std::filesystem::create_directory(folder);
   replace_file(folder / "device.json", json_text(device_json(device, Privacy::anonymous)) + "\n");

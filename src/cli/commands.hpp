@@ -16,6 +16,8 @@ Outcome archive_device(const Arguments& arguments);
 
 // In the order of the help text.
 std::vector<Command> all_commands();
+// An InputError if there is none.
+Command command_named(std::string_view word);
 
 // The command's own options and --help.
 Options options_of(const Command& command);

@@ -1,12 +1,12 @@
 #include <algorithm>
-#include <new>
 
 #include <fmt/format.h>
 
 #include "base/console.hpp"
 #include "base/embedded.hpp"
-#include "base/errors.hpp"
+#include "base/worker.hpp"
 #include "cli/commands.hpp"
+#include "run/supervisor.hpp"
 
 namespace clsweep {
 namespace {
@@ -21,7 +21,6 @@ std::string overview(const std::vector<Command>& commands) {
 }
 
 Outcome dispatch(const std::vector<std::string>& words) {
-  const std::vector<Command> commands = all_commands();
   if (words.empty())
     throw InputError("no command given; start with 'clsweep profile', or see 'clsweep --help'");
   if (words[0] == "--version") {
@@ -29,41 +28,26 @@ Outcome dispatch(const std::vector<std::string>& words) {
     return Outcome::success;
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print(overview(commands));
+    print(overview(all_commands()));
     return Outcome::success;
   }
-  const auto command = std::ranges::find(commands, words[0], &Command::name);
-  if (command == commands.end())
-    throw InputError(fmt::format("unknown command '{}'; see 'clsweep --help'", words[0]));
-  const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
+  const Command command = command_named(words[0]);
+  const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
   if (!arguments.has("help"))
-    return command->run(arguments);
-  print(help_text(*command));
+    return command.run(arguments);
+  print(help_text(command));
   return Outcome::success;
 }
 
-Outcome run(const std::vector<std::string>& words) {
-  try {
-    return dispatch(words);
-  } catch (const Interrupted& interrupted) {
-    print_error("interrupted");
-    return interrupted.signal == Signal::interrupt ? Outcome::sigint : Outcome::sigterm;
-  } catch (const DeviceError& error) {
-    print_error(error.what());
-    return Outcome::device_failed;
-  } catch (const std::bad_alloc&) {
-    print_error("out of host memory; use a smaller size or input");
-  } catch (const InputError& error) {
-    print_error(error.what());
-  } catch (const std::filesystem::filesystem_error& error) {
-    print_error(error.what());
-  } catch (const std::exception& error) {
-    print_error(fmt::format(
-        "this is a fault in clsweep {}, not in your input: {}. Please report it, with the command", version(),
-        error.what()));
-    return Outcome::own_fault;
-  }
-  return Outcome::bad_input;
+const JobKind running_a_command{command_job, [](Worker& worker) -> Json {
+                                  const Arguments arguments = worker.input().at("arguments");
+                                  return command_named(arguments.command).run(arguments);
+                                }};
+
+Outcome run(const std::vector<std::string>& words) try {
+  return serve_as_worker(words) ? Outcome::success : dispatch(words);
+} catch (const std::exception&) {
+  return report(current_failure());
 }
 
 }  // namespace

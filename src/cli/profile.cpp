@@ -61,7 +61,10 @@ Outcome run_profile(const Studies& studies, const Arguments& arguments) {
   for (const Option& option : capture::program_options())
     if (arguments.has(option.names))
       throw InputError(fmt::format("--{} applies to a program; name one after '--'", option.names));
-  return supervised_sweep(arguments,
+  // Or a worker would choose a folder anew, beside that of the one that crashed.
+  Arguments with_folder = arguments;
+  with_folder.values["output"] = {folder};
+  return supervised_sweep(with_folder,
                           std::bind_front(profile_into, folder, std::cref(studies), std::cref(arguments)));
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "studies/memory/study.hpp"
 #include "studies/offload/study.hpp"
@@ -14,6 +16,13 @@ std::vector<Command> all_commands() {
   std::ranges::transform(studies, std::back_inserter(commands), &Study::command);
   commands.insert(commands.end(), {fleet_command(studies), manual_command(), completion_command()});
   return commands;
+}
+
+Command command_named(std::string_view word) {
+  for (const Command& command : all_commands())
+    if (command.name == word)
+      return command;
+  throw InputError(fmt::format("unknown command '{}'; see 'clsweep --help'", word));
 }
 
 }  // namespace clsweep

@@ -61,16 +61,17 @@ class DeviceTask final : public Task {
   // False if the device failed.
   bool attempt(const Work& work) {
     begin("", {});
-    watchdog_.emplace(run_.options.timeout, [this] { abandon("hung", run_.options.timeout_cause()); });
+    watchdog_.emplace(run_.options.timeout,
+                      [this] { abandon(Ending::hung, timeout_note(run_.options.timeout)); });
     bool survived = false;
     try {
       work(job, *this);
       survived = true;
     } catch (const DeviceLost& loss) {
-      abandon("was lost", fmt::format("{}, and then the device was lost", loss.what()));
+      abandon(Ending::lost, fmt::format("{}, and then the device was lost", loss.what()));
     } catch (const Fault& fault) {
       print_error(describe(InFlight{
-          .device = job.device.name, .place = point_.place, .how = "failed", .cause = fault.what()}));
+          .device = job.device.name, .place = point_.place, .how = Ending::failed, .cause = fault.what()}));
     } catch (const DeviceError& error) {
       print_error(error.what());
     }
@@ -126,7 +127,7 @@ class DeviceTask final : public Task {
   }
 
   // From any thread: the main one may be stuck in the driver, whose exit handlers would hang too.
-  [[noreturn]] void abandon(const char* how, const std::string& cause) {
+  [[noreturn]] void abandon(Ending how, const std::string& cause) {
     try {
       update([&] {
         point_.how = how;
@@ -192,12 +193,12 @@ RunOptions::RunOptions(const Arguments& arguments)
     opening = Opening::resume;
 }
 
-std::string RunOptions::timeout_cause() const {
+std::string timeout_note(Seconds timeout) {
   return fmt::format("{}{}", timeout_words, describe(timeout));
 }
 
 bool RunOptions::is_other_timeout(std::string_view note) const {
-  return note.starts_with(timeout_words) && note != timeout_cause();
+  return note.starts_with(timeout_words) && note != timeout_note(timeout);
 }
 
 Run::Run(RunOptions run_options, std::string_view measuring_command, const std::vector<DeviceInfo>& devices,
@@ -205,15 +206,8 @@ Run::Run(RunOptions run_options, std::string_view measuring_command, const std::
     : options(std::move(run_options)) {
   const auto rank = launcher_rank();
   std::optional<std::string> pattern = output;
-  if (output)
-    options.scratch.reset();
-  if (options.scratch) {
-    if (options.opening == Opening::resume && !options.restarted)
-      throw InputError("--resume needs the file of the earlier run; give it with -o");
-    std::filesystem::create_directory(*options.scratch);
-    std::filesystem::permissions(*options.scratch, std::filesystem::perms::owner_all);
+  if (options.scratch)
     pattern = boost::replace_all_copy(options.scratch->string(), "%", "%%") + "/%r.csv";
-  }
   for (const DeviceInfo& device : devices) {
     const Origin origin{distinct_key(device, devices, options.privacy, rank), device.platform, device.driver,
                         std::string{measuring_command}};

@@ -13,6 +13,8 @@
 namespace clsweep {
 
 Option timeout_option();
+// The note of a point that hung.
+std::string timeout_note(Seconds timeout);
 
 enum class Schedule { one_by_one, concurrent };
 
@@ -26,8 +28,6 @@ struct RunOptions {
   [[nodiscard]] Overwrite overwrite() const {
     return opening == Opening::refuse ? Overwrite::refuse : Overwrite::allow;
   }
-  // The note of a point that hung.
-  [[nodiscard]] std::string timeout_cause() const;
   // Of a point that hung under another --timeout than this run's, and is worth another try.
   [[nodiscard]] bool is_other_timeout(std::string_view note) const;
 
@@ -36,10 +36,9 @@ struct RunOptions {
   Schedule schedule;
   Privacy privacy;
   Opening opening;
-  // Set by `supervised`.
+  // Set by a Supervisor.
   Supervisor* supervisor = nullptr;
-  std::optional<std::filesystem::path> scratch;
-  bool restarted = false;
+  std::optional<std::filesystem::path> scratch;  // The folder for the rows of a run with no output.
 };
 
 // What a study's work on one device has of the run.

@@ -1,6 +1,8 @@
 #include "run/supervisor.hpp"
 
-#include <random>
+#include <algorithm>
+#include <optional>
+#include <vector>
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
@@ -17,7 +19,7 @@ namespace {
 constexpr int most_hangs_in_a_row = 5;
 
 // Those that know their cause; after a crash, all that were in flight.
-std::vector<InFlight> to_blame(std::vector<InFlight> points, const os::ChildEnd& end) {
+std::vector<InFlight> to_blame(std::vector<InFlight> points, const WorkerEnd& end) {
   const auto knows_cause = [](const InFlight& point) { return !point.cause.empty(); };
   if (std::ranges::any_of(points, knows_cause)) {
     std::erase_if(points, std::not_fn(knows_cause));
@@ -27,10 +29,8 @@ std::vector<InFlight> to_blame(std::vector<InFlight> points, const os::ChildEnd&
   if (points.empty())
     points.push_back({.device = "clsweep or an OpenCL driver"});
   for (InFlight& point : points) {
-    point.how = "crashed";
-    point.cause = fmt::format("the process ended with {}{}",
-                              end.signal.empty() ? fmt::format("exit code {}", end.exit_code) : end.signal,
-                              points.size() > 1 ? ", while several devices were measuring" : "");
+    point.how = Ending::crashed;
+    point.cause = end.crash_cause() + (points.size() > 1 ? ", while several devices were measuring" : "");
   }
   return points;
 }
@@ -51,14 +51,29 @@ bool record_ends(const std::vector<InFlight>& points) {
 }  // namespace
 
 std::string describe(const InFlight& point) {
-  return fmt::format("{} {}{}: {}", point.device, point.how, point.place.empty() ? "" : " at " + point.place,
-                     point.cause);
+  return fmt::format("{} {}{}: {}", point.device, name(point.how),
+                     point.place.empty() ? "" : " at " + point.place, point.cause);
+}
+
+RunOptions Supervisor::options(const Arguments& arguments) {
+  RunOptions options{arguments};
+  options.supervisor = this;
+  if (worker_.input().contains("scratch"))
+    options.scratch = worker_.input().at("scratch").get<std::string>();
+  if (options.scratch && options.opening == Opening::resume)
+    throw InputError("--resume needs the file of the earlier run; give it with -o");
+  if (worker_.input().at("restarted"))
+    options.opening = Opening::resume;
+  return options;
 }
 
 void Supervisor::tell(const DeviceJob& job, const InFlight& point) {
   const std::lock_guard lock{mutex_};
   points_[&job] = point;
-  publish();
+  nlohmann::json points = nlohmann::json::array();
+  for (const auto& entry : points_)
+    points.push_back(entry.second);
+  worker_.tell({{"wrote_a_row", wrote_a_row_}, {"points", points}});
 }
 
 void Supervisor::count_row() {
@@ -66,65 +81,58 @@ void Supervisor::count_row() {
   wrote_a_row_ = true;
 }
 
-void Supervisor::publish() {
-  nlohmann::json state{{"wrote_a_row", wrote_a_row_},
-                       {"ended_in_order", ended_in_order_},
-                       {"points", nlohmann::json::array()}};
-  for (const auto& [job, point] : points_)
-    state["points"].push_back(point);
-  // Not as text, which would alter a path that is not UTF-8.
-  const std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(state);
-  note_.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
-Outcome supervised(RunOptions options, const std::function<Outcome(const RunOptions&)>& measure) {
-  options.scratch = std::filesystem::path{os::variable("TMPDIR").value_or("/tmp")} /
-                    fmt::format("clsweep-{:08x}", std::random_device{}());
-  const auto end_with = [&](Outcome outcome) {
-    std::error_code never_made;
-    std::filesystem::remove_all(*options.scratch, never_made);
-    return outcome;
-  };
-  for (int hangs = 0;;) {
-    Supervisor supervisor;
-    supervisor.publish();
-    const auto end = os::fork_and_wait();
-    if (!end) {
-      const auto end_in_order = [&] {
-        supervisor.ended_in_order_ = true;
-        supervisor.publish();
-      };
-      options.supervisor = &supervisor;
-      try {
-        const Outcome outcome = measure(options);
-        end_in_order();
-        return outcome;
-      } catch (...) {
-        end_in_order();
-        throw;
-      }
-    }
-    const auto state = nlohmann::json::from_cbor(supervisor.note_.read(), false);
-    if (end->was_stopped || (state.at("ended_in_order") && end->signal.empty())) {
-      const auto outcome = static_cast<Outcome>(end->exit_code);
+Outcome supervise(std::string_view kind, Json input) {
+  input["restarted"] = false;
+  for (int hangs = 0;; input["restarted"] = true) {
+    const WorkerEnd end = run_worker(kind, input);
+    if (end.result)
+      return *end.result;
+    if (end.failure) {
+      const Outcome outcome = report(*end.failure);
       // A device that has gone for good no longer fits the options.
-      return end_with(options.restarted && outcome == Outcome::bad_input ? Outcome::device_failed : outcome);
+      return input["restarted"] && outcome == Outcome::bad_input ? Outcome::device_failed : outcome;
     }
-    const std::vector<InFlight> points = to_blame(state.at("points"), *end);
-    hangs = points.front().how != "hung" ? 0 : state.at("wrote_a_row") ? 1 : hangs + 1;
+    std::vector<InFlight> points;
+    if (!end.activity.is_null())
+      nlohmann::json(end.activity.at("points")).get_to(points);
+    points = to_blame(points, end);
     if (!record_ends(points))
-      return end_with(Outcome::device_failed);
+      return Outcome::device_failed;
+    if (points.front().how != Ending::hung || end.activity.at("wrote_a_row"))
+      hangs = 0;
+    if (points.front().how == Ending::hung)
+      ++hangs;
     if (hangs == most_hangs_in_a_row) {
       notice(
           fmt::format("{} points in a row hung, so the run ends here. With --resume and a longer --timeout "
                       "they are tried again.",
                       hangs));
-      return end_with(Outcome::device_failed);
+      return Outcome::device_failed;
     }
     notice("That point is recorded as failed, and a new process measures the rest.");
-    options.opening = Opening::resume;
-    options.restarted = true;
   }
+}
+
+Outcome supervised(const Arguments& arguments, const std::function<Outcome(const RunOptions&)>& measure) {
+  if (Worker* worker = Worker::current(); worker != nullptr && worker->input().contains("restarted"))
+    return measure(Supervisor{*worker}.options(arguments));
+  Json input{{"arguments", arguments}};
+  std::optional<TemporaryFolder> scratch;
+  if (!arguments.has("output"))
+    input["scratch"] = scratch.emplace().path.string();
+  return supervise(command_job, input);
+}
+
+void to_json(Json& json, const Arguments& arguments) {
+  json = {{"command", arguments.command},
+          {"words", arguments.words},
+          {"files", arguments.files},
+          {"program", arguments.program},
+          {"values", arguments.values}};
+}
+
+void from_json(const Json& json, Arguments& arguments) {
+  arguments = {json.at("command"), json.at("words"), json.at("files"), json.at("program"), json.at("values")};
 }
 
 }  // namespace clsweep

@@ -1,11 +1,21 @@
 #pragma once
 
-// A kernel or a driver can kill the process, hang or lose the device. So the measuring is done in a child,
+// A kernel or a driver can kill the process, hang or lose the device. So the measuring is done in a worker,
 // and its parent records the point that ended it and starts another, which resumes.
 
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "base/worker.hpp"
 #include "run/runner.hpp"
 
 namespace clsweep {
+
+enum class Ending { crashed, hung, lost, failed };
+constexpr auto names_of(Ending /*tag*/) {
+  return std::to_array<std::string_view>({"crashed", "hung", "was lost", "failed"});
+}
 
 // A point that a device is measuring.
 struct InFlight {
@@ -13,9 +23,8 @@ struct InFlight {
   std::string place;
   std::string csv;
   std::string line;  // Its row, should it end the process, with `cause_mark` for its note.
-  // Set where the process knows why it ends: "hung", and the cause.
-  std::string how;
-  std::string cause;
+  Ending how = Ending::crashed;
+  std::string cause;  // Set where the process knows why it ends.
 };
 
 inline constexpr std::string_view cause_mark = "\x01";
@@ -23,25 +32,36 @@ inline constexpr std::string_view cause_mark = "\x01";
 // "NVIDIA H100 hung at ...: no answer within ..."
 std::string describe(const InFlight& point);
 
-// The child's line to its parent. Several threads may use it.
+// A measuring worker's line to its parent. Several threads may use it.
 class Supervisor {
  public:
+  explicit Supervisor(Worker& worker) : worker_(worker) {}
+
+  // The options of this try: one that follows a crash resumes.
+  [[nodiscard]] RunOptions options(const Arguments& arguments);
   void tell(const DeviceJob& job, const InFlight& point);
   void count_row();
 
  private:
-  friend Outcome supervised(RunOptions options, const std::function<Outcome(const RunOptions&)>& measure);
-  void publish();
-
+  Worker& worker_;
   std::mutex mutex_;
   std::map<const DeviceJob*, InFlight> points_;
   bool wrote_a_row_ = false;
-  bool ended_in_order_ = false;
-  os::SharedNote note_;
 };
 
-// Returns in both processes: in the child what `measure` returns or throws, in the parent how the last child
-// ended. No OpenCL call may come before it. A run with no output gets a temporary one to resume from.
-Outcome supervised(RunOptions options, const std::function<Outcome(const RunOptions&)>& measure);
+// Starts workers until one ends in order, and reports its failure, if any. The job measures with a
+// Supervisor's options, and returns an Outcome. `input` is an object.
+Outcome supervise(std::string_view kind, Json input);
+
+// Runs the command again in supervised workers, in which this call leads to `measure`. A run with no --output
+// gets a temporary one to resume from.
+Outcome supervised(const Arguments& arguments, const std::function<Outcome(const RunOptions&)>& measure);
+
+// The job that runs the command of input["arguments"], and returns its Outcome. `main` defines it.
+inline constexpr std::string_view command_job = "command";
+
+// A parsed command line travels whole, since its --config may have been a pipe.
+void to_json(Json& json, const Arguments& arguments);
+void from_json(const Json& json, Arguments& arguments);
 
 }  // namespace clsweep

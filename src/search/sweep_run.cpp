@@ -1,6 +1,7 @@
 #include "search/sweep_run.hpp"
 
 #include <atomic>
+#include <list>
 
 #include <fmt/format.h>
 
@@ -147,8 +148,19 @@ class DeviceRows {
 }  // namespace
 
 Outcome supervised_sweep(const Arguments& arguments, const std::function<Outcome(SweepOptions&)>& measure) {
-  SweepOptions options = read_sweep_options(arguments);
-  return supervised(options.run, [&](const RunOptions& run) {
+  // Each worker reads these files again, and a pipe can be read only once.
+  Arguments repeatable = arguments;
+  std::list<TemporaryFolder> copies;
+  for (const char* option : {"kernel-file", "descriptor"}) {
+    const std::filesystem::path file = arguments.text(option).value_or("");
+    if (std::error_code missing; std::filesystem::is_fifo(file, missing)) {
+      const std::filesystem::path copy = copies.emplace_back().path / file.filename();
+      replace_file(copy, read_file(file, MiB * 16));
+      repeatable.values[option] = {copy.string()};
+    }
+  }
+  return supervised(repeatable, [&](const RunOptions& run) {
+    SweepOptions options = read_sweep_options(arguments);
     options.run = run;
     return measure(options);
   });

@@ -9,7 +9,7 @@
 
 namespace clsweep {
 
-// Runs `measure` under a supervisor, with the options of each try.
+// As `supervised`, with the options of each try.
 Outcome supervised_sweep(const Arguments& arguments, const std::function<Outcome(SweepOptions&)>& measure);
 
 // Works out what each device is to measure and where its rows go, and refuses what cannot be done, before

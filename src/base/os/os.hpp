@@ -1,5 +1,6 @@
 #pragma once
-// Everything that standard C++ cannot do. The files named os hold the project's only POSIX and Linux calls.
+// Everything that standard C++ cannot do. The files of this folder hold the project's only POSIX and Linux
+// calls.
 
 #include <cstddef>
 #include <filesystem>
@@ -29,7 +30,8 @@ enum class Stream { output, error };
 // The width of the stream's terminal; nothing if it is not one.
 std::optional<std::size_t> terminal_columns(Stream stream);
 
-// From here on SIGINT and SIGTERM make `throw_if_interrupted` throw. A second one ends the process.
+// From here on SIGINT and SIGTERM make `throw_if_interrupted` throw, and are passed on to the children that
+// are being waited for. A second one ends those or, if there are none, this process.
 void catch_interrupts();
 void throw_if_interrupted();
 
@@ -38,7 +40,8 @@ void throw_if_interrupted();
 class AppendFile {
  public:
   // Creates the file if it is missing, and changes nothing in one that exists.
-  explicit AppendFile(std::filesystem::path path);
+  explicit AppendFile(std::filesystem::path path,
+                      std::filesystem::perms if_new = std::filesystem::perms{0666});
   AppendFile(const AppendFile&) = delete;
   AppendFile& operator=(const AppendFile&) = delete;
   ~AppendFile();
@@ -54,50 +57,61 @@ class AppendFile {
   int descriptor_;
 };
 
-struct ProcessResult {
-  bool succeeded = false;
-  std::string output;
-  std::string errors;
-};
-
-// What a process leaves for its parent, and that outlasts a crash. A note overwrites the start of the one
-// before, so it must show its own end.
-class SharedNote {
+// A file with no name, which outlasts a child's crash and goes with the last process that has it.
+class SharedFile {
  public:
-  SharedNote();
-  SharedNote(const SharedNote&) = delete;
-  SharedNote& operator=(const SharedNote&) = delete;
-  ~SharedNote();
+  SharedFile();
+  // In a child: the parent's file that has this `handle`.
+  explicit SharedFile(int handle) : handle_(handle) {}
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+  ~SharedFile();
 
-  void write(std::string_view bytes);
+  [[nodiscard]] int handle() const { return handle_; }
+  // Overwrites the start of what was there, so the bytes must show their own end.
+  void write(std::string_view bytes) const;
   [[nodiscard]] std::string read() const;
 
  private:
-  int descriptor_;
+  int handle_;
 };
 
 struct ChildEnd {
-  int exit_code;       // As a shell gives it: 128 and the signal's number, for a signal.
-  bool was_stopped;    // By a signal that people and schedulers send, not by one of a crash.
-  std::string signal;  // "Segmentation fault"; empty if it exited.
+  int exit_code = 0;         // As a shell gives it: 128 and the signal's number, for a signal.
+  bool was_stopped = false;  // By a signal that people and schedulers send, not by one of a crash.
+  std::string signal;        // "Segmentation fault"; empty if it exited.
 };
 
-// Returns nothing in the child, which dies with its parent. The parent waits for it and passes an interrupt
-// on; at a second one it kills it. The process must have no other thread.
-std::optional<ChildEnd> fork_and_wait();
+struct ProcessResult {
+  bool succeeded = false;
+  ChildEnd end;
+  std::string output;  // Both are empty where it wrote to our own streams.
+  std::string errors;
+};
 
-// Runs a program from PATH on our own streams, with these variables set, and passes on the signals that other
-// processes send us meanwhile. One that cannot be started is an InputError.
-ChildEnd run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& settings);
+// Environment variables to set for a child.
+using Variables = std::map<std::string, std::string>;
+
+enum class Streams { ours, captured };
+
+// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed. `setting` is a
+// NAME=VALUE to add to its environment.
+std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
+                                         const std::string& setting = "");
+
+// Runs a program from PATH on our own streams, and passes on the signals that other processes send us
+// meanwhile. One that cannot be started is an InputError. This process must have no other thread.
+ChildEnd run_attached(const std::vector<std::string>& command, const Variables& variables);
+
+// Runs this very program again, even if its file has been replaced since. Any thread may.
+ProcessResult run_self(std::vector<std::string> arguments, Streams streams, const Variables& variables);
+
+// The first call in a process that `run_self` started: it dies with `parent`, which counts the interrupts.
+void bind_to_parent(int parent);
+int process_id();
 
 // The file of this program.
 std::filesystem::path own_executable();
-
-// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed. An interrupt
-// that is caught meanwhile is passed on to it.
-// `setting` is a NAME=VALUE to add to its environment.
-std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
-                                         std::string setting = "");
 
 // A shared library, loaded for the rest of the process: drivers do not survive being unloaded.
 class Library {

@@ -2,11 +2,10 @@
 
 #include "base/console.hpp"
 #include "base/embedded.hpp"
-#include "base/os/os.hpp"
+#include "base/worker.hpp"
 #include "device/choice.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
-#include "device/launcher.hpp"
 #include "run/runner.hpp"
 #include "studies/offload/csv.hpp"
 #include "studies/offload/measuring.hpp"
@@ -25,19 +24,38 @@ void require_support(const Job& job, const DeviceInfo& device) {
     throw Refusal(fmt::format("{} needs double precision, which {} lacks", name(job.workload), device.name));
 }
 
-Status run_job_here(const Job& job, const DeviceInfo& device, Seconds platform, Watchdog& watchdog) {
+OffloadRun run_job_here(const Job& job, const DeviceInfo& device, Seconds platform, Watchdog& watchdog) try {
   require_support(job, device);
   OffloadRun run;
-  try {
-    run.phases =
-        run_job(job, *make_work(job.workload, job.shape), [&] { return open_session(device, watchdog); });
-    run.phases[Phase::platform] = job.way == Way::resident ? Seconds{} : platform;
-  } catch (const Disagreement& disagreement) {
-    run = {.status = Status::wrong, .note = disagreement.what()};
-  }
-  print(run_json(run));
-  return run.status;
+  run.phases =
+      run_job(job, *make_work(job.workload, job.shape), [&] { return open_session(device, watchdog); });
+  run.phases[Phase::platform] = job.way == Way::resident ? Seconds{} : platform;
+  return run;
+} catch (const Disagreement& disagreement) {
+  return {.status = Status::wrong, .note = disagreement.what()};
 }
+
+Json serve_real_run(Worker& worker) {
+  const Json& input = worker.input();
+  const Job job{input.at("workload"),
+                {input.at("rows"), input.at("columns")},
+                Repeats{input.at("repeats").get<std::uint64_t>()},
+                input.at("way")};
+  const Seconds timeout{input.at("timeout").get<double>()};
+  Watchdog watchdog{timeout, [&] {
+                      worker.abandon({Outcome::device_failed, "it hung: " + timeout_note(timeout)});
+                    }};
+  const Seconds platform = time_once(load_platforms);
+  const DeviceInfo device = select_devices(discover(), input.at("device").get<std::string>()).front();
+  watchdog.rest();
+  const OffloadRun run = run_job_here(job, device, platform, watchdog);
+  Json result{{"status", run.status}, {"note", run.note}};
+  for (const Seconds time : run.phases.values)
+    result["seconds"].push_back(time.count());
+  return result;
+}
+
+const JobKind real_run{"offload", serve_real_run};
 
 struct Settings {
   DeviceInfo device;
@@ -48,20 +66,27 @@ struct Settings {
   bool with_real_run;
 };
 
-// Only a new process pays for start-up. It has a watchdog of its own.
+// Only a new process pays for start-up.
 PhaseTimes run_job_afresh(const Job& job, const Settings& settings) {
-  std::vector<std::string> command = run_only_words(job, settings.device);
-  command.insert(command.begin(), {os::own_executable().string(), "offload",
-                                   fmt::format("--timeout={}", settings.timeout.count())});
-  const auto process = os::run_process(command, "", fmt::format("{}=1", no_rank_variable));
-  os::throw_if_interrupted();
-  const auto run = process ? find_run(process->output) : std::nullopt;
-  if (!run)
-    throw Fault(fmt::format("'{}' failed: {}", join(command, " "),
-                            process ? trimmed(process->errors) : "it cannot be started"));
-  if (run->status != Status::ok)
-    throw Disagreement(run->note);
-  return run->phases;
+  const WorkerEnd end = run_worker(real_run.name,
+                                   {{"workload", job.workload},
+                                    {"rows", job.shape.rows},
+                                    {"columns", job.shape.columns},
+                                    {"repeats", job.repeats.value},
+                                    {"way", job.way},
+                                    {"device", std::to_string(settings.device.index)},
+                                    {"timeout", settings.timeout.count()}},
+                                   os::Streams::captured);
+  if (!end.result)
+    throw Fault(std::string{
+        trimmed(fmt::format("{} failed in a new process: {}\n{}", job_text(job),
+                            end.failure ? end.failure->message : end.crash_cause(), end.process.errors))});
+  if (end.result->at("status") != Status::ok)
+    throw Disagreement(end.result->at("note").get<std::string>());
+  PhaseTimes phases;
+  std::ranges::transform(end.result->at("seconds").get<std::vector<double>>(), phases.values.begin(),
+                         [](double time) { return Seconds{time}; });
+  return phases;
 }
 
 // Start-up comes from processes that run the smallest job, never from a real run. The two kinds take turns,
@@ -144,7 +169,9 @@ Outcome run_offload(const Arguments& arguments) {
     for (const Job& job : jobs) {
       task.begin(job_text(job));
       if (run_only) {
-        statuses.insert(run_job_here(job, device, platform, task.watchdog()));
+        const OffloadRun here = run_job_here(job, device, platform, task.watchdog());
+        print(run_json(here));
+        statuses.insert(here.status);
         return;
       }
       const Finding finding = conclude(survey_job(job, settings, on_device.stamp(), task));

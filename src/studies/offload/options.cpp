@@ -107,16 +107,4 @@ void fit_job(Job& job, const Arguments& arguments, const Room& room) {
   notice(fmt::format("The default {}, so it shrinks to {}.", problem, size_text(job.workload, job.shape)));
 }
 
-std::vector<std::string> run_only_words(const Job& job, const DeviceInfo& device) {
-  std::vector<std::string> words{"--run-only", fmt::format("--device={}", device.index),
-                                 fmt::format("--workload={}", name(job.workload)),
-                                 fmt::format("--repeats={}", job.repeats.value),
-                                 fmt::format("--way={}", name(job.way))};
-  if (is_matrix(job.workload))
-    words.push_back(fmt::format("--rows={}", job.shape.rows));
-  words.push_back(
-      fmt::format("--{}={}", is_matrix(job.workload) ? "columns" : "elements", job.shape.columns));
-  return words;
-}
-
 }  // namespace clsweep::offload

@@ -19,7 +19,4 @@ std::vector<Job> offload_jobs(const Arguments& arguments);
 // A size that was asked for and does not fit is an InputError. A default one shrinks, with a notice.
 void fit_job(Job& job, const Arguments& arguments, const Room& room);
 
-// The words after `offload` that run just this job.
-std::vector<std::string> run_only_words(const Job& job, const DeviceInfo& device);
-
 }  // namespace clsweep::offload

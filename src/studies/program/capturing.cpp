@@ -49,6 +49,23 @@ std::string first_line_of(std::string_view text) {
   return printable(text.substr(0, text.find('\n')));
 }
 
+Json save_in_worker(Worker& worker) {
+  return with_trials(worker, [&](const SavedCall& call, const ReplayFacts& facts, Trials& trials) {
+    const auto& obstacle = trials.obstacle();
+    const Leeway leeway = obstacle ? Leeway{} : trials.find_leeway();
+    const Bytes traffic = std::max(Bytes{1}, trials.estimate_traffic());
+    if (std::ranges::none_of(trials.buffers(), [](const auto& one) { return one.second.is_output(); }))
+      throw InputError(obstacle.value_or(""));
+    write_kernel_files(worker.input().at("stem").get<std::string>(), call, facts, trials, leeway, traffic);
+    return Json{
+        {"freedom", leeway.freedom},         {"fold", leeway.fold ? name(*leeway.fold) : ""},
+        {"partials", leeway.partials},       {"bytes", traffic.value},
+        {"obstacle", obstacle.value_or("")}, {"required", facts.signature.required_shape.has_value()}};
+  });
+}
+
+const JobKind saving{"save a call", save_in_worker};
+
 }  // namespace
 
 Options capture_options() {
@@ -75,25 +92,45 @@ Capture::Capture(const Arguments& command, fs::path output)
   write_list();
 }
 
-DeviceInfo Capture::device_for(const KernelRow& row) const {
-  const Inventory inventory = discover();
-  const auto wanted = arguments.text("device");
-  for (const DeviceInfo& device : wanted ? select_devices(inventory, *wanted) : inventory.devices)
-    if (device.name == printable(trimmed(row.stamp.source().device)) &&
-        device.platform == printable(trimmed(row.stamp.origin->platform)))
-      return device;
-  throw InputError(fmt::format("it ran on {}, which {}", row.stamp.source().device,
-                               wanted ? "--device does not name" : "'clsweep devices' does not list"));
+Json Capture::device_of(const KernelRow& row) const {
+  return {{"name", row.stamp.source().device},
+          {"platform", row.stamp.origin->platform},
+          {"wanted", arguments.texts("device")}};
 }
 
-Json Capture::try_out(std::size_t row, const SavedCall& call,
-                      const std::function<Json(const ReplayFacts&, Trials&)>& work) const {
-  os::throw_if_interrupted();
-  return in_child(options.timeout, [&](Risks& risks) {
-    const auto replay = open_replay(call, device_for(rows[row]));
-    Trials trials{call, *replay, risks};
-    return work(replay->facts(), trials);
-  });
+DeviceInfo device_from(const Json& device) {
+  const Inventory inventory = discover();
+  const std::vector<std::string> wanted = device.at("wanted");
+  const std::string name = device.at("name");
+  for (const DeviceInfo& found :
+       wanted.empty() ? inventory.devices : select_devices(inventory, wanted.back()))
+    if (found.name == printable(trimmed(name)) &&
+        found.platform == printable(trimmed(device.at("platform").get<std::string>())))
+      return found;
+  throw InputError(
+      fmt::format("it ran on {}, which {}", name,
+                  wanted.empty() ? "'clsweep devices' does not list" : "--device does not name"));
+}
+
+Json Capture::try_out(const JobKind& kind, std::size_t row, const SavedCall& call, Json input) const {
+  input["device"] = device_of(rows[row]);
+  input["call"] = call;
+  return run_guarded(kind.name, input, options.timeout);
+}
+
+Leeway leeway_from(const Json& json) {
+  return {.freedom = json.at("freedom"),
+          .fold = from_name<Fold>(json.at("fold").get<std::string>()),
+          .partials = json.at("partials")};
+}
+
+Json with_trials(Worker& worker,
+                 const std::function<Json(const SavedCall&, const ReplayFacts&, Trials&)>& work) {
+  CrashGuard guard{worker};
+  const SavedCall call = worker.input().at("call");
+  const auto replay = open_replay(call, device_from(worker.input().at("device")));
+  Trials trials{call, *replay, guard};
+  return work(call, replay->facts(), trials);
 }
 
 void Capture::save(std::size_t row, const SavedCall& call) {
@@ -101,18 +138,7 @@ void Capture::save(std::size_t row, const SavedCall& call) {
   const fs::path stem = free_stem(folder, call.entry, stems_);
   notice(fmt::format("Trying out {}.", stem.filename().string()));
   try {
-    const Json found = try_out(row, call, [&](const ReplayFacts& facts, Trials& trials) {
-      const auto& obstacle = trials.obstacle();
-      const Leeway leeway = obstacle ? Leeway{} : trials.find_leeway();
-      const Bytes traffic = std::max(Bytes{1}, trials.estimate_traffic());
-      if (std::ranges::none_of(trials.buffers(), [](const auto& one) { return one.second.is_output(); }))
-        throw InputError(obstacle.value_or(""));
-      write_kernel_files(stem, call, facts, trials, leeway, traffic);
-      return Json{
-          {"freedom", leeway.freedom},         {"fold", leeway.fold ? name(*leeway.fold) : ""},
-          {"partials", leeway.partials},       {"bytes", traffic.value},
-          {"obstacle", obstacle.value_or("")}, {"required", facts.signature.required_shape.has_value()}};
-    });
+    const Json found = try_out(saving, row, call, {{"stem", stem.string()}});
     stems_.insert(lower_case(stem.filename().string()));
     listed.file = stem.filename().string() + ".cl";
     if (call.time > Seconds{})
@@ -121,9 +147,7 @@ void Capture::save(std::size_t row, const SavedCall& call) {
       listed.note = fmt::format("No advice: {}.", obstacle);
       return;
     }
-    const Leeway leeway{.freedom = found.at("freedom"),
-                        .fold = from_name<Fold>(found.at("fold").get<std::string>()),
-                        .partials = found.at("partials")};
+    const Leeway leeway = leeway_from(found);
     listed.freedom = leeway.freedom;
     listed.estimated_bytes = Bytes{found.at("bytes").get<std::uint64_t>()};
     if (leeway.freedom == Freedom::fixed)

@@ -22,11 +22,10 @@ class Capture {
   // Runs the program. Makes no OpenCL call in this process.
   Capture(const Arguments& command, std::filesystem::path output);
 
-  // That of the program, unless --device names another of its model. Only in a child.
-  [[nodiscard]] DeviceInfo device_for(const KernelRow& row) const;
-  // In a child, what `work` makes of the call's trials. Throws InputError.
-  Json try_out(std::size_t row, const SavedCall& call,
-               const std::function<Json(const ReplayFacts&, Trials&)>& work) const;
+  // For a worker's job: the device on which that row ran, as `device_from` takes it.
+  [[nodiscard]] Json device_of(const KernelRow& row) const;
+  // The result of a job that calls `with_trials`. Throws InputError.
+  [[nodiscard]] Json try_out(const JobKind& kind, std::size_t row, const SavedCall& call, Json input) const;
   void write_list() const;
   // Prints the list and how the program ended. Returns its exit code.
   [[nodiscard]] Outcome conclude(std::vector<std::string> more_files) const;
@@ -44,6 +43,13 @@ class Capture {
   os::ChildEnd end_;
   std::set<std::string> stems_;
 };
+
+// In a worker: the program's device, unless --device names another of its model.
+DeviceInfo device_from(const Json& device);
+Leeway leeway_from(const Json& json);
+// In a worker: what `work` makes of the call's trials.
+Json with_trials(Worker& worker,
+                 const std::function<Json(const SavedCall&, const ReplayFacts&, Trials&)>& work);
 
 inline constexpr const char* list_file = "kernels.csv";
 

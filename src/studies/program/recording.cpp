@@ -154,40 +154,39 @@ fs::path SavedCall::after(std::size_t buffer) const {
   return folder / fmt::format("{}.out", buffer);
 }
 
-void write_private(const fs::path& file, std::string_view content) {
-  const fs::path folder = new_private_folder(fs::absolute(file).parent_path(), ".clsweep-");
-  std::ofstream draft{folder / "draft", std::ios::binary};
-  draft << content;
-  draft.close();
-  std::error_code error{draft ? 0 : errno, std::generic_category()};
-  std::error_code ignored;
-  fs::permissions(folder / "draft", fs::perms::owner_read | fs::perms::owner_write, ignored);
-  if (!error)
-    fs::rename(folder / "draft", file, error);
-  fs::remove_all(folder, ignored);
-  if (error)
-    throw InputError(fmt::format("cannot write {}: {}", file.string(), error.message()));
+void to_json(Json& json, const SavedCall& call) {
+  json = {{"folder", call.folder},        {"entry", call.entry},       {"options", call.options},
+          {"directory", call.directory},  {"global", call.global},     {"local", call.local},
+          {"seconds", call.time.count()}, {"arguments", Json::array()}};
+  for (const auto& [size, value, buffer] : call.arguments)
+    json["arguments"].push_back(
+        {{"size", size.value}, {"value", value}, {"buffer", buffer ? Json(*buffer) : Json()}});
+}
+
+void from_json(const Json& json, SavedCall& call) {
+  call = {json.at("folder").get<std::string>(),     json.at("entry"),  json.at("options"),
+          json.at("directory").get<std::string>(),  json.at("global"), json.at("local"),
+          Seconds{json.at("seconds").get<double>()}};
+  for (const Json& argument : json.at("arguments")) {
+    const Json& buffer = argument.at("buffer");
+    call.arguments.push_back({Bytes{argument.at("size").get<std::uint64_t>()}, argument.at("value"),
+                              buffer.is_null() ? std::nullopt : std::optional{buffer.get<std::size_t>()}});
+  }
 }
 
 Recording::Recording(const fs::path& folder, Selection selection)
-    : spool_(new_private_folder(folder, ".spool-")), selection_(std::move(selection)), own_folders_{spool_} {}
-
-Recording::~Recording() {
-  std::error_code ignored;
-  for (const fs::path& folder : own_folders_)
-    fs::remove_all(folder, ignored);
-}
+    : spool_(folder, ".spool-"), selection_(std::move(selection)) {}
 
 os::ChildEnd Recording::run(const std::vector<std::string>& program) {
-  replace_file(spool_ / spool::ledger_file, std::string(sizeof(spool::Ledger), '\0'));
-  replace_file(spool_ / spool::settings_file, json_text({{"saves", selection_.top > 0},
-                                                         {"kernels", selection_.kernels},
-                                                         {"most_bytes", selection_.most_bytes.value}}));
+  replace_file(spool_.path / spool::ledger_file, std::string(sizeof(spool::Ledger), '\0'));
+  replace_file(spool_.path / spool::settings_file, json_text({{"saves", selection_.top > 0},
+                                                              {"kernels", selection_.kernels},
+                                                              {"most_bytes", selection_.most_bytes.value}}));
   fs::path library = preload_library();
+  std::optional<TemporaryFolder> plain_folder;
   // LD_PRELOAD has no way to quote its separators.
   if (library.string().find_first_of(" :") != std::string::npos) {
-    const fs::path link =
-        own_folders_.emplace_back(new_private_folder("/tmp", "clsweep-")) / library.filename();
+    const fs::path link = plain_folder.emplace("/tmp", "clsweep-").path / library.filename();
     fs::create_symlink(std::exchange(library, link), link);
   }
   const auto extended = [](const char* variable, const std::string& more) {
@@ -195,7 +194,7 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
     return value ? *value + ":" + more : more;
   };
   std::map<std::string, std::string> settings{
-      {spool::variable, spool_.string()},
+      {spool::variable, spool_.path.string()},
       {"LD_PRELOAD", extended("LD_PRELOAD", library.string())},
       // AddressSanitizer refuses to start behind a preloaded library.
       {"ASAN_OPTIONS", extended("ASAN_OPTIONS", "verify_asan_link_order=0")}};
@@ -207,8 +206,8 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
 
 Listing Recording::read(const std::string& host) const {
   SpoolContents contents;
-  contents.read_tallies(spool_, host);
-  contents.read_calls(spool_);
+  contents.read_tallies(spool_.path, host);
+  contents.read_calls(spool_.path);
   Listing listing;
   std::map<std::string, std::size_t> rows_of_functions;
   for (const auto& [key, function, row] : contents.launches) {
@@ -223,7 +222,7 @@ Listing Recording::read(const std::string& host) const {
                            [&](const auto& entry) { return contents.functions[entry.first].time; });
   ranking.resize(std::min(ranking.size(), selection_.top));
 
-  std::set<fs::path> unneeded{fs::directory_iterator{spool_}, fs::directory_iterator{}};
+  std::set<fs::path> unneeded{fs::directory_iterator{spool_.path}, fs::directory_iterator{}};
   for (const auto& [key, row] : ranking) {
     const SpooledFunction& function = contents.functions[key];
     listing.heavy.push_back({row, function.call});

@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include "base/files.hpp"
+#include "base/json.hpp"
 #include "base/os/os.hpp"
 #include "kernel/spec/kernel.hpp"
 #include "studies/program/row.hpp"
@@ -35,6 +37,10 @@ struct SavedCall {
   [[nodiscard]] std::filesystem::path after(std::size_t buffer) const;
 };
 
+// For a worker's job.
+void to_json(Json& json, const SavedCall& call);
+void from_json(const Json& json, SavedCall& call);
+
 struct HeavyKernel {
   std::size_t row;  // That of its saved call, or else its heaviest.
   std::optional<SavedCall> call;
@@ -56,23 +62,14 @@ class Recording {
  public:
   // The spool is made in `folder`, and goes with this object.
   Recording(const std::filesystem::path& folder, Selection selection);
-  Recording(const Recording&) = delete;
-  Recording& operator=(const Recording&) = delete;
-  ~Recording();
 
   os::ChildEnd run(const std::vector<std::string>& program);
   // Drops from the spool all that is not a heavy kernel's call.
   [[nodiscard]] Listing read(const std::string& host) const;
-  // For a forked child.
-  void disown() { own_folders_.clear(); }
 
  private:
-  std::filesystem::path spool_;
+  TemporaryFolder spool_;
   Selection selection_;
-  std::vector<std::filesystem::path> own_folders_;
 };
-
-// Writes a file that only its owner can read, even for a moment.
-void write_private(const std::filesystem::path& file, std::string_view content);
 
 }  // namespace clsweep::capture

@@ -14,44 +14,46 @@ constexpr double worthwhile_gain = 1.05;
 constexpr double as_good_with_fewer_partials = 1.02;
 constexpr std::size_t most_candidates = 8;
 
-std::string name_in_search(const KernelRow& row) {
-  return lower_case(std::filesystem::path{row.file}.stem().string());
+std::string name_in_search(const std::filesystem::path& file) {
+  return lower_case(file.stem().string());
 }
 
-Request request_of(const Capture& capture, const KernelRow& row, Request request, const DeviceInfo& device) {
-  std::filesystem::path file = capture.folder / row.file;
+Request request_of(std::filesystem::path file, Request request, const DeviceInfo& device) {
   const TextFile source{file.string(), read_file(file, MiB * 64)};
   request.undeclared = described_source(
       source, read_descriptor({file.replace_extension(".ini").string(), read_file(file, MiB)}));
   // Kernels of one name, from different programs, must not share a series.
-  request.undeclared->name = name_in_search(row);
+  request.undeclared->name = name_in_search(file);
   if (request.undeclared->form == LaunchForm::each)
     request.groups.clear();
   declare_user_kernel(request, device);
   return request;
 }
 
-Outcome search_in_child(const Capture& capture, SweepOptions options, std::optional<Seconds> budget) {
-  const KernelRow& heaviest = capture.rows[capture.kernels.front().row];
-  const DeviceInfo device = capture.device_for(heaviest);
+Json search_in_worker(Worker& worker) {
+  const Json& input = worker.input();
+  const Arguments arguments = input.at("arguments");
+  Supervisor supervisor{worker};
+  SweepOptions options = search_options(arguments);
+  options.run = supervisor.options(arguments);
+  const DeviceInfo device = device_from(input.at("device"));
   std::vector<Request> requests;
   options.request.kernels.clear();
-  for (const CheckableKernel& kernel : capture.kernels) {
-    const KernelRow& row = capture.rows[kernel.row];
+  for (const Json& kernel : input.at("kernels")) {
     try {
-      if (row.stamp.source() != heaviest.stamp.source())
+      if (kernel.at("elsewhere"))
         throw InputError("it ran on another device than the heaviest kernel; choose it with --kernel");
-      requests.push_back(request_of(capture, row, options.request, device));
+      requests.push_back(request_of(kernel.at("file").get<std::string>(), options.request, device));
     } catch (const InputError& error) {
-      warn(fmt::format("{} is not searched: {}", row.kernel, error.what()));
+      warn(fmt::format("{} is not searched: {}", kernel.at("name").get<std::string>(), error.what()));
     }
   }
   for (const Request& request : requests)
     options.request.kernels.push_back(request.kernels.front());
-  Run run{options.run, "tune", {device}, (capture.folder / search_file).string()};
+  Run run{options.run, "tune", {device}, input.at("output").get<std::string>()};
   run.jobs.front().plan.array_sizes = {GiB};
   run.prepare(RecordNeed::required);
-  const Seconds total = budget.value_or(Seconds{device.kind == DeviceKind::cpu ? 60 : 20});
+  const Seconds total{arguments.positive("budget").value_or(device.kind == DeviceKind::cpu ? 60 : 20)};
   return measure_sweep(
              run, options,
              [&](Sampler& sampler, const Request&, const DeviceInfo&, const Journal& journal) {
@@ -64,6 +66,8 @@ Outcome search_in_child(const Capture& capture, SweepOptions options, std::optio
              })
       .outcome;
 }
+
+const JobKind searching{"search a program", search_in_worker};
 
 // A launch's last row is its most careful one.
 struct SearchedLaunch {
@@ -91,10 +95,11 @@ std::vector<SearchedLaunch> launches_of(const std::string& kernel, std::span<con
   return launches;
 }
 
-CapturedLaunch as_launched(const Launch& launch, const Leeway& leeway, const CapturedLaunch& own) {
-  CapturedLaunch other{own.groups, launch.shape.value_or(line_of(launch.group_size.value_or(GroupSize{1})))};
+CapturedLaunch as_launched(const Json& launch, const Leeway& leeway, const CapturedLaunch& own) {
+  CapturedLaunch other{own.groups};
+  launch.at("sides").get_to(other.shape.sides);
   if (leeway.freedom == Freedom::any)
-    other.groups[0] = launch.groups.value_or(Workgroups{1}).value;
+    other.groups[0] = launch.at("groups");
   for (std::size_t i = 0; i < other.groups.size() && leeway.freedom == Freedom::each; ++i)
     other.groups[i] = divide_up(own.groups[i] * own.shape.sides[i], other.shape.sides[i]);
   return other;
@@ -144,6 +149,30 @@ std::vector<SearchedLaunch> candidates_among(std::vector<SearchedLaunch> launche
   return launches;
 }
 
+Json confirm_in_worker(Worker& worker) {
+  const Leeway leeway = leeway_from(worker.input());
+  const Json& candidates = worker.input().at("candidates");
+  return with_trials(worker, [&](const SavedCall& call, const ReplayFacts& facts, Trials& trials) {
+    if (trials.obstacle())
+      throw InputError(trials.obstacle().value_or(""));
+    bool some_match = false;
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      const CapturedLaunch launch = as_launched(candidates[i], leeway, facts.launch);
+      const Trials::Verdict verdict = trials.confirm(launch, leeway);
+      if (verdict == Trials::Verdict::faster)
+        return Json{{"best", i},
+                    {"shape", describe(launch.shape)},
+                    {"change", what_to_change(launch, {0, call, leeway}, facts)}};
+      some_match |= verdict == Trials::Verdict::no_faster;
+    }
+    if (!some_match)
+      throw InputError("the faster launches gave other outputs when run again, or on other data");
+    return Json::object();
+  });
+}
+
+const JobKind confirming{"confirm launches", confirm_in_worker};
+
 void advise_on(Capture& capture, const CheckableKernel& kernel, const std::vector<SearchedLaunch>& launches) {
   KernelRow& row = capture.rows[kernel.row];
   const auto own =
@@ -170,23 +199,17 @@ void advise_on(Capture& capture, const CheckableKernel& kernel, const std::vecto
   const std::vector<SearchedLaunch> candidates = candidates_among(launches, time, kernel.leeway);
   if (candidates.empty())
     return;
-  const Json found = capture.try_out(kernel.row, kernel.call, [&](const ReplayFacts& facts, Trials& trials) {
-    if (trials.obstacle())
-      throw InputError(trials.obstacle().value_or(""));
-    bool some_match = false;
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const CapturedLaunch launch = as_launched(candidates[i].launch, kernel.leeway, facts.launch);
-      const Trials::Verdict verdict = trials.confirm(launch, kernel.leeway);
-      if (verdict == Trials::Verdict::faster)
-        return Json{{"best", i},
-                    {"shape", describe(launch.shape)},
-                    {"change", what_to_change(launch, kernel, facts)}};
-      some_match |= verdict == Trials::Verdict::no_faster;
-    }
-    if (!some_match)
-      throw InputError("the faster launches gave other outputs when run again, or on other data");
-    return Json::object();
-  });
+  const Leeway& leeway = kernel.leeway;
+  Json input{{"freedom", leeway.freedom},
+             {"fold", leeway.fold ? name(*leeway.fold) : ""},
+             {"partials", leeway.partials}};
+  for (const SearchedLaunch& candidate : candidates) {
+    const Launch& launch = candidate.launch;
+    input["candidates"].push_back(
+        {{"groups", launch.groups.value_or(Workgroups{1}).value},
+         {"sides", launch.shape.value_or(line_of(launch.group_size.value_or(GroupSize{1}))).sides}});
+  }
+  const Json found = capture.try_out(confirming, kernel.row, kernel.call, input);
   if (found.empty()) {
     row.note =
         fmt::format("No advice: a launch was faster in the search, but not in every rerun.{}", budget_note);
@@ -201,24 +224,35 @@ void advise_on(Capture& capture, const CheckableKernel& kernel, const std::vecto
 
 }  // namespace
 
-std::optional<Outcome> search_launches(Capture& capture, const SweepOptions& options,
-                                       std::optional<Seconds> budget) {
-  bool is_child = false;
-  const Outcome outcome = supervised(options.run, [&](const RunOptions& run) {
-    is_child = true;
-    capture.recording.disown();
-    SweepOptions own = options;
-    own.run = run;
-    return search_in_child(capture, own, budget);
-  });
-  // A wrong launch is no finding here: most were never the program's.
-  return is_child || outcome >= Outcome::own_fault ? std::optional{outcome} : std::nullopt;
+SweepOptions search_options(Arguments arguments) {
+  const std::set<std::string_view> apply{"output",    "top",    "max-size",   "kernel",  "budget",
+                                         "device",    "groups", "group-size", "samples", "timeout",
+                                         "anonymous", "force",  "config"};
+  for (const auto& [option, value] : arguments.values)
+    if (!apply.contains(option))
+      throw InputError(fmt::format("--{} does not apply to a program; leave it out", option));
+  arguments.values.erase("kernel");
+  return read_sweep_options(arguments);
+}
+
+Outcome search_launches(const Capture& capture) {
+  const KernelRow& heaviest = capture.rows[capture.kernels.front().row];
+  Json input{{"arguments", capture.arguments},
+             {"device", capture.device_of(heaviest)},
+             {"output", (capture.folder / search_file).string()}};
+  for (const CheckableKernel& kernel : capture.kernels) {
+    const KernelRow& row = capture.rows[kernel.row];
+    input["kernels"].push_back({{"name", row.kernel},
+                                {"file", (capture.folder / row.file).string()},
+                                {"elsewhere", row.stamp.source() != heaviest.stamp.source()}});
+  }
+  return supervise(searching.name, input);
 }
 
 void advise(Capture& capture, std::span<const Row> rows) {
   for (const CheckableKernel& kernel : capture.kernels)
     try {
-      advise_on(capture, kernel, launches_of(name_in_search(capture.rows[kernel.row]), rows));
+      advise_on(capture, kernel, launches_of(name_in_search(capture.rows[kernel.row].file), rows));
     } catch (const InputError& error) {
       capture.rows[kernel.row].note = fmt::format("No advice: {}.", error.what());
     }

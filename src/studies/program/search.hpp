@@ -8,9 +8,11 @@ namespace clsweep::capture {
 
 inline constexpr const char* search_file = "sweep.csv";
 
-// Returns in two processes, as `supervised` does. Only the child gets an outcome, with which it is to end.
-std::optional<Outcome> search_launches(Capture& capture, const SweepOptions& options,
-                                       std::optional<Seconds> budget);
+// The program decides what its kernels are and what they work on.
+SweepOptions search_options(Arguments arguments);
+
+// Writes `search_file`.
+Outcome search_launches(const Capture& capture);
 
 // From the search's rows to advice that has stood further trials.
 void advise(Capture& capture, std::span<const Row> rows);

@@ -33,18 +33,6 @@ Command capture_command() {
           }};
 }
 
-// The program decides what its kernels are and what they work on.
-SweepOptions search_options(Arguments arguments) {
-  const std::set<std::string_view> apply{"output",    "top",    "max-size",   "kernel",  "budget",
-                                         "device",    "groups", "group-size", "samples", "timeout",
-                                         "anonymous", "force",  "config"};
-  for (const auto& [option, value] : arguments.values)
-    if (!apply.contains(option))
-      throw InputError(fmt::format("--{} does not apply to a program; leave it out", option));
-  arguments.values.erase("kernel");
-  return read_sweep_options(arguments);
-}
-
 Figure figure_of(std::string_view /*its only kind*/, Inputs files, const DeviceFilter& wanted) {
   std::vector<KernelRow> rows = content_of<KernelRow>(files);
   std::erase_if(rows, [&](const KernelRow& row) { return !row.seconds || !wanted(row.stamp.source()); });
@@ -64,8 +52,9 @@ Options program_options() {
 
 Outcome profile_program(const Arguments& arguments, const std::filesystem::path& folder,
                         const Studies& studies) {
-  const SweepOptions options = search_options(arguments);
-  const std::optional<Seconds> budget{arguments.positive("budget")};
+  // Bad options are refused before the program runs.
+  search_options(arguments);
+  std::ignore = arguments.positive("budget");
   const std::filesystem::path searched = folder / search_file;
   const std::array own_files{searched, record_path(searched), folder / "report.html"};
   if (std::filesystem::exists(folder))
@@ -79,8 +68,9 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
     std::filesystem::remove(file);
   std::vector<std::string> written;
   if (!capture.kernels.empty()) {
-    if (const auto outcome = search_launches(capture, options, budget))
-      return *outcome;
+    // A wrong launch is no finding here: most were never the program's.
+    if (const Outcome outcome = search_launches(capture); outcome == Outcome::own_fault)
+      return outcome;
     const bool has_rows = std::filesystem::exists(searched);
     advise(capture,
            has_rows ? content_of<Row>(load({&searched, 1}, std::array{sweep_file()}, Unreadable::set_aside))

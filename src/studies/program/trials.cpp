@@ -16,8 +16,8 @@ constexpr std::size_t probe_size = 64;  // A line of a cache.
 
 }  // namespace
 
-Trials::Trials(const SavedCall& call, Replay& replay, Risks& risks)
-    : replay_(replay), risks_(risks), captured_(replay.facts().launch) {
+Trials::Trials(const SavedCall& call, Replay& replay, CrashGuard& guard)
+    : replay_(replay), guard_(guard), captured_(replay.facts().launch) {
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const SavedArgument& argument = call.arguments[i];
     const Parameter& parameter = replay.facts().signature.parameters[i];
@@ -37,13 +37,14 @@ Trials::Trials(const SavedCall& call, Replay& replay, Risks& risks)
     }
   }
   for (int repeat = 0; repeat < 2 && !obstacle_; ++repeat)
-    if (!risks_.take("its own launch", [&] { return reproduces(captured_scene(), captured_); }))
+    if (!guard_.attempt("its own launch", [&] { return reproduces(captured_scene(), captured_); }))
       obstacle_ =
           "its own launch does not give the captured outputs again, as with a race, or with state "
           "outside its arguments";
   for (const auto& [index, buffer] : buffers_)
     if (!obstacle_ && (!buffer.is_const || buffer.is_output()))
-      risks_.take(fmt::format("marks in {}", index), [&, which = index] { return mark_writes(which), true; });
+      guard_.attempt(fmt::format("marks in {}", index),
+                     [&, which = index] { return mark_writes(which), true; });
   if (!obstacle_ && std::ranges::none_of(buffers_, [](const auto& one) { return one.second.is_output(); }))
     obstacle_ = "the saved call writes nothing, so no launch can be checked";
 }
@@ -132,7 +133,7 @@ const Trials::Scene& Trials::telling_scene(std::optional<Fold> fold) {
           telling_reals(Bytes{buffer.before.size()}, buffer.type.scalar, fold, index));
       scene.is_telling = true;
     }
-  if (scene.is_telling && risks_.take("other data", [&] { return run(scene, captured_).has_value(); })) {
+  if (scene.is_telling && guard_.attempt("other data", [&] { return run(scene, captured_).has_value(); })) {
     for (auto& [index, bytes] : scene.after)
       bytes = telling_bytes_.emplace_back(replay_.read(index, Bytes{bytes.size()}));
     telling_ = scene;
@@ -142,7 +143,7 @@ const Trials::Scene& Trials::telling_scene(std::optional<Fold> fold) {
 
 bool Trials::holds(const CapturedLaunch& launch, const Leeway& leeway) {
   const std::string trial = fmt::format("{} of {}", sides_text(launch.groups), describe(launch.shape));
-  return risks_.take(trial, [&] {
+  return guard_.attempt(trial, [&] {
     if (!reproduces(captured_scene(), launch, leeway))
       return false;
     const Scene& scene = telling_scene(leeway.fold);
@@ -249,7 +250,7 @@ Bytes Trials::estimate_traffic() {
     total = total + size_of(buffer.type.scalar) * buffer.written.value;
     const Bytes size{buffer.before.size()};
     if (!buffer.has_marks && !obstacle_)
-      risks_.take(fmt::format("probes of {}", index), [&, which = index] {
+      guard_.attempt(fmt::format("probes of {}", index), [&, which = index] {
         total = total + Bytes{static_cast<std::uint64_t>(size.real() * share_read(which).value)};
         return true;
       });
@@ -263,7 +264,7 @@ Trials::Verdict Trials::confirm(const CapturedLaunch& launch, const Leeway& leew
   const Scene scene = captured_scene();
   int wins = 0;
   const bool same =
-      risks_.take(fmt::format("{} of {} again", sides_text(launch.groups), describe(launch.shape)), [&] {
+      guard_.attempt(fmt::format("{} of {} again", sides_text(launch.groups), describe(launch.shape)), [&] {
         for (int repeat = 0; repeat < repeats_against_races; ++repeat) {
           const auto own = run(scene, captured_);
           const auto other = run(scene, launch, leeway);

@@ -3,8 +3,8 @@
 
 #include <deque>
 
+#include "run/crash_guard.hpp"
 #include "studies/program/replay.hpp"
-#include "studies/program/risks.hpp"
 
 namespace clsweep::capture {
 
@@ -30,7 +30,7 @@ struct TrialBuffer {
 
 class Trials {
  public:
-  Trials(const SavedCall& call, Replay& replay, Risks& risks);
+  Trials(const SavedCall& call, Replay& replay, CrashGuard& guard);
 
   // Why no launch can be judged by the captured outputs, if none can. The rest is then not to be asked.
   [[nodiscard]] const std::optional<std::string>& obstacle() const { return obstacle_; }
@@ -67,7 +67,7 @@ class Trials {
   Share share_read(std::size_t index);
 
   Replay& replay_;
-  Risks& risks_;
+  CrashGuard& guard_;
   const CapturedLaunch captured_;
   bool has_local_arguments_ = false;
   std::map<std::size_t, TrialBuffer> buffers_;

@@ -1,0 +1,50 @@
+#include "base/failure.hpp"
+
+#include <filesystem>
+#include <new>
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/embedded.hpp"
+
+namespace clsweep {
+
+void Failure::raise() const {
+  switch (outcome) {
+    case Outcome::bad_input: throw InputError(message);
+    case Outcome::device_failed: throw DeviceError(message);
+    case Outcome::own_fault: throw std::logic_error(message);
+    case Outcome::sigint: throw Interrupted(Signal::interrupt);
+    case Outcome::sigterm: throw Interrupted(Signal::terminate);
+    default: throw WorkerStopped(static_cast<int>(outcome));
+  }
+}
+
+Failure current_failure() try { throw; } catch (const WorkerStopped& stopped) {
+  return {static_cast<Outcome>(stopped.exit_code), ""};
+} catch (const Interrupted& interrupted) {
+  return {interrupted.signal == Signal::interrupt ? Outcome::sigint : Outcome::sigterm, "interrupted"};
+} catch (const DeviceError& error) {
+  return {Outcome::device_failed, error.what()};
+} catch (const std::bad_alloc&) {
+  return {Outcome::bad_input, "out of host memory; use a smaller size or input"};
+} catch (const InputError& error) {
+  return {Outcome::bad_input, error.what()};
+} catch (const std::filesystem::filesystem_error& error) {
+  return {Outcome::bad_input, error.what()};
+} catch (const std::exception& error) {
+  return {Outcome::own_fault, error.what()};
+}
+
+Outcome report(const Failure& failure) {
+  if (failure.outcome == Outcome::own_fault)
+    print_error(fmt::format(
+        "this is a fault in clsweep {}, not in your input: {}. Please report it, with the command", version(),
+        failure.message));
+  else if (!failure.message.empty())
+    print_error(failure.message);
+  return failure.outcome;
+}
+
+}  // namespace clsweep

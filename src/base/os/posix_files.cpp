@@ -1,0 +1,121 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "base/os/os.hpp"
+
+namespace clsweep::os {
+namespace {
+
+std::string reason(int error) {
+  return std::generic_category().message(error);
+}
+
+// In memory, so that it needs no TMPDIR. It never takes the place of a standard stream that is closed.
+int nameless_file() {
+  const auto first = static_cast<int>(syscall(SYS_memfd_create, "clsweep", 0));
+  const int handle = first < 0 ? first : fcntl(first, F_DUPFD, STDERR_FILENO + 1);
+  const int error = errno;
+  close(first);
+  if (handle < 0)
+    throw InputError("cannot open a file in memory: " + reason(error));
+  return handle;
+}
+
+}  // namespace
+
+AppendFile::AppendFile(std::filesystem::path path, std::filesystem::perms if_new)
+    : path_(std::move(path)),
+      descriptor_(
+          open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, static_cast<mode_t>(if_new))) {
+  if (descriptor_ < 0)
+    throw InputError(
+        fmt::format("cannot write {}: {}; choose another output", path_.string(), reason(errno)));
+  // Some cluster file systems have no locks; only a lock that another process holds stops the run.
+  // A file with no name left has just been replaced by the run that holds it.
+  struct stat file {};
+  if ((flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+      (fstat(descriptor_, &file) == 0 && file.st_nlink == 0)) {
+    close(descriptor_);
+    throw InputError(
+        fmt::format("another run is writing {}; wait for it or choose another output", path_.string()));
+  }
+}
+
+AppendFile::~AppendFile() {
+  close(descriptor_);
+}
+
+void AppendFile::append(std::string_view text) {
+  const off_t before = lseek(descriptor_, 0, SEEK_END);
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor_, text.data(), text.size());
+    if (written < 0) {
+      const int error = errno;
+      truncate(Bytes{static_cast<std::uint64_t>(before)});
+      throw InputError(fmt::format("cannot write {}: {}", path_.string(), reason(error)));
+    }
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void AppendFile::truncate(Bytes size) {
+  if (ftruncate(descriptor_, static_cast<off_t>(size.value)) != 0)
+    throw InputError(fmt::format("cannot write {}: {}", path_.string(), reason(errno)));
+}
+
+void AppendFile::replace(std::string_view content) {
+  const std::filesystem::path target = std::filesystem::canonical(path_);  // A link stays a link.
+  const std::filesystem::path name = target.parent_path() / ("." + target.filename().string() + ".tmp");
+  AppendFile draft{name};
+  draft.path_ = path_;
+  try {
+    draft.truncate(Bytes{0});
+    draft.append(content);
+    std::error_code no_permissions_here;
+    std::filesystem::permissions(name, std::filesystem::status(target).permissions(), no_permissions_here);
+    std::filesystem::rename(name, target);
+  } catch (...) {
+    unlink(name.c_str());
+    throw;
+  }
+  std::swap(descriptor_, draft.descriptor_);
+}
+
+SharedFile::SharedFile() : handle_(nameless_file()) {}
+
+SharedFile::~SharedFile() {
+  close(handle_);
+}
+
+void SharedFile::write(std::string_view bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t written = pwrite(handle_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    if (written < 0)
+      throw InputError("cannot write a file in memory: " + reason(errno));
+    done += static_cast<std::size_t>(written);
+  }
+}
+
+std::string SharedFile::read() const {
+  struct stat file {};
+  std::string bytes(fstat(handle_, &file) == 0 ? static_cast<std::size_t>(file.st_size) : 0, '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t got = pread(handle_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    if (got <= 0)
+      throw InputError("cannot read a file in memory: " + reason(errno));
+    done += static_cast<std::size_t>(got);
+  }
+  return bytes;
+}
+
+}  // namespace clsweep::os
