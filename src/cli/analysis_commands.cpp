@@ -3,6 +3,7 @@
 #include "analysis/recommend/recommendation.hpp"
 #include "base/console.hpp"
 #include "base/errors.hpp"
+#include "cli/floor_options.hpp"
 #include "cli/row_filter.hpp"
 #include "views/figures/fleet_views.hpp"
 #include "views/json/analysis_json.hpp"
@@ -74,9 +75,14 @@ Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
     devices.insert(row.source());
   warn_of_bad_rows(results.rows);
   const std::vector<Series> series = trusted_series(results.rows);
+  if (std::ranges::all_of(series, [](const Series& one) {
+        return best_by_groups(one.points).empty() || group_sizes_of(one.points).empty();
+      }))
+    throw InputError(
+        "recommend needs ok rows with workgroups and workgroup_size; give files from 'clsweep sweep'");
   const Advice advice = recommend(series, devices, most_groups);
   if (header) {
-    replace_file(*header, launch_header(advice, series, header->filename().string()));
+    replace_file(*header, launch_header(advice, header->filename().string()));
     notice(fmt::format("Wrote {}, in which each device has its own best launches.", header->string()));
   } else if (std::ranges::all_of(advice.jobs, [](const JobAdvice& job) { return job.common.empty(); })) {
     throw InputError(

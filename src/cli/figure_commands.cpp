@@ -4,11 +4,11 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
+#include "cli/paper.hpp"
 #include "cli/row_filter.hpp"
 #include "point/sweep_csv.hpp"
 #include "render/figure_file.hpp"
 #include "views/figures/fleet_views.hpp"
-#include "views/figures/paper.hpp"
 #include "views/figures/sweep_figures.hpp"
 #include "views/report/report.hpp"
 #include "views/report/results.hpp"
@@ -133,7 +133,7 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
     return plot_of_fleet(arguments, results);
   const auto series =
       group_series(list_of(results.rows), arguments.percent("threshold").value_or(default_threshold));
-  const auto searched = searched_series(series);
+  const auto searched = copies_of(of_kind(series, SeriesKind::search));
   const SweepView view =
       from_name<SweepView>(kind).value_or(searched.empty()                ? SweepView::groups
                                           : has_calls_by_length(searched) ? SweepView::finish
@@ -142,7 +142,7 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
   if (drawn.size() < series.size())
     notice("The curves of sweeps are left out; --kind groups or devices draws them.");
   if (view == SweepView::devices && searched.size() < series.size() &&
-      std::erase_if(drawn, [](const Series& one) { return one.kind == SeriesKind::trail; }) > 0)
+      std::erase_if(drawn, [](const Series& one) { return one.kind == SeriesKind::search; }) > 0)
     notice("The launches of searches are left out; --kind search draws them.");
   Figure figure = plot_of_sweep(arguments, view, drawn);
   figure.note = std::string{trimmed(warn_of_bad_rows(results.rows) + " " + figure.note)};

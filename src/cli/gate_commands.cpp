@@ -4,6 +4,7 @@
 #include "analysis/fleet/fleet.hpp"
 #include "base/console.hpp"
 #include "base/errors.hpp"
+#include "cli/floor_options.hpp"
 #include "views/figures/fleet_views.hpp"
 #include "views/json/analysis_json.hpp"
 #include "views/text/summary.hpp"
@@ -29,13 +30,15 @@ Outcome run_compare(const Studies& studies, const Arguments& arguments) {
   // One at a time, since the files are meant to repeat each other.
   for (const auto& path : arguments.files) {
     Results results = read_results({&path, 1}, studies, Accepted::any, import_of(arguments));
-    for (const std::string& caution : doubts_about(list_of(results.rows)))
+    for (const std::string& caution : doubts_about(count_rows(list_of(results.rows))))
       warn(fmt::format("{}: {}", path.string(), caution));
     runs.push_back(results.studies.empty() ? std::move(results.rows)
                                            : results.studies.front()->gated_rows(results.files));
     gate.baseline = std::max(gate.baseline, std::exchange(gate.new_run, completion_of(results)));
   }
   const Comparison comparison = compare_runs(std::span{runs}.first(runs.size() - 1), runs.back(), gate);
+  if (comparison.mismatch)
+    throw InputError("the files have no point in common: " + mismatch_text(*comparison.mismatch));
   if (arguments.has("json"))
     print(comparison_json(comparison));
   else
@@ -67,7 +70,7 @@ Outcome run_fleet(const Studies& studies, const Arguments& arguments) {
   if (!unreadable.empty())
     throw InputError(fmt::format("{} could not be read; mend or measure again, then repeat",
                                  counted(unreadable.size(), "file")));
-  return count_of(fleet, Judgement::incomparable) > 0 ? Outcome::undecided : outcome_of(held);
+  return fleet.by_judgement[Judgement::incomparable] > 0 ? Outcome::undecided : outcome_of(held);
 }
 
 }  // namespace

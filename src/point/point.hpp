@@ -1,9 +1,12 @@
 #pragma once
 // What is measured: one variant of a kernel, launched in one shape over arrays of one size.
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "base/names.hpp"
 #include "base/units.hpp"
@@ -93,6 +96,9 @@ struct Variant {
   friend auto operator<=>(const Variant&, const Variant&) = default;
 };
 
+inline constexpr auto built_in_names =
+    std::to_array<std::string_view>({"add", "sum", "dot", "maxdiff", "copy", "triad", "write", "jacobi"});
+
 // The same with a method and an array size, as a file gives it. With a DeviceKey it names a series. Other
 // tools' files may lack anything, or name a type or layout that clsweep does not have.
 struct WorkKey {
@@ -106,12 +112,33 @@ struct WorkKey {
   std::string method;
   std::optional<Bytes> array;
   OwnWalk own;
-  friend auto operator<=>(const WorkKey&, const WorkKey&) = default;
+  // A user's kernel with the name of a built-in one. Only there does `own` tell two kernels apart.
+  [[nodiscard]] bool shadows_built_in() const {
+    return own.form && std::ranges::count(built_in_names, kernel) > 0;
+  }
+  [[nodiscard]] auto compared() const {
+    // Binding every member keeps a new one from being forgotten here.
+    const auto& [a, b, c, d, e, f, g, h, i, walk] = *this;
+    return std::tuple_cat(std::tie(a), std::tuple{shadows_built_in()}, std::tie(b, c, d, e, f, g, h, i));
+  }
+  friend std::strong_ordering operator<=>(const WorkKey& a, const WorkKey& b) {
+    return a.compared() <=> b.compared();
+  }
+  friend bool operator==(const WorkKey& a, const WorkKey& b) { return a.compared() == b.compared(); }
 };
 
-inline WorkKey without_array(WorkKey work) {
-  work.array.reset();
-  return work;
+inline WorkKey kernel_of(const WorkKey& work) {
+  return {.kernel = work.kernel, .own = work.own};
+}
+
+inline WorkKey kernel_and_type(const WorkKey& work) {
+  return {.kernel = work.kernel, .type = work.type, .own = work.own};
+}
+
+inline WorkKey without_array(const WorkKey& work) {
+  WorkKey variant = work;
+  variant.array.reset();
+  return variant;
 }
 
 // Empty unless it is timed by calls. Figures that differ in this are no rivals.
@@ -130,7 +157,8 @@ inline WorkKey job_at_its_size(const WorkKey& work) {
           .type = work.type,
           .finish = is_finished(work) ? "whole" : "",
           .method = call_method(work),
-          .array = work.array};
+          .array = work.array,
+          .own = work.own};
 }
 
 struct Point {

@@ -92,10 +92,10 @@ struct Screen {
     return fmt::format("set label '' at {} point pt {} ps {:.2f} lw 1.1 lc {} front\n", at(symbol.at),
                        symbol.hollow ? 6 : 7, symbol.radius / 4.5, gnuplot_colour(symbol.colour));
   }
-  template <class Shape>
-  [[nodiscard]] std::string draw(const std::vector<Shape>& shapes) const {
+  template <class Element>
+  [[nodiscard]] std::string draw(const std::vector<Element>& shapes) const {
     std::string commands;
-    for (const Shape& shape : shapes)
+    for (const Element& shape : shapes)
       commands += draw(shape);
     return commands;
   }

@@ -75,9 +75,7 @@ Html html_table(const Table& table, std::string_view caption) {
   Html head;
   std::vector<Html> rows(table.rows.size());
   for (std::size_t column = 0; column < table.headings.size(); ++column) {
-    const auto cell_of = [&](const std::vector<std::string>& row) {
-      return column < row.size() ? std::string_view{row[column]} : std::string_view{};
-    };
+    const auto cell_of = [&](const TableRow& row) { return column < row.size() ? row[column].text() : ""; };
     std::size_t longest = 0;
     for (const auto& row : table.rows)
       longest = std::max(longest, cell_of(row).size());

@@ -48,7 +48,7 @@ std::string latex_table(const Table& table) {
   std::string text = fmt::format("\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n", alignments,
                                  latex_row(texts_of(table.headings, latex_heading)));
   for (const auto& row : table.rows)
-    text += latex_row(texts_of(row, latex_text));
+    text += latex_row(texts_of(cell_texts(row), latex_text));
   return text + "\\hline\n\\end{tabular}\n";
 }
 

@@ -38,7 +38,7 @@ std::string markdown_table(const Table& table) {
   std::string text = titles + "\n" + rule + "\n";
   for (const auto& row : table.rows) {
     text += "|";
-    for (const std::string& cell : row)
+    for (const std::string& cell : cell_texts(row))
       text.append(" ").append(markdown_text(cell)).append(" |");
     text += "\n";
   }

@@ -30,7 +30,37 @@ std::vector<std::vector<std::string>> heading_lines(const std::vector<Heading>& 
   return lines;
 }
 
+std::string each_wrapped(const std::vector<std::string>& texts, std::string_view lead) {
+  return join(texts_of(texts, [&](const std::string& text) { return wrapped(text, lead); }), "");
+}
+
+struct CellWriter {
+  Digits digits;
+
+  std::string operator()(const std::string& text) const { return text; }
+  std::string operator()(Bytes size) const { return describe(size); }
+  std::string operator()(Gbps rate) const { return gbps_text(rate); }
+  std::string operator()(Share share) const { return percent_text(share); }
+  std::string operator()(Seconds time) const { return describe(time); }
+  std::string operator()(const CountRange& range) const {
+    const auto count = [&](std::optional<std::uint64_t> end) {
+      return digits == Digits::grouped ? with_commas(end.value()) : std::to_string(end.value());
+    };
+    if (!range.from || !range.to)
+      return range.from ? count(range.from) + " or more" : count(range.to) + " or fewer";
+    return range.from == range.to ? count(range.to) : count(range.from) + " to " + count(range.to);
+  }
+};
+
 }  // namespace
+
+std::string TableCell::text(Digits digits) const {
+  return std::visit(CellWriter{digits}, value_);
+}
+
+std::vector<std::string> cell_texts(const TableRow& row, Digits digits) {
+  return texts_of(row, [&](const TableCell& cell) { return cell.text(digits); });
+}
 
 std::string table_text(const Table& table) {
   std::vector<std::size_t> widths(table.headings.size());
@@ -40,7 +70,7 @@ std::string table_text(const Table& table) {
         widths[i] = std::clamp(letters_in(cells[i]), widths[i], widest_column);
   };
   for (const auto& row : table.rows)
-    widen(row, false);
+    widen(cell_texts(row), false);
   auto head = heading_lines(table.headings);
   for (const auto& line : head)
     widen(line, true);
@@ -63,7 +93,8 @@ std::string table_text(const Table& table) {
       text.append(line).append("\n");
   };
   std::ranges::for_each(head, write);
-  std::ranges::for_each(table.rows, write);
+  for (const TableRow& row : table.rows)
+    write(cell_texts(row));
   return text;
 }
 
@@ -85,11 +116,12 @@ std::string wrapped(std::string_view text, std::string_view lead) {
   return lines + "\n";
 }
 
+std::string bullets_text(const std::vector<std::string>& sentences) {
+  return each_wrapped(sentences, "- ");
+}
+
 std::string warnings_text(const std::vector<std::string>& warnings) {
-  std::string text;
-  for (const std::string& warning : warnings)
-    text += wrapped(warning, "! ");
-  return text;
+  return each_wrapped(warnings, "! ");
 }
 
 std::string clipped(std::string_view text) {

@@ -2,8 +2,12 @@
 // Tables and paragraphs for the terminal. Control characters in any text become spaces.
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/text.hpp"
@@ -19,9 +23,45 @@ struct Heading {
   Align align = Align::right;
 };
 
+// "2 to 8", "2 or more", "8 or fewer". At least one end is known.
+struct CountRange {
+  std::optional<std::uint64_t> from;
+  std::optional<std::uint64_t> to;
+};
+
+enum class Digits { grouped, plain };  // 131,072 for people; 131072 for programs.
+
+// Text, or a number whose type says how it is written. What is absent is empty.
+class TableCell {
+ public:
+  TableCell() = default;
+  TableCell(std::string text) : value_(std::move(text)) {}
+  TableCell(std::string_view text) : value_(std::string{text}) {}
+  TableCell(const char* text) : value_(std::string{text}) {}
+  TableCell(std::uint64_t count) : value_(CountRange{count, count}) {}
+  template <class Tag>
+  TableCell(Quantity<Tag, std::uint64_t> count) : TableCell(count.value) {}
+  TableCell(CountRange range) : value_(range) {}
+  TableCell(Bytes size) : value_(size) {}
+  TableCell(Gbps rate) : value_(rate) {}
+  TableCell(Share share) : value_(share) {}
+  TableCell(Seconds time) : value_(time) {}
+  template <class Value>
+  TableCell(const std::optional<Value>& value) : TableCell(value ? TableCell{*value} : TableCell{}) {}
+
+  [[nodiscard]] std::string text(Digits digits = Digits::grouped) const;
+
+ private:
+  std::variant<std::string, CountRange, Bytes, Gbps, Share, Seconds> value_;
+};
+
+using TableRow = std::vector<TableCell>;
+
+std::vector<std::string> cell_texts(const TableRow& row, Digits digits = Digits::grouped);
+
 struct Table {
   std::vector<Heading> headings;
-  std::vector<std::vector<std::string>> rows;  // A short row ends in empty cells.
+  std::vector<TableRow> rows;  // A short row ends in empty cells.
 };
 
 // Aligned columns under a rule. A column whose cells are all empty is left out.
@@ -31,7 +71,8 @@ std::string table_text(const Table& table);
 // rest.
 std::string wrapped(std::string_view text, std::string_view lead = "");
 
-// Each wrapped behind "! ".
+// Each wrapped behind "- ", and behind "! ".
+std::string bullets_text(const std::vector<std::string>& sentences);
 std::string warnings_text(const std::vector<std::string>& warnings);
 
 // The start of a long text, such as a build log.

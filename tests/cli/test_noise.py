@@ -25,16 +25,20 @@ class Reruns(NoiseTest):
                 self.assertIn(series["verdict"], (None, "saturated"))
 
     def test_the_knees_that_they_state_agree(self):
-        stated = [series["knee_range"] or {"from": series["knee"], "to": series["knee"]}
-                  for path in RERUNS for series in self.series(path) if series["verdict"] is not None]
-        self.assertLessEqual(max((knee["from"]["work_items"] for knee in stated), default=0),
-                             min((knee["to"]["work_items"] for knee in stated), default=0), stated)
+        found = [series for path in RERUNS for series in self.series(path)]
+        self.assertEqual(len(found), len(RERUNS))
+        # Taken as measured, they would contradict each other.
+        self.assertGreater(len({series["knee_work_items"] for series in found}), 1)
+        stated = [series["knee_range"] or {"from": series["knee"], "to": series["knee"]} for series in found]
+        self.assertLessEqual(max(knee["from"]["work_items"] for knee in stated),
+                             min(knee["to"]["work_items"] for knee in stated), stated)
 
     def test_none_fails_against_another(self):
         for base, new in itertools.permutations(RERUNS, 2):
             with self.subTest(base=base.name, new=new.name):
                 result = self.clsweep("compare", base, new, exit_code=None)
                 self.assertIn(result.returncode, (0, 4), result.stdout + result.stderr)
+                self.assertRegex(result.stdout, r"\((\d\d+) of \1 points in 1 series")
 
 
 class WeakEvidence(NoiseTest):

@@ -149,21 +149,17 @@ std::optional<MovedKnee> moved_knee(Points base, Points now) {
   return MovedKnee{count(knee(base, default_threshold).knee), count(knee(now, default_threshold).knee)};
 }
 
-SeriesChange change_of(const MatchedSeries& matched, Share tolerance) {
-  std::vector<Measured> base;
-  std::vector<Measured> now;
-  for (const PointPair& point : matched.points) {
-    base.push_back({.launch = point.launch, .bandwidth = point.base});
-    now.push_back({.launch = point.launch, .bandwidth = point.now});
-  }
+SeriesChange change_of(MatchedSeries& matched, Share tolerance) {
+  set_aside_lucky_points(matched.base);
+  set_aside_lucky_points(matched.now);
   SeriesChange result{.source = matched.source,
                       .work = matched.work,
                       .per_wait = matched.per_wait,
                       .points = matched.points.size(),
-                      .base_peak = peak_of(base).bandwidth,
-                      .new_peak = peak_of(now).bandwidth,
+                      .base_peak = peak_of(matched.base).bandwidth,
+                      .new_peak = peak_of(matched.now).bandwidth,
                       .worst = std::ranges::min(matched.points, {}, &PointPair::change),
-                      .knee = moved_knee(base, now)};
+                      .knee = moved_knee(matched.base, matched.now)};
   judge(matched.points, tolerance, result);
   return result;
 }
@@ -208,18 +204,12 @@ Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<c
                         const Gate& gate) {
   const Share tolerance = gate.tolerance;
   Matching matching = match_points(baselines, now);
-  Comparison comparison{
-      .gate = gate,
-      .changed_drivers = matching.changed_drivers,
-      .changed_models = matching.changed_models,
-      .throttled = matching.throttled,
-      .compared = static_cast<std::size_t>(std::ranges::count(matching.lost, true, &LostPoint::was_ok)),
-      .only_in_base = matching.only_in_base,
-      .only_in_new = matching.only_in_new};
+  Comparison comparison{matching, gate};
+  comparison.compared = static_cast<std::size_t>(std::ranges::count(matching.lost, true, &LostPoint::was_ok));
   for (const auto& [variant, change_of_best, by_search] : matching.replaced)
     if (!by_search || change_of_best < Share{} - tolerance)
       comparison.replaced.push_back(variant);
-  for (const MatchedSeries& series : matching.series) {
+  for (MatchedSeries& series : matching.series) {
     comparison.series.push_back(change_of(series, tolerance));
     comparison.noise_known |= series.points.front().noise.has_value();
     comparison.compared += series.points.size();
@@ -230,7 +220,7 @@ Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<c
   excuse_isolated(matching, tolerance, comparison.series);
   for (const SeriesChange& series : comparison.series)
     comparison.verdict = std::max(comparison.verdict, series.verdict);
-  comparison.lost = std::move(matching.lost);
+
   return comparison;
 }
 

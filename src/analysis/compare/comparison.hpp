@@ -47,19 +47,15 @@ struct Gate {
   Completion new_run = Completion::finished;
 };
 
-struct Comparison {
+struct Comparison : Circumstances {
   Gate gate;
-  Change verdict =
-      Change::same;  // Of the series; inconclusive too if the gate has not judged all that it should.
+  // Of the series; inconclusive too if the gate has not judged all that it should.
+  Change verdict = Change::same;
   std::vector<SeriesChange> series;
-  std::vector<LostPoint> lost;
+
   std::vector<WorkKey> replaced;
-  std::set<std::pair<std::string, std::string>> changed_drivers;
-  std::set<std::pair<std::string, std::string>> changed_models;
-  std::size_t throttled = 0;
   std::size_t compared = 0;  // Lost points among them.
-  std::size_t only_in_base = 0;
-  std::size_t only_in_new = 0;
+
   bool noise_known = false;  // Else the tolerance alone has judged.
 
   [[nodiscard]] std::size_t baseline_points() const { return compared + only_in_base; }

@@ -6,9 +6,7 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
-#include "base/errors.hpp"
+#include "analysis/curve/best.hpp"
 #include "base/statistics.hpp"
 #include "point/axes.hpp"
 
@@ -31,6 +29,12 @@ std::set<std::string> values_in(const std::set<WorkKey>& works, const SweepAxis&
   return values;
 }
 
+bool has_namesakes(const std::set<WorkKey>& works) {
+  std::set<WorkKey> kernels;
+  std::ranges::transform(works, std::inserter(kernels, kernels.end()), kernel_of);
+  return std::ranges::adjacent_find(kernels, {}, &WorkKey::kernel) != kernels.end();
+}
+
 // A column that one side lacks is left out of the match, as long as it has one value on the other side. Empty
 // hints are a value, and calls match nothing else.
 std::vector<SweepAxis> ignorable_columns(const RowList& base, const RowList& now) {
@@ -48,6 +52,10 @@ std::vector<SweepAxis> ignorable_columns(const RowList& base, const RowList& now
         (before.contains("") || after.contains("")))
       ignorable.push_back(column);
   }
+  // Older files do not say which kernels are the user's, so that counts only where one side has both kinds.
+  if (!has_namesakes(base_works) && !has_namesakes(new_works))
+    ignorable.push_back(
+        {.name = "launch", .assign = [](WorkKey& work, const std::string&) { work.own = {}; }});
   return ignorable;
 }
 
@@ -64,11 +72,10 @@ RowsByPoint by_point(const RowList& rows, const std::vector<SweepAxis>& ignorabl
   return points;
 }
 
+// Of the repeats of a launch.
 struct Estimate {
-  Gbps median;
+  Measured median;  // With the flags of any of them, but noisy only if most are.
   std::optional<Share> noise;
-  bool winner;
-  std::optional<Interval> interval;
 };
 
 // Nothing if none of the rows is ok.
@@ -77,12 +84,14 @@ std::optional<Estimate> estimate_of(const RowList& repeats) {
   std::vector<double> half_widths;
   std::vector<double> lows;
   std::vector<double> highs;
-  bool winner = false;
+  Flags flags;
+  std::size_t noisy = 0;
   for (const Row* row : repeats) {
     if (!row->bandwidth)
       continue;
     figures.push_back(row->bandwidth->value);
-    winner |= row->flags.has(Flag::fastest);
+    flags.add(row->flags);
+    noisy += row->flags.has(Flag::noisy) ? 1U : 0U;
     if (row->interval)
       half_widths.push_back((row->interval->high - row->interval->low) / *row->bandwidth / 2);
     if (row->interval && row->interval->low <= *row->bandwidth && *row->bandwidth <= row->interval->high) {
@@ -92,42 +101,53 @@ std::optional<Estimate> estimate_of(const RowList& repeats) {
   }
   if (figures.empty())
     return std::nullopt;
-  Estimate estimate{Gbps{stats::median(figures)}, std::nullopt, winner, std::nullopt};
+  flags.set(Flag::noisy, noisy * 2 > figures.size());
+  Estimate estimate{{repeats.front()->launch, Gbps{stats::median(figures)}, std::nullopt, flags},
+                    std::nullopt};
   if (lows.size() == figures.size())
-    estimate.interval = {Gbps{stats::median(lows)}, Gbps{stats::median(highs)}};
+    estimate.median.interval = {Gbps{stats::median(lows)}, Gbps{stats::median(highs)}};
   if (!half_widths.empty())
     estimate.noise = Share{stats::median(half_widths)};
   // The whole range, not half: a further run falls outside the range of a few quite often.
   if (const auto [least, most] = std::ranges::minmax(figures); figures.size() > 1)
     estimate.noise =
-        std::max(estimate.noise.value_or(Share{}), Share{(most - least) / estimate.median.value});
+        std::max(estimate.noise.value_or(Share{}), Share{(most - least) / estimate.median.bandwidth.value});
   return estimate;
 }
 
-PointPair pair_of(const Launch& launch, const Estimate& base, const Estimate& now) {
-  PointPair pair{.launch = launch, .base = base.median, .now = now.median, .winner = now.winner};
-  if (base.noise || now.noise)
-    pair.noise = Share{std::hypot(base.noise.value_or(Share{}).value, now.noise.value_or(Share{}).value)};
+void add_pair(MatchedSeries& series, const Estimate& before, const Estimate& after) {
+  const Measured& base = series.base.emplace_back(before.median);
+  const Measured& now = series.now.emplace_back(after.median);
+  PointPair& pair = series.points.emplace_back(PointPair{.launch = now.launch,
+                                                         .base = base.bandwidth,
+                                                         .now = now.bandwidth,
+                                                         .winner = now.flags.has(Flag::fastest)});
+  if (before.noise || after.noise)
+    pair.noise = Share{std::hypot(before.noise.value_or(Share{}).value, after.noise.value_or(Share{}).value)};
   if (base.interval && now.interval)
     pair.change_of_ends = Share{std::max(std::abs(now.interval->low / base.interval->low - 1),
                                          std::abs(now.interval->high / base.interval->high - 1))};
-  return pair;
 }
 
 void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::vector<SweepAxis>& ignorable,
                   Matching& matching) {
   struct Job {
     std::set<WorkKey> works;
-    Gbps best;
+    RowList rows;
     bool searched = false;
+
+    [[nodiscard]] Gbps best() const {
+      const std::vector<Series> series = group_series(rows, default_threshold);
+      return fastest_of(list_of(series)).value_or(Pick{}).point.bandwidth;
+    }
   };
   const auto jobs_in = [&](const RowList& rows) {
     std::map<WorkKey, Job> jobs;
     for (const Row* row : rows) {
       const WorkKey work = as_matched(row->work(), ignorable);
-      Job& job = jobs[{.kernel = work.kernel, .type = work.type}];
+      Job& job = jobs[kernel_and_type(work)];
       job.works.insert(work);
-      job.best = std::max(job.best, row->bandwidth.value_or(Gbps{}));
+      job.rows.push_back(row);
       job.searched |= is_winner(row->flags);
     }
     return jobs;
@@ -135,8 +155,9 @@ void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::
   auto new_jobs = jobs_in(new_rows);
   for (const auto& [job, before] : jobs_in(base_rows)) {
     const Job& after = new_jobs[job];
-    if (before.best == Gbps{} || std::ranges::includes(before.works, after.works))
+    if (std::ranges::includes(before.works, after.works) || before.best() == Gbps{})
       continue;
+    const Share change{after.best() / before.best() - 1};
     // Of a scan, some sizes may differ.
     std::set<WorkKey> unmatched;
     std::ranges::transform(before.works, std::inserter(unmatched, unmatched.end()), without_array);
@@ -144,8 +165,7 @@ void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::
       if (before.works.contains(work))
         unmatched.erase(without_array(work));
     for (const WorkKey& variant : unmatched)
-      matching.replaced.push_back(
-          {variant, Share{after.best / before.best - 1}, before.searched || after.searched});
+      matching.replaced.push_back({variant, change, before.searched || after.searched});
   }
 }
 
@@ -172,12 +192,13 @@ void match_device(const RowList& base_rows, const RowList& new_rows, Matching& m
       const auto partner = unmatched.extract(launch);
       const auto before = partner ? estimate_of(partner.mapped()) : std::nullopt;
       const auto after = estimate_of(rows);
-      const auto wrong = std::ranges::find(rows, Status::wrong, &Row::status);
-      if (wrong != rows.end() || (before && !after))
+      const auto broken = std::ranges::find_if(
+          rows, [](const Row* row) { return row->status == Status::wrong || row->status == Status::failed; });
+      if (broken != rows.end() || (before && !after))
         matching.lost.push_back(
-            {wrong != rows.end() ? **wrong : *rows.back(), before.has_value(), same_model});
+            {broken != rows.end() ? **broken : *rows.back(), before.has_value(), same_model});
       if (before && after)
-        series.points.push_back(pair_of(launch, *before, *after));
+        add_pair(series, *before, *after);
       else if (after)
         ++matching.only_in_new;
     }
@@ -201,44 +222,26 @@ void add_baseline_rows(const std::map<DeviceKey, RowList>& file, const DeviceKey
       rows.insert(rows.end(), its_rows.begin(), its_rows.end());
 }
 
-std::string few_values(const std::set<std::string>& values) {
-  constexpr std::size_t most = 4;
-  std::vector<std::string> shown;
-  for (auto value = values.begin(); value != values.end() && shown.size() < most; ++value)
-    shown.push_back(value->empty() ? "empty" : printable(*value));
-  return join(shown, ", ") + (values.size() > most ? ", ..." : "");
-}
-
-std::string why_nothing_matches(const RowList& base, const RowList& now) {
+NoCommonPoint why_nothing_matches(const RowList& base, const RowList& now) {
   const auto is_ok = [](const Row* row) { return row->bandwidth.has_value(); };
   if (std::ranges::none_of(now, is_ok))
-    return "the new file has no ok row; 'clsweep analyze' gives the reasons";
+    return {NoCommonPoint::Cause::new_has_no_figure};
   if (base.empty())
-    return "the baseline holds several models, and none of the new file's; give a baseline of one device";
+    return {NoCommonPoint::Cause::no_such_model};
   if (std::ranges::none_of(base, is_ok))
-    return "the baseline has no ok row; 'clsweep analyze' gives the reasons";
+    return {NoCommonPoint::Cause::baseline_has_no_figure};
   const std::set<WorkKey> base_works = works_in(base);
   const std::set<WorkKey> new_works = works_in(now);
   const auto ignorable = ignorable_columns(base, now);
-  std::vector<std::string> causes;
+  NoCommonPoint mismatch{NoCommonPoint::Cause::other_points};
   for (const SweepAxis& column : sweep_axes()) {
     const auto before = values_in(base_works, column);
     const auto after = values_in(new_works, column);
     if (std::ranges::count(ignorable, column.name, &SweepAxis::name) == 0 &&
         std::ranges::none_of(before, [&](const std::string& value) { return after.contains(value); }))
-      causes.push_back(fmt::format("{} is {} in the baseline and {} in the new file", column.name,
-                                   few_values(before), few_values(after)));
+      mismatch.columns.push_back({column.name, before, after});
   }
-  return fmt::format(
-      "{}; sweep both with the same options",
-      causes.empty() ? "their workgroup counts, group sizes or variants differ" : join(causes, "; "));
-}
-
-std::map<DeviceKey, RowList> rows_by_device(std::span<const Row> rows) {
-  std::map<DeviceKey, RowList> devices;
-  for (const Row& row : rows)
-    devices[row.source()].push_back(&row);
-  return devices;
+  return mismatch;
 }
 
 }  // namespace
@@ -250,18 +253,18 @@ Matching match_points(std::span<const std::vector<Row>> baselines, std::span<con
       unmatched;  // The baselines' devices that no new one has met, with their rows.
   bool one_device_a_file = true;
   for (const auto& rows : baselines) {
-    one_device_a_file &= files.emplace_back(rows_by_device(rows)).size() <= 1;
+    one_device_a_file &= files.emplace_back(by_device(list_of(rows))).size() <= 1;
     for (const auto& [source, its_rows] : files.back()) {
       base_models.insert(source.device);
       unmatched[source] = its_rows.size();
     }
   }
-  const auto devices = rows_by_device(now);
+  const auto devices = by_device(list_of(now));
   const bool across_models = std::ranges::none_of(
       devices, [&](const auto& device) { return base_models.contains(device.first.device); });
 
   Matching matching;
-  std::string cause;
+
   for (const auto& [source, rows] : devices) {
     RowList base;
     for (const auto& file : files) {
@@ -272,13 +275,13 @@ Matching match_points(std::span<const std::vector<Row>> baselines, std::span<con
     for (const Row* row : base)
       unmatched.erase(row->source());
     match_device(base, rows, matching);
-    if (cause.empty() && matching.series.empty())
-      cause = why_nothing_matches(base, rows);
+    if (!matching.mismatch && matching.series.empty())
+      matching.mismatch = why_nothing_matches(base, rows);
   }
   for (const auto& device : unmatched)
     matching.only_in_base += device.second;
-  if (matching.series.empty() && matching.lost.empty())
-    throw InputError("the files have no point in common: " + cause);
+  if (!matching.series.empty() || !matching.lost.empty())
+    matching.mismatch.reset();
   return matching;
 }
 

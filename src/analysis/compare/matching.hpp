@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,20 +31,45 @@ struct MatchedSeries {
   WorkKey work;
   std::optional<Bytes> per_wait;
   std::vector<PointPair> points;  // Never empty; in the order of their launches.
+  std::vector<Measured> base;     // The same points as two curves.
+  std::vector<Measured> now;
 };
 
-// A row of the new run that is wrong, or that was ok in a baseline and no longer is.
+// A row of the new run that is wrong or failed, or that was ok in a baseline and no longer is.
 struct LostPoint {
   Row row;
   bool was_ok = false;
   bool same_model = false;
 };
 
-struct Matching {
-  std::vector<MatchedSeries> series;
+// Why two files have no point in common.
+struct NoCommonPoint {
+  enum class Cause { new_has_no_figure, no_such_model, baseline_has_no_figure, other_points };
+  // The two sides share no value of it.
+  struct Column {
+    std::string_view name;
+    std::set<std::string> base;
+    std::set<std::string> now;
+  };
+  Cause cause;
+  std::vector<Column> columns;
+};
+
+// What is known of two runs beside their paired points.
+struct Circumstances {
   std::vector<LostPoint> lost;
   std::size_t only_in_base = 0;  // Points that are ok on one side, and have no partner.
   std::size_t only_in_new = 0;
+  // Likely causes of a change: the drivers and models of the baseline and of the new run where they differ,
+  // and the new run's throttled points.
+  std::set<std::pair<std::string, std::string>> changed_drivers;
+  std::set<std::pair<std::string, std::string>> changed_models;
+  std::size_t throttled = 0;
+  std::optional<NoCommonPoint> mismatch;  // Then there is nothing to judge.
+};
+
+struct Matching : Circumstances {
+  std::vector<MatchedSeries> series;
   // Variants of the baseline in whose place the new run has others of the same kernel and type. A search
   // tries other variants each time, so there they count only if its best figure is lower.
   struct Replaced {
@@ -51,15 +78,10 @@ struct Matching {
     bool by_search;
   };
   std::vector<Replaced> replaced;
-  // Likely causes of a change: the drivers and models of the baseline and of the new run where they differ,
-  // and the new run's throttled points.
-  std::set<std::pair<std::string, std::string>> changed_drivers;
-  std::set<std::pair<std::string, std::string>> changed_models;
-  std::size_t throttled = 0;
 };
 
 // Each device of the new run meets the baselines of its own model or, if there are none, those of the only
-// model. With no point in common it is an InputError that says what differs.
+// model.
 Matching match_points(std::span<const std::vector<Row>> baselines, std::span<const Row> now);
 
 }  // namespace clsweep

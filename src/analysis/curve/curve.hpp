@@ -36,6 +36,21 @@ SomePoints best_by_work_items(Points points);
 // The best point at each count of workgroups, ascending; empty where the file has no groups.
 SomePoints best_by_groups(Points points);
 
+// The two measures of a launch's size.
+enum class LaunchCount { workgroups, work_items };
+constexpr auto names_of(LaunchCount) {
+  return std::to_array<std::string_view>({"workgroups", "work_items"});
+}
+
+inline std::uint64_t count_of(const Measured& point, LaunchCount count) {
+  return count == LaunchCount::workgroups ? point.launch.groups.value_or(Workgroups{}).value
+                                          : point.launch.work_items.value;
+}
+
+inline SomePoints best_by(Points points, LaunchCount count) {
+  return count == LaunchCount::workgroups ? best_by_groups(points) : best_by_work_items(points);
+}
+
 // Flagged `fastest` or `leanest`.
 inline bool is_winner(const Flags& flags) {
   return flags.has(Flag::fastest) || flags.has(Flag::leanest);

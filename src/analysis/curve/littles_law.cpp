@@ -32,7 +32,7 @@ std::optional<std::uint64_t> waiting_streams(std::string_view kernel) {
 std::optional<LittlesLaw> littles_law(const WorkKey& work, Points points, Gbps peak) {
   const auto streams = waiting_streams(work.kernel);
   const auto type = from_name<ElementType>(work.type);
-  if (!streams || !type || work.layout == name(Layout::contiguous))
+  if (!streams || work.own.form || !type || work.layout == name(Layout::contiguous))
     return std::nullopt;
 
   std::vector<double> slopes;

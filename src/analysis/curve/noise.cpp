@@ -24,15 +24,15 @@ double residual(const Measured& before, const Measured& point, const Measured& a
 }
 
 // A lone point just past another, like 265 groups between 264 and 512, is there to show a cliff.
-Strand without_edge_probes(const Strand& strand) {
-  Strand rest;
-  rest.reserve(strand.size());
-  for (std::size_t i = 0; i < strand.size(); ++i) {
+SomePoints without_edge_probes(const SomePoints& curve) {
+  SomePoints rest;
+  rest.reserve(curve.size());
+  for (std::size_t i = 0; i < curve.size(); ++i) {
     const auto step_to = [&](std::size_t next) {
-      return strand[next].get().launch.work_items / strand[next - 1].get().launch.work_items;
+      return curve[next].get().launch.work_items / curve[next - 1].get().launch.work_items;
     };
-    if (i == 0 || i + 1 == strand.size() || step_to(i) > 1.02 || step_to(i + 1) < 1.5)
-      rest.push_back(strand[i]);
+    if (i == 0 || i + 1 == curve.size() || step_to(i) > 1.02 || step_to(i + 1) < 1.5)
+      rest.push_back(curve[i]);
   }
   return rest;
 }
@@ -64,13 +64,13 @@ double above_chord(const Measured& before, const Measured& point, const Measured
   return log_ratio(point, before) - along(before, point, after) * log_ratio(after, before);
 }
 
-std::vector<Strand> strands_of(Points points) {
-  std::vector<Strand> strands;
-  for (auto& [size, strand] : points_by_size(points))
-    strands.push_back(std::move(strand));
-  if (strands.empty())
-    strands.push_back(best_by_work_items(points));
-  return strands;
+std::vector<SomePoints> curves_by_group_size(Points points) {
+  std::vector<SomePoints> curves;
+  for (auto& [size, curve] : points_by_size(points))
+    curves.push_back(std::move(curve));
+  if (curves.empty())
+    curves.push_back(best_by_work_items(points));
+  return curves;
 }
 
 bool Noise::is_slight() const {
@@ -92,11 +92,10 @@ Noise noise_of(Points points, Gbps peak) {
   std::vector<double> upper;
   all.reserve(points.size());
   upper.reserve(points.size());
-  for (const Strand& whole : strands_of(points)) {
-    const Strand strand = without_edge_probes(whole);
-    for (std::size_t i = 1; i + 1 < strand.size(); ++i) {
-      const auto& [before, point, after] =
-          std::tie(strand[i - 1].get(), strand[i].get(), strand[i + 1].get());
+  for (const SomePoints& whole : curves_by_group_size(points)) {
+    const SomePoints curve = without_edge_probes(whole);
+    for (std::size_t i = 1; i + 1 < curve.size(); ++i) {
+      const auto& [before, point, after] = std::tie(curve[i - 1].get(), curve[i].get(), curve[i + 1].get());
       if (before.launch.work_items == after.launch.work_items)
         continue;
       all.push_back(residual(before, point, after));

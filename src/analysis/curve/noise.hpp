@@ -8,9 +8,8 @@
 
 namespace clsweep {
 
-// The points of one group size, or all points where the file has no sizes, by ascending count.
-using Strand = SomePoints;
-std::vector<Strand> strands_of(Points points);
+// A curve for each group size, or one of all points where the file has no sizes, by ascending count.
+std::vector<SomePoints> curves_by_group_size(Points points);
 
 // Sizes are natural logarithms of ratios: for a few percent, the share itself.
 struct Noise {

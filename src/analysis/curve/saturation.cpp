@@ -17,19 +17,23 @@ constexpr std::size_t fewest_counts_for_verdict = 3;
 
 using Reaches = std::function<bool(const Measured&)>;
 
-std::optional<Measured> first_reaching(const SomePoints& points, const Reaches& is_enough) {
+// The first point that is enough, and the one before it.
+std::pair<std::optional<Measured>, std::optional<Measured>> first_reaching(const SomePoints& points,
+                                                                           const Reaches& is_enough) {
   const auto found = std::ranges::find_if(points, is_enough);
-  return found == points.end() ? std::nullopt : std::optional{found->get()};
+  if (found == points.end())
+    return {};
+  return {found->get(), found == points.begin() ? std::nullopt : std::optional{found[-1].get()}};
 }
 
 std::optional<Need> need_where(Points points, const Reaches& is_enough) {
-  std::optional<Measured> below;
-  for (const Measured& point : best_by_work_items(points)) {
-    if (is_enough(point))
-      return Need{point, below, first_reaching(best_by_groups(points), is_enough)};
-    below = point;
-  }
-  return std::nullopt;
+  const auto [fewest, below] = first_reaching(best_by_work_items(points), is_enough);
+  const auto [fewest_groups, below_groups] = first_reaching(best_by_groups(points), is_enough);
+  return fewest ? std::optional{Need{*fewest, below, fewest_groups, below_groups}} : std::nullopt;
+}
+
+bool could_be_smaller(const Measured& point) {
+  return count_of(point, point.launch.groups ? LaunchCount::workgroups : LaunchCount::work_items) > 1;
 }
 
 std::optional<KneeRange> knee_range_of(Points points, const Saturation& found) {
@@ -99,6 +103,11 @@ std::optional<Agreement> agreement_below(Points points, WorkItems knee) {
 
 }  // namespace
 
+bool Need::is_upper_bound(LaunchCount count) const {
+  const auto point = along(count);
+  return point && !short_of(count) && could_be_smaller(*point);
+}
+
 bool Threshold::may_be_reached(const Measured& point, const Noise& noise) const {
   return reaches({.bandwidth = bounds_of(point, noise).high},
                  level * std::exp(-noise_of_peak.luck_of_peak()));
@@ -117,12 +126,10 @@ std::set<Launch> deciding_launches(Points points, Share threshold, std::optional
   constexpr std::size_t most_drops = 3;
   const Saturation found = saturation_of(points, threshold, units);
   std::set<Launch> launches{found.peak.launch, found.last.launch, found.knee.fewest_work_items.launch};
-  if (found.knee.below)
-    launches.insert(found.knee.below->launch);
-  const SomePoints by_groups = best_by_groups(points);
-  for (std::size_t i = 0; i < by_groups.size(); ++i)
-    if (by_groups[i].get().launch == found.knee.fewest_groups->launch)
-      launches.insert({by_groups[i].get().launch, by_groups[i == 0 ? 0 : i - 1].get().launch});
+  for (const auto& point : {found.knee.below, found.knee.fewest_groups, found.knee.below_groups})
+    if (point)
+      launches.insert(point->launch);
+
   std::vector<Measured> best(static_cast<std::size_t>(std::min(rivals_for_the_peak, std::ssize(points))));
   std::ranges::partial_sort_copy(points, best, std::greater{}, &Measured::bandwidth, &Measured::bandwidth);
   for (const Measured& point : best)
@@ -151,10 +158,10 @@ Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUn
   }
   for (const auto& [size, of_size] : points_by_size(points)) {
     const Measured& best = std::ranges::max(of_size, {}, &Measured::bandwidth);
-    result.sizes.push_back(
-        {size, best.bandwidth,
-         first_reaching(of_size, [&](const Measured& point) { return reaches(point, enough); }),
-         wave_edge(points, result.cliffs, size)});
+    const auto [knee, below] =
+        first_reaching(of_size, [&](const Measured& point) { return reaches(point, enough); });
+    result.sizes.push_back({size, best.bandwidth, knee, wave_edge(points, result.cliffs, size),
+                            knee && !below && could_be_smaller(*knee)});
   }
   result.agreement = agreement_below(points, result.knee.fewest_work_items.launch.work_items);
   return result;

@@ -27,6 +27,16 @@ struct Need {
   Measured fewest_work_items;
   std::optional<Measured> below;          // The best point at the next smaller count of work-items.
   std::optional<Measured> fewest_groups;  // At any size; nothing where the file has no groups.
+  std::optional<Measured> below_groups;   // The best point at the next smaller count of groups.
+
+  [[nodiscard]] std::optional<Measured> along(LaunchCount count) const {
+    return count == LaunchCount::workgroups ? fewest_groups : fewest_work_items;
+  }
+  [[nodiscard]] const std::optional<Measured>& short_of(LaunchCount count) const {
+    return count == LaunchCount::workgroups ? below_groups : below;
+  }
+  // The smallest count that was tried is enough, and a smaller one could be launched.
+  [[nodiscard]] bool is_upper_bound(LaunchCount count) const;
 };
 
 // Nothing if no point reaches it.
@@ -37,6 +47,7 @@ struct SizeKnee {
   Gbps peak;                     // Of this size alone.
   std::optional<Measured> knee;  // The fewest groups of this size that reach the series' threshold.
   std::optional<Cliff> edge;     // Its `before` is the wave: the groups that run at once.
+  bool is_upper_bound = false;   // No fewer groups of this size were tried.
 };
 
 // Where noise leaves the knee open: the leanest launches that may reach the threshold, and those that surely
@@ -60,6 +71,8 @@ struct Agreement {
   std::size_t counts;  // Of work-items that were launched in several shapes.
   Share median_spread;
   Share worst_spread;
+
+  [[nodiscard]] bool size_matters() const { return median_spread > Share{0.10}; }
 };
 
 // Little's law, applied to the initial slope.
@@ -88,6 +101,12 @@ struct Saturation {
   std::vector<Cliff> cliffs;  // The worst first.
   std::optional<Agreement> agreement;
   std::optional<LittlesLaw> little;
+
+  // Noise hides neither the knee nor the verdict.
+  [[nodiscard]] bool is_clear() const { return verdict && !knee_range; }
+  // A knee means nothing on a curve whose peak is not the memory's.
+  [[nodiscard]] bool has_knee() const { return is_clear() && !is_not_memory(peak.flags); }
+  [[nodiscard]] bool is_too_noisy() const { return has_shape && !is_clear(); }
 };
 
 // The few launches on which the peak, the knees, a fall and the cliffs rest, with their closest rivals.

@@ -30,8 +30,8 @@ std::optional<Share> merge_repeats(std::vector<Measured>& points) {
   return gaps.size() * 2 > kept ? std::optional{Share{stats::median(gaps)}} : std::nullopt;
 }
 
-Series series_from(const RowList& rows, Share threshold) {
-  Series series{.source = rows.front()->source(), .work = rows.front()->work()};
+Series series_from(const RowList& rows, SeriesKind kind, Share threshold) {
+  Series series{.source = rows.front()->source(), .work = rows.front()->work(), .kind = kind};
   std::vector<Measured> points;
   points.reserve(rows.size());
   for (const Row* row : rows) {
@@ -41,9 +41,10 @@ Series series_from(const RowList& rows, Share threshold) {
     series.completion = std::max(series.completion, row->series->origin->completion);
     points.push_back({row->launch, *row->bandwidth, row->interval, row->flags});
   }
-  series.gap_between_runs = merge_repeats(points);
-  // Where the range decides the work-items, shapes are rivals and form no curve.
-  const bool is_curve = series.work.own.form != LaunchForm::each;
+  const auto gap = merge_repeats(points);
+  if (std::ranges::all_of(rows, [](const Row* row) { return row->series->searched == Searched::no; }))
+    series.gap_between_runs = gap;
+  const bool is_curve = !series.varies_only_shape();
   if (is_curve)
     set_aside_lucky_points(points);
   series.storage = std::make_shared<std::vector<Measured>>(std::move(points));
@@ -60,10 +61,13 @@ Series series_from(const RowList& rows, Share threshold) {
   return series;
 }
 
-// A sweep's curve, even where a search has added to it.
-bool is_full_curve(const Series& series) {
+// A file with no record of its run may hold a sweep beside a search. A sweep has many launches of each size.
+bool hold_a_sweep(const RowList& rows) {
   constexpr std::size_t fewest_points_a_size = 8;
-  const auto by_size = points_by_size(series.points);
+  std::map<GroupSize, std::set<Launch>> by_size;
+  for (const Row* row : rows)
+    if (row->series->searched == Searched::perhaps && row->launch.group_size)
+      by_size[*row->launch.group_size].insert(row->launch);
   return by_size.size() > 1 && std::ranges::all_of(by_size, [](const auto& size) {
            return size.second.size() >= fewest_points_a_size;
          });
@@ -79,16 +83,45 @@ std::vector<Series> group_series(const RowList& rows, Share threshold) {
   std::vector<Series> all;
   all.reserve(grouped.size());
   for (const auto& [key, its_rows] : grouped) {
-    Series& series = all.emplace_back(series_from(its_rows, threshold));
-    const auto [least, most] =
-        std::ranges::minmax(its_rows, {}, [](const Row* row) { return row->series->searched; });
-    if (const Searched all_rows = least->series->searched;
-        all_rows == Searched::yes || (all_rows == Searched::perhaps && !is_full_curve(series)))
-      series.kind = SeriesKind::trail;
-    if (most->series->searched != Searched::no)
-      series.gap_between_runs.reset();
+    const Searched most = hold_a_sweep(its_rows) ? Searched::perhaps : Searched::no;
+    ByName<SeriesKind, RowList> by_kind;
+    for (const Row* row : its_rows)
+      by_kind[row->series->searched <= most ? SeriesKind::sweep : SeriesKind::search].push_back(row);
+    for (const SeriesKind kind : values_of<SeriesKind>())
+      if (!by_kind[kind].empty())
+        all.push_back(series_from(by_kind[kind], kind, threshold));
   }
   return all;
+}
+
+SeriesList list_of(SeriesSpan series) {
+  SeriesList list(series.size());
+  std::ranges::transform(series, list.begin(), [](const Series& one) { return &one; });
+  return list;
+}
+
+SeriesList of_kind(SeriesSpan series, SeriesKind kind) {
+  return those_of(list_of(series), [&](const Series& one) { return one.kind == kind; });
+}
+
+std::vector<Series> copies_of(const SeriesList& series) {
+  std::vector<Series> copies(series.size());
+  std::ranges::transform(series, copies.begin(), [](const Series* one) { return *one; });
+  return copies;
+}
+
+std::map<WorkKey, SeriesList> by_work(const SeriesList& series, WorkKey (*part)(const WorkKey&)) {
+  std::map<WorkKey, SeriesList> lists;
+  for (const Series* one : series)
+    lists[part(one->work)].push_back(one);
+  return lists;
+}
+
+std::map<DeviceKey, RowList> by_device(const RowList& rows) {
+  std::map<DeviceKey, RowList> devices;
+  for (const Row* row : rows)
+    devices[row->source()].push_back(row);
+  return devices;
 }
 
 std::vector<DeviceKey> devices_of(SeriesSpan series) {
@@ -99,7 +132,7 @@ std::vector<DeviceKey> devices_of(SeriesSpan series) {
 }
 
 std::vector<SeriesSpan> families_of(SeriesSpan series) {
-  const auto job = [](const Series& one) { return std::tie(one.source, one.work.kernel, one.work.type); };
+  const auto job = [](const Series& one) { return std::pair{one.source, kernel_and_type(one.work)}; };
   std::vector<SeriesSpan> families;
   while (!series.empty()) {
     const auto end =
@@ -114,6 +147,12 @@ SeriesSpan series_of(SeriesSpan series, const DeviceKey& device) {
   // clang 14 cannot compile libstdc++'s ranges::equal_range.
   return {std::ranges::lower_bound(series, device, {}, &Series::source),
           std::ranges::upper_bound(series, device, {}, &Series::source)};
+}
+
+bool has_curves_by_size(const Series& series) {
+  const std::size_t sizes = group_sizes_of(series.points).size();
+  const std::size_t counts = best_by_groups(series.points).size();
+  return sizes > 0 && counts > 0 && (counts > 2 || sizes <= 8);
 }
 
 bool has_flag(const Series& series, Flag flag) {

@@ -9,16 +9,16 @@ constexpr Share least_loss_at_an_edge{0.10};
 // Later waves end in cliffs too, as do counts at which each compute unit is merely busy. Before those, about
 // half of the work-items do as well.
 bool needs_all_its_work_items(Points points, const Measured& full) {
-  bool has_witness = false;
+  bool has_lean_point = false;
   for (const Measured& point : points) {
     const double share = point.launch.work_items / full.launch.work_items;
     if (share > 0.6)
       break;
     if (point.bandwidth > full.bandwidth * (1 - least_loss_at_an_edge.value))
       return false;
-    has_witness |= share >= 0.3;
+    has_lean_point |= share >= 0.3;
   }
-  return has_witness;
+  return has_lean_point;
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ CountCurves count_curves(const Series& series, LaunchCount launch_count) {
   CountCurves curves;
   if (launch_count == LaunchCount::work_items) {
     for (const Measured& point : envelope_of(series, launch_count))
-      if (!is_not_memory(point.flags) || is_not_memory(series.found.peak.flags))
+      if (!is_not_memory(point.flags) || !series.is_from_memory())
         curves[std::nullopt][point.launch.work_items.value] = point.bandwidth;
     return curves;
   }
@@ -52,39 +52,39 @@ std::optional<Gbps> bandwidth_at(const CountCurve& curve, std::uint64_t count) {
   return Gbps{std::lerp(below->second.value, above->second.value, part)};
 }
 
-std::vector<Stretch> without_lone_leads(const std::vector<Stretch>& stretches) {
-  std::vector<Stretch> kept;
-  for (const Stretch& stretch : stretches) {
-    if (stretch.leader == nullptr && kept.size() > 1 && kept.end()[-2].leader == nullptr &&
+std::vector<LeadRange> without_lone_leads(const std::vector<LeadRange>& ranges) {
+  std::vector<LeadRange> kept;
+  for (const LeadRange& range : ranges) {
+    if (range.leader == nullptr && kept.size() > 1 && kept.end()[-2].leader == nullptr &&
         kept.back().from == kept.back().to && kept.back().most < 1 + least_lone_lead.value) {
       kept.pop_back();
-      kept.back().to = stretch.to;
-      kept.back().most = std::max(kept.back().most, stretch.most);
+      kept.back().to = range.to;
+      kept.back().most = std::max(kept.back().most, range.most);
     } else {
-      kept.push_back(stretch);
+      kept.push_back(range);
     }
   }
   return kept;
 }
 
-std::vector<Crossing> crossings_of(const std::vector<Stretch>& stretches) {
+std::vector<Crossing> crossings_of(const std::vector<LeadRange>& ranges) {
   std::vector<Crossing> crossings;
-  const Stretch* led = nullptr;
-  for (const Stretch& stretch : stretches) {
-    if (stretch.leader == nullptr)
+  const LeadRange* led = nullptr;
+  for (const LeadRange& range : ranges) {
+    if (range.leader == nullptr)
       continue;
-    if (led != nullptr && led->leader != stretch.leader)
-      crossings.push_back({led->to, stretch.from, stretch.leader});
-    led = &stretch;
+    if (led != nullptr && led->leader != range.leader)
+      crossings.push_back({led->to, range.from, range.leader});
+    led = &range;
   }
   return crossings;
 }
 
 // At each count, every device's best over the sizes in which all have a figure.
-using Heats = std::map<std::uint64_t, std::vector<Gbps>>;
+using RatesByCount = std::map<std::uint64_t, std::vector<Gbps>>;
 
-Heats heats_of(std::span<const CountCurves> devices, bool interpolated) {
-  Heats heats;
+RatesByCount rates_by_count(std::span<const CountCurves> devices, bool interpolated) {
+  RatesByCount by_count;
   for (const auto& entry : devices.front()) {
     std::vector<const CountCurve*> curves;
     std::set<std::uint64_t> counts;
@@ -101,18 +101,17 @@ Heats heats_of(std::span<const CountCurves> devices, bool interpolated) {
           rates.push_back(*rate);
       if (rates.size() < devices.size())
         continue;
-      std::vector<Gbps>& best = heats.try_emplace(count, rates).first->second;
+      std::vector<Gbps>& best = by_count.try_emplace(count, rates).first->second;
       std::ranges::transform(best, rates, best.begin(), [](Gbps a, Gbps b) { return std::max(a, b); });
     }
   }
-  return heats;
+  return by_count;
 }
 
 void add_pair(const Series& first, const Series& second, std::vector<DevicePair>& pairs) {
   DevicePair pair{&first, &second, {}};
   for (const LaunchCount launch_count : {LaunchCount::workgroups, LaunchCount::work_items})
-    if (Contrast contrast = contrast_of(std::array{&first, &second}, launch_count);
-        !contrast.stretches.empty())
+    if (Contrast contrast = contrast_of(std::array{&first, &second}, launch_count); !contrast.ranges.empty())
       pair.contrasts.push_back(std::move(contrast));
   if (!pair.contrasts.empty())
     pairs.push_back(std::move(pair));
@@ -149,56 +148,58 @@ std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count
     const auto leader = points.back().launch.group_size;
     return largest_at[point.launch.groups] < leader && last_of[leader] > point.launch.groups;
   };
-  for (const Measured& point : by_groups ? best_by_groups(series.points) : best_by_work_items(series.points))
+  for (const Measured& point : best_by(series.points, launch_count))
     if (!left_out.contains(point.launch) && !is_handicapped(point))
       points.push_back(point);
   return points;
 }
 
-Contrast contrast_of(std::span<const Series* const> field, LaunchCount launch_count, std::uint64_t up_to) {
+Contrast contrast_of(std::span<const Series* const> members, LaunchCount launch_count, std::uint64_t up_to) {
   std::vector<CountCurves> curves;
-  for (const Series* one : field)
+  for (const Series* one : members)
     curves.push_back(count_curves(*one, launch_count));
   Contrast contrast{.launch_count = launch_count};
-  Heats heats = heats_of(curves, false);
-  if (heats.size() < enough_shared_counts) {
-    Heats more = heats_of(curves, true);
-    contrast.interpolated = more.size() > heats.size();
+  RatesByCount by_count = rates_by_count(curves, false);
+  if (by_count.size() < enough_shared_counts) {
+    RatesByCount more = rates_by_count(curves, true);
+    contrast.interpolated = more.size() > by_count.size();
     if (contrast.interpolated)
-      heats = std::move(more);
+      by_count = std::move(more);
   }
-  heats.erase(heats.upper_bound(up_to), heats.end());
-  for (const auto& [count, rates] : heats) {
+  by_count.erase(by_count.upper_bound(up_to), by_count.end());
+  for (const auto& [count, rates] : by_count) {
     const auto best = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
-    const Series* leader = field[best];
+    const Series* leader = members[best];
     double ratio = std::numeric_limits<double>::max();
     for (std::size_t i = 0; i < rates.size(); ++i) {
       if (i == best)
         continue;
       ratio = std::min(ratio, rates[best] / rates[i]);
-      if (rates[best] / rates[i] <= 1 + level_within(*field[best], *field[i]).value)
+      if (rates[best] / rates[i] <= 1 + level_within(*members[best], *members[i]).value)
         leader = nullptr;
     }
-    if (contrast.stretches.empty() || contrast.stretches.back().leader != leader)
-      contrast.stretches.push_back({count, count, leader, ratio});
-    contrast.stretches.back().to = count;
-    contrast.stretches.back().most = std::max(contrast.stretches.back().most, ratio);
+    if (contrast.ranges.empty() || contrast.ranges.back().leader != leader)
+      contrast.ranges.push_back({count, count, leader, ratio});
+    contrast.ranges.back().to = count;
+    contrast.ranges.back().most = std::max(contrast.ranges.back().most, ratio);
   }
-  contrast.stretches = without_lone_leads(contrast.stretches);
-  contrast.crossings = crossings_of(contrast.stretches);
+  contrast.ranges = without_lone_leads(contrast.ranges);
+  contrast.crossings = crossings_of(contrast.ranges);
   return contrast;
 }
 
-std::vector<Contest> contests_of(SeriesSpan series) {
+std::vector<Peers> peers_of(SeriesSpan series) {
   const auto merit = [](const Series* one) {
-    return std::tuple{!is_not_memory(one->found.peak.flags), one->kind == SeriesKind::curve,
-                      one->found.has_shape, one->work.array, one->found.peak.bandwidth};
+    return std::tuple{
+        one->is_from_memory(), one->kind == SeriesKind::sweep,
+        one->found.has_shape,  one->found.has_shape && !one->knee_is_upper_bound(LaunchCount::work_items),
+        one->work.array,       one->peak()};
   };
   std::map<std::string, std::set<std::string>> types;
   for (const Series& one : series)
     if (!one.work.type.empty())
       types[one.work.kernel].insert(one.work.type);
-  std::map<WorkKey, Contest> rivals;
+  std::map<WorkKey, Peers> rivals;
   for (const Series& one : series) {
     WorkKey stated = without_array(one.work);
     stated.layout = "";
@@ -208,31 +209,30 @@ std::vector<Contest> contests_of(SeriesSpan series) {
     work.unroll = work.unroll.value_or(Unroll{1});
     if (const auto& known = types[work.kernel]; work.type.empty() && known.size() == 1)
       work.type = *known.begin();
-    auto& [name, field] = rivals[work];
+    auto& [name, members] = rivals[work];
     name = std::max(name, stated);
-    if (field.empty() || field.back()->source != one.source)
-      field.push_back(&one);
-    else if (merit(&one) > merit(field.back()))
-      field.back() = &one;
+    if (members.empty() || members.back()->source != one.source)
+      members.push_back(&one);
+    else if (merit(&one) > merit(members.back()))
+      members.back() = &one;
   }
-  std::vector<Contest> contests;
-  contests.reserve(rivals.size());
+  std::vector<Peers> peer_sets;
+  peer_sets.reserve(rivals.size());
   for (auto& entry : rivals)
-    contests.push_back(std::move(entry.second));
-  return contests;
+    peer_sets.push_back(std::move(entry.second));
+  return peer_sets;
 }
 
 std::vector<DevicePair> device_pairs(SeriesSpan series) {
   std::vector<DevicePair> pairs;
-  for (const auto& [work, field] : contests_of(series)) {
-    const Series* fastest =
-        std::ranges::max(field, {}, [](const Series* one) { return one->found.peak.bandwidth; });
-    for (std::size_t i = 0; i < field.size(); ++i) {
-      if (field.size() <= most_devices_in_all_pairs) {
-        for (std::size_t j = i + 1; j < field.size(); ++j)
-          add_pair(*field[i], *field[j], pairs);
-      } else if (field[i] != fastest) {
-        add_pair(*fastest, *field[i], pairs);
+  for (const auto& [work, members] : peers_of(series)) {
+    const Series* fastest = std::ranges::max(members, {}, &Series::peak);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (members.size() <= most_devices_in_all_pairs) {
+        for (std::size_t j = i + 1; j < members.size(); ++j)
+          add_pair(*members[i], *members[j], pairs);
+      } else if (members[i] != fastest) {
+        add_pair(*fastest, *members[i], pairs);
       }
     }
   }

@@ -13,13 +13,8 @@ namespace clsweep {
 // The shares of its own peak at which each device's needs are given.
 inline constexpr std::array milestones{Share{0.50}, Share{0.90}, Share{0.95}};
 
-enum class LaunchCount { workgroups, work_items };
-constexpr auto names_of(LaunchCount) {
-  return std::to_array<std::string_view>({"workgroups", "work_items"});
-}
-
 // A range of counts over which one device leads.
-struct Stretch {
+struct LeadRange {
   std::uint64_t from;
   std::uint64_t to;
   const Series* leader;  // Null if the fastest two are level.
@@ -35,36 +30,31 @@ struct Crossing {
 
 struct Contrast {
   LaunchCount launch_count;
-  bool interpolated;               // The devices share too few counts to be compared at those alone.
-  std::vector<Stretch> stretches;  // Ascending; empty if no count can be compared.
+  bool interpolated;              // The devices share too few counts to be compared at those alone.
+  std::vector<LeadRange> ranges;  // Ascending; empty if no count can be compared.
   std::vector<Crossing> crossings;
 };
 
 // Series that did the same work, each on another device.
-struct Contest {
+struct Peers {
   WorkKey work;  // Without layout, method and array size, which suit each device.
-  std::vector<const Series*> field;
+  SeriesList members;
 };
 
 // A width or unroll that a file does not give is 1, and such a type is the kernel's only one. Of several like
-// series on a device, a whole curve on the largest arrays takes part.
-std::vector<Contest> contests_of(SeriesSpan series);
+// series on a device, a whole curve with a knee, on the largest arrays, takes part.
+std::vector<Peers> peers_of(SeriesSpan series);
 
 // 3%, or what the two curves' noise explains.
 Share level_within(const Series& one, const Series& other);
 
-// Equal counts of workgroups are compared only in equal sizes. `field` has two series or more.
-Contrast contrast_of(std::span<const Series* const> field, LaunchCount launch_count,
+// Equal counts of workgroups are compared only in equal sizes. `members` has two series or more.
+Contrast contrast_of(std::span<const Series* const> members, LaunchCount launch_count,
                      std::uint64_t up_to = UINT64_MAX);
 
 // The best launch at each count. One just past a cliff is often alone at its count, and is left out. So is a
 // count of workgroups that the leading size of group skips, unless it is faster.
 std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count);
-
-inline std::uint64_t count_of(const Measured& point, LaunchCount launch_count) {
-  return launch_count == LaunchCount::workgroups ? point.launch.groups.value_or(Workgroups{}).value
-                                                 : point.launch.work_items.value;
-}
 
 struct DevicePair {
   const Series* first;
@@ -72,7 +62,7 @@ struct DevicePair {
   std::vector<Contrast> contrasts;  // Never empty.
 };
 
-// Of each contest. Up to four devices meet in every pair; more each meet the fastest.
+// Among each set of peers. Up to four devices meet in every pair; more each meet the fastest.
 std::vector<DevicePair> device_pairs(SeriesSpan series);
 
 }  // namespace clsweep

@@ -2,18 +2,11 @@
 
 // All that a set of rows says, computed once. Terminal, JSON, figure and page only format it.
 
+#include "analysis/curve/best.hpp"
+#include "analysis/findings/cautions.hpp"
 #include "analysis/findings/limits.hpp"
 
 namespace clsweep {
-
-// A point, and the series that it lies in.
-struct Pick {
-  const Series* series;
-  Measured point;
-};
-
-// The time of one call at this bandwidth. Nothing unless the series was timed by calls.
-std::optional<Seconds> call_time(const Series& series, Gbps bandwidth);
 
 // The best of a family of series. Figures from a cache count only if there are no others.
 struct Highlights {
@@ -29,9 +22,18 @@ struct Highlights {
     std::optional<Measured> to;
   };
   std::optional<Doubt> doubt;
+  std::optional<Pick>
+      fewest_work_items;  // Of a search: the sample that reached the threshold with the fewest.
+
+  // Where only the group's shape varies, and several were tried.
+  [[nodiscard]] std::optional<Measured> slowest_shape() const;
 };
 
+// Of each search in a family. Each length and way of timing has its own, and so has a first pass alone.
+std::vector<Highlights> winners_of(SeriesSpan family);
+
 struct DeviceFindings {
+  Share threshold;
   RowList rows;  // Those that are not ok too; never empty.
   SeriesSpan series;
   std::vector<Highlights> swept;  // One for each family; where a search has winners, of the sweep beside it.
@@ -39,6 +41,12 @@ struct DeviceFindings {
   std::vector<SizeCurve> size_curves;
   std::vector<Explanation> explanations;  // One for each series.
 
+  RowCounts counts;
+  std::set<TimingNote> timing;
+  const Series* uneven_runs = nullptr;  // The series whose runs differ most, if by more than the tolerance.
+
+  // The row that made a search's pick the winner of this title.
+  [[nodiscard]] const Row& row_of(const Pick& winner, Flag title) const;
   // `one` is an element of `series`, and no copy.
   [[nodiscard]] const Explanation& explanation_of(const Series& one) const {
     return explanations.at(static_cast<std::size_t>(&one - series.data()));

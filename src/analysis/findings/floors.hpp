@@ -3,7 +3,6 @@
 // The least that a healthy device must give, whatever its neighbours do.
 
 #include "analysis/findings/findings.hpp"
-#include "base/command.hpp"
 
 namespace clsweep {
 
@@ -12,24 +11,29 @@ struct Floor {
   std::optional<Share> share_of_pin;
 };
 
-Options floor_options();
-// Nothing if neither option is given.
-std::optional<Floor> read_floor(const Arguments& arguments);
-
 // From the best outcome for a gate to the worst.
 enum class FloorStatus { met, unknown, missed };
 constexpr auto names_of(FloorStatus) {
   return std::to_array<std::string_view>({"met", "unknown", "missed"});
 }
 
+// Why a check is not met. The first that applies.
+enum class FloorCause { wrong, failed, no_figure, unfinished, too_slow, pin_unknown, uneven_runs, noise };
+constexpr auto names_of(FloorCause) {
+  return std::to_array<std::string_view>(
+      {"wrong", "failed", "no_figure", "unfinished", "too_slow", "pin_unknown", "uneven_runs", "noise"});
+}
+
 // One kernel on one device.
 struct FloorCheck {
   DeviceKey source;
-  std::string kernel;
-  FloorStatus status = FloorStatus::unknown;
+  WorkKey kernel;
   std::optional<Gbps> best;  // From memory.
   std::optional<Share> share_of_pin;
-  std::string reason;  // Unless it is met.
+  std::size_t failed_points = 0;
+  std::optional<FloorCause> cause;
+
+  [[nodiscard]] FloorStatus status() const;
 };
 
 struct FloorVerdict {
@@ -40,7 +44,5 @@ struct FloorVerdict {
 
 // `completion` is that of all runs, since one that did not finish may have left no row.
 FloorVerdict hold_to_floor(const Findings& findings, const Floor& floor, Completion completion);
-
-Outcome outcome_of(const std::optional<FloorVerdict>& verdict);
 
 }  // namespace clsweep

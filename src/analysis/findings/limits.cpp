@@ -1,5 +1,8 @@
 #include "analysis/findings/limits.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <map>
 
 namespace clsweep {
@@ -17,19 +20,11 @@ constexpr Seconds hardly_more_than_a_launch{10e-6};
 constexpr Share loss_of_an_unhindered_wave{0.30};
 constexpr std::uint64_t few_loads = 8;
 
-Gbps peak_rate(const Series* series) {
-  return series->found.peak.bandwidth;
-}
-
-bool is_from_a_cache(const Series& series) {
-  return is_not_memory(series.found.peak.flags);
-}
-
 // Where the line through the two smallest launches meets no bytes at all.
 std::optional<Seconds> fixed_cost_of(const Series& smallest, const Series& next) {
   if (!smallest.peak_time || !next.peak_time)
     return std::nullopt;
-  const double growth = peak_rate(&next) / peak_rate(&smallest) * (*next.peak_time / *smallest.peak_time);
+  const double growth = next.peak() / smallest.peak() * (*next.peak_time / *smallest.peak_time);
   if (growth < 1.5)  // Of the bytes moved. Windows of one length tell nothing.
     return std::nullopt;
   const Seconds cost =
@@ -41,16 +36,16 @@ SizeCurve size_curve_of(std::vector<SizeCurve::Step> steps) {
   SizeCurve curve{.steps = std::move(steps)};
   curve.fixed_cost = fixed_cost_of(*curve.steps[0], *curve.steps[1]);
   curve.peak = std::ranges::max(curve.steps, {}, [](SizeCurve::Step step) {
-    return std::pair{!is_from_a_cache(*step), peak_rate(step)};
+    return std::pair{step->is_from_memory(), step->peak()};
   });
   const auto half = std::ranges::find_if(
-      curve.steps, [&](SizeCurve::Step step) { return peak_rate(step) >= peak_rate(curve.peak) / 2; });
+      curve.steps, [&](SizeCurve::Step step) { return step->peak() >= curve.peak->peak() / 2; });
   curve.half = half == curve.steps.begin() ? nullptr : *half;
   for (const SizeCurve::Step step : curve.steps) {
-    if (!is_from_a_cache(*step))
+    if (step->is_from_memory())
       continue;
     curve.largest_cached = step;
-    if (curve.fastest_cached == nullptr || peak_rate(step) > peak_rate(curve.fastest_cached))
+    if (curve.fastest_cached == nullptr || step->peak() > curve.fastest_cached->peak())
       curve.fastest_cached = step;
   }
   return curve;
@@ -75,7 +70,7 @@ std::optional<std::uint64_t> loads_at_the_end(const Series& series) {
 void find_ceiling(Explanation& result, const Series& best, const Series& deepest) {
   const Series& series = *result.series;
   const Saturation& found = series.found;
-  const bool is_outdone = peak_rate(&series) < peak_rate(&best) * same_ceiling.value;
+  const bool is_outdone = series.peak() < best.peak() * same_ceiling.value;
   if (found.verdict == Verdict::still_rising || !found.noise.is_slight())
     return;
   if (!is_outdone && found.pin_share >= near_the_pins) {
@@ -88,7 +83,7 @@ void find_ceiling(Explanation& result, const Series& best, const Series& deepest
     return bytes_in_flight(series) && bytes_in_flight(other) > bytes_in_flight(series);
   };
   const bool more_in_flight_helps = is_outdone && is_deeper(best);
-  if (!is_outdone && is_deeper(deepest) && peak_rate(&deepest) >= peak_rate(&series) * same_ceiling.value) {
+  if (!is_outdone && is_deeper(deepest) && deepest.peak() >= series.peak() * same_ceiling.value) {
     result.limit = Limit::memory;
     return;
   }
@@ -96,7 +91,7 @@ void find_ceiling(Explanation& result, const Series& best, const Series& deepest
   if (edge ? result.ends_with_its_wave && (more_in_flight_helps || edge->loss > loss_of_an_unhindered_wave)
            : more_in_flight_helps) {
     result.limit = Limit::residency;
-    result.witness = more_in_flight_helps ? &best : nullptr;
+    result.faster_variant = more_in_flight_helps ? &best : nullptr;
   }
 }
 
@@ -118,19 +113,54 @@ void explain_variants(std::span<Explanation*> variants) {
               return measure(one->series);
             })->series;
   };
-  const Series& best = first_by(peak_rate);
+  const Series& best = first_by([](const Series* series) { return series->peak(); });
   const Series& deepest = first_by([](const Series* series) { return bytes_in_flight(*series); });
   for (Explanation* variant : variants)
     find_ceiling(*variant, best, deepest);
   Explanation& of_deepest = **std::ranges::find(variants, &deepest, &Explanation::series);
   if (of_deepest.limit == Limit::unknown && !of_deepest.edge &&
-      peak_rate(&deepest) >= peak_rate(&best) * same_ceiling.value &&
+      deepest.peak() >= best.peak() * same_ceiling.value &&
       std::ranges::any_of(variants,
                           [&](const Explanation* other) { return has_room_to_spare(deepest, *other); }))
     of_deepest.limit = Limit::memory;
 }
 
+std::vector<Remark> remarks_on(const Series& series) {
+  const Saturation& found = series.found;
+  const bool starts_saturated =
+      found.verdict && found.knee.fewest_groups && series.knee_is_upper_bound(LaunchCount::work_items);
+  std::vector<Remark> remarks;
+  for (const auto& [remark, holds] : {std::pair{Remark::still_rising, found.verdict == Verdict::still_rising},
+                                      {Remark::starts_saturated, starts_saturated},
+                                      {Remark::falls_after_peak, found.verdict == Verdict::falls_after_peak},
+                                      {Remark::cliff, !found.cliffs.empty()},
+                                      {Remark::too_noisy, found.is_too_noisy()},
+                                      {Remark::too_few_points, !found.has_shape}})
+    if (holds)
+      remarks.push_back(remark);
+  return remarks;
+}
+
 }  // namespace
+
+bool Explanation::is_full() const {
+  return series->found.verdict == Verdict::saturated &&
+         (limit == Limit::residency || (limit == Limit::unknown && ends_with_its_wave));
+}
+
+std::optional<std::uint64_t> Explanation::deepening() const {
+  const auto share = series->found.pin_share;
+  if (limit != Limit::residency || !share || !bytes_in_flight(*series))
+    return std::nullopt;
+  return std::bit_ceil(static_cast<std::uint64_t>(std::ceil(1 / share->value)));
+}
+
+std::optional<Workgroups> Explanation::groups_to_try() const {
+  const auto last = series->found.last.launch.groups;
+  if (!last || std::ranges::count(remarks, Remark::still_rising) == 0)
+    return std::nullopt;
+  return Workgroups{std::bit_ceil(std::min(last->value, std::uint64_t{1} << 56U)) * 8};
+}
 
 std::optional<Bytes> bytes_in_flight(const Series& series) {
   const WorkKey& work = series.work;
@@ -141,12 +171,10 @@ std::optional<Bytes> bytes_in_flight(const Series& series) {
 }
 
 std::vector<SizeCurve> size_curves(SeriesSpan series) {
-  std::map<WorkKey, std::vector<SizeCurve::Step>> by_work;
-  for (const Series& one : series)
-    if (one.work.array && one.kind == SeriesKind::curve)
-      by_work[without_array(one.work)].push_back(&one);
+  const SeriesList sized = those_of(of_kind(series, SeriesKind::sweep),
+                                    [](const Series& one) { return one.work.array.has_value(); });
   std::vector<SizeCurve> curves;
-  for (auto& [work, steps] : by_work)
+  for (auto& [work, steps] : by_work(sized, without_array))
     if (steps.size() >= fewest_sizes)
       curves.push_back(size_curve_of(std::move(steps)));
   return curves;
@@ -161,18 +189,21 @@ std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> b
   all.reserve(series.size());
   std::map<WorkKey, std::vector<Explanation*>> jobs;
   for (const Series& one : series) {
-    Explanation& result = all.emplace_back(Explanation{&one, fixed_costs.contains(&one)});
-    if (one.kind == SeriesKind::trail || one.completion == Completion::unfinished)
+    Explanation& result =
+        all.emplace_back(Explanation{&one, fixed_costs.contains(&one) && !one.found.has_shape});
+    // An unfinished run's points came in a shuffled order, so its gaps say nothing of the grid.
+    if (one.kind == SeriesKind::search || one.completion == Completion::unfinished)
       continue;
+    if (!result.is_only_a_size && !one.varies_only_shape())
+      result.remarks = remarks_on(one);
     result.loads_at_the_end = loads_at_the_end(one);
     for (const SizeKnee& size : one.found.sizes)
       result.edge = size.edge ? size.edge : result.edge;
-    result.ends_with_its_wave =
-        result.edge && reaches(result.edge->before, peak_rate(&one) * same_ceiling.value);
-    const std::optional<Seconds> fixed = result.is_a_step ? fixed_costs.at(&one) : std::nullopt;
+    result.ends_with_its_wave = result.edge && reaches(result.edge->before, one.peak() * same_ceiling.value);
+    const std::optional<Seconds> fixed = fixed_costs[&one];
     if (one.peak_time && *one.peak_time < (fixed ? *fixed * 2 : hardly_more_than_a_launch))
       result.limit = Limit::launch_cost;
-    else if (!is_from_a_cache(one))
+    else if (one.is_from_memory())
       jobs[job_at_its_size(one.work)].push_back(&result);
     else if (one.found.peak.flags.has(Flag::cached))
       result.limit = Limit::cache;

@@ -27,16 +27,31 @@ struct SizeCurve {
   Step fastest_cached = nullptr;
 };
 
+// What there is to say of a curve's shape, the most important first.
+enum class Remark { still_rising, starts_saturated, falls_after_peak, cliff, too_noisy, too_few_points };
+constexpr auto names_of(Remark) {
+  return std::to_array<std::string_view>(
+      {"still_rising", "starts_saturated", "falls_after_peak", "cliff", "too_noisy", "too_few_points"});
+}
+
 struct Explanation {
   const Series* series;
-  bool is_a_step = false;  // Of a SizeCurve.
+  bool is_only_a_size = false;  // A step of a SizeCurve, with no shape of its own.
   Limit limit = Limit::unknown;
   // For `residency`: a variant that is faster on such arrays, with more bytes in flight.
-  const Series* witness = nullptr;
+  const Series* faster_variant = nullptr;
   std::optional<Cliff> edge;        // The end of a wave of its largest groups that show one.
   bool ends_with_its_wave = false;  // More groups than that gain little.
   // Where the curve falls since its last launch leaves each work-item almost nothing: how many loads.
   std::optional<std::uint64_t> loads_at_the_end;
+  std::vector<Remark> remarks;
+
+  // It levels off because the device holds no more work-items, so the memory may have more to give.
+  [[nodiscard]] bool is_full() const;
+  // For `residency`: how many times as many bytes in flight would fill the pins.
+  [[nodiscard]] std::optional<std::uint64_t> deepening() const;
+  // For a curve that is still rising: where the next grid should end.
+  [[nodiscard]] std::optional<Workgroups> groups_to_try() const;
 };
 
 // Both take the series of one device.

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <set>
 #include <utility>
 
+#include "analysis/curve/best.hpp"
+#include "analysis/findings/cautions.hpp"
 #include "base/statistics.hpp"
 
 namespace clsweep {
@@ -45,9 +48,25 @@ std::optional<Reading> typical_reading(Readings& readings) {
   return *middle;
 }
 
-// Adds to `unclear` the members that are slow by no more than their smaller arrays could explain.
-void rank_on_work(ReadingsByLaunch& launches, Share tolerance, std::vector<Member>& members,
-                  std::set<std::size_t>& unclear) {
+// Beyond the caches the array's size hardly matters, and a default one shrinks to fit the free memory.
+WorkKey comparable_work(const Row& row) {
+  return row.flags.has(Flag::cached) ? row.work() : without_array(row.work());
+}
+
+// A member while its model is surveyed. The sets hold comparable work.
+struct Surveyed {
+  Member member;
+  RowList rows;
+  bool unfinished = false;
+  std::vector<Series> series;
+  std::set<WorkKey> tried;     // By sweeps, since no two searches try the same variants.
+  std::set<WorkKey> measured;  // Of that, what gave a figure.
+  std::set<WorkKey> judged;
+};
+
+// A member that is slow by no more than its smaller arrays could explain stays unjudged.
+void rank_on_work(const WorkKey& work, ReadingsByLaunch& launches, Share tolerance,
+                  std::vector<Surveyed>& devices) {
   std::vector<std::pair<Reading, const Readings*>> shared;
   Gbps best;
   for (auto& [launch, readings] : launches) {
@@ -74,12 +93,15 @@ void rank_on_work(ReadingsByLaunch& launches, Share tolerance, std::vector<Membe
   }
   for (const auto& [member, tally] : by_member) {
     const Share share{stats::median(tally.ratios)};
-    auto& standing = members[member].standing;
+    Surveyed& device = devices[member];
     if (tally.on_smaller_arrays * 2 > tally.ratios.size() && share < Share{1} - tolerance &&
         share >= Share{1} - tolerance * tolerances_for_a_smaller_array)
-      unclear.insert(member);
-    else if (!standing || share < standing->of_median)
-      standing = Standing{*tally.best.work, share, tally.best.bandwidth};
+      continue;
+    device.judged.insert(work);
+    if (auto& standing = device.member.standing; !standing || share < standing->of_median) {
+      const Series& series = *std::ranges::lower_bound(device.series, *tally.best.work, {}, &Series::work);
+      standing = Standing{series.work, share, series.peak()};
+    }
   }
 }
 
@@ -95,24 +117,18 @@ std::optional<Spread> spread_of(const std::vector<Member>& members) {
   return Spread{Gbps{lowest}, Gbps{median}, Gbps{highest}, Share{stats::robust_deviation(peaks) / median}};
 }
 
-struct MemberRows {
-  std::vector<const Row*> rows;
-  bool unfinished = false;
-};
-
-Member member_from(const DeviceKey& source, const MemberRows& device) {
-  Member member{.source = source};
-  std::size_t throttled = 0;
-  for (const Row* row : device.rows) {
-    member.peak = std::max(member.peak, row->bandwidth);
-    if (row->bandwidth && row->series->pin && !is_not_memory(row->flags))
-      member.share_of_pin =
-          std::max(member.share_of_pin, std::optional{Share{*row->bandwidth / *row->series->pin}});
-    member.wrong_points += row->status == Status::wrong ? 1 : 0;
-    member.failed_points += row->status == Status::failed ? 1 : 0;
-    throttled += row->flags.has(Flag::throttled) ? 1U : 0U;
-  }
-  member.throttled = throttled * 2 > device.rows.size();
+// All that a device's own rows say.
+void survey_alone(Surveyed& device) {
+  Member& member = device.member;
+  device.series = group_series(device.rows, default_threshold);
+  if (const auto peak = fastest_of(list_of(device.series)))
+    member.peak = peak->point.bandwidth;
+  if (const auto peak = fastest_of(list_of(device.series), from_memory))
+    member.share_of_pin = peak->pin_share();
+  const RowCounts counts = count_rows(device.rows);
+  member.wrong_points = counts.by_status[Status::wrong];
+  member.failed_points = counts.by_status[Status::failed];
+  member.throttled = counts.flagged[Flag::throttled] * 2 > counts.all;
   if (!device.rows.empty())
     member.driver = device.rows.back()->series->origin->driver;
   if (member.wrong_points > 0)
@@ -121,66 +137,107 @@ Member member_from(const DeviceKey& source, const MemberRows& device) {
     member.problems.push_back(Problem::failed);
   if (device.unfinished)
     member.problems.push_back(Problem::unfinished);
-  return member;
 }
 
-Model survey_model(const std::string& model_name, const std::map<DeviceKey, MemberRows>& devices,
-                   Share tolerance) {
-  Model model{.name = model_name};
+void rank_members(std::vector<Surveyed>& devices, Share tolerance) {
   std::map<WorkKey, ReadingsByLaunch> readings;
-  for (const auto& [source, device] : devices) {
-    // Beyond the caches the array's size hardly matters, and a default one shrinks to fit the free memory.
-    for (const Row* row : device.rows)
-      if (row->bandwidth && devices.size() > 1)
-        add_reading(
-            readings[row->flags.has(Flag::cached) ? row->work() : without_array(row->work())][row->launch],
-            {*row->bandwidth, model.members.size(), &row->work()});
-    model.members.push_back(member_from(source, device));
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    for (const Row* row : devices[i].rows) {
+      const WorkKey work = comparable_work(*row);
+      if (row->bandwidth)
+        add_reading(readings[work][row->launch], {*row->bandwidth, i, &row->work()});
+      if (row->series->searched == Searched::no)
+        devices[i].tried.insert(work);
+      if (row->series->searched == Searched::no && row->bandwidth)
+        devices[i].measured.insert(work);
+    }
   }
-  std::set<std::size_t> unclear;
   for (auto& [work, launches] : readings)
-    rank_on_work(launches, tolerance, model.members, unclear);
+    rank_on_work(work, launches, tolerance, devices);
+}
+
+// A device owes a judgement on what it tried and another measured, and on what half of the others measured.
+// It may leave out variants of a kernel, as long as it was judged on all that it tried of it.
+void find_unjudged(std::vector<Surveyed>& devices) {
+  std::map<WorkKey, std::size_t> measured_by;
+  for (const Surveyed& device : devices)
+    for (const WorkKey& work : device.measured)
+      ++measured_by[work];
+  std::set<WorkKey> usual;
+  for (const auto& [work, count] : measured_by)
+    if (count * 2 >= devices.size() - 1)
+      usual.insert(work);
+  for (Surveyed& device : devices) {
+    std::set<WorkKey> owed = usual;
+    std::set<WorkKey> cleared;
+    std::ranges::transform(device.judged, std::inserter(cleared, cleared.end()), kernel_and_type);
+    for (const WorkKey& work : device.tried) {
+      if (measured_by[work] > device.measured.count(work))
+        owed.insert(work);
+      else
+        owed.erase(work);
+      if (!device.judged.contains(work))
+        cleared.erase(kernel_and_type(work));
+    }
+    std::set<WorkKey> unjudged;
+    for (const WorkKey& work : owed)
+      if (!device.judged.contains(work) && !cleared.contains(kernel_and_type(work)))
+        unjudged.insert(without_array(work));
+    device.member.unjudged = {unjudged.begin(), unjudged.end()};
+  }
+}
+
+Model survey_model(const std::string& model_name, std::vector<Surveyed> devices, Share tolerance) {
+  constexpr std::size_t fewest_for_a_deviation = 5;
+  std::ranges::for_each(devices, survey_alone);
+  if (devices.size() > 1) {
+    rank_members(devices, tolerance);
+    find_unjudged(devices);
+  }
+  Model model{.name = model_name};
   std::vector<double> shares;
   std::map<std::string, std::size_t> drivers;
-  for (std::size_t i = 0; i < model.members.size(); ++i) {
-    Member& member = model.members[i];
-    const bool slow = member.standing && member.standing->of_median < Share{1} - tolerance;
-    if (slow)
+  for (Surveyed& device : devices) {
+    Member& member = model.members.emplace_back(std::move(device.member));
+    if (member.standing && member.standing->of_median < Share{1} - tolerance)
       member.problems.insert(member.problems.begin(), Problem::slow);
     if (devices.size() == 1)
       member.judgement = Judgement::alone_of_its_model;
-    else if (slow || (member.standing && !unclear.contains(i)))
+    else if (member.is_slow() || (member.standing && member.unjudged.empty()))
       member.judgement = Judgement::judged;
     if (member.share_of_pin)
       shares.push_back(member.share_of_pin->value);
     if (++drivers[member.driver] > drivers[model.usual_driver])
       model.usual_driver = member.driver;
   }
+  for (Member& member : model.members)
+    member.suspect_driver = member.is_slow() && member.driver != model.usual_driver;
   if (!shares.empty())
     model.share_of_pin = Share{stats::median(shares)};
   model.spread = spread_of(model.members);
+  if (const auto& spread = model.spread) {
+    model.suspect_median = spread->median < spread->highest * (1 - 2 * tolerance.value);
+    model.too_scattered = devices.size() >= fewest_for_a_deviation && spread->deviation * 2 > tolerance;
+  }
   return model;
 }
 
 }  // namespace
 
 Fleet survey_fleet(std::span<const Row> rows, std::span<const DeviceKey> unfinished, Share tolerance) {
-  std::map<std::string, std::map<DeviceKey, MemberRows>> by_model;
-  for (const Row& row : rows)
-    by_model[row.source().device][row.source()].rows.push_back(&row);
-  for (const DeviceKey& source : unfinished)
-    by_model[source.device][source].unfinished = true;
-  Fleet fleet{.tolerance = tolerance};
-  for (const auto& [model_name, devices] : by_model)
-    fleet.models.push_back(survey_model(model_name, devices, tolerance));
+  std::map<DeviceKey, RowList> devices = by_device(list_of(rows));
+  const std::set<DeviceKey> stopped(unfinished.begin(), unfinished.end());
+  for (const DeviceKey& source : stopped)
+    devices.try_emplace(source);
+  std::map<std::string, std::vector<Surveyed>> by_model;
+  for (auto& [source, its_rows] : devices)
+    by_model[source.device].push_back({{source}, std::move(its_rows), stopped.contains(source)});
+  Fleet fleet{.tolerance = tolerance, .devices = devices.size()};
+  for (auto& [model_name, surveyed] : by_model)
+    for (const Member& member :
+         fleet.models.emplace_back(survey_model(model_name, std::move(surveyed), tolerance)).members)
+      ++fleet.by_judgement[member.judgement];
   return fleet;
-}
-
-std::size_t count_of(const Fleet& fleet, Judgement judgement) {
-  std::size_t count = 0;
-  for (const Model& model : fleet.models)
-    count += static_cast<std::size_t>(std::ranges::count(model.members, judgement, &Member::judgement));
-  return count;
 }
 
 std::vector<Member> troubled_members(const Fleet& fleet) {

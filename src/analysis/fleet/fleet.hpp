@@ -1,6 +1,7 @@
 #pragma once
 // Many devices of a few models, each held against the others of its model.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -22,10 +23,10 @@ constexpr auto names_of(Problem) {
 struct Standing {
   WorkKey work;
   Share of_median;  // 0.92 is 8% below the median device.
-  Gbps bandwidth;   // Its best on that work.
+  Gbps bandwidth;   // Its peak on that work.
 };
 
-// Whether its speed was held against that of others.
+// Whether its speed was held against that of others, on all that they have.
 enum class Judgement { judged, alone_of_its_model, incomparable };
 constexpr auto names_of(Judgement) {
   return std::to_array<std::string_view>({"judged", "alone_of_its_model", "incomparable"});
@@ -42,6 +43,10 @@ struct Member {
   std::size_t wrong_points = 0;
   std::size_t failed_points = 0;
   std::vector<Problem> problems;
+  std::vector<WorkKey> unjudged;  // Work that others of the model have, on which it could not be judged.
+  bool suspect_driver = false;    // It is slow, and its driver is not the model's usual one.
+
+  [[nodiscard]] bool is_slow() const { return std::ranges::count(problems, Problem::slow) > 0; }
 };
 
 // Of the members' peaks.
@@ -58,17 +63,19 @@ struct Model {
   std::optional<Spread> spread;
   std::optional<Share> share_of_pin;  // The median member's.
   std::string usual_driver;
+  bool suspect_median = false;  // It is far below the fastest member, so most of them may be slow.
+  bool too_scattered = false;   // Chance alone can make a member look slow.
 };
 
 struct Fleet {
   Share tolerance;
   std::vector<Model> models;  // By name.
+  std::size_t devices = 0;
+  ByName<Judgement, std::size_t> by_judgement;
 };
 
 // `unfinished` are the devices of runs that did not finish; they need have no rows.
 Fleet survey_fleet(std::span<const Row> rows, std::span<const DeviceKey> unfinished, Share tolerance);
-
-std::size_t count_of(const Fleet& fleet, Judgement judgement);
 
 // Those with a problem.
 std::vector<Member> troubled_members(const Fleet& fleet);

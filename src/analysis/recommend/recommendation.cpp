@@ -1,12 +1,14 @@
 #include "analysis/recommend/recommendation.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <iterator>
+#include <limits>
 #include <map>
 #include <tuple>
 #include <utility>
 
-#include "base/errors.hpp"
 #include "point/axes.hpp"
 #include "point/point.hpp"
 
@@ -21,42 +23,20 @@ constexpr double worth_of_one_variant = 0.02;
 
 enum class Variants { one_for_all, each_its_own };
 
-using Pool = std::vector<const Series*>;  // Of one device.
+using Pool = SeriesList;  // Of one device.
 
 WorkKey job_of(const WorkKey& work) {
   return without_array(job_at_its_size(work));
 }
 
-std::vector<Pool> pools_of(SeriesSpan series, const WorkKey& job) {
+std::vector<Pool> pools_of(const SeriesList& series) {
   std::vector<Pool> pools;
-  for (const Series& one : series) {
-    if (job_of(one.work) != job)
-      continue;
-    if (pools.empty() || pools.back().front()->source != one.source)
+  for (const Series* one : series) {
+    if (pools.empty() || pools.back().front()->source != one->source)
       pools.emplace_back();
-    pools.back().push_back(&one);
+    pools.back().push_back(one);
   }
   return pools;
-}
-
-// A search's winner was measured again, and counts for more than the luckiest of its many other samples.
-Pick peak_of(const Pool& pool) {
-  std::optional<Pick> peak;
-  std::optional<Pick> confirmed;
-  const auto offer = [](std::optional<Pick>& best, const Pick& pick) {
-    if (!best || pick.point.bandwidth > best->point.bandwidth)
-      best = pick;
-  };
-  for (const Series* series : pool) {
-    offer(peak, {series, series->found.peak});
-    for (const Measured& point : series->points)
-      if (point.flags.has(Flag::fastest))
-        offer(confirmed, {series, point});
-  }
-  return confirmed && peak->series->kind == SeriesKind::trail &&
-                 confirmed->series->work.array == peak->series->work.array
-             ? *confirmed
-             : peak.value();
 }
 
 std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, GroupSize size) {
@@ -74,7 +54,7 @@ std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, Gro
 
 // What each configuration gives on one device.
 std::map<Configuration, DeviceOutcome> offers_of(const Pool& pool, Variants variants, Workgroups most) {
-  const Pick peak = peak_of(pool);
+  const auto peak = fastest_of(pool);
   std::map<Configuration, DeviceOutcome> offers;
   for (const Series* series : pool) {
     WorkKey variant = variants == Variants::each_its_own ? job_of(series->work) : without_array(series->work);
@@ -83,7 +63,7 @@ std::map<Configuration, DeviceOutcome> offers_of(const Pool& pool, Variants vari
       if (!point.launch.groups || !point.launch.group_size || point.launch.groups > most ||
           (point.set_aside && !is_winner(point.flags)))
         continue;
-      const DeviceOutcome outcome{{series, point}, peak};
+      const DeviceOutcome outcome{{series, point}, peak.value()};
       for (const GroupRule& rule : rules_giving(*series, *point.launch.groups, *point.launch.group_size)) {
         DeviceOutcome& best =
             offers.try_emplace({rule, variant, *point.launch.group_size, point.launch.shape}, outcome)
@@ -127,11 +107,11 @@ std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Vari
   }
   for (const SweepAxis& axis : sweep_axes()) {
     const std::string word = axis.text(best->devices.front().chosen.series->work);
-    const auto agrees = [&](const DeviceOutcome& device) {
+    const bool agree = std::ranges::all_of(best->devices, [&](const DeviceOutcome& device) {
       return axis.text(device.chosen.series->work) == word;
-    };
-    axis.assign(best->configuration.variant,
-                axis.word != nullptr && std::ranges::all_of(best->devices, agrees) ? word : "");
+    });
+    best->own_variants |= axis.parse != nullptr && !agree;
+    axis.assign(best->configuration.variant, axis.word != nullptr && agree ? word : "");
   }
   double margin = 0;
   for (const DeviceOutcome& device : best->devices) {
@@ -157,7 +137,7 @@ std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Vari
 // On the arrays that `wanted` admits. Figures from a cache count only on a device that has no others.
 std::optional<Recommendation> best_on(std::vector<Pool> devices, Workgroups most,
                                       const std::function<bool(std::optional<Bytes>)>& wanted) {
-  const auto is_cached = [](const Series* one) { return is_not_memory(one->found.peak.flags); };
+  const auto is_cached = [](const Series* one) { return !one->is_from_memory(); };
   for (Pool& pool : devices) {
     std::erase_if(pool, [&](const Series* one) { return !wanted(one->work.array); });
     if (!std::ranges::all_of(pool, is_cached))
@@ -175,11 +155,27 @@ Bytes largest_well_measured(const Pool& pool) {
   std::size_t most = 0;
   for (const Series* one : pool) {
     const std::size_t count = launches[one->work.array.value_or(Bytes{})] += one->points.size();
-    most = is_not_memory(one->found.peak.flags) ? most : std::max(most, count);
+    most = one->is_from_memory() ? std::max(most, count) : most;
   }
   std::erase_if(launches, [&](const auto& size) { return size.second * times_fewer < most; });
   return launches.rbegin()->first;
 }
+
+// With a limit on the groups, the user expects a loss.
+void weigh(Recommendation& found, std::optional<Workgroups> most_groups) {
+  constexpr Share least_worth_advising{0.5};
+  constexpr Share near_enough{0.9};
+  if (found.worst_share < least_worth_advising && !most_groups)
+    found.endorsement = Endorsement::too_slow;
+  else if (found.ties > 0)
+    found.endorsement = Endorsement::within_noise;
+  found.more_groups_may_help = std::ranges::any_of(found.devices, [&](const DeviceOutcome& device) {
+    return device.chosen.series->kind == SeriesKind::search &&
+           most_groups >= device.chosen.point.launch.groups.value() * 2 && device.share() < near_enough;
+  });
+}
+
+}  // namespace
 
 // Each size that all devices have measured, short of their largest, has a range of its own. The last range
 // takes all that is longer, since devices' longest arrays differ.
@@ -214,72 +210,47 @@ Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> mos
     ranges[i].from = Elements{static_cast<std::uint64_t>(std::ceil(between / size_of(*type).real()))};
     ranges[i - 1].below = ranges[i].from;
   }
+  for (Recommendation& found : ranges)
+    weigh(found, most_groups);
   return ranges;
 }
-
-}  // namespace
 
 std::vector<Series> trusted_series(std::span<const Row> rows) {
   const auto variant_of = [](const Row& row) { return std::pair{row.source(), without_array(row.work())}; };
   const auto arrays_of = [](const Row& row) {
-    return std::tuple{row.source(), row.work().kernel, row.work().type, row.work().array};
+    return std::tuple{row.source(), kernel_and_type(row.work()), row.work().array};
   };
   std::set<decltype(variant_of(Row{}))> wrong;
-  std::set<decltype(arrays_of(Row{}))> from_memory;
+  std::set<decltype(arrays_of(Row{}))> with_memory;
   for (const Row& row : rows) {
     if (row.status == Status::wrong)
       wrong.insert(variant_of(row));
     if (row.bandwidth && !is_not_memory(row.flags))
-      from_memory.insert(arrays_of(row));
+      with_memory.insert(arrays_of(row));
   }
   RowList kept = list_of(rows);
   std::erase_if(kept, [&](const Row* row) {
     return wrong.contains(variant_of(*row)) ||
-           (is_not_memory(row->flags) && from_memory.contains(arrays_of(*row)));
+           (is_not_memory(row->flags) && with_memory.contains(arrays_of(*row)));
   });
   return group_series(kept, default_threshold);
 }
 
 Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,
                  std::optional<Workgroups> most_groups) {
-  if (std::ranges::all_of(series, [](const Series& one) {
-        return best_by_groups(one.points).empty() || group_sizes_of(one.points).empty();
-      }))
-    throw InputError(
-        "recommend needs ok rows with workgroups and workgroup_size; give files from 'clsweep sweep'");
-  std::set<WorkKey> jobs;
-  for (const Series& one : series)
-    jobs.insert(job_of(one.work));
-
   Advice advice{.most_groups = most_groups};
-  for (const WorkKey& job : jobs) {
-    const std::vector<Pool> devices = pools_of(series, job);
+  for (const auto& [job, its_series] : by_work(list_of(series), job_of)) {
+    const std::vector<Pool> devices = pools_of(its_series);
     std::vector<DeviceKey> present(devices.size());
     std::ranges::transform(devices, present.begin(), [](const Pool& pool) { return pool.front()->source; });
     // What one device alone has run is no advice for several.
     advice.jobs.push_back(
-        {job, devices.size() > 1 || all_devices.size() == 1 ? ranges_of(devices, most_groups) : Ranges{}});
+        {job, devices.size() > 1 || all_devices.size() == 1 ? ranges_of(devices, most_groups) : Ranges{},
+         devices});
     for (Recommendation& found : advice.jobs.back().common)
       std::ranges::set_difference(all_devices, present, std::back_inserter(found.missing));
   }
   return advice;
-}
-
-std::map<std::string, Ranges> own_ranges(SeriesSpan series, const WorkKey& job,
-                                         std::optional<Workgroups> most_groups) {
-  std::map<std::string, std::vector<Pool>> models;
-  for (const Pool& pool : pools_of(series, job))
-    models[pool.front()->source.device].push_back(pool);
-  std::map<std::string, Ranges> own;
-  for (const auto& [model, devices] : models) {
-    // Two searches seldom try the same launches, and then one device speaks for its model.
-    Ranges ranges = ranges_of(devices, most_groups);
-    if (ranges.empty() || std::ranges::count(devices.front(), SeriesKind::trail, &Series::kind) > 0)
-      ranges = ranges_of({devices.front()}, most_groups);
-    if (!ranges.empty())
-      own[model] = ranges;
-  }
-  return own;
 }
 
 }  // namespace clsweep

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/findings/findings.hpp"
+#include "analysis/curve/best.hpp"
 
 namespace clsweep {
 
@@ -42,7 +42,18 @@ struct DeviceOutcome {
   [[nodiscard]] Share share() const {
     return Share{std::min(1.0, chosen.point.bandwidth / peak.point.bandwidth)};
   }
+  // Its curve was still rising where the grid ends.
+  [[nodiscard]] bool may_lose_more() const {
+    return peak.series->found.verdict == Verdict::still_rising && peak.series->kind == SeriesKind::sweep &&
+           peak.series->completion == Completion::finished;
+  }
 };
+
+// `too_slow`: it leaves a device under half of its peak. `within_noise`: others may be as good.
+enum class Endorsement { advised, too_slow, within_noise };
+constexpr auto names_of(Endorsement) {
+  return std::to_array<std::string_view>({"advised", "too_slow", "within_noise"});
+}
 
 struct Recommendation {
   Configuration configuration;
@@ -55,6 +66,10 @@ struct Recommendation {
   // The lengths that it is for: those nearer to its own arrays than to another recommendation's.
   Elements from;
   std::optional<Elements> below;
+  Endorsement endorsement = Endorsement::advised;
+  bool own_variants = false;  // The devices differ in theirs.
+  // A search tries few counts, so the best below a limit on the groups may be far below that limit.
+  bool more_groups_may_help = false;
 };
 
 // For one job, from the shortest lengths to the longest.
@@ -63,7 +78,8 @@ using Ranges = std::vector<Recommendation>;
 // A kernel and type. First passes and whole reductions are jobs apart, and so is each way of timing calls.
 struct JobAdvice {
   WorkKey job;
-  Ranges common;  // Empty if the devices have no launch in common.
+  Ranges common;                    // Empty if the devices have no launch in common.
+  std::vector<SeriesList> devices;  // What each has measured of it.
 };
 
 struct Advice {
@@ -75,17 +91,11 @@ struct Advice {
 // where it has others on such arrays.
 std::vector<Series> trusted_series(std::span<const Row> rows);
 
-// The result points into `series`, which is in the order of group_series. An InputError if no row has a
-// launch.
+// The result points into `series`, which is in the order of group_series.
 Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,
                  std::optional<Workgroups> most_groups);
 
-// What is best for each model of device alone, by its name.
-std::map<std::string, Ranges> own_ranges(SeriesSpan series, const WorkKey& job,
-                                         std::optional<Workgroups> most_groups);
-
-// A C99 header with a function for each job that picks the launch by device and length. `guard` may be any
-// text.
-std::string launch_header(const Advice& advice, SeriesSpan series, const std::string& guard);
+// For one job, of which each list holds one device's series.
+Ranges ranges_of(const std::vector<SeriesList>& devices, std::optional<Workgroups> most_groups);
 
 }  // namespace clsweep

@@ -29,8 +29,7 @@ Table levels_table(const MemoryCurve& curve) {
                            {"Bandwidth\nGB/s"},
                            {"Measured over", Align::left}}};
   for (const Level& level : curve.levels)
-    table.rows.push_back({level.name, level.capacity ? describe(*level.capacity) : "",
-                          nanoseconds_text(level.latency), level.bandwidth ? gbps_text(*level.bandwidth) : "",
+    table.rows.push_back({level.name, level.capacity, nanoseconds_text(level.latency), level.bandwidth,
                           fmt::format("{} to {}", describe(level.first), describe(level.last))});
   return table;
 }

@@ -27,11 +27,11 @@ Block transfer_block(const Survey& survey) {
   for (const auto memory : values_of<HostMemory>())
     for (const auto direction : values_of<Direction>())
       block.table.headings.push_back({fmt::format("{}\n{}", name(memory), name(direction))});
-  std::map<Bytes, std::vector<std::string>> rows;
+  std::map<Bytes, TableRow> rows;
   for (const Transfer& transfer : survey.transfers) {
-    std::vector<std::string>& row = rows[transfer.size];
+    TableRow& row = rows[transfer.size];
     row.resize(block.table.headings.size());
-    row.front() = describe(transfer.size);
+    row.front() = transfer.size;
     row.at(1 + 2 * static_cast<std::size_t>(transfer.memory) + static_cast<std::size_t>(transfer.direction)) =
         transfer.rate() ? fmt::format("{:.2f}", transfer.rate()->value) : describe(transfer.time);
     if (!transfer.rate())
@@ -43,7 +43,7 @@ Block transfer_block(const Survey& survey) {
 }
 
 Block reduction_block(const ReductionCosts& costs) {
-  const auto iteration = [&](Scheme scheme) { return describe(costs.iteration[scheme]); };
+  const auto iteration = [&](Scheme scheme) { return costs.iteration[scheme]; };
   return {
       "An iteration, with the largest change read back",
       {{{"First pass", Align::left}, {"Second pass\non the device"}, {"Second pass\non the host"}},
@@ -85,17 +85,16 @@ Block time_block(const Survey& survey, const Conclusion& conclusion) {
       continue;
     const Seconds each =
         (paid_per(phase) == PaidPer::process ? survey.startup : conclusion.costs.device)[phase];
-    std::vector<std::string> row{std::string{phase_titles[phase]}, describe(each),
-                                 std::string{name(paid_per(phase))}};
+    TableRow row{phase_titles[phase], each, name(paid_per(phase))};
     for (const Verdict& verdict : conclusion.verdicts.values)
-      row.push_back(time_or_blank(verdict.predicted[phase]));
-    row.push_back(time_or_blank(real[phase]));
+      row.emplace_back(time_or_blank(verdict.predicted[phase]));
+    row.emplace_back(time_or_blank(real[phase]));
     block.table.rows.push_back(std::move(row));
   }
-  std::vector<std::string> totals{"Total", "", ""};
+  TableRow totals{"Total", "", ""};
   for (const Verdict& verdict : conclusion.verdicts.values)
-    totals.push_back(describe(total(verdict.predicted)));
-  totals.push_back(time_or_blank(total(real)));
+    totals.emplace_back(total(verdict.predicted));
+  totals.emplace_back(time_or_blank(total(real)));
   block.table.rows.push_back(std::move(totals));
 
   block.paragraphs.push_back(fmt::format(
@@ -123,7 +122,7 @@ Block verdict_block(const Survey& survey, const Conclusion& conclusion) {
                          {"Elements,\nat " + calls_text(survey.job.repeats)},
                          {"Calls,\nat this size"}}}};
   for (const Verdict& verdict : conclusion.verdicts.values) {
-    block.table.rows.push_back({std::string{title_of(verdict.way)}, break_even_text(verdict.break_even_size),
+    block.table.rows.push_back({title_of(verdict.way), break_even_text(verdict.break_even_size),
                                 break_even_text(verdict.break_even_repeats)});
     block.paragraphs.push_back(fmt::format("{}. {}", title_of(verdict.way), verdict.sentence));
   }

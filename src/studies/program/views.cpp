@@ -83,9 +83,9 @@ Table launches_table(std::span<const KernelRow> rows) {
       rows, [&](const KernelRow& row) { return row.stamp.source() == rows.front().stamp.source(); });
   for (const KernelRow& row : shown_rows(rows))
     table.rows.push_back({kernel_label(row), one_device ? "" : row.stamp.source().device,
-                          with_commas(row.calls.value_or(0)), own_launch_text(row),
-                          row.seconds ? describe(row.time()) : "unknown",
-                          row.seconds ? percent_text(Share{row.time() / total}) : "",
+                          row.calls.value_or(0), own_launch_text(row),
+                          row.seconds ? TableCell{row.time()} : "unknown",
+                          row.seconds ? TableCell{Share{row.time() / total}} : "",
                           row.gain() ? gain_text(row.gain().value_or(1)) : ""});
   return table;
 }
@@ -164,30 +164,24 @@ Panel device_panel(std::span<const KernelRow> rows) {
 
 std::string capture_text(std::span<const KernelRow> rows) {
   const Table table = launches_table(rows);
-  std::string text = wrapped(overview_of(rows, table.rows.size())) + "\n" + table_text(table);
+  const std::string text = wrapped(overview_of(rows, table.rows.size())) + "\n" + table_text(table);
   const std::vector<std::string> findings = findings_on(rows);
-  text += findings.empty() ? "" : "\n";
-  for (const std::string& finding : findings)
-    text += wrapped(finding, "- ");
-  return text;
+  return text + (findings.empty() ? "" : "\n") + bullets_text(findings);
 }
 
 Json capture_json(std::span<const KernelRow> rows) {
-  const auto number = [](const auto& value) { return value ? Json(*value) : Json{}; };
-  const auto count = [](const auto& value) { return value ? Json(value->value) : Json{}; };
-  const auto seconds = [](const std::optional<Seconds>& time) { return time ? Json(time->count()) : Json{}; };
   Json list = Json::array();
   for (const KernelRow& row : rows) {
     list.push_back(source_json(row.stamp.source()));
     list.back().update({{"kernel", row.kernel},
-                        {"calls", number(row.calls)},
-                        {"seconds", seconds(row.seconds)},
-                        {"workgroups", count(row.groups)},
-                        {"workgroup_size", count(row.group_size)},
+                        {"calls", value_json(row.calls)},
+                        {"seconds", value_json(row.seconds)},
+                        {"workgroups", value_json(row.groups)},
+                        {"workgroup_size", value_json(row.group_size)},
                         {"file", row.file},
-                        {"best_workgroups", count(row.best_groups)},
+                        {"best_workgroups", value_json(row.best_groups)},
                         {"best_local_size", row.best_local_size},
-                        {"gain", number(row.gain())},
+                        {"gain", row.gain() ? Json(*row.gain()) : Json{}},
                         {"note", row.note}});
   }
   return list;

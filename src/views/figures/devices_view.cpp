@@ -15,37 +15,33 @@ constexpr std::size_t most_pin_rules = 2;
 constexpr double knees_shown = 4;  // How far past the last knee the axis runs.
 
 // A CPU's wide variant is wider than a GPU's. They share a panel, whose subtitle says so.
-std::vector<std::vector<Contest>> panels_of(SeriesSpan series) {
-  std::vector<std::vector<Contest>> panels;
-  for (Contest& contest : contests_of(series)) {
-    const auto is_counterpart = [&](const Contest& other) {
-      const WorkKey& work = contest.work;
+std::vector<std::vector<Peers>> panels_of(SeriesSpan series) {
+  std::vector<std::vector<Peers>> panels;
+  for (Peers& peers : peers_of(series)) {
+    const auto is_counterpart = [&](const Peers& other) {
+      const WorkKey& work = peers.work;
       return std::tie(work.kernel, work.type, work.hints) ==
                  std::tie(other.work.kernel, other.work.type, other.work.hints) &&
              work.width > Width{1} && other.work.width > Width{1} &&
-             std::ranges::find_first_of(contest.field, other.field, {}, &Series::source, &Series::source) ==
-                 contest.field.end();
+             std::ranges::find_first_of(peers.members, other.members, {}, &Series::source, &Series::source) ==
+                 peers.members.end();
     };
     const auto home = std::ranges::find_if(
         panels, [&](const auto& panel) { return std::ranges::all_of(panel, is_counterpart); });
-    (home == panels.end() ? panels.emplace_back() : *home).push_back(std::move(contest));
+    (home == panels.end() ? panels.emplace_back() : *home).push_back(std::move(peers));
   }
   return panels;
-}
-
-Measured knee_on(const Series& series, LaunchCount abscissa) {
-  const Need& knee = series.found.knee;
-  return abscissa == LaunchCount::workgroups ? knee.fewest_groups.value() : knee.fewest_work_items;
 }
 
 // Nothing if the curves end about there anyway. A knee that noise hides counts only where all are hidden.
 std::optional<double> end_of_rise(SeriesSpan series, LaunchCount abscissa) {
   double end = 0;
   double last = 0;
-  const bool any_knee = std::ranges::any_of(series, [](const Series& one) { return has_knee(one.found); });
+  const bool any_knee = std::ranges::any_of(series, [](const Series& one) { return one.found.has_knee(); });
   for (const Series& one : series) {
-    if (!any_knee || has_knee(one.found) || one.found.noise.is_slight())
-      end = std::max(end, knees_shown * static_cast<double>(count_of(knee_on(one, abscissa), abscissa)));
+    if (!any_knee || one.found.has_knee() || one.found.noise.is_slight())
+      end = std::max(
+          end, knees_shown * static_cast<double>(count_of(one.found.knee.along(abscissa).value(), abscissa)));
     for (const Measured& point : one.points)
       last = std::max(last, static_cast<double>(count_of(point, abscissa)));
   }
@@ -59,13 +55,15 @@ void add_device(Chart& chart, const Series& series, const std::string& label, co
   chart.curves.push_back(envelope_curve(series, abscissa, label, style));
   if (ordinate == Ordinate::share_of_peak)
     scale_to_peak(chart.curves.back(), unit);
-  if (!has_knee(found))
+  if (!found.has_knee())
     return;
-  const Measured knee = knee_on(series, abscissa);
+  const Measured knee = found.knee.along(abscissa).value();
   const std::uint64_t count = count_of(knee, abscissa);
-  chart.marks.push_back({static_cast<double>(count), knee.bandwidth / unit,
-                         with_commas(count) + (found.verdict == Verdict::still_rising ? " or more" : ""),
-                         style.colour});
+  chart.marks.push_back(
+      {static_cast<double>(count), knee.bandwidth / unit,
+       with_commas(count) +
+           std::string{found.verdict == Verdict::still_rising ? " or more" : knee_suffix(series, abscissa)},
+       style.colour});
 }
 
 }  // namespace
@@ -80,13 +78,15 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
   const LaunchCount abscissa = by_groups ? LaunchCount::workgroups : LaunchCount::work_items;
   const bool in_shares = ordinate == Ordinate::share_of_peak;
   const Share threshold = series.front().found.threshold;
-  const std::string_view unit = by_groups ? "workgroups" : "work-items";
-  Chart empty{by_groups ? workgroups_axis() : work_items_axis(),
+  const std::string_view unit = count_text(abscissa);
+  Chart empty{count_axis(abscissa),
               in_shares ? share_axis() : bandwidth_axis(options.bandwidth_scale.value_or(Scale::linear))};
+  // Noisy curves cross the line all along, and leave no room for its label.
+  const bool noisy =
+      std::ranges::any_of(series, [](const Series& one) { return !one.found.noise.is_slight(); });
   if (in_shares) {
     empty.rules = {threshold_rule(threshold)};
-    // Noisy curves cross the line all along, and leave no room for its label.
-    if (std::ranges::any_of(series, [](const Series& one) { return !one.found.noise.is_slight(); }))
+    if (noisy)
       empty.rules.front().label.clear();
     empty.y.max = 1.19;  // The curves crowd below 100%, so labels need the room above.
   }
@@ -98,14 +98,14 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
   std::size_t drawn = 0;
   bool any_pin = false;
   std::set<std::string> of_other_width;  // Too many names for a subtitle.
-  for (const std::vector<Contest>& contests : panels_of(series)) {
+  for (const std::vector<Peers>& peer_sets : panels_of(series)) {
     Chart chart = empty;
     // These keep the legend in the order of the devices.
     for (std::size_t i = 0; i < devices.size() && devices.size() > 1; ++i)
       chart.curves.push_back({labels.device(devices[i]), {}, category_style(i)});
     std::vector<std::string> others;
-    for (const Contest& contest : contests) {
-      for (const Series* one : contest.field) {
+    for (const Peers& peers : peer_sets) {
+      for (const Series* one : peers.members) {
         const Style style = category_style(
             static_cast<std::size_t>(std::ranges::lower_bound(devices, one->source) - devices.begin()));
         add_device(chart, *one, labels.device(one->source), style, abscissa, ordinate);
@@ -117,15 +117,15 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
           any_pin = true;
         }
       }
-      if (&contest == &contests.front())
+      if (&peers == &peer_sets.front())
         continue;
-      const auto names =
-          texts_of(contest.field, [&](const Series* one) { return labels.device(one->source); });
-      others.push_back(fmt::format("{} on {}", Labels{{}, {}}.variant(contest.work),
-                                   names.size() == 1 ? names.front() : counted(names.size(), "device")));
-      if (names.size() > 1)
+      const std::string names = labels.devices(peers.members);
+      const std::size_t count = peers.members.size();
+      others.push_back(fmt::format("{} on {}", Labels{{}, {}}.variant(peers.work),
+                                   count == 1 ? names : counted(count, "device")));
+      if (count > 1)
         of_other_width.insert(
-            fmt::format(" A width of {} is that of {}.", contest.work.width.value().value, listed(names)));
+            fmt::format(" A width of {} is that of {}.", peers.work.width.value().value, names));
     }
     if (devices.size() > most_marked_devices)
       chart.marks.clear();
@@ -133,7 +133,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
       for (Curve& curve : chart.curves)
         for (Sample& sample : curve.samples)
           sample.band.reset();
-    figure.panels.push_back({Labels{{}, {}}.work(contests.front().work),
+    figure.panels.push_back({work_text(peer_sets.front().work),
                              others.empty() ? "" : "but " + join(others, "; "), std::move(chart)});
   }
   arrange_overlay(figure);
@@ -146,7 +146,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
                                percent_text(threshold));
   for (const std::string& sentence : of_other_width)
     figure.note += sentence;
-  if (in_shares && empty.rules.front().label.empty())
+  if (in_shares && noisy)
     figure.note += fmt::format(" The dashed line is at {}.", percent_text(threshold));
   if (any_pin)
     figure.note += " The pin bandwidth is the most that the memory's wiring can carry.";

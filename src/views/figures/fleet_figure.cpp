@@ -20,12 +20,12 @@ Panel model_panel(const Model& model, Share tolerance) {
     if (!member.standing)
       continue;
     const Standing& standing = *member.standing;
-    std::string detail = fmt::format("{}\n{:.1f}% of the median on {}, at best {} GB/s",
-                                     member_place(member.source), standing.of_median.value * 100,
-                                     Labels{{}, {}}.work(standing.work), gbps_text(standing.bandwidth));
+    std::string detail =
+        fmt::format("{}\n{:.1f}% of the median on {}, at best {} GB/s", member_place(member.source),
+                    standing.of_median.value * 100, work_text(standing.work), gbps_text(standing.bandwidth));
     for (const Problem problem : member.problems)
       detail += fmt::format("\n{}", name(problem));
-    const bool is_slow = std::ranges::count(member.problems, Problem::slow) > 0;
+    const bool is_slow = member.is_slow();
     (is_slow                   ? slow
      : member.problems.empty() ? sound
                                : faulty)
@@ -61,8 +61,7 @@ Table fleet_members_table(const Fleet& fleet) {
   for (const Model& model : fleet.models)
     for (const Member& member : model.members)
       table.rows.push_back(
-          {member.source.host, member.source.device_id, model.name,
-           member.peak ? gbps_text(*member.peak) : "",
+          {member.source.host, member.source.device_id, model.name, member.peak,
            member.standing ? fmt::format("{:.1f}%", member.standing->of_median.value * 100) : ""});
   return table;
 }

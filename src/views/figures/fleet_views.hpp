@@ -21,6 +21,9 @@ Table fleet_problems_table(const Fleet& fleet);
 // The verdict first.
 std::vector<std::string> fleet_sentences(const Fleet& fleet);
 
+// Empty if it is met.
+std::string floor_reason(const FloorCheck& check);
+
 // Each check that is not met, and a last line on all of them.
 std::string floor_text(const FloorVerdict& verdict);
 

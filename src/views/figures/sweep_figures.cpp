@@ -22,8 +22,7 @@ bool suits_view(SweepView view, const Series& series) {
       });
     case SweepView::size: return series.work.array.has_value();
     case SweepView::finish:
-      return series.work.array && from_name<ElementType>(series.work.type) &&
-             call_time(series, series.found.peak.bandwidth);
+      return series.work.array && from_name<ElementType>(series.work.type) && own_peak(series).call_time();
     default: return true;
   }
 }
@@ -42,9 +41,7 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
   }
   std::string note;
   if ((view <= SweepView::saturation || view == SweepView::devices) &&
-      std::ranges::any_of(series, [](const Series& one) {
-        return one.found.has_shape && (one.found.knee_range || !one.found.verdict);
-      }))
+      std::ranges::any_of(series, [](const Series& one) { return one.found.is_too_noisy(); }))
     note += " Where the figures scatter too much to place a knee, none is marked.";
   if (view != SweepView::heatmap && view != SweepView::saturation && view != SweepView::devices &&
       std::ranges::any_of(series, [](const Series& one) { return one.pin.has_value(); }))
@@ -67,14 +64,8 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
 
 }  // namespace
 
-bool has_knee(const Saturation& saturation) {
-  return saturation.verdict && !saturation.knee_range && !is_not_memory(saturation.peak.flags);
-}
-
-bool has_curves_by_size(const Series& series) {
-  const std::size_t sizes = group_sizes_of(series.points).size();
-  const std::size_t counts = best_by_groups(series.points).size();
-  return sizes > 0 && counts > 0 && (counts > 2 || sizes <= 8);
+std::string_view knee_suffix(const Series& series, LaunchCount count) {
+  return series.knee_is_upper_bound(count) ? " or fewer" : "";
 }
 
 std::string point_detail(const std::string& series_name, const Measured& point) {
@@ -99,12 +90,9 @@ Sample bandwidth_sample(double x, const Measured& point, const std::string& seri
   return sample;
 }
 
-Axis work_items_axis() {
-  return {"Work-items (threads)", Scale::log2, Notation::count};
-}
-
-Axis workgroups_axis() {
-  return {"Workgroups", Scale::log2, Notation::count};
+Axis count_axis(LaunchCount count) {
+  return {count == LaunchCount::workgroups ? "Workgroups" : "Work-items (threads)", Scale::log2,
+          Notation::count};
 }
 
 Axis share_axis() {
@@ -136,24 +124,12 @@ std::vector<Series> suited_to(SweepView view, SeriesSpan series) {
 
 std::vector<Series> main_curves(SeriesSpan series) {
   std::vector<Series> curves;
-  for (const SeriesSpan family : families_of(series)) {
-    std::map<WorkKey, std::vector<const Series*>> by_variant;
-    for (const Series& one : family)
-      if (one.kind == SeriesKind::curve)
-        by_variant[without_array(one.work)].push_back(&one);
-    for (const auto& [variant, sizes] : by_variant)
+  for (const SeriesSpan family : families_of(series))
+    for (const auto& [variant, sizes] : by_work(of_kind(family, SeriesKind::sweep), without_array))
       for (const Series* one : sizes)
         if (sizes.size() <= 2 || one == sizes.back())
           curves.push_back(*one);
-  }
   return curves;
-}
-
-std::vector<Series> searched_series(SeriesSpan series) {
-  std::vector<Series> searched;
-  std::ranges::copy_if(series, std::back_inserter(searched),
-                       [](const Series& one) { return one.kind == SeriesKind::trail; });
-  return searched;
 }
 
 bool has_calls_by_length(SeriesSpan series) {
@@ -168,7 +144,7 @@ bool within_limits(SweepView view, SeriesSpan series) {
   std::size_t points = 0;
   for (const Series& one : series) {
     drawn.emplace(one.source, view == SweepView::search || view == SweepView::finish
-                                  ? WorkKey{one.work.kernel, one.work.type}
+                                  ? kernel_and_type(one.work)
                               : view == SweepView::size ? without_array(one.work)
                                                         : one.work);
     points += view == SweepView::size || view == SweepView::finish ? 1 : one.points.size();
@@ -180,7 +156,7 @@ bool are_far_apart(SeriesSpan series) {
   constexpr double most_on_one_scale = 10;
   std::map<DeviceKey, Gbps> best;
   for (const Series& one : series)
-    best[one.source] = std::max(best[one.source], one.found.peak.bandwidth);
+    best[one.source] = std::max(best[one.source], one.peak());
   const auto [low, high] =
       std::ranges::minmax_element(best, {}, [](const auto& entry) { return entry.second; });
   return high->second / low->second > most_on_one_scale;

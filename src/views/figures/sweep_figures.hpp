@@ -31,9 +31,6 @@ std::vector<Series> suited_to(SweepView view, SeriesSpan series);
 // of a scan over many array sizes only the largest.
 std::vector<Series> main_curves(SeriesSpan series);
 
-// What searches left behind.
-std::vector<Series> searched_series(SeriesSpan series);
-
 // Calls were timed on arrays of several sizes.
 bool has_calls_by_length(SeriesSpan series);
 

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/findings/fewest_work_items.hpp"
 #include "point/axes.hpp"
 #include "render/table.hpp"
 #include "views/figures/sweep_views.hpp"
@@ -43,7 +42,7 @@ void shade_cached_sizes(Chart& chart) {
     chart.rules.push_back({Orientation::vertical, largest * 1.15, "hollow points:\nnot from memory", true});
 }
 
-void add_winner_marks(Chart& chart, const Series& series, SeriesSpan all) {
+void add_winner_marks(Chart& chart, const Series& series, const SeriesList& rivals) {
   const auto mark = [&](const Measured& point, std::string_view title, const std::string& count) {
     chart.marks.push_back({point.launch.work_items.real(), point.bandwidth.value,
                            fmt::format("{}:\n{} GB/s\n{}", title, gbps_text(point.bandwidth), count)});
@@ -58,8 +57,7 @@ void add_winner_marks(Chart& chart, const Series& series, SeriesSpan all) {
            point.launch.groups ? counted(point.launch.groups->value, "group") : launch_text(point.launch));
     if (!is_fastest)
       continue;
-    const auto fewest =
-        fewest_work_items(all, series.source, series.work, point.bandwidth * series.found.threshold.value);
+    const auto fewest = fewest_work_items(rivals, point.bandwidth * series.found.threshold.value);
     if (fewest && !is_winner(fewest->point.flags))
       mark(fewest->point, "fewest threads", launch_text(fewest->point.launch));
   }
@@ -70,7 +68,7 @@ void add_winner_marks(Chart& chart, const Series& series, SeriesSpan all) {
 Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::string& label,
                      const Style& style) {
   Curve curve{label, {}, style};
-  if (is_not_memory(series.found.peak.flags))
+  if (!series.is_from_memory())
     curve.name += " (not memory bandwidth)";
   for (const Measured& point : envelope_of(series, abscissa))
     curve.samples.push_back(bandwidth_sample(static_cast<double>(count_of(point, abscissa)), point, label));
@@ -96,8 +94,11 @@ void arrange_overlay(Figure& figure) {
 Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
   const Labels labels{series};
   const bool by_kernel = series.size() > 6;
-  const Chart empty{
-      work_items_axis(), share_axis(), {}, {threshold_rule(series.front().found.threshold)}, {}};
+  const Chart empty{count_axis(LaunchCount::work_items),
+                    share_axis(),
+                    {},
+                    {threshold_rule(series.front().found.threshold)},
+                    {}};
   Figure figure{.title = "How few threads saturate the memory",
                 .note =
                     "Each curve is the best launch at each count, cliffs aside, as a share of its own peak. "
@@ -107,15 +108,16 @@ Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
     const std::string work = by_kernel ? labels.variant(one.work) : labels.work(one.work);
     const Style style = category_style(work_number(work));
     const std::string device = labels.device(one.source);
-    Chart& chart = by_kernel ? chart_titled(figure, one.work.kernel, device, empty)
+    Chart& chart = by_kernel ? chart_titled(figure, kernel_text(one.work), device, empty)
                              : chart_titled(figure, device, "", empty);
     const Saturation& saturation = one.found;
     chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, work, style));
     scale_to_peak(chart.curves.back(), saturation.peak.bandwidth);
-    if (!has_knee(saturation))
+    if (!saturation.has_knee())
       continue;
     const Measured& knee = saturation.knee.fewest_work_items;
-    const std::string count = with_commas(knee.launch.work_items.value);
+    const std::string count =
+        with_commas(knee.launch.work_items.value).append(knee_suffix(one, LaunchCount::work_items));
     chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth / saturation.peak.bandwidth,
                            saturation.verdict == Verdict::still_rising ? count + "\nstill rising" : count,
                            style.colour});
@@ -125,11 +127,7 @@ Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
 }
 
 Figure size_view(SeriesSpan series, Scale bandwidth_scale) {
-  std::vector<WorkKey> works;
-  works.reserve(series.size());
-  for (const Series& one : series)
-    works.push_back(without_array(one.work));
-  const Labels labels{devices_of(series), works};
+  const Labels labels = Labels::without_sizes(series);
   Figure figure{.title = "Bandwidth by array size", .note = "Each point is the best launch at its size."};
   FirstSeen<std::string> work_number;
   for (std::size_t i = 0; i < series.size(); ++i) {
@@ -141,8 +139,8 @@ Figure size_view(SeriesSpan series, Scale bandwidth_scale) {
                                  pin_rules(one),
                                  {}});
     // The series of one work are neighbours, by ascending size.
-    const std::string label = labels.work(works[i]);
-    if (chart.curves.empty() || works[i] != works[i - 1])
+    const std::string label = labels.work(one.work);
+    if (chart.curves.empty() || without_array(one.work) != without_array(series[i - 1].work))
       chart.curves.push_back({label, {}, category_style(work_number(label))});
     const Bytes array = one.work.array.value_or(Bytes{});
     chart.curves.back().samples.push_back(
@@ -162,7 +160,7 @@ Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
   std::map<std::optional<Width>, std::size_t> width_number;
   for (const Series& one : series)
     width_number.emplace(one.work.width, 0);
-  Chart empty{work_items_axis(), bandwidth_axis(bandwidth_scale), {}, {}, {}};
+  Chart empty{count_axis(LaunchCount::work_items), bandwidth_axis(bandwidth_scale), {}, {}, {}};
   for (auto& [width, number] : width_number) {
     number = empty.curves.size();
     empty.curves.push_back(
@@ -171,46 +169,41 @@ Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
   }
   for (const Series& one : series) {
     Chart& chart = chart_titled(figure, labels.device(one.source),
-                                fmt::format("{} {}", one.work.kernel, one.work.type), empty);
+                                fmt::format("{} {}", kernel_text(one.work), one.work.type), empty);
     chart.rules = pin_rules(one);
     const std::string variant = labels.variant(one.work);
     for (const Measured& point : one.points)
       chart.curves[width_number[one.work.width]].samples.push_back(
           bandwidth_sample(point.launch.work_items.real(), point, variant));
-    add_winner_marks(chart, one, series);
+    const WorkKey job = job_at_its_size(one.work);
+    if (has_flag(one, Flag::fastest) || has_flag(one, Flag::leanest))
+      add_winner_marks(chart, one, by_work(list_of(series_of(series, one.source)), job_at_its_size)[job]);
   }
   arrange_overlay(figure);
   return figure;
 }
 
 Figure finish_view(SeriesSpan series, Scale /*of bandwidth*/) {
-  // A search's winner was measured again, and stands for its finish even beside a luckier sample.
-  const auto merit = [](const Pick& pick) {
-    return std::pair{pick.point.flags.has(Flag::fastest), pick.point.bandwidth};
-  };
-  std::map<std::pair<DeviceKey, WorkKey>, Pick> best;
-  for (const Series& one : series)
-    for (const Measured& point : one.points) {
-      const WorkKey work{.kernel = one.work.kernel,
-                         .type = one.work.type,
-                         .finish = one.work.finish,
-                         .method = one.work.method,
-                         .array = one.work.array};
-      Pick& held = best.try_emplace({one.source, work}, Pick{&one, point}).first->second;
-      held = std::max(held, Pick{&one, point},
-                      [&](const Pick& a, const Pick& b) { return merit(a) < merit(b); });
-    }
+  std::map<std::pair<DeviceKey, WorkKey>, SeriesList> by_finish;
+  for (const Series& one : series) {
+    WorkKey work = job_at_its_size(one.work);
+    work.finish = one.work.finish;
+    by_finish[{one.source, work}].push_back(&one);
+  }
+
   const Labels labels{series};
   Figure figure{.title = "Time of a call by length",
                 .legend_title = "Finish",
                 .note =
                     "Each point is the best variant and launch of its finish, on fresh data, by the host's "
                     "clock. K is 1024."};
-  for (const auto& [key, pick] : best) {
+  bool doubtful = false;
+  for (const auto& [key, rivals] : by_finish) {
+    const Pick pick = fastest_of(rivals).value();
     const WorkKey& work = key.second;
     Chart& chart = chart_titled(
         figure, labels.device(key.first),
-        fmt::format("{} {}, {}", work.kernel, work.type,
+        fmt::format("{} {}, {}", kernel_text(work), work.type,
                     work.method == name(Method::queued) ? "calls in a row" : "result waited for"),
         {{"Elements", Scale::log2, Notation::count}, {"Time of a call", Scale::log10, Notation::seconds}});
     if (chart.curves.empty() || chart.curves.back().name != work.finish)
@@ -218,14 +211,15 @@ Figure finish_view(SeriesSpan series, Scale /*of bandwidth*/) {
           {work.finish,
            {},
            category_style(static_cast<std::size_t>(from_name<Finish>(work.finish).value_or(Finish::none)))});
-    const Seconds time = call_time(*pick.series, pick.point.bandwidth).value();
+    const Seconds time = pick.call_time().value();
     chart.curves.back().samples.push_back(
         {elements_in(*work.array, from_word<ElementType>(work.type)).real(), time.count(), std::nullopt,
          describe(time) + ", " + point_detail(labels.work(pick.series->work), pick.point),
          is_not_memory(pick.point.flags)});
-    if (is_not_memory(pick.point.flags) && !figure.note.ends_with("cache."))
-      figure.note += " Hollow points are not memory bandwidth: they may come from a cache.";
+    doubtful |= is_not_memory(pick.point.flags);
   }
+  if (doubtful)
+    figure.note += " Hollow points are not memory bandwidth: they may come from a cache.";
   arrange_overlay(figure);
   return figure;
 }
@@ -233,7 +227,8 @@ Figure finish_view(SeriesSpan series, Scale /*of bandwidth*/) {
 std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colouring) {
   constexpr std::size_t most_curves = 6;
   const Labels labels{series};
-  Chart chart{work_items_axis(), bandwidth_axis(Scale::linear), {}, pin_rules(series.front()), {}};
+  Chart chart{
+      count_axis(LaunchCount::work_items), bandwidth_axis(Scale::linear), {}, pin_rules(series.front()), {}};
   bool doubtful = false;
   std::vector<std::string> noisy;
   for (const Series& one : series.first(std::min(series.size(), most_curves))) {
@@ -244,7 +239,7 @@ std::string terminal_curves(SeriesSpan series, std::size_t columns, Ink colourin
     }
     chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, labels.work(one.work), {}));
     doubtful = doubtful || std::ranges::any_of(chart.curves.back().samples, &Sample::doubtful);
-    if (const Measured& knee = saturation.knee.fewest_work_items; has_knee(saturation))
+    if (const Measured& knee = saturation.knee.fewest_work_items; saturation.has_knee())
       chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth.value, ""});
   }
   std::string text = chart.curves.empty() ? "" : terminal_chart(chart, columns, colouring);

@@ -55,14 +55,15 @@ std::vector<Curve> curves_by_size(const Series& series, LaunchCount abscissa,
   return curves;
 }
 
-Mark knee_mark(const Saturation& saturation, const Measured& knee, LaunchCount abscissa) {
-  const std::string launch = abscissa == LaunchCount::workgroups
-                                 ? counted(knee.launch.groups.value().value, "group")
-                                 : counted(knee.launch.work_items.value, "work-item");
+Mark knee_mark(const Series& series, LaunchCount abscissa) {
+  const Saturation& saturation = series.found;
+  const Measured knee = saturation.knee.along(abscissa).value();
+  const std::string launch =
+      counted(count_of(knee, abscissa), abscissa == LaunchCount::workgroups ? "group" : "work-item");
   const bool rising = saturation.verdict == Verdict::still_rising;
   return {abscissa_of(knee, abscissa), knee.bandwidth.value,
-          fmt::format("{} of {}:\n{}", percent_text(saturation.threshold), rising ? "best so far" : "peak",
-                      launch)};
+          fmt::format("{} of {}:\n{}{}", percent_text(saturation.threshold), rising ? "best so far" : "peak",
+                      launch, knee_suffix(series, abscissa))};
 }
 
 std::string series_subtitle(const std::string& work, const Saturation& saturation) {
@@ -166,7 +167,7 @@ Heatmap series_heatmap(const Series& series, const Saturation& saturation, Gbps 
     map.cells.push_back(
         {columns[*point.launch.group_size], rows[*point.launch.groups], point.bandwidth.value,
          point_detail("", point), is_not_memory(point.flags),
-         has_knee(saturation) && point.bandwidth >= saturation.peak.bandwidth * saturation.threshold.value});
+         saturation.has_knee() && reaches(point, series.peak() * saturation.threshold.value)});
   return map;
 }
 
@@ -176,15 +177,15 @@ Figure groups_view(SeriesSpan series, Scale bandwidth_scale) {
   const auto styles = group_size_styles(series);
   Figure figure = figure_by_series(
       "Bandwidth by workgroup count", series, [&](const Series& one, const Saturation& saturation) {
-        Chart chart{workgroups_axis(),
+        Chart chart{count_axis(LaunchCount::workgroups),
                     bandwidth_axis(bandwidth_scale),
                     curves_by_size(one, LaunchCount::workgroups, styles),
                     pin_rules(one),
                     {}};
         if (!saturation.has_shape || is_not_memory(saturation.peak.flags))
           return chart;
-        if (const auto& knee = saturation.knee.fewest_groups; knee && has_knee(saturation))
-          chart.marks.push_back(knee_mark(saturation, *knee, LaunchCount::workgroups));
+        if (saturation.knee.fewest_groups && saturation.has_knee())
+          chart.marks.push_back(knee_mark(one, LaunchCount::workgroups));
         if (!saturation.cliffs.empty()) {
           const Cliff& worst = saturation.cliffs.front();
           chart.marks.push_back(
@@ -202,7 +203,8 @@ Figure threads_view(SeriesSpan series, Scale bandwidth_scale) {
   const auto styles = group_size_styles(series);
   Figure figure = figure_by_series(
       "Bandwidth by total threads", series, [&](const Series& one, const Saturation& saturation) {
-        Chart chart{work_items_axis(), bandwidth_axis(bandwidth_scale), {}, pin_rules(one), {}};
+        Chart chart{
+            count_axis(LaunchCount::work_items), bandwidth_axis(bandwidth_scale), {}, pin_rules(one), {}};
         if (has_curves_by_size(one))
           chart.curves = curves_by_size(one, LaunchCount::work_items, styles);
         const bool lone_points =
@@ -213,9 +215,8 @@ Figure threads_view(SeriesSpan series, Scale bandwidth_scale) {
             best.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, ""));
           chart.curves.insert(chart.curves.begin(), best);
         }
-        if (has_knee(saturation))
-          chart.marks.push_back(
-              knee_mark(saturation, saturation.knee.fewest_work_items, LaunchCount::work_items));
+        if (saturation.has_knee())
+          chart.marks.push_back(knee_mark(one, LaunchCount::work_items));
         return chart;
       });
   figure.legend_title = "Workgroup size";

@@ -32,17 +32,13 @@ Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::stri
 void scale_to_peak(Curve& curve, Gbps peak);
 void arrange_overlay(Figure& figure);
 
-// A knee means nothing on a curve with no shape or much noise, or on one whose peak is not the memory's.
-bool has_knee(const Saturation& saturation);
-
-// Some tools hold the count of groups fixed and vary their size. Such a series is one curve.
-bool has_curves_by_size(const Series& series);
+// " or fewer" where the knee is only the smallest count that was tried.
+std::string_view knee_suffix(const Series& series, LaunchCount count);
 
 std::string point_detail(const std::string& series_name, const Measured& point);
 Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name);
 
-Axis work_items_axis();
-Axis workgroups_axis();
+Axis count_axis(LaunchCount count);
 Axis share_axis();
 Rule threshold_rule(Share threshold);
 Axis bandwidth_axis(Scale scale);

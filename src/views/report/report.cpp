@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
@@ -19,8 +20,8 @@ namespace {
 constexpr std::string_view table_caption =
     "The peak is the best figure of any launch. The pin bandwidth is the most that the memory's wiring can "
     "carry. The next columns give the smallest launches that come close to the row's own peak, and the size "
-    "of "
-    "those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing more. "
+    "of those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing "
+    "more. "
     "Full of work-items: the device holds no more threads, so its memory may have more to give.";
 
 // For a reader who has never run clsweep.
@@ -29,14 +30,13 @@ Html terms_paragraph(SeriesSpan series) {
       "Memory bandwidth is how many gigabytes a second (GB/s) a device moves to and from its memory. It was "
       "measured with small programs, called kernels. A launch runs a kernel in many threads (work-items), "
       "which start in equal batches (workgroups): '80 groups of 1024' are 80 batches of 1,024 threads. The "
-      "peak is "
-      "the best figure of any launch. A compute unit is one of the device's processors.";
+      "peak is the best figure of any launch. A compute unit is one of the device's processors.";
   const auto any = [&](auto holds) {
     return std::ranges::any_of(series, [&](const Series& one) { return holds(one.work); });
   };
-  if (any([](const WorkKey& work) { return work.kernel == "add"; }))
+  if (any([](const WorkKey& work) { return work.kernel == "add" && !work.own.form; }))
     text += " The kernel 'add' adds two arrays into a third.";
-  if (any([](const WorkKey& work) { return work.kernel == "sum"; }))
+  if (any([](const WorkKey& work) { return work.kernel == "sum" && !work.own.form; }))
     text += " The kernel 'sum' totals one array.";
   if (any([](const WorkKey& work) { return work.width > Width{1} || work.unroll > Unroll{1}; }))
     text +=
@@ -60,10 +60,10 @@ Html headline_card(const Highlights& best, const Labels& labels) {
                   fastest.point.flags.has(Flag::cached) ? "perhaps from a cache"
                                                         : "more than the memory's wiring can carry");
   Html lines = markup("<span>With {}.</span>", launch_text(fastest.point.launch));
-  if (series.pin)
+  if (const auto share = fastest.pin_share())
     lines +=
         markup("<span>That is {} of the pin bandwidth, the most that the memory's wiring can carry.</span>",
-               percent_text(Share{peak / *series.pin}));
+               percent_text(*share));
   if (!series.found.noise.is_slight())
     lines += markup("<span>The figures scatter, so this best one is likely too high.</span>");
   const auto verdict = series.found.verdict;
@@ -71,7 +71,7 @@ Html headline_card(const Highlights& best, const Labels& labels) {
     lines += markup("<span>Still rising at the largest launch measured.</span>");
   else if (best.doubt)
     lines += markup("<span>{}.</span>", doubtful_need_text(*best.doubt, series.found.threshold));
-  else if (verdict && (leanest.series != &series || leanest.point.launch != fastest.point.launch))
+  else if (verdict && !leanest.is(fastest))
     lines += markup("<span>With only {}, {} gives {} GB/s, {} of this peak.</span>",
                     launch_text(leanest.point.launch), labels.work(leanest.series->work),
                     gbps_text(leanest.point.bandwidth), percent_text(Share{leanest.point.bandwidth / peak}));
@@ -87,9 +87,9 @@ Html device_verdict(const DeviceSummary& summary, Setting setting) {
   constexpr std::size_t most_cards = 4;  // More would be no headline.
   if (!families.empty() && families.size() <= most_cards) {
     Html cards;
-    const Labels labels{summary.device.rows};
+
     for (const Highlights& family : families)
-      cards += headline_card(family, labels);
+      cards += headline_card(family, summary.labels);
     html += markup("<div class=\"cards\">{}</div>\n", cards);
   }
   if (setting != Setting::after_comparison)
@@ -98,10 +98,10 @@ Html device_verdict(const DeviceSummary& summary, Setting setting) {
   if (setting == Setting::alone)
     html += terms_paragraph(summary.device.series);
   html += bullet_list(summary.findings);
-  html += html_table(summary.table, table_caption);
+  html += html_table(series_table(summary), table_caption);
   html += html_table(array_sizes_table(summary.device), "The best launch at each size of the arrays.");
-  Html shape = bullet_list(shape_sentences(summary.series));
-  shape += html_table(sizes_table(summary.series),
+  Html shape = bullet_list(shape_sentences(summary.sweeps));
+  shape += html_table(sizes_table(summary.sweeps),
                       "The fewest workgroups of each size that come close to the peak. In brackets, the "
                       "share of the peak that a size gives at best, if it falls short.");
   if (!shape.str().empty())
@@ -122,19 +122,12 @@ Html view_if_suited(SweepView view, SeriesSpan series) {
 }
 
 Html sweep_figures(SeriesSpan series) {
+  constexpr std::size_t fewest_in_a_scan = 3;  // Two are more likely unrelated runs than a scan.
   std::vector<Series> scanned;
-  for (const SeriesSpan family : families_of(series)) {
-    constexpr std::ptrdiff_t fewest_in_a_scan = 3;  // Two are more likely unrelated runs than a scan.
-    const auto same_variant = [](const auto& a, const auto& b) {
-      return without_array(a.work) == without_array(b.work);
-    };
-    for (std::size_t i = 0; i < family.size(); ++i)
-      if (family[i].kind == SeriesKind::curve && std::ranges::count_if(family, [&](const Series& other) {
-                                                   return other.kind == SeriesKind::curve &&
-                                                          same_variant(other, family[i]);
-                                                 }) >= fewest_in_a_scan)
-        scanned.push_back(family[i]);
-  }
+  for (const SeriesSpan family : families_of(series))
+    for (const auto& [variant, sizes] : by_work(of_kind(family, SeriesKind::sweep), without_array))
+      if (sizes.size() >= fewest_in_a_scan)
+        std::ranges::move(copies_of(sizes), std::back_inserter(scanned));
   const std::vector<Series> curves = main_curves(series);
   Html html;
   for (const SweepView view :
@@ -182,22 +175,18 @@ Html fleet_verdict(const Results& results, const Fleet& fleet, std::size_t shown
     html += bullet_list(fleet_sentences(fleet));
     html += html_table(fleet_problems_table(fleet));
   }
-  std::size_t devices = 0;
-  for (const Model& model : fleet.models)
-    devices += model.members.size();
-  if (shown < devices)
+  if (shown < fleet.devices)
     html += paragraph(fmt::format(
         "The curves and points below are those of {} of the {}: of a large model, one typical device and "
         "the worst of those with a problem. For another, make a report of its file alone.",
-        shown, counted(devices, "device")));
+        shown, counted(fleet.devices, "device")));
   return html;
 }
 
 // The answer, then what stands behind it.
 std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, const Findings& shown) {
   const std::vector<DeviceSummary> summaries = summarize(shown);
-  std::vector<Series> curves = shown.series;
-  std::erase_if(curves, [](const Series& one) { return one.kind == SeriesKind::trail; });
+  const std::vector<Series> curves = copies_of(of_kind(shown.series, SeriesKind::sweep));
   const bool compared =
       summaries.size() > 1 && fleet.models.size() > (is_fleet(results) ? 1U : 0U) && !curves.empty();
   const Setting setting = is_fleet(results) ? Setting::in_fleet
@@ -226,9 +215,10 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
         comparison += warning_box(fmt::format("{}: {}", summary.name, caution));
     sections.insert(is_fleet(results) ? sections.end() : sections.begin(), {"Comparison", comparison});
   }
-  if (const std::vector<Series> searched = searched_series(shown.series); !searched.empty()) {
+  if (const std::vector<Series> searched = copies_of(of_kind(shown.series, SeriesKind::search));
+      !searched.empty()) {
     Html body = html_table(
-        tuned_table(shown.devices, Labels{shown.series}),
+        tuned_table(summaries),
         "A search tried many variants of each kernel in many launches, and measured its winners again. The "
         "fastest gives most GB/s; the leanest comes close to it with the fewest workgroups. Words such as "
         "'ptx-evict-last' in a variant are hints to the device's cache. The pin bandwidth is the most that "
@@ -253,10 +243,11 @@ std::string report_title(const Results& results) {
       models.insert(origin->source.device);
   const bool one_study = results.rows.empty() && results.studies.size() == 1;
   constexpr std::size_t most_named = 8;
-  std::string names =
-      models.size() > most_named ? counted(models.size(), "model") + " of device" : join(models, ", ");
-  if (models.size() > 1 && models.size() <= most_named)
-    names.replace(names.size() - models.rbegin()->size() - 2, 2, " and ");
+  std::string names;
+  for (const std::string& model : models)
+    names += (names.empty() ? "" : &model == &*models.rbegin() ? " and " : ", ") + model;
+  if (models.size() > most_named)
+    names = counted(models.size(), "model") + " of device";
   return fmt::format("{} {}", one_study ? results.studies.front()->subject : "Memory bandwidth of", names);
 }
 

@@ -17,11 +17,6 @@ constexpr std::size_t most_table_rows = 3000;
 constexpr std::size_t most_rows_enclosed = 10'000;
 constexpr std::size_t most_runs_described = 24;
 
-template <class Count>
-std::string count_cell(const std::optional<Count>& count) {
-  return count ? with_commas(count->value) : "";
-}
-
 // A table of rows that opens with each point's name and its result, which is the first of `more_cells`, so
 // that a phone shows the two together.
 template <class MoreCells>
@@ -30,10 +25,9 @@ Html point_table(std::span<const Row* const> rows, const Labels& labels,
   Table table{{{"series", Align::left}, more_headings.front(), {"workgroups"}, {"size"}, {"work-items"}}, {}};
   table.headings.insert(table.headings.end(), more_headings.begin() + 1, more_headings.end());
   for (const Row* row : rows.first(std::min(rows.size(), most_table_rows))) {
-    const std::vector<std::string> cells = more_cells(*row);
-    table.rows.push_back({labels.series(row->source(), row->work()), cells.front(),
-                          count_cell(row->launch.groups), group_text(row->launch),
-                          with_commas(row->launch.work_items.value)});
+    const TableRow cells = more_cells(*row);
+    table.rows.push_back({labels.series(row->source(), row->work()), cells.front(), row->launch.groups,
+                          group_text(row->launch), row->launch.work_items});
     table.rows.back().insert(table.rows.back().end(), cells.begin() + 1, cells.end());
   }
   Html html = html_table(table);
@@ -84,9 +78,8 @@ Html run_facts(const Input& file, const RowList& rows) {
   add("Driver", origins, as_is, [](const auto& one) { return one.second->driver; });
   add("Compute units", rows, number, [](const Row* row) { return row->series->compute_units; });
   add("Pin bandwidth", rows, rate, [](const Row* row) { return row->series->pin; });
-  add("Variants", rows, as_is, [](const Row* row) {
-    return row->work().kernel.empty() ? "" : Labels{{}, {}}.work(row->work());
-  });
+  add("Variants", rows, as_is,
+      [](const Row* row) { return row->work().kernel.empty() ? "" : work_text(row->work()); });
   add("Layout", rows, as_is, [](const Row* row) { return row->work().layout; });
   add("Each array", rows, size, [](const Row* row) { return row->work().array; });
   add("Workgroups", rows, number, [](const Row* row) { return row->launch.groups; });
@@ -116,17 +109,17 @@ Section points_section(const RowList& rows) {
       csv += join(sweep_cells(*row), ",") + "\n";
     body += csv_link("Download all of their data, as a CSV file that clsweep reads", "points.csv", csv);
   }
-  body += point_table(
-      measured, Labels{rows},
-      {{"GB/s"}, {"low"}, {"high"}, {"samples"}, {"flags", Align::left}, {"note", Align::left}},
-      [](const Row& row) {
-        return std::vector<std::string>{gbps_text(row.bandwidth.value()),
-                                        row.interval ? gbps_text(row.interval->low) : "",
-                                        row.interval ? gbps_text(row.interval->high) : "",
-                                        row.detail->samples ? with_commas(*row.detail->samples) : "",
-                                        describe(row.flags),
-                                        clipped(row.note())};
-      });
+  body +=
+      point_table(measured, Labels{rows},
+                  {{"GB/s"}, {"low"}, {"high"}, {"samples"}, {"flags", Align::left}, {"note", Align::left}},
+                  [](const Row& row) {
+                    return TableRow{row.bandwidth,
+                                    row.interval ? TableCell{row.interval->low} : "",
+                                    row.interval ? TableCell{row.interval->high} : "",
+                                    row.detail->samples,
+                                    describe(row.flags),
+                                    clipped(row.note())};
+                  });
   return {"Points", body};
 }
 
@@ -142,7 +135,7 @@ Section problems_section(std::span<const Row> rows) {
                          "driver reported an error. Skipped: the device cannot do it.");
   body += point_table(problems, Labels{list_of(rows)}, {{"status", Align::left}, {"reason", Align::left}},
                       [](const Row& row) {
-                        return std::vector<std::string>{std::string{name(row.status)}, clipped(row.note())};
+                        return TableRow{name(row.status), clipped(row.note())};
                       });
   return {"Skipped and wrong points", body};
 }

@@ -153,8 +153,11 @@ Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& 
   for (Input& file : results.files) {
     if (is_bare_header(file) && file.completion == Completion::finished)
       file.error = no_rows_message(file);
+    // The first device with no host gives the name to them all.
     for (const auto& [stated, origin] : file.origins)
-      lend_host_name(file, first_files.try_emplace(origin->source, file.name).first->second);
+      if (const auto first = first_files.try_emplace(origin->source, file.name).first;
+          origin->source.host.empty())
+        lend_host_name(file, first->second);
     lend_host_name(file, file.name);
   }
   if (results.rows.empty() && unfinished_warnings(results).empty())
@@ -188,9 +191,10 @@ std::vector<std::string> unfinished_warnings(const Results& results) {
 }
 
 std::string warn_of_bad_rows(std::span<const Row> rows) {
-  std::ranges::for_each(doubts_about(list_of(rows)), warn);
-  const auto wrong = std::ranges::count(rows, Status::wrong, &Row::status);
-  const auto failed = std::ranges::count(rows, Status::failed, &Row::status);
+  const RowCounts counts = count_rows(list_of(rows));
+  std::ranges::for_each(doubts_about(counts), warn);
+  const std::size_t wrong = counts.by_status[Status::wrong];
+  const std::size_t failed = counts.by_status[Status::failed];
   if (wrong + failed == 0)
     return "";
   std::string warning = fmt::format("Of {} points, {} gave a wrong result and {} failed; they are left out.",

@@ -46,17 +46,16 @@ Table comparison_table(const Comparison& comparison, const Labels& labels) {
                            {"verdict", Align::left}}};
   for (const SeriesChange& series : comparison.series)
     if (series.verdict != Change::same || comparison.series.size() <= most_unchanged_rows)
-      table.rows.push_back({labels.series(series.source, series.work), with_commas(series.points),
+      table.rows.push_back({labels.series(series.source, series.work), series.points,
                             peak_text(series, series.base_peak), peak_text(series, series.new_peak),
                             change_text(series.median_change), change_text(series.worst.change()),
-                            std::string{name(series.verdict)}});
+                            name(series.verdict)});
   return table;
 }
 
 template <class Count>
 std::string span_text(Count least, Count most) {
-  return least == most ? with_commas(least.value)
-                       : fmt::format("{} to {}", with_commas(least.value), with_commas(most.value));
+  return TableCell{CountRange{least.value, most.value}}.text();
 }
 
 std::string region_text(const Region& region, std::size_t of_points) {
@@ -87,7 +86,8 @@ std::string lost_sentence(const Comparison& comparison, const Labels& labels, bo
   if (points.empty())
     return "";
   return fmt::format("{} {}: {}.", counted(points.size(), "point"),
-                     was_ok ? "no longer ok" : "with a wrong result", listed(points));
+                     was_ok ? "no longer ok" : "wrong or failed, with no figure in the baseline",
+                     listed(points));
 }
 
 std::vector<std::string> comparison_sentences(const Comparison& comparison, const Labels& labels) {
@@ -132,11 +132,7 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
                                                 comparison.series, Change::same, &SeriesChange::verdict)),
                                             "series")));
   say("Not judged, as the new run has other variants or arrays in their place",
-      texts_of(comparison.replaced,
-               [](const WorkKey& work) {
-                 return Labels{{}, {}}.work(work);
-               }),
-      " Sweep both with the same options.");
+      texts_of(comparison.replaced, work_text), " Sweep both with the same options.");
   const auto from_to = [](const auto& change) {
     return fmt::format("from {} to {}", change.first, change.second);
   };
@@ -174,15 +170,39 @@ std::string comparison_headline(const Comparison& comparison) {
                      counted(comparison.series.size(), "series"), comparison.gate.tolerance.value * 100);
 }
 
+std::string few_values(const std::set<std::string>& values) {
+  constexpr std::size_t most = 4;
+  auto shown =
+      texts_of(values, [](const std::string& value) { return value.empty() ? "empty" : printable(value); });
+  shown.resize(std::min(shown.size(), most));
+  return join(shown, ", ") + (values.size() > most ? ", ..." : "");
+}
+
 }  // namespace
+
+std::string mismatch_text(const NoCommonPoint& mismatch) {
+  switch (mismatch.cause) {
+    case NoCommonPoint::Cause::new_has_no_figure:
+      return "the new file has no ok row; 'clsweep analyze' gives the reasons";
+    case NoCommonPoint::Cause::baseline_has_no_figure:
+      return "the baseline has no ok row; 'clsweep analyze' gives the reasons";
+    case NoCommonPoint::Cause::no_such_model:
+      return "the baseline holds several models, and none of the new file's; give a baseline of one device";
+    case NoCommonPoint::Cause::other_points: break;
+  }
+  const auto causes = texts_of(mismatch.columns, [](const NoCommonPoint::Column& column) {
+    return fmt::format("{} is {} in the baseline and {} in the new file", column.name,
+                       few_values(column.base), few_values(column.now));
+  });
+  return (causes.empty() ? "their workgroup counts, group sizes or variants differ" : join(causes, "; ")) +
+         "; sweep both with the same options";
+}
 
 std::string comparison_text(const Comparison& comparison) {
   const Labels labels = comparison_labels(comparison);
   const Table table = comparison_table(comparison, labels);
-  std::string text = table.rows.empty() ? "" : table_text(table) + "\n";
-  for (const std::string& sentence : comparison_sentences(comparison, labels))
-    text += wrapped(sentence, "- ");
-  return text + wrapped(comparison_headline(comparison));
+  return (table.rows.empty() ? "" : table_text(table) + "\n") +
+         bullets_text(comparison_sentences(comparison, labels)) + wrapped(comparison_headline(comparison));
 }
 
 std::string comparison_markdown(const Comparison& comparison) {

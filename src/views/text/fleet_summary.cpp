@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <functional>
+#include <set>
+
 #include <fmt/format.h>
 
 #include "views/figures/fleet_views.hpp"
@@ -15,9 +19,30 @@ std::string problem_text(const Member& member, Problem problem) {
     return member.failed_points > 0 ? "errors at " + counted(member.failed_points, "point")
                                     : "no point measured";
   const Standing& standing = member.standing.value();
-  const Labels labels{{}, std::span{&standing.work, 1}};
+
   return fmt::format("slow by {} on {}", percent_text(Share{1} - standing.of_median),
-                     labels.work(standing.work));
+                     work_text(standing.work));
+}
+
+std::string unjudged_text(const Member& member) {
+  const std::string place = member_place(member.source);
+  return member.unjudged.empty()
+             ? place
+             : fmt::format("{} ({})", place, listed(texts_of(member.unjudged, work_text)));
+}
+
+std::string fleet_headline(const Fleet& fleet) {
+  const std::size_t troubled = troubled_members(fleet).size();
+  const std::size_t judged = fleet.by_judgement[Judgement::judged];
+  const std::string slow =
+      fmt::format("over {} below the median of its model", percent_text(fleet.tolerance));
+  if (troubled > 0)
+    return fmt::format("{} of {} need{} attention. A slow device is {}.", with_commas(troubled),
+                       counted(fleet.devices, "device"), troubled == 1 ? "s" : "", slow);
+  return fmt::format(
+      "No problem found in {}: no wrong result, no error, no unfinished run{}.",
+      counted(fleet.devices, "device"),
+      judged == 0 ? "" : fmt::format(", none {}{}", judged < fleet.devices ? "of those judged " : "", slow));
 }
 
 }  // namespace
@@ -36,12 +61,11 @@ Table fleet_models_table(const Fleet& fleet) {
                            {"typical\nspread"},
                            {"median share\nof pin"}}};
   for (const Model& model : fleet.models) {
-    auto& row =
-        table.rows.emplace_back(std::vector<std::string>{model.name, with_commas(model.members.size())});
+    auto& row = table.rows.emplace_back(TableRow{model.name, model.members.size()});
     if (const auto& spread = model.spread)
-      row.insert(row.end(), {gbps_text(spread->lowest), gbps_text(spread->median), gbps_text(spread->highest),
-                             model.members.size() > 1 ? percent_text(spread->deviation) : "",
-                             model.share_of_pin ? percent_text(*model.share_of_pin) : ""});
+      row.insert(row.end(),
+                 {spread->lowest, spread->median, spread->highest,
+                  model.members.size() > 1 ? TableCell{spread->deviation} : "", model.share_of_pin});
   }
   return table;
 }
@@ -54,71 +78,51 @@ Table fleet_problems_table(const Fleet& fleet) {
                            {"problem", Align::left}}};
   for (const Member& member : troubled_members(fleet)) {
     const auto problems = texts_of(member.problems, std::bind_front(problem_text, member));
-    table.rows.push_back({member.source.host, member.source.device_id, member.source.device,
-                          member.peak ? gbps_text(*member.peak) : "", join(problems, "; ")});
+    table.rows.push_back({member.source.host, member.source.device_id, member.source.device, member.peak,
+                          join(problems, "; ")});
   }
   return table;
 }
 
 std::vector<std::string> fleet_sentences(const Fleet& fleet) {
-  std::size_t devices = 0;
   std::vector<std::string> incomparable;
   std::vector<std::string> throttled;
   std::vector<std::string> other_drivers;
   std::vector<std::string> outrun;
   std::vector<std::string> scattered;
   for (const Model& model : fleet.models) {
-    devices += model.members.size();
     for (const Member& member : model.members) {
       if (member.judgement == Judgement::incomparable && member.problems.empty())
-        incomparable.push_back(member_place(member.source));
+        incomparable.push_back(unjudged_text(member));
       if (member.throttled)
         throttled.push_back(member_place(member.source));
-      if (std::ranges::count(member.problems, Problem::slow) > 0 && member.driver != model.usual_driver)
+      if (member.suspect_driver)
         other_drivers.push_back(fmt::format("{} has {} where most have {}", member_place(member.source),
                                             member.driver, model.usual_driver));
     }
-    if (model.spread && model.spread->median < model.spread->highest * (1 - 2 * fleet.tolerance.value))
+    if (model.suspect_median)
       outrun.push_back(model.name);
-    if (model.members.size() > 4 && model.spread && model.spread->deviation * 2 > fleet.tolerance)
+    if (model.too_scattered)
       scattered.push_back(model.name);
   }
-  const std::size_t troubled = troubled_members(fleet).size();
-  const std::string slow =
-      fmt::format("over {} below the median of its model", percent_text(fleet.tolerance));
-  std::vector<std::string> sentences;
-  if (troubled > 0)
-    sentences.push_back(fmt::format("{} of {} need{} attention. A slow device is {}.", with_commas(troubled),
-                                    counted(devices, "device"), troubled == 1 ? "s" : "", slow));
-  else
-    sentences.push_back(fmt::format(
-        "No problem found in {}: no wrong result, no error, no unfinished run{}.", counted(devices, "device"),
-        count_of(fleet, Judgement::judged) == 0
-            ? ""
-            : fmt::format(", none {}{}",
-                          count_of(fleet, Judgement::judged) < devices ? "of those judged " : "", slow)));
-  if (!throttled.empty())
-    sentences.push_back(fmt::format(
-        "Throttled for power or heat at most points, which lowers the figures: {}.", listed(throttled)));
-  if (!other_drivers.empty())
-    sentences.push_back(fmt::format("The driver may be the cause: {}.", listed(other_drivers)));
-  if (!incomparable.empty())
-    sentences.push_back(
-        fmt::format("Speed not judged, as no other device of the model ran the same launches on like arrays: "
-                    "{}. Run the same sweep, with the same --size, on each.",
-                    listed(incomparable)));
-  if (count_of(fleet, Judgement::alone_of_its_model) > 0)
+  std::vector<std::string> sentences{fleet_headline(fleet)};
+  const auto say = [&](fmt::format_string<std::string> pattern, const std::vector<std::string>& items) {
+    if (!items.empty())
+      sentences.push_back(fmt::format(pattern, listed(items)));
+  };
+  say("Throttled for power or heat at most points, which lowers the figures: {}.", throttled);
+  say("The driver may be the cause: {}.", other_drivers);
+  say("Speed not judged, for lack of figures with the same variant, launches and arrays as others of the "
+      "model: {}. Run the same sweep, with the same --size, on each.",
+      incomparable);
+  if (fleet.by_judgement[Judgement::alone_of_its_model] > 0)
     sentences.emplace_back(
         "A device that is alone of its model has no other to be held against; --min-share or --min-gbps "
         "judges it.");
-  if (!outrun.empty())
-    sentences.push_back(fmt::format(
-        "The median of {} is far below its fastest device, so most of them may be slow.", listed(outrun)));
-  if (!scattered.empty())
-    sentences.push_back(
-        fmt::format("The figures of {} scatter by over half the tolerance, so chance alone can make a device "
-                    "look slow. Repeat on idle machines, or raise --tolerance.",
-                    listed(scattered)));
+  say("The median of {} is far below its fastest device, so most of them may be slow.", outrun);
+  say("The figures of {} scatter by over half the tolerance, so chance alone can make a device look slow. "
+      "Repeat on idle machines, or raise --tolerance.",
+      scattered);
   return sentences;
 }
 
@@ -126,18 +130,35 @@ std::string fleet_text(const Fleet& fleet, const std::vector<std::string>& unrea
   std::string text = table_text(fleet_models_table(fleet)) + "\n";
   if (const Table problems = fleet_problems_table(fleet); !problems.rows.empty())
     text += table_text(problems) + "\n";
-  for (const std::string& sentence : fleet_sentences(fleet))
-    text += wrapped(sentence, "- ");
+  text += bullets_text(fleet_sentences(fleet));
   for (const std::string& error : unreadable)
     text += wrapped("Left out: " + error, "! ");
-  const std::size_t judged = count_of(fleet, Judgement::judged);
-  const std::size_t others =
-      count_of(fleet, Judgement::incomparable) + count_of(fleet, Judgement::alone_of_its_model);
+  const std::size_t judged = fleet.by_judgement[Judgement::judged];
+  const std::size_t others = fleet.devices - judged;
   return text +
          wrapped(fmt::format(
-             "Speed judged for {} of {}{}{}.", with_commas(judged), counted(judged + others, "device"),
+             "Speed judged for {} of {}{}{}.", with_commas(judged), counted(fleet.devices, "device"),
              others > 0 ? fmt::format("; {} not judged", with_commas(others)) : "",
              unreadable.empty() ? "" : fmt::format("; {} not read", counted(unreadable.size(), "file"))));
+}
+
+std::string floor_reason(const FloorCheck& check) {
+  if (!check.cause)
+    return "";
+  std::string figure =
+      fmt::format("its best is {} GB/s{}", gbps_text(check.best.value_or(Gbps{})),
+                  check.share_of_pin ? fmt::format(", {} of pin", percent_text(*check.share_of_pin)) : "");
+  switch (*check.cause) {
+    case FloorCause::wrong: return "it gave a wrong result";
+    case FloorCause::failed: return "it failed with an error at " + counted(check.failed_points, "point");
+    case FloorCause::no_figure: return "it has no figure from memory";
+    case FloorCause::unfinished: return "its run did not finish";
+    case FloorCause::pin_unknown: return "its pin bandwidth is not known; measure with --pin-bandwidth";
+    case FloorCause::uneven_runs: return "the files hold several runs of it that differ; give one";
+    case FloorCause::noise: return figure + ", which noise may have lifted over the floor";
+    case FloorCause::too_slow: break;
+  }
+  return figure;
 }
 
 std::string floor_text(const FloorVerdict& verdict) {
@@ -147,11 +168,11 @@ std::string floor_text(const FloorVerdict& verdict) {
     devices.insert(check.source);
     const bool has_place = member_place(check.source) != check.source.device;
     const std::string model = has_place ? fmt::format(" ({})", check.source.device) : "";
-    if (check.status != FloorStatus::met)
+    if (check.status() != FloorStatus::met)
       text += wrapped(fmt::format("{} for {} on {}: {}.",
-                                  check.status == FloorStatus::missed ? "Floor missed" : "Cannot tell",
-                                  check.kernel.empty() ? "the kernel" : check.kernel,
-                                  member_place(check.source) + model, check.reason),
+                                  check.status() == FloorStatus::missed ? "Floor missed" : "Cannot tell",
+                                  check.kernel.kernel.empty() ? "the kernel" : kernel_text(check.kernel),
+                                  member_place(check.source) + model, floor_reason(check)),
                       "- ");
   }
   std::vector<std::string> floors;

@@ -37,6 +37,12 @@ Labels::Labels(const RowList& rows) {
   }
 }
 
+Labels Labels::without_sizes(SeriesSpan series) {
+  Labels labels{series};
+  labels.varying_axes_.erase("array_bytes");
+  return labels;
+}
+
 void Labels::add(const DeviceKey& key) {
   auto found = models_.find(key.device);
   if (found == models_.end())
@@ -76,12 +82,28 @@ std::string Labels::variant(const WorkKey& key) const {
 }
 
 std::string Labels::work(const WorkKey& key) const {
-  const std::string label = join_nonempty({key.kernel, variant(key)});
+  const std::string label = join_nonempty({kernel_text(key), variant(key)});
   return label.empty() ? "bandwidth" : label;
 }
 
 std::string Labels::series(const DeviceKey& source, const WorkKey& key) const {
   return several_devices_ ? fmt::format("{}: {}", device(source), work(key)) : work(key);
+}
+
+std::string Labels::devices(const SeriesList& series) const {
+  return listed(texts_of(series, [&](const Series* one) { return device(one->source); }));
+}
+
+std::string work_text(const WorkKey& work) {
+  return Labels{{}, {}}.work(work);
+}
+
+std::string kernel_text(const WorkKey& work) {
+  return (work.shadows_built_in() ? "user's " : "") + work.kernel;
+}
+
+std::string_view count_text(LaunchCount count) {
+  return count == LaunchCount::workgroups ? "workgroups" : "work-items";
 }
 
 std::string launch_text(const Launch& launch) {

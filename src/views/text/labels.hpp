@@ -16,6 +16,8 @@ class Labels {
   Labels(std::span<const DeviceKey> devices, std::span<const WorkKey> works);
   explicit Labels(SeriesSpan series);
   explicit Labels(const RowList& rows);
+  // For work whose array sizes are given apart.
+  static Labels without_sizes(SeriesSpan series);
 
   // The model, with host and device id only where two devices share it: "NVIDIA H100 (node7)".
   [[nodiscard]] std::string device(const DeviceKey& key) const;
@@ -27,6 +29,8 @@ class Labels {
   [[nodiscard]] std::string series(const DeviceKey& source, const WorkKey& key) const;
   [[nodiscard]] std::string series(const Series& one) const { return series(one.source, one.work); }
 
+  // "A, B and C"
+  [[nodiscard]] std::string devices(const SeriesList& series) const;
   [[nodiscard]] bool several_devices() const { return several_devices_; }
 
  private:
@@ -45,6 +49,15 @@ class Labels {
   std::map<std::string_view, std::string> first_words_;
   std::set<std::string_view> varying_axes_;
 };
+
+// A work with nothing beside it to be told from.
+std::string work_text(const WorkKey& work);
+
+// "sum", or "user's sum" for a user's kernel with the name of a built-in one.
+std::string kernel_text(const WorkKey& work);
+
+// "workgroups", "work-items"
+std::string_view count_text(LaunchCount count);
 
 // "132 groups of 1024", or "4,096 work-items" where the file has no groups.
 std::string launch_text(const Launch& launch);

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cctype>
 #include <functional>
+#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "analysis/recommend/recommendation.hpp"
+#include "analysis/recommend/launch_rules.hpp"
 #include "base/errors.hpp"
 #include "point/axes.hpp"
-#include "point/hints.hpp"
+#include "views/text/summary.hpp"
 
 namespace clsweep {
 namespace {
@@ -98,62 +99,33 @@ std::string c_string(std::string_view text) {
   return literal + "\"";
 }
 
-// What every device can build.
-WorkKey portable(WorkKey work) {
-  Words hints = hint_words(work.hints);
-  std::erase_if(hints, [](const std::string& word) { return find_hint(word) != nullptr; });
-  if (work.finish == name(Finish::last_group) || work.finish == name(Finish::atomic)) {
-    work.finish = name(Finish::launch);
-    hints.emplace_back(second_pass_hint);
-  }
-  work.hints = join(hints, " ");
-  return work;
-}
-
-// `model` is absent for the fall-back, which takes the variant of the fastest device.
-std::string rule_line(const std::optional<std::string>& model, const Recommendation& found,
-                      std::optional<Workgroups> most) {
-  const Pick chosen = std::ranges::max(found.devices, {}, [](const DeviceOutcome& one) {
-                        return one.chosen.point.bandwidth;
-                      }).chosen;
-  const WorkKey work = model ? chosen.series->work : portable(chosen.series->work);
-  GroupRule rule = found.configuration.rule;
-  // A whole reduction gets no more groups than 'tune --emit' leaves room for.
-  if (model && (rule.kind == RuleKind::per_compute_unit || is_finished(work)))
-    rule = {RuleKind::fixed, chosen.point.launch.groups};
-  std::string_view count = std::array{"PER_UNIT", "COVER", "FIXED"}.at(static_cast<std::size_t>(rule.kind));
-  if (work.own.form || !work.width) {  // Nothing says how such a kernel shares out its elements.
-    count = "AS_GIVEN";
-    rule.count = work.own.form == LaunchForm::each ? std::nullopt : chosen.point.launch.groups;
-  }
+std::string rule_line(const LaunchRule& rule, std::optional<Workgroups> most) {
+  constexpr ByName<RuleKind, std::string_view> counts{{"PER_UNIT", "COVER", "FIXED"}};
+  const WorkKey& work = rule.work;
   return fmt::format(
       "      {{{}, {}ULL, CLSWEEP_{}, {},\n       {{{}, {}, {}, {}, {}, {}, {}, {}, {:.3f}, {{{}}}}}}},\n",
-      model ? c_string(*model) : "NULL", found.below.value_or(Elements{}).value, count,
-      most.value_or(Workgroups{}).value,
+      rule.model ? c_string(*rule.model) : "NULL", rule.below.value_or(Elements{}).value,
+      rule.as_given ? "AS_GIVEN" : counts[rule.groups.kind], most.value_or(Workgroups{}).value,
       c_string(label_of(work, [](const SweepAxis& axis) { return axis.word != nullptr; })),
       work.width.value_or(Width{1}).value, work.unroll.value_or(Unroll{1}).value, c_string(work.layout),
-      c_string(work.hints), c_string(work.finish), rule.count.value_or(Workgroups{}).value,
-      found.configuration.group_size.value, model ? found.worst_share.value : 0,
-      fmt::join(chosen.point.launch.shape.value_or(line_of(found.configuration.group_size)).sides, ", "));
+      c_string(work.hints), c_string(work.finish), rule.groups.count.value_or(Workgroups{}).value,
+      rule.shape.size().value, rule.share_of_peak.value, fmt::join(rule.shape.sides, ", "));
 }
 
 }  // namespace
 
-std::string launch_header(const Advice& advice, SeriesSpan series, const std::string& guard) {
+std::string launch_header(const Advice& advice, const std::string& guard) {
   std::string functions;
   std::map<std::string, int> names;
-  for (const auto& [job, common] : advice.jobs) {
-    const auto own = own_ranges(series, job, advice.most_groups);
-    if (own.empty())
-      continue;
+  for (const JobAdvice& one : advice.jobs) {
+    const WorkKey& job = one.job;
     std::string rules;
-    for (const auto& [model, ranges] : own)
-      for (const Recommendation& found : ranges)
-        rules += rule_line(model, found, advice.most_groups);
-    for (const Recommendation& found : common.empty() ? own.begin()->second : common)
-      rules += rule_line(std::nullopt, found, advice.most_groups);
-    Words parts{"clsweep", job.finish, job.kernel, job.type,
-                job.method == name(Method::waited) ? job.method : ""};
+    for (const LaunchRule& rule : launch_rules(one, advice.most_groups))
+      rules += rule_line(rule, advice.most_groups);
+    if (rules.empty())
+      continue;
+    Words parts{"clsweep",  job.finish, job.shadows_built_in() ? "user" : "",
+                job.kernel, job.type,   job.method == name(Method::waited) ? job.method : ""};
     std::erase(parts, "");
     std::string function = c_name(join(parts, "_"));
     if (const int uses = ++names[function]; uses > 1)

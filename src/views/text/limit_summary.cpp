@@ -1,6 +1,7 @@
 #include "views/text/limit_summary.hpp"
 
-#include <bit>
+#include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -14,30 +15,23 @@ std::string size_text(SizeCurve::Step step) {
 }
 
 std::string peak_text(const Series& series) {
-  return gbps_text(series.found.peak.bandwidth);
-}
-
-Labels labels_without_sizes(const DeviceFindings& device) {
-  std::vector<WorkKey> works;
-  for (const Series& series : device.series)
-    works.push_back(without_array(series.work));
-  return {std::span{&device.source(), 1}, works};
+  return gbps_text(series.peak());
 }
 
 std::string remedy_text(const Explanation& found, const Labels& labels) {
   const Series& series = *found.series;
   const auto in_flight = bytes_in_flight(series);
-  if (const Series* faster = found.witness)
+  if (const Series* faster = found.faster_variant)
     return fmt::format("Each keeps {} bytes of an array in flight; {} keeps {}, and reaches {} GB/s.",
                        in_flight->value, labels.work(faster->work), bytes_in_flight(*faster)->value,
                        peak_text(*faster));
-  if (!in_flight || !series.found.pin_share)
+  const auto factor = found.deepening();
+  if (!factor)
     return "If they wait for memory, wider loads or more of them in flight will help.";
-  const auto factor = std::bit_ceil(static_cast<std::uint64_t>(std::ceil(1 / series.found.pin_share->value)));
   return fmt::format(
       "Each keeps {} bytes of an array in flight, too few for this memory: raise --width or --unroll {}-fold "
       "or more.",
-      in_flight->value, factor);
+      in_flight->value, *factor);
 }
 
 std::string residency_sentence(const Explanation& found, const Labels& labels) {
@@ -71,14 +65,18 @@ std::string size_sentence(const SizeCurve& curve, const Labels& labels) {
   if (const SizeCurve::Step cached = curve.fastest_cached; cached != nullptr)
     parts.push_back(fmt::format(
         "Arrays of up to {} may fit in a cache, {}.", size_text(curve.largest_cached),
-        is_not_memory(curve.peak->found.peak.flags) ? "and none was larger"
-        : cached->found.peak.bandwidth > curve.peak->found.peak.bandwidth
+        !curve.peak->is_from_memory() ? "and none was larger"
+        : cached->peak() > curve.peak->peak()
             ? fmt::format("which gives up to {} GB/s, at {}", peak_text(*cached), size_text(cached))
             : "but none is faster for it"));
   if (parts.empty())
     parts.push_back(
         fmt::format("The best is {} GB/s, at {}.", peak_text(*curve.peak), size_text(curve.peak)));
   return fmt::format("{}, by array size. {}", labels.work(without_array(curve.peak->work)), join(parts, " "));
+}
+
+std::string_view limit_words(Limit limit) {
+  return limit == Limit::unknown ? "" : limit == Limit::launch_cost ? "launch cost" : name(limit);
 }
 
 void append_some(std::vector<std::string>& sentences, const std::vector<std::string>& more) {
@@ -91,21 +89,13 @@ void append_some(std::vector<std::string>& sentences, const std::vector<std::str
 
 }  // namespace
 
-std::string_view limit_words(Limit limit) {
-  return limit == Limit::unknown ? "" : limit == Limit::launch_cost ? "launch cost" : name(limit);
-}
-
-bool is_only_a_size(const DeviceFindings& device, const Series& series) {
-  return !series.found.has_shape && device.explanation_of(series).is_a_step;
-}
-
 std::vector<std::string> limit_sentences(const DeviceFindings& device, const Labels& labels) {
   std::map<Limit, std::vector<std::string>> names;
   std::vector<std::string> full;
   std::vector<std::string> falls;
   std::map<Launch, std::pair<const Explanation*, std::vector<std::string>>> waves;
   for (const Explanation& found : device.explanations) {
-    if (is_only_a_size(device, *found.series))
+    if (found.is_only_a_size)
       continue;
     const std::string label = labels.work(found.series->work);
     names[found.limit].push_back(label);
@@ -136,7 +126,7 @@ std::vector<std::string> limit_sentences(const DeviceFindings& device, const Lab
                 return wave_sentence(*example->edge, example->series->compute_units, sharers);
               }));
   append_some(sentences, falls);
-  const Labels short_labels = labels_without_sizes(device);
+  const Labels short_labels = Labels::without_sizes(device.series);
   append_some(sentences, texts_of(device.size_curves, [&](const SizeCurve& curve) {
                 return size_sentence(curve, short_labels);
               }));
@@ -144,7 +134,7 @@ std::vector<std::string> limit_sentences(const DeviceFindings& device, const Lab
 }
 
 Table array_sizes_table(const DeviceFindings& device) {
-  const Labels labels = labels_without_sizes(device);
+  const Labels labels = Labels::without_sizes(device.series);
   Table table{.headings = {{"series", Align::left},
                            {"arrays"},
                            {"time of\na launch"},
@@ -153,14 +143,10 @@ Table array_sizes_table(const DeviceFindings& device) {
                            {"best launch"},
                            {"limit", Align::left}}};
   for (const SizeCurve& curve : device.size_curves)
-    for (const SizeCurve::Step step : curve.steps) {
-      const Saturation& found = step->found;
-      table.rows.push_back(
-          {labels.work(without_array(step->work)), size_text(step),
-           step->peak_time ? describe(*step->peak_time) : "", peak_text(*step),
-           found.pin_share && !found.peak.flags.has(Flag::cached) ? percent_text(*found.pin_share) : "",
-           launch_text(found.peak.launch), std::string{limit_words(device.explanation_of(*step).limit)}});
-    }
+    for (const SizeCurve::Step step : curve.steps)
+      table.rows.push_back({labels.work(step->work), step->work.array, step->peak_time, step->peak(),
+                            own_peak(*step).pin_share(), launch_text(step->found.peak.launch),
+                            limit_words(device.explanation_of(*step).limit)});
   return table;
 }
 

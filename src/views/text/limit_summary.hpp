@@ -8,12 +8,6 @@
 
 namespace clsweep {
 
-// "launch cost"; empty for `unknown`.
-std::string_view limit_words(Limit limit);
-
-// The series is only a step of a curve over array sizes, with no shape of its own.
-bool is_only_a_size(const DeviceFindings& device, const Series& series);
-
 // Each limit, wave and fall with its cause and remedy, then what each curve over array sizes says.
 std::vector<std::string> limit_sentences(const DeviceFindings& device, const Labels& labels);
 

@@ -11,14 +11,10 @@
 namespace clsweep {
 namespace {
 
-std::string lone_work_text(const WorkKey& work) {
-  return Labels{{}, std::span{&work, 1}}.work(work);
-}
-
 std::string rule_text(const Recommendation& found) {
   const Configuration& configuration = found.configuration;
   const auto& [kind, count] = configuration.rule;
-  if (const Pick& chosen = found.devices.front().chosen; chosen.series->work.own.form == LaunchForm::each)
+  if (const Pick& chosen = found.devices.front().chosen; chosen.series->varies_only_shape())
     return "groups of " + group_text(chosen.point.launch);
   if (!count)
     return fmt::format("as many groups of {} as cover the array once", configuration.group_size.value);
@@ -31,7 +27,7 @@ std::string variant_text(const WorkKey& work) {
 }
 
 std::string job_text(const WorkKey& job) {
-  return fmt::format("{}{}{}", job.finish.empty() ? "" : "the whole ", lone_work_text({job.kernel, job.type}),
+  return fmt::format("{}{}{}", job.finish.empty() ? "" : "the whole ", work_text(kernel_and_type(job)),
                      job.method.empty() ? "" : fmt::format(" in {} calls", job.method));
 }
 
@@ -47,70 +43,53 @@ std::string ranges_text(const JobAdvice& advice, const Labels& labels) {
   for (const Recommendation& found : advice.common)
     for (const DeviceOutcome& device : found.devices) {
       const auto& [series, point] = device.chosen;
-      const auto time = call_time(*series, point.bandwidth);
+
       table.rows.push_back(
           {found.below ? "under " + with_commas(found.below->value) : "from " + with_commas(found.from.value),
-           labels.several_devices() ? labels.device(series->source) : "",
-           with_commas(point.launch.groups.value().value), group_text(point.launch),
-           time ? describe(*time) : "",
+           labels.several_devices() ? labels.device(series->source) : "", point.launch.groups,
+           group_text(point.launch), device.chosen.call_time(),
            gbps_text(point.bandwidth) + (point.flags.has(Flag::cached) ? " cached" : ""),
-           percent_text(Share{1} - device.share()), variant_text(series->work)});
+           Share{1} - device.share(), variant_text(series->work)});
     }
   return "\n" +
          wrapped(fmt::format("That is for the longest arrays. For {} by length:", job_text(advice.job))) +
          "\n" + table_text(table);
 }
 
-// `capped`: the user has limited the groups, and expects a loss.
-std::string headline(const Recommendation& found, const std::string& launch, bool capped) {
-  constexpr Share least_worth_advising{0.5};
+std::string headline(const Recommendation& found, const std::string& launch) {
   const std::string kept = percent_text(Share{std::floor(found.worst_share.value * 100) / 100});
-  if (found.worst_share < least_worth_advising && !capped)
+  if (found.endorsement == Endorsement::too_slow)
     return fmt::format(
         "No launch that all devices have measured suits them all: even the best, {}, leaves one with {} of "
-        "its "
-        "peak. Sweep each with the same options, or write each one's own launch with --emit.",
+        "its peak. Sweep each with the same options, or write each one's own launch with --emit.",
         launch, percent_text(found.worst_share));
-  if (found.ties > 0)
+  if (found.endorsement == Endorsement::within_noise)
     return fmt::format(
         "No launch is clearly the best: the figures scatter by {}, which could make any of {} as good as the "
-        "one "
-        "that measured best, {}.",
+        "one that measured best, {}.",
         percent_text(*found.scatter), counted(found.ties, "other"), launch);
   return fmt::format("Launch {}: each device below keeps {} {} of its peak.", launch,
                      found.scatter ? "roughly" : "at least", kept);
 }
 
-// A search tries few counts, so the best below a limit may be far below it.
 std::string gap_warning(const Ranges& ranges, std::optional<Workgroups> most) {
-  constexpr Share near_enough{0.9};
-  for (const Recommendation& found : ranges)
-    for (const DeviceOutcome& device : found.devices)
-      if (const auto& [series, point] = device.chosen; series->kind == SeriesKind::trail &&
-                                                       most >= point.launch.groups.value() * 2 &&
-                                                       device.share() < near_enough)
-        return wrapped(
-            fmt::format("A search tries few counts of groups, so more groups within the limit may be faster. "
-                        "Tune with --groups 1..{}.",
-                        most->value),
-            "! ");
-  return "";
+  if (std::ranges::none_of(ranges, &Recommendation::more_groups_may_help))
+    return "";
+  return wrapped(fmt::format("A search tries few counts of groups, so more groups within the limit may be "
+                             "faster. Tune with --groups 1..{}.",
+                             most.value().value),
+                 "! ");
 }
 
-std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels,
-                                bool capped) {
+std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels) {
   const WorkKey& variant = found.configuration.variant;
-  const bool own_variants = std::ranges::any_of(found.devices, [&](const DeviceOutcome& device) {
-    return variant_text(device.chosen.series->work) !=
-           variant_text(found.devices.front().chosen.series->work);
-  });
-  const std::string launch =
-      fmt::format("{}{} with {}", own_variants ? job_text(job) : lone_work_text(variant),
-                  own_variants             ? ", in each device's own variant,"
-                  : variant.layout.empty() ? ""
-                                           : fmt::format(" ({})", variant.layout),
-                  rule_text(found));
-  std::string text = wrapped(headline(found, launch, capped));
+  const bool own_variants = found.own_variants;
+  const std::string launch = fmt::format("{}{} with {}", own_variants ? job_text(job) : work_text(variant),
+                                         own_variants             ? ", in each device's own variant,"
+                                         : variant.layout.empty() ? ""
+                                                                  : fmt::format(" ({})", variant.layout),
+                                         rule_text(found));
+  std::string text = wrapped(headline(found, launch));
   Table table{.headings = {{"device", Align::left},
                            {"variant", Align::left},
                            {"groups"},
@@ -120,14 +99,13 @@ std::string recommendation_text(const Recommendation& found, const WorkKey& job,
                            {"its peak takes", Align::left}}};
   for (const DeviceOutcome& device : found.devices) {
     const auto& [chosen, peak] = device;
-    const WorkKey& best = peak.series->work;
-    const std::string its_variant = Labels{{}, std::span{&best, 1}}.variant(best);
-    table.rows.push_back(
-        {labels.device(chosen.series->source), own_variants ? variant_text(chosen.series->work) : "",
-         with_commas(chosen.point.launch.groups.value().value), gbps_text(chosen.point.bandwidth),
-         gbps_text(peak.point.bandwidth), percent_text(Share{1} - device.share()),
-         fmt::format("{}{}", peak.series == chosen.series ? "" : its_variant + ", ",
-                     launch_text(peak.point.launch))});
+
+    const std::string its_variant = Labels{{}, {}}.variant(peak.series->work);
+    table.rows.push_back({labels.device(chosen.series->source),
+                          own_variants ? variant_text(chosen.series->work) : "", chosen.point.launch.groups,
+                          chosen.point.bandwidth, peak.point.bandwidth, Share{1} - device.share(),
+                          fmt::format("{}{}", peak.series == chosen.series ? "" : its_variant + ", ",
+                                      launch_text(peak.point.launch))});
   }
   text += "\n" + table_text(table);
   if (!job.method.empty())
@@ -137,9 +115,7 @@ std::string recommendation_text(const Recommendation& found, const WorkKey& job,
     text += wrapped(
         "Some figures are flagged cached, and are not memory bandwidth. Sweep with a larger --size.", "! ");
   for (const DeviceOutcome& device : found.devices)
-    if (device.peak.series->found.verdict == Verdict::still_rising &&
-        device.peak.series->kind == SeriesKind::curve &&
-        device.peak.series->completion == Completion::finished)
+    if (device.may_lose_more())
       text += wrapped(fmt::format("{} was still rising where its grid ends, so it may lose more.",
                                   labels.device(device.peak.series->source)),
                       "! ");
@@ -158,10 +134,9 @@ std::string advice_text(const Advice& advice, const Labels& labels) {
     if (one.common.empty())
       jobs.push_back(job_text(one.job));
     else
-      parts.push_back(
-          recommendation_text(one.common.back(), one.job, labels, advice.most_groups.has_value()) +
-          (one.common.size() > 1 ? ranges_text(one, labels) : "") +
-          gap_warning(one.common, advice.most_groups));
+      parts.push_back(recommendation_text(one.common.back(), one.job, labels) +
+                      (one.common.size() > 1 ? ranges_text(one, labels) : "") +
+                      gap_warning(one.common, advice.most_groups));
   if (!jobs.empty())
     parts.push_back(
         wrapped(fmt::format("The devices have no launch of {} in common{}; sweep each with the same options.",

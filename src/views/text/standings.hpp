@@ -8,13 +8,16 @@ namespace clsweep {
 // Of a scan over array sizes.
 enum class Steps { if_alone, always };
 
+// A row for each of the device's curves.
+Table series_table(const DeviceSummary& device);
+
 // A row for each device and series, like ones together.
 Table standings_table(std::span<const DeviceSummary> devices, Steps steps = Steps::if_alone);
 
 // The fastest and the leanest launch of each search by `tune`, each with its own variant.
-Table tuned_table(std::span<const DeviceFindings> devices, const Labels& labels);
+Table tuned_table(std::span<const DeviceSummary> devices);
 
-// Of a few contests: who has the highest peak, who needs least, and who leads while the curves rise.
+// What standings_of finds.
 std::vector<std::string> standings_sentences(SeriesSpan series);
 
 enum class TableFormat { csv, markdown, latex };

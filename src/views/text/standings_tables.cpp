@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
-#include <set>
+#include <utility>
 
 #include <fmt/format.h>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
 #include "files/csv_table.hpp"
@@ -14,20 +14,80 @@ namespace {
 
 constexpr std::size_t longest_name = 24;
 
+constexpr std::ptrdiff_t call_column = 3;
+
 std::string csv_of(const Table& table) {
-  std::string text = join(texts_of(table.headings,
-                                   [](const Heading& heading) { return csv_cell(printable(heading.title)); }),
-                          ",") +
-                     "\n";
-  for (std::vector<std::string> row : table.rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (table.headings[i].align == Align::right)
-        std::erase(row[i], ',');
-      row[i] = csv_cell(row[i]);
-    }
-    text += join(row, ",") + "\n";
-  }
+  const auto line = [](const std::vector<std::string>& cells) {
+    return join(texts_of(cells, [](const std::string& cell) { return csv_cell(cell); }), ",") + "\n";
+  };
+  std::string text =
+      line(texts_of(table.headings, [](const Heading& heading) { return printable(heading.title); }));
+  for (const TableRow& row : table.rows)
+    text += line(cell_texts(row, Digits::plain));
   return text;
+}
+
+// `gap` is a line feed where the devices' names take up room.
+std::vector<Heading> series_headings(Share threshold, char gap) {
+  const auto fewest = [&](LaunchCount count) {
+    return Heading{
+        fmt::format("fewest{0}{1}\nfor {2}{0}of peak", gap, count_text(count), percent_text(threshold))};
+  };
+  return {{"device", Align::left},
+          {"series", Align::left},
+          {"peak\nGB/s"},
+          {"time of\na call"},
+          {"share\nof pin"},
+          fewest(LaunchCount::work_items),
+          fewest(LaunchCount::workgroups),
+          {"their\nsize"},
+          {"verdict", Align::left}};
+}
+
+TableCell knee_cell(const Series& series, LaunchCount count) {
+  const auto& range = series.found.knee_range;
+  const auto least = (range ? range->from : series.found.knee).along(count);
+  if (!least)
+    return {};
+  const std::uint64_t from = count_of(*least, count);
+  if (!range)
+    return series.knee_is_upper_bound(count) ? TableCell{CountRange{.to = from}} : from;
+  if (range->to)
+    return CountRange{from, count_of(range->to->along(count).value(), count)};
+  return range->from.below && from > 1 ? TableCell{CountRange{from}} : "cannot tell";
+}
+
+std::string_view verdict_text(const Explanation& why) {
+  const Saturation& found = why.series->found;
+  if (why.series->varies_only_shape())
+    return "its best shape";
+  if (why.is_full())
+    return "full of work-items";
+  if (!found.verdict)
+    return found.has_shape ? "too noisy to tell" : "too few points";
+  return ByName<Verdict, std::string_view>{{"saturated", "still rising", "falls after peak"}}[*found.verdict];
+}
+
+TableRow series_row(const std::string& device, const Labels& labels, const Explanation& why) {
+  const Series& series = *why.series;
+  const Pick peak = own_peak(series);
+  const auto& leanest = series.found.knee.fewest_groups;
+  return {device,
+          labels.work(series.work),
+          series.peak(),
+          peak.call_time(),
+          peak.pin_share(),
+          knee_cell(series, LaunchCount::work_items),
+          knee_cell(series, LaunchCount::workgroups),
+          leanest && !series.found.knee_range ? group_text(leanest->launch) : "",
+          fmt::format("{}{}{}", verdict_text(why), peak.point.flags.has(Flag::cached) ? ", cached" : "",
+                      peak.point.flags.has(Flag::above_pin) ? ", above pin" : "")};
+}
+
+// Its curves, or the series that are only steps of a curve over array sizes.
+SeriesList sweeps_of(const DeviceFindings& device, bool only_sizes) {
+  return those_of(of_kind(device.series, SeriesKind::sweep),
+                  [&](const Series& one) { return device.explanation_of(one).is_only_a_size == only_sizes; });
 }
 
 // A CPU's name can be half a line long. Names lose their middles, if that leaves them distinct.
@@ -37,11 +97,11 @@ Table with_short_names(const Table& table) {
   Table shortened = table;
   std::map<std::string, std::string> full_names;
   for (auto& row : shortened.rows) {
-    const std::string full = row.front();
+    const std::string full = row.front().text();
     if (full.size() > longest_name &&
         std::ranges::all_of(full, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; }))
       row.front() = fmt::format("{}...{}", full.substr(0, head), full.substr(full.size() - tail));
-    if (full_names.try_emplace(row.front(), full).first->second != full)
+    if (full_names.try_emplace(row.front().text(), full).first->second != full)
       return table;
   }
   return shortened;
@@ -49,32 +109,38 @@ Table with_short_names(const Table& table) {
 
 }  // namespace
 
-Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
-  Table table{.headings = {{"device", Align::left}}};
-  for (const DeviceSummary& device : devices) {
-    if (table.headings.size() == 1)
-      table.headings.insert(table.headings.end(), device.table.headings.begin(), device.table.headings.end());
-    auto rows = device.table.rows;
-    if (steps == Steps::always || rows.empty())
-      rows.insert(rows.end(), device.steps.rows.begin(), device.steps.rows.end());
-    for (const auto& cells : rows) {
-      table.rows.push_back({device.name});
-      table.rows.back().insert(table.rows.back().end(), cells.begin(), cells.end());
-    }
-  }
-  for (Heading& heading : table.headings) {  // The names take up room.
-    boost::replace_first(heading.title, "fewest ", "fewest\n");
-    boost::replace_first(heading.title, " of peak", "\nof peak");
-  }
-  // By the kernel and the type with its width.
-  std::ranges::stable_sort(table.rows, {}, [](const auto& row) {
-    const std::string_view label = row[1];
-    return label.substr(0, label.find(' ', label.find(' ') + 1));
-  });
+Table series_table(const DeviceSummary& device) {
+  Table table{series_headings(device.device.threshold, ' ')};
+  for (const Series* one : sweeps_of(device.device, false))
+    table.rows.push_back(series_row("", device.labels, device.device.explanation_of(*one)));
   return table;
 }
 
-Table tuned_table(std::span<const DeviceFindings> devices, const Labels& labels) {
+Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
+  std::multimap<std::pair<WorkKey, Width>, TableRow> rows;
+  bool any_calls = false;
+  for (const DeviceSummary& device : devices) {
+    SeriesList shown = sweeps_of(device.device, false);
+    if (steps == Steps::always || shown.empty())
+      std::ranges::copy(sweeps_of(device.device, true), std::back_inserter(shown));
+    for (const Series& one : device.device.series)
+      any_calls |= !call_method(one.work).empty();
+    for (const Series* one : shown)
+      rows.emplace(std::pair{kernel_and_type(one->work), one->work.width.value_or(Width{1})},
+                   series_row(device.name, device.labels, device.device.explanation_of(*one)));
+  }
+  Table table{series_headings(devices.empty() ? default_threshold : devices.front().device.threshold, '\n')};
+  for (auto& [work, row] : rows) {
+    if (!any_calls)
+      row.erase(row.begin() + call_column);
+    table.rows.push_back(std::move(row));
+  }
+  if (!any_calls)
+    table.headings.erase(table.headings.begin() + call_column);
+  return table;
+}
+
+Table tuned_table(std::span<const DeviceSummary> devices) {
   Table table{.headings = {{"device", Align::left},
                            {"launch", Align::left},
                            {"GB/s"},
@@ -85,27 +151,19 @@ Table tuned_table(std::span<const DeviceFindings> devices, const Labels& labels)
                            {"arrays"},
                            {"variant", Align::left},
                            {"flags", Align::left}}};
-  for (const DeviceFindings& device : devices) {
-    for (const Highlights& best : device.tuned) {
+  for (const DeviceSummary& device : devices) {
+    for (const Highlights& best : device.device.tuned) {
       const Labels variants{best.family};
       for (const auto& [title, pick] :
-           {std::pair{Flag::fastest, best.fastest}, std::pair{Flag::leanest, best.leanest}}) {
-        const Series& series = *pick.series;
-        const Launch& launch = pick.point.launch;
-        std::vector<std::string> flags = split(describe(pick.point.flags), " ");
-        std::erase_if(flags, [](const std::string& flag) {
-          return flag == name(Flag::fastest) || flag == name(Flag::leanest);
-        });
-        const auto time = call_time(series, pick.point.bandwidth);
-        table.rows.push_back({labels.device(series.source),
-                              fmt::format("{} {}", name(title), series.work.kernel),
-                              gbps_text(pick.point.bandwidth), time ? describe(*time) : "",
-                              series.pin && !is_not_memory(pick.point.flags)
-                                  ? percent_text(Share{pick.point.bandwidth / *series.pin})
-                                  : "",
-                              launch.groups ? with_commas(launch.groups->value) : "", group_text(launch),
-                              series.work.array ? describe(*series.work.array) : "",
-                              variants.variant(without_array(series.work)), join(flags, " ")});
+           {std::pair{Flag::fastest, best.fastest}, {Flag::leanest, best.leanest}}) {
+        const WorkKey& work = pick.series->work;
+        Flags flags = pick.point.flags;
+        flags.set(Flag::fastest, false);
+        flags.set(Flag::leanest, false);
+        table.rows.push_back({device.name, fmt::format("{} {}", name(title), kernel_text(work)),
+                              pick.point.bandwidth, pick.call_time(), pick.pin_share(),
+                              pick.point.launch.groups, group_text(pick.point.launch), work.array,
+                              variants.variant(without_array(work)), describe(flags)});
       }
     }
   }
@@ -118,7 +176,7 @@ std::string exported_table(const Findings& findings, TableFormat format) {
     for (const std::string& caution : device.cautions)
       warn(fmt::format("{}: {}", device.name, caution));
   Table table = standings_table(devices, Steps::always);
-  if (const Table tuned = tuned_table(findings.devices, Labels{findings.series}); table.rows.empty())
+  if (const Table tuned = tuned_table(devices); table.rows.empty())
     table = tuned;
   else if (!tuned.rows.empty())
     notice("The winners of searches are left out; their files alone give a table of them.");
@@ -131,10 +189,9 @@ std::string exported_table(const Findings& findings, TableFormat format) {
 }
 
 std::string standings_text(const Findings& findings, std::span<const DeviceSummary> devices) {
-  std::vector<std::string> parts{table_text(with_short_names(standings_table(devices))), ""};
-  for (const std::string& sentence : standings_sentences(findings.series))
-    parts.back() += wrapped(sentence, "- ");
-  if (const Table tuned = tuned_table(findings.devices, Labels{findings.series}); !tuned.rows.empty())
+  std::vector<std::string> parts{table_text(with_short_names(standings_table(devices))),
+                                 bullets_text(standings_sentences(findings.series))};
+  if (const Table tuned = tuned_table(devices); !tuned.rows.empty())
     parts.push_back("Tuned launches\n" + table_text(with_short_names(tuned)));
   parts.emplace_back();
   for (const DeviceSummary& device : devices)

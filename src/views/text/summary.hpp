@@ -22,9 +22,8 @@ struct DeviceSummary {
   const DeviceFindings& device;
   std::string name;
   std::string title;
-  std::vector<Series> series;  // Those in the table: of a search by `tune`, only the best.
-  Table table;
-  Table steps;  // The same of the series that are only steps of a curve over array sizes.
+  Labels labels;
+  std::vector<Series> sweeps;
   std::vector<std::string> findings;  // What the curves say; the most important first.
   std::vector<std::string> tuned;     // What searches found.
   std::vector<std::string> cautions;  // Rows that are not ok, and what the flags mean.
@@ -32,19 +31,18 @@ struct DeviceSummary {
 
 std::vector<DeviceSummary> summarize(const Findings& findings);
 
-// "90% of that takes 2 to 8 groups", for a family whose figures scatter.
-std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold);
-
 std::string summary_text(const DeviceSummary& summary);
 
+// "Reaching 90% of the peak takes 2 to 8 groups", for a family whose figures scatter.
+std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold);
+
 // Sentences on the rows that are not ok, with their reasons, then on each flag that is present.
-std::vector<std::string> cautions_about(const RowList& rows, const Labels& labels);
+std::vector<std::string> cautions_about(const DeviceFindings& device, const Labels& labels);
 
 // Of those, the ones on flags that put a figure in doubt and that no table or figure shows by itself.
-std::vector<std::string> doubts_about(const RowList& rows);
+std::vector<std::string> doubts_about(RowCounts counts);
 
-// What the times of calls and of whole reductions mean, where there are any.
-std::vector<std::string> timing_sentences(SeriesSpan series);
+std::vector<std::string> timing_sentences(const DeviceFindings& device);
 
 // What `tune` found, from its rows flagged `fastest` and `leanest`.
 std::string winners_text(std::span<const Row> rows, Share threshold);
@@ -55,12 +53,16 @@ Table sizes_table(SeriesSpan of_one_device);
 // The point below each knee, the cliffs, whether equal work-items give equal bandwidth, and Little's law.
 std::vector<std::string> shape_sentences(SeriesSpan of_one_device);
 
-Table target_table(SeriesSpan series, Gbps target);
-
 // All that `analyze` prints.
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target);
 
 std::string advice_text(const Advice& advice, const Labels& labels);
+
+// A C99 header with a function for each job that picks the launch by device and length. `guard` may be any
+// text.
+std::string launch_header(const Advice& advice, const std::string& guard);
+
+std::string mismatch_text(const NoCommonPoint& mismatch);
 
 std::string comparison_text(const Comparison& comparison);
 

@@ -4,36 +4,27 @@
 
 #include <fmt/format.h>
 
-#include "analysis/findings/fewest_work_items.hpp"
 #include "views/json/json_values.hpp"
 #include "views/text/summary.hpp"
 
 namespace clsweep {
 namespace {
 
-struct WinnerPair {
-  const Row& fastest;
-  const Row& leanest;
+struct Winners {
+  const Highlights* found;
+  const Row* fastest;
+  const Row* leanest;
 };
 
-// A search writes its `leanest` row after its `fastest` one and before the device's next search.
-std::vector<WinnerPair> winner_pairs(std::span<const Row> rows) {
-  std::vector<WinnerPair> pairs;
-  for (auto row = rows.begin(); row != rows.end(); ++row) {
-    if (!row->flags.has(Flag::fastest))
-      continue;
-    const auto leanest = std::find_if(row, rows.end(), [&](const Row& later) {
-      return later.source() == row->source() && later.flags.has(Flag::leanest);
-    });
-    if (leanest != rows.end())
-      pairs.push_back({*row, *leanest});
-  }
-  return pairs;
-}
-
-std::optional<Pick> fewest_for(const Findings& findings, const Row& fastest) {
-  return fewest_work_items(findings.series, fastest.source(), fastest.work(),
-                           *fastest.bandwidth * findings.threshold.value);
+// In the order in which they were searched.
+std::vector<Winners> winners_in(std::span<const DeviceFindings> devices) {
+  std::vector<Winners> all;
+  for (const DeviceFindings& device : devices)
+    for (const Highlights& best : device.tuned)
+      all.push_back(
+          {&best, &device.row_of(best.fastest, Flag::fastest), &device.row_of(best.leanest, Flag::leanest)});
+  std::ranges::sort(all, {}, &Winners::fastest);
+  return all;
 }
 
 // The axes along which a search moves.
@@ -54,19 +45,19 @@ std::vector<Heading> winner_headings() {
   return headings;
 }
 
-std::vector<std::string> winner_cells(const Row& row, Flag title) {
-  const std::optional<Gbps>& pin = row.series->pin;
-  std::vector<std::string> cells{row.work().kernel + " " + row.work().type,
-                                 std::string{name(title)},
-                                 gbps_text(*row.bandwidth),
-                                 pin ? percent_text(Share{*row.bandwidth / *pin}) : "",
-                                 with_commas(row.launch.groups->value),
-                                 group_text(row.launch)};
-  for (const SweepAxis& axis : searched_axes())
-    cells.push_back((row.work().own.form && axis.scope == KernelScope::streams) ||
-                            (axis.name == "finish" && !is_finished(row.work()))
-                        ? ""
-                        : axis.text(row.work()));
+TableRow winner_cells(const Pick& pick, Flag title) {
+  const WorkKey& work = pick.series->work;
+  TableRow cells{kernel_text(work) + " " + work.type,
+                 name(title),
+                 pick.point.bandwidth,
+                 pick.pin_share(),
+                 pick.point.launch.groups,
+                 group_text(pick.point.launch)};
+  for (const SweepAxis& axis : searched_axes()) {
+    const bool applies = !(work.own.form && axis.scope == KernelScope::streams) &&
+                         (axis.name != "finish" || is_finished(work));
+    cells.emplace_back(applies ? axis.text(work) : "");
+  }
   return cells;
 }
 
@@ -77,17 +68,17 @@ std::vector<Heading> length_headings(Share threshold) {
           {"Variant", Align::left}};
 }
 
-std::vector<std::string> length_cells(const WinnerPair& winners) {
-  const Row& row = winners.fastest;
+TableRow length_cells(const Winners& winners) {
+  const Row& row = *winners.fastest;
   const WorkKey& variant = row.work();
   return {variant.kernel,
-          with_commas(elements_in(*variant.array, from_word<ElementType>(variant.type)).value),
-          describe(row.detail->seconds_per_launch.value_or(Seconds{})),
-          gbps_text(*row.bandwidth),
+          elements_in(*variant.array, from_word<ElementType>(variant.type)),
+          row.detail->seconds_per_launch,
+          row.bandwidth,
           variant.finish,
-          with_commas(row.launch.groups->value),
+          row.launch.groups,
           group_text(row.launch),
-          with_commas(winners.leanest.launch.groups->value),
+          winners.leanest->launch.groups,
           label_of(variant,
                    [](const SweepAxis& axis) { return axis.parse != nullptr && axis.name != "finish"; })};
 }
@@ -105,8 +96,7 @@ Json winner_json(const Row& row) {
   Json json = tried_json(row.work(), row.launch, *row.bandwidth);
   json.update({{"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
                {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
-               {"seconds_per_launch",
-                row.detail->seconds_per_launch ? Json(row.detail->seconds_per_launch->count()) : Json()},
+               {"seconds_per_launch", value_json(row.detail->seconds_per_launch)},
                {"yardstick_kernel", value_json(row.detail->yardstick.kernel)},
                {"yardstick_gbps", value_json(row.detail->yardstick.bandwidth)},
                {"flags", flag_names(row.flags)},
@@ -122,77 +112,81 @@ std::string answer_sentence(const Row& best) {
   return fmt::format(
       "{}: launch {}{}. It {}gives {} GB/s, {} of what our own tuned {} gets here ({} GB/s), whose mix of "
       "reads and writes is the nearest.",
-      best.work().kernel, launch_text(best.launch), macros.empty() ? "" : " with " + macros,
+      kernel_text(best.work()), launch_text(best.launch), macros.empty() ? "" : " with " + macros,
       time && best.work().method == name(Method::full) ? fmt::format("takes {} and ", describe(*time)) : "",
       gbps_text(*best.bandwidth), percent_text(Share{*best.bandwidth / *yardstick}), kernel,
       gbps_text(*yardstick));
 }
 
+std::string leanness_text(const Highlights& best, Share threshold, const Labels& labels) {
+  const WorkKey& work = best.fastest.series->work;
+  const Measured& leanest = best.leanest.point;
+  std::string text = wrapped(
+      fmt::format("{} {} on {} arrays: {} of {} will reach {} of the fastest launch.", kernel_text(work),
+                  work.type, describe(*work.array), counted(leanest.launch.groups->value, "workgroup"),
+                  leanest.launch.group_size->value,
+                  percent_text(Share{leanest.bandwidth / best.fastest.point.bandwidth})),
+      "- ");
+  if (const auto& fewest = best.fewest_work_items;
+      fewest && fewest->point.launch.work_items < leanest.launch.work_items)
+    text += wrapped(
+        fmt::format("Those are the fewest groups. The fewest work-items that reached {} are {}: {}, as {}.",
+                    percent_text(threshold), with_commas(fewest->point.launch.work_items.value),
+                    launch_text(fewest->point.launch), labels.work(fewest->series->work)),
+        "  ");
+  return text;
+}
+
+std::string device_winners_text(const DeviceSummary& summary) {
+  const DeviceFindings& device = summary.device;
+  const bool by_calls = !call_method(device.rows.front()->work()).empty();
+  const Labels labels{device.series};
+  Table table{.headings = by_calls ? length_headings(device.threshold) : winner_headings()};
+  std::string sentences;
+  for (const Winners& winners : winners_in({&device, 1})) {
+    const Highlights& best = *winners.found;
+    table.rows.push_back(by_calls ? length_cells(winners) : winner_cells(best.fastest, Flag::fastest));
+    if (winners.fastest->detail->yardstick.bandwidth)
+      sentences += wrapped(answer_sentence(*winners.fastest), "- ");
+    if (by_calls || best.fastest.series->varies_only_shape())
+      continue;
+    table.rows.push_back(winner_cells(best.leanest, Flag::leanest));
+    sentences += leanness_text(best, device.threshold, labels);
+  }
+  return fmt::format("{}\n\n{}\n{}{}{}", printable(summary.title),
+                     table.rows.empty() ? "No launch gave a result.\n" : table_text(table), sentences,
+                     bullets_text(timing_sentences(device)), warnings_text(summary.cautions));
+}
+
+Json search_json(const Winners& winners) {
+  const Row& fastest = *winners.fastest;
+  const auto& fewest = winners.found->fewest_work_items;
+  return {{"host", fastest.source().host},
+          {"device", fastest.source().device},
+          {"device_id", fastest.source().device_id},
+          {"kernel", fastest.work().kernel},
+          {"type", fastest.work().type},
+          {"array_bytes", value_json(fastest.work().array)},
+          {"pin_gbps", value_json(fastest.series->pin)},
+          {"fastest", winner_json(fastest)},
+          {"leanest", winner_json(*winners.leanest)},
+          {"fewest_work_items",
+           fewest ? tried_json(fewest->series->work, fewest->point.launch, fewest->point.bandwidth) : Json{}},
+          {"method", fastest.work().method}};
+}
+
 }  // namespace
 
 std::string winners_text(std::span<const Row> rows, Share threshold) {
-  const auto pairs = winner_pairs(rows);
-  std::string text;
   const Findings findings{list_of(rows), threshold};
-  for (const DeviceSummary& device : summarize(findings)) {
-    const bool by_calls = !call_method(device.device.rows.front()->work()).empty();
-    Table table{.headings = by_calls ? length_headings(threshold) : winner_headings()};
-    std::string sentences;
-    for (const auto& [fastest, leanest] : pairs) {
-      if (fastest.source() != device.device.source())
-        continue;
-      table.rows.push_back(by_calls ? length_cells({fastest, leanest})
-                                    : winner_cells(fastest, Flag::fastest));
-      if (fastest.detail->yardstick.bandwidth)
-        sentences += wrapped(answer_sentence(fastest), "- ");
-      if (by_calls || fastest.work().own.form == LaunchForm::each)
-        continue;
-      table.rows.push_back(winner_cells(leanest, Flag::leanest));
-      sentences += wrapped(
-          fmt::format("{} {} on {} arrays: {} of {} will reach {} of the fastest launch.",
-                      fastest.work().kernel, fastest.work().type, describe(*fastest.work().array),
-                      counted(leanest.launch.groups->value, "workgroup"), leanest.launch.group_size->value,
-                      percent_text(Share{*leanest.bandwidth / *fastest.bandwidth})),
-          "- ");
-      if (const auto fewest = fewest_for(findings, fastest);
-          fewest && fewest->point.launch.work_items < leanest.launch.work_items)
-        sentences +=
-            wrapped(fmt::format("Those are the fewest groups. The fewest work-items that reached {} "
-                                "are {}: {}, as {}.",
-                                percent_text(threshold), with_commas(fewest->point.launch.work_items.value),
-                                launch_text(fewest->point.launch),
-                                Labels{device.device.series}.work(fewest->series->work)),
-                    "  ");
-    }
-    for (const std::string& sentence : timing_sentences(device.device.series))
-      sentences += wrapped(sentence, "- ");
-    sentences += warnings_text(device.cautions);
-    text += fmt::format("{}{}\n\n{}\n{}", text.empty() ? "" : "\n", printable(device.title),
-                        table.rows.empty() ? "No launch gave a result.\n" : table_text(table), sentences);
-  }
-  return text;
+  return join(texts_of(summarize(findings), device_winners_text), "\n");
 }
 
 std::string winners_json(std::span<const Row> rows, Share threshold) {
   const Findings findings{list_of(rows), threshold};
-  const auto fewest_json = [&](const Row& fastest) {
-    const auto fewest = fewest_for(findings, fastest);
-    return fewest ? tried_json(fewest->series->work, fewest->point.launch, fewest->point.bandwidth) : Json{};
-  };
-  Json results = Json::array();
-  for (const auto& [fastest, leanest] : winner_pairs(rows))
-    results.push_back({{"host", fastest.source().host},
-                       {"device", fastest.source().device},
-                       {"device_id", fastest.source().device_id},
-                       {"kernel", fastest.work().kernel},
-                       {"type", fastest.work().type},
-                       {"array_bytes", fastest.work().array->value},
-                       {"pin_gbps", fastest.series->pin ? Json(fastest.series->pin->value) : Json()},
-                       {"fastest", winner_json(fastest)},
-                       {"leanest", winner_json(leanest)},
-                       {"fewest_work_items", fewest_json(fastest)},
-                       {"method", fastest.work().method}});
-  return json_text({{"threshold_percent", threshold.value * 100}, {"results", results}}) + "\n";
+  return json_text({{"threshold_percent", threshold.value * 100},
+                    {"results", list_json(winners_in(findings.devices), search_json)}}) +
+         "\n";
 }
 
 }  // namespace clsweep

@@ -29,6 +29,24 @@ TEST_CASE("lean launches measure latency, and make no device slow") {
             .empty());
 }
 
+TEST_CASE("a device may leave out a variant that the others have, but not a kernel") {
+  const auto with = [](const std::string& host, const WorkKey& work) {
+    return node(host, 1000) + rows_of(doubling_rates(), {.host = host, .work = work});
+  };
+  const auto unjudged = [&](const WorkKey& work) {
+    const auto rows = with("a", work) + with("b", work) + node("c", 1000);
+    return survey_fleet(rows, {}, default_tolerance).models.at(0).members.at(2).unjudged;
+  };
+  CHECK(unjudged({.kernel = "add", .unroll = Unroll{2}, .array = GiB}).empty());
+  CHECK(unjudged({.kernel = "sum", .array = GiB}) == std::vector{WorkKey{.kernel = "sum"}});
+}
+
+TEST_CASE("what one device of many ran besides is owed by none") {
+  const auto extra = rows_of(doubling_rates(), {.host = "a", .work = {.kernel = "dot"}});
+  const auto rows = node("a", 1000) + node("b", 1000) + node("c", 1000) + node("d", 1000) + extra;
+  CHECK(survey_fleet(rows, {}, default_tolerance).by_judgement[Judgement::judged] == 4);
+}
+
 TEST_CASE("a run that did not finish needs no rows to be named") {
   const std::vector<DeviceKey> unfinished{{"b", "Model A"}};
   const auto troubled = troubled_members(survey_fleet(node("a", 1000), unfinished, default_tolerance));

@@ -24,15 +24,19 @@ TEST_CASE("a device meets its own model among several") {
   const std::vector<std::vector<Row>> base{rows_of({{1, 10}}) + rows_of({{1, 50}}, {.device = "Model B"})};
   CHECK(match_points(base, rows_of({{1, 45}}, {.device = "Model B"})).series.at(0).points.at(0).base ==
         Gbps{50});
-  CHECK_THROWS_WITH(match_points(base, rows_of({{1, 45}}, {.device = "Model C"})),
-                    mentions("several models"));
+  CHECK(match_points(base, rows_of({{1, 45}}, {.device = "Model C"})).mismatch.value().cause ==
+        NoCommonPoint::Cause::no_such_model);
 }
 
 TEST_CASE("a column that one side lacks is ignored, and one that differs is named") {
   const std::vector<std::vector<Row>> base{rows_of({{1, 10}})};
   CHECK(match_points(base, rows_of({{1, 10}}, {.work = {.kernel = "add"}})).series.size() == 1);
-  CHECK_THROWS_WITH(match_points(base, rows_of({{1, 10}}, {.work = {.kernel = "add", .array = MiB}})),
-                    mentions("array_bytes is 1073741824 in the baseline and 1048576"));
+  const auto columns = match_points(base, rows_of({{1, 10}}, {.work = {.kernel = "add", .array = MiB}}))
+                           .mismatch.value()
+                           .columns;
+  REQUIRE(columns.size() == 1);
+  CHECK(columns[0].name == "array_bytes");
+  CHECK(columns[0].now == std::set<std::string>{"1048576"});
 }
 
 }  // namespace clsweep

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <tuple>
 
 #include <fmt/format.h>
 
@@ -12,17 +11,6 @@ namespace {
 
 // A table of sizes wider than this would not fit the page.
 constexpr std::size_t most_size_columns = 8;
-// Launches that typically differ by no more than this are called equal.
-constexpr Share close_agreement{0.10};
-
-std::vector<const Series*> by_work_then_device(SeriesSpan series) {
-  std::vector<const Series*> sorted;
-  for (const Series& one : series)
-    sorted.push_back(&one);
-  std::ranges::stable_sort(sorted, {},
-                           [](const Series* one) { return std::tie(one->work.kernel, one->work.type); });
-  return sorted;
-}
 
 std::string count_and_per_unit(std::uint64_t count, std::optional<ComputeUnits> units) {
   const std::string each = per_unit_text(static_cast<double>(count), units);
@@ -39,10 +27,10 @@ std::string shape_text(const Saturation& found) {
   else
     text += "; fewer were not measured, and may do.";
   if (const auto& agreement = found.agreement)
-    text += fmt::format(" Below that, {}: launches of equal work-items are typically {} apart, at worst {}.",
-                        agreement->median_spread <= close_agreement ? "the group size mostly does not matter"
-                                                                    : "the group size matters",
-                        percent_text(agreement->median_spread), percent_text(agreement->worst_spread));
+    text += fmt::format(
+        " Below that, {}: launches of equal work-items are typically {} apart, at worst {}.",
+        agreement->size_matters() ? "the group size matters" : "the group size mostly does not matter",
+        percent_text(agreement->median_spread), percent_text(agreement->worst_spread));
   if (const auto& law = found.little)
     text += fmt::format(" The initial slope implies a latency of {}, and {} in flight at the peak.",
                         describe(law->latency), describe(law->in_flight));
@@ -56,11 +44,23 @@ std::string titled_table(std::string_view title, const Table& table) {
   return table.rows.empty() ? "" : fmt::format("\n{}\n{}", wrapped(title), table_text(table));
 }
 
-std::string bullets_text(const std::vector<std::string>& sentences) {
-  std::string text = sentences.empty() ? "" : "\n";
-  for (const std::string& sentence : sentences)
-    text += wrapped(sentence, "- ");
-  return text;
+Table target_table(SeriesSpan series, Gbps target) {
+  const Labels labels{series};
+  Table table{
+      .headings = {{"series", Align::left}, {"fewest work-items"}, {"fewest workgroups"}, {"", Align::left}}};
+  for (const auto& [job, devices] : by_work(list_of(series), kernel_and_type))
+    for (const Series* one : devices)
+      if (const auto need = need_for(one->points, target))
+        table.rows.push_back(
+            {labels.series(*one),
+             count_and_per_unit(need->fewest_work_items.launch.work_items.value, one->compute_units),
+             need->fewest_groups ? launch_text(need->fewest_groups->launch) : "",
+             need->fewest_work_items.flags.has(Flag::cached) ? "from a cache"
+             : one->found.noise.is_slight()                  ? ""
+                                                             : "as measured; the figures scatter"});
+      else
+        table.rows.push_back({labels.series(*one), "", "", "not reached: peak " + gbps_text(one->peak())});
+  return table;
 }
 
 }  // namespace
@@ -80,15 +80,17 @@ Table sizes_table(SeriesSpan of_one_device) {
   }
   for (const Series& series : of_one_device) {
     const Saturation& found = series.found;
-    if (!found.verdict || found.knee_range)
+    if (!found.is_clear())
       continue;
     auto& row = table.rows.emplace_back(table.headings.size());
     row.front() = labels.work(series.work);
     for (const SizeKnee& size : found.sizes) {
       const auto groups = size.knee ? size.knee->launch.groups : std::nullopt;
-      row[column_of[size.size]] =
-          groups ? with_commas(groups->value)
-                 : fmt::format("({})", percent_text(Share{size.peak / found.peak.bandwidth}));
+      TableCell& cell = row[column_of[size.size]];
+      if (!groups)
+        cell = fmt::format("({})", percent_text(Share{size.peak / series.peak()}));
+      else
+        cell = size.is_upper_bound ? TableCell{CountRange{.to = groups->value}} : *groups;
     }
   }
   return table;
@@ -98,30 +100,9 @@ std::vector<std::string> shape_sentences(SeriesSpan of_one_device) {
   const Labels labels{of_one_device};
   std::vector<std::string> sentences;
   for (const Series& series : of_one_device)
-    if (const Saturation& found = series.found; found.verdict && !found.knee_range)
+    if (const Saturation& found = series.found; found.is_clear())
       sentences.push_back(fmt::format("{}: {}", labels.work(series.work), shape_text(found)));
   return sentences;
-}
-
-Table target_table(SeriesSpan series, Gbps target) {
-  const Labels labels{series};
-  Table table{
-      .headings = {{"series", Align::left}, {"fewest work-items"}, {"fewest workgroups"}, {"", Align::left}}};
-  for (const Series* one : by_work_then_device(series)) {
-    const auto need = need_for(one->points, target);
-    if (need)
-      table.rows.push_back(
-          {labels.series(*one),
-           count_and_per_unit(need->fewest_work_items.launch.work_items.value, one->compute_units),
-           need->fewest_groups ? launch_text(need->fewest_groups->launch) : "",
-           need->fewest_work_items.flags.has(Flag::cached) ? "from a cache"
-           : one->found.noise.is_slight()                  ? ""
-                                                           : "as measured; the figures scatter"});
-    else
-      table.rows.push_back({labels.series(*one), "", "",
-                            fmt::format("not reached: peak {}", gbps_text(one->found.peak.bandwidth))});
-  }
-  return table;
 }
 
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target) {
@@ -135,10 +116,11 @@ std::string analysis_text(const Findings& findings, std::optional<Gbps> target) 
           fmt::format(
               "Fewest workgroups for {} of the peak; in brackets, the best of a size that falls short",
               percent_text(findings.threshold)),
-          sizes_table(summary.series));
-      text += bullets_text(shape_sentences(summary.series));
+          sizes_table(summary.sweeps));
+      if (const auto shapes = shape_sentences(summary.sweeps); !shapes.empty())
+        text += "\n" + bullets_text(shapes);
     }
-    std::ranges::move(summary.series, std::back_inserter(shown));
+    std::ranges::move(summary.sweeps, std::back_inserter(shown));
   }
   const bool units_known =
       std::ranges::any_of(shown, [](const Series& one) { return one.compute_units.has_value(); });

@@ -1,4 +1,4 @@
-#include "views/figures/paper.hpp"
+#include "cli/paper.hpp"
 
 #include <fmt/format.h>
 
