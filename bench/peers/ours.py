@@ -81,7 +81,7 @@ class Clsweep:
         return path
 
     def launch_options(self, kernel: str, launch: dict[str, Any], array_bytes: int) -> list[Word]:
-        hints = [hint for hint in launch["hints"].split() if hint != "second-pass"]
+        hints = launch["hints"].split()
         return ["--kernel", kernel, "--width", launch["width"], "--unroll", launch["unroll"],
                 "--layout", launch["layout"], "--hints", "+".join(hints) or "none",
                 "--groups", launch["workgroups"], "--group-size", launch["workgroup_size"],

@@ -8,6 +8,7 @@
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "files/upgrade.hpp"
 
 namespace clsweep {
 namespace {
@@ -22,17 +23,23 @@ bool record_is_foreign(const std::filesystem::path& csv) {
   return std::filesystem::exists(record_path(csv), unreachable) && !read_run_record(csv);
 }
 
+// The user named only the CSV. An empty file, which a shell may have just made, holds nothing to lose.
+Overwrite record_overwrite(const std::filesystem::path& csv, Overwrite asked) {
+  return has_content(record_path(csv)) && record_is_foreign(csv) ? Overwrite::never : asked;
+}
+
 }  // namespace
+
+std::string csv_line(const Cells& cells) {
+  return join(cells, ",") + "\n";
+}
 
 void prepare_run_output(RunOutput& output) {
   const Overwrite overwrite = output.opening == Opening::refuse ? Overwrite::refuse : Overwrite::allow;
   prepare_output(output.csv, overwrite);
   if (output.record == RecordNeed::where_free)
     return;
-  if (output.opening == Opening::resume && record_is_foreign(output.csv))
-    throw InputError(fmt::format("{} is not the record of a clsweep run; move it aside",
-                                 record_path(output.csv).string()));
-  prepare_output(record_path(output.csv), overwrite);
+  prepare_output(record_path(output.csv), record_overwrite(output.csv, overwrite));
   if (output.opening != Opening::resume || !has_content(output.csv))
     return;
   const Json earlier = record_to_resume(output.csv, output.plans);
@@ -54,6 +61,8 @@ RunFile::RunFile(const RunOutput& output, Header header, const std::string& comm
     save(Completion::unfinished);
     return;
   }
+  if (output.record == RecordNeed::required)
+    prepare_output(record_path(csv_), record_overwrite(csv_, Overwrite::allow));
   if (output.record == RecordNeed::where_free && record_is_foreign(csv_))
     notice(
         fmt::format("{} is another file, so this run leaves no record there.", record_path(csv_).string()));
@@ -70,12 +79,9 @@ void RunFile::take_up_earlier_run() {
   text.resize(text.find_last_of("\r\n") + 1);  // A power cut can leave part of a row.
   CsvRecords records{text};
   const Cells found = records.next() ? split(records.text(), ",") : Cells{};
-  // Later releases only add columns after `note`.
-  if (std::ranges::count(found, "note") == 0 ||
-      std::ranges::mismatch(found, header_.names).in1 != found.end())
+  if (!is_released_header(found, header_.names))
     throw InputError(
         fmt::format("cannot resume {}: its header has been changed; choose another output", csv_.string()));
-  header_.names = found;
   earlier_completion_ = record_->at("finished") == true ? Completion::finished : Completion::unfinished;
 
   std::map<std::size_t, std::pair<std::size_t, Json>> samples;
@@ -86,7 +92,7 @@ void RunFile::take_up_earlier_run() {
   for (std::size_t row = 1; records.next(); row += records.cells().size() > 1 ? 1U : 0U) {
     if (records.cells().size() == 1)
       continue;
-    Line line = line_from(records);
+    Line line = line_from(upgraded_line(records, found, header_.names));
     std::tie(line.device, line.nanoseconds) = samples[row];
     // The row of a point that ended a process is added from outside, behind any that the point had.
     const bool failed =
@@ -97,10 +103,12 @@ void RunFile::take_up_earlier_run() {
     file_.replace(whole_text());
 }
 
-RunFile::Line RunFile::line_from(const CsvRecords& record) const {
-  Line line{std::string{trimmed(record.text())} + "\n"};
+RunFile::Line RunFile::line_from(std::string text) const {
+  Line line{std::move(text)};
+  CsvRecords record{line.text};
+  record.next();
   for (const std::size_t key : header_.keys)
-    if (key < std::min(record.cells().size(), header_.names.size()))
+    if (key < record.cells().size())
       line.point.append(record.cells()[key].text).append("\n");
   return line;
 }
@@ -112,7 +120,7 @@ void RunFile::put(Line line, EarlierRow earlier) {
 }
 
 std::string RunFile::whole_text() const {
-  std::string text = line_of(header_.names);
+  std::string text = csv_line(header_.names);
   for (const Line& line : lines_)
     text += line.text;
   return text;
@@ -123,19 +131,12 @@ std::string RunFile::text() const {
   return whole_text();
 }
 
-std::string RunFile::line_of(const Cells& cells) const {
-  return join(std::span{cells}.first(header_.names.size()), ",") + "\n";
-}
-
 void RunFile::add(std::size_t device, std::span<const NewRow> rows, EarlierRow earlier) {
   const std::lock_guard lock{mutex_};
-  const std::string text = join(texts_of(rows, [&](const NewRow& row) { return line_of(row.cells); }), "");
   if (earlier == EarlierRow::stays)
-    file_.append(text);
-  CsvRecords records{text};
+    file_.append(join(texts_of(rows, [](const NewRow& row) { return csv_line(row.cells); }), ""));
   for (const NewRow& row : rows) {
-    records.next();
-    Line line = line_from(records);
+    Line line = line_from(csv_line(row.cells));
     line.device = device;
     for (const Seconds sample : row.samples)
       line.nanoseconds.push_back(std::chrono::round<std::chrono::nanoseconds>(sample).count());

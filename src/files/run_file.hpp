@@ -27,6 +27,8 @@ struct RunOutput {
 // array sizes from the earlier one.
 void prepare_run_output(RunOutput& output);
 
+std::string csv_line(const Cells& cells);
+
 struct NewRow {
   Cells cells;
   std::vector<Seconds> samples;  // For the record.
@@ -35,6 +37,7 @@ struct NewRow {
 // What becomes of an earlier row of the same point.
 enum class EarlierRow { stays, is_replaced };
 
+// A run that resumes a file of an earlier release first rewrites it in today's format.
 // Several threads may use one. Failures are InputErrors.
 class RunFile {
  public:
@@ -44,8 +47,6 @@ class RunFile {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] Completion earlier_completion() const { return earlier_completion_; }
 
-  // As this file holds it: an earlier release's has fewer columns.
-  [[nodiscard]] std::string line_of(const Cells& cells) const;
   // All of the rows or, after a kill, none. `device` indexes the plans.
   void add(std::size_t device, std::span<const NewRow> rows, EarlierRow earlier);
   // Brings the record up to date.
@@ -59,7 +60,7 @@ class RunFile {
     Json nanoseconds;
   };
 
-  [[nodiscard]] Line line_from(const CsvRecords& record) const;
+  [[nodiscard]] Line line_from(std::string text) const;
   void put(Line line, EarlierRow earlier);
   [[nodiscard]] std::string whole_text() const;
   void take_up_earlier_run();

@@ -7,6 +7,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "files/upgrade.hpp"
 
 namespace clsweep {
 namespace {
@@ -96,15 +97,15 @@ Json record_to_resume(const std::filesystem::path& csv, std::span<const DevicePl
   if (!std::filesystem::exists(path))
     refuse(path.string() + " is missing, so its options are unknown; restore that file");
   return with_record(path, read_file(path, GiB), [&](Json& json) {
-    const Json& devices = json.at("devices");
+    Json& devices = json.at("devices");
     if (devices.size() != plans.size())
       refuse(fmt::format("it is a run of {} devices, not {}; give the same --device", devices.size(),
                          plans.size()));
     for (std::size_t i = 0; i < plans.size(); ++i) {
       const Json now = plan_json(plans[i]);
-      // A release that lacked an option ran with its default.
+      upgrade_options(devices.at(i).at("plan"), plans[i]);
       for (const auto& option : now.at("plan").items())
-        if (const Json then = devices.at(i).at("plan").value(option.key(), "default");
+        if (const Json& then = devices.at(i).at("plan").at(option.key());
             serialised(then) != serialised(option.value()))
           refuse(fmt::format("it was made with other options ({} was {:.60}, not {:.60}); repeat them",
                              option.key(), serialised(then), serialised(option.value())));

@@ -34,12 +34,14 @@ struct DevicePlan {
   Json properties;
   std::map<std::string, std::string> options;  // By name, spelled alike however they were typed.
   std::vector<Bytes> array_sizes;              // Also where the options leave them to the free memory.
+  // How the record of an earlier release would spell the present value of an option, by its name.
+  std::multimap<std::string, std::string> older_spellings;
 };
 
 Json new_record(const std::string& command_line, std::span<const DevicePlan> plans);
 
-// The CSV's own record. Throws an InputError that names the difference unless its run had these devices and
-// options.
+// The CSV's own record, upgraded. Throws an InputError that names the difference unless its run had these
+// devices and options.
 Json record_to_resume(const std::filesystem::path& csv, std::span<const DevicePlan> plans);
 
 }  // namespace clsweep

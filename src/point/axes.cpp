@@ -15,8 +15,6 @@
 namespace clsweep {
 namespace {
 
-constexpr std::size_t axes_of_format_1 = 8;
-
 template <class Value>
 std::string to_word(const Value& value) {
   if constexpr (std::is_same_v<Value, std::string>)
@@ -101,20 +99,11 @@ std::string finish_macros(const Variant& variant) {
       .at(static_cast<std::size_t>(variant.finish));
 }
 
-// A row's hints name a second launch too; a variant's do not.
-SweepAxis with_second_pass(SweepAxis hints) {
-  hints.word = [](const Variant& variant) {
-    return variant.finish == Finish::launch
-               ? std::string{trimmed(fmt::format("{} {}", variant.hints, second_pass_hint))}
-               : variant.hints;
-  };
-  hints.set = [](Variant& variant, const std::string& text) {
-    Words words = hint_words(text);
-    if (std::erase(words, second_pass_hint) > 0)
-      variant.finish = Finish::launch;
-    variant.hints = join(words, " ");
-  };
-  return hints;
+// "launch" alone would not say that there are two.
+std::string finish_label(const WorkKey& work) {
+  if (work.finish == name(Finish::launch))
+    return "second-pass";
+  return is_finished(work) ? work.finish : "";
 }
 
 std::string type_label(const WorkKey& work) {
@@ -176,14 +165,14 @@ std::span<const SweepAxis> sweep_axes() {
                [](const Variant& v) {
                  return "#define LAYOUT_" + boost::to_upper_copy(to_word(v.layout)) + "\n";
                }}),
-      with_second_pass(axis<&WorkKey::hints, &Variant::hints>(
+      axis<&WorkKey::hints, &Variant::hints>(
           {.name = "hints",
            .spelling = Spelling::exact,
            .help =
                "none, or a load hint, a store hint and sub-group, alone or joined by +: " + all_hint_names(),
            .parse = [](std::string_view, std::string_view list) { return each_once(list, parse_hints); },
            .macros = hint_macros,
-           .scope = KernelScope::all})),
+           .scope = KernelScope::all}),
       axis<&WorkKey::method>({.name = "method", .labelled = Labelled::where_it_varies}),
       axis<&WorkKey::array>(
           {.name = "array_bytes",
@@ -192,20 +181,13 @@ std::span<const SweepAxis> sweep_axes() {
            .labelled = Labelled::where_it_varies}),
       axis<&WorkKey::finish, &Variant::finish>(
           {.name = "finish",
-           .label =
-               [](const WorkKey& work) {
-                 return is_finished(work) && work.finish != name(Finish::launch) ? work.finish : "";
-               },
+           .label = finish_label,
            .help = "How a reduction's partial results become one number: none, launch, last-group, atomic, "
                    "host, or all (default: none)",
            .parse = finishes,
            .macros = finish_macros}),
   };
   return table;
-}
-
-std::span<const SweepAxis> later_axes() {
-  return sweep_axes().subspan(axes_of_format_1);
 }
 
 std::string label_of(const WorkKey& work, const std::function<bool(const SweepAxis&)>& wanted) {

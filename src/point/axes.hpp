@@ -55,9 +55,6 @@ struct SweepAxis {
 
 std::span<const SweepAxis> sweep_axes();
 
-// Those that format 1 lacks. Their columns come last, and a file without one has Variant's default.
-std::span<const SweepAxis> later_axes();
-
 // "add float4 x2", of the axes that `wanted` admits.
 std::string label_of(const WorkKey& work, const std::function<bool(const SweepAxis&)>& wanted);
 

@@ -8,7 +8,7 @@
 
 namespace clsweep {
 
-// Among a row's hints it means Finish::launch, which the first release wrote in no other way.
+// Only for the header of `recommend`. Rows and variants have Finish::launch instead.
 inline constexpr std::string_view second_pass_hint = "second-pass";
 
 // A variant has at most one hint of each kind.

@@ -88,6 +88,7 @@ struct RowDetail {
   std::string note;
   Yardstick yardstick;
   Resources resources;
+  std::optional<Seconds> timeout;  // Of a point that hung: the --timeout that it had.
   friend bool operator==(const RowDetail&, const RowDetail&) = default;
 };
 

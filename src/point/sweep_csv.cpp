@@ -1,22 +1,18 @@
 #include "point/sweep_csv.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "files/upgrade.hpp"
 #include "point/axes.hpp"
-#include "point/hints.hpp"
 
 namespace clsweep {
 namespace {
 
 struct SweepRecord : SeriesFacts, RowDetail {
-  SweepRecord() {
-    for (const SweepAxis& axis : later_axes())
-      axis.assign(work, axis.word(Variant{}));
-  }
-
   std::optional<Workgroups> groups;
   std::optional<GroupSize> group_size;
   std::optional<WorkItems> work_items;
@@ -43,16 +39,18 @@ void read_axis(const SweepAxis& axis, SweepRecord& record, const Cell& cell) {
     axis.assign(record.work, axis.spelling == Spelling::exact ? word : lower_case(word));
 }
 
+// Released columns keep their places, so a new one goes to the end. So does an axis that is not named here.
 Columns<SweepRecord> sweep_columns() {
   using R = SweepRecord;
   Columns<R> columns{column_of<R>("compute_units", &R::reported_units)};
-  const auto add_axes = [&](std::span<const SweepAxis> axes) {
-    for (const SweepAxis& axis : axes)
-      columns.push_back({axis.name, [&axis](const R& record) { return csv_cell(axis.text(record.work)); },
-                         [&axis](R& record, const Cell& cell) { read_axis(axis, record, cell); },
-                         ColumnUse::key});
+  const auto add_axis = [&](std::string_view name) {
+    const SweepAxis& axis = *std::ranges::find(sweep_axes(), name, &SweepAxis::name);
+    columns.push_back({axis.name, [&axis](const R& record) { return csv_cell(axis.text(record.work)); },
+                       [&axis](R& record, const Cell& cell) { read_axis(axis, record, cell); },
+                       ColumnUse::key});
   };
-  add_axes(sweep_axes().first(sweep_axes().size() - later_axes().size()));
+  for (const char* axis : {"kernel", "type", "width", "unroll", "layout", "hints", "method", "array_bytes"})
+    add_axis(axis);
   columns.insert(columns.end(),
                  {column_of<R>("workgroups", &R::groups, ColumnUse::key),
                   column_of<R>("workgroup_size", &R::group_size, ColumnUse::key),
@@ -80,7 +78,11 @@ Columns<SweepRecord> sweep_columns() {
                       "registers", [](auto& record) -> auto& { return record.resources.registers; }),
                   column_of<R>(
                       "local_bytes", [](auto& record) -> auto& { return record.resources.local_memory; })});
-  add_axes(later_axes());
+  add_axis("finish");
+  columns.push_back(column_of<R>("timeout_seconds", &R::timeout));
+  for (const SweepAxis& axis : sweep_axes())
+    if (std::ranges::count(columns, axis.name, &Column<R>::name) == 0)
+      add_axis(axis.name);
   return columns;
 }
 
@@ -148,8 +150,7 @@ void read_sweep(CsvTable& table, Input& input) {
     record.timestamp = stamp.time;
     const Launch launch = checked_launch(record, table);
     check_result(record, table);
-    if (record.work.hints.find(second_pass_hint) != std::string::npos)
-      record.work.finish = name(Finish::launch);
+    upgrade_row({record.work.hints, record.work.finish, record.note, record.timeout});
     const SeriesFacts& facts = record;
     const RowDetail& its_detail = record;
     std::shared_ptr<SeriesFacts>& series = known[facts];

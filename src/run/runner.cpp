@@ -17,8 +17,6 @@
 namespace clsweep {
 namespace {
 
-constexpr std::string_view timeout_words = "no answer within the --timeout of ";
-
 // An anonymous key has no host name and no UUID.
 DeviceKey key_of(const DeviceInfo& device, Privacy privacy) {
   const bool named = privacy == Privacy::named;
@@ -83,10 +81,9 @@ class DeviceTask final : public Task {
   void begin(std::string place, Cells row_if_lost) override {
     InFlight point{job.device.name, std::move(place)};
     if (run_file && !row_if_lost.empty()) {
-      row_if_lost.at(static_cast<std::size_t>(std::ranges::find(header_.names, "note") -
-                                              header_.names.begin())) = cause_mark;
       point.csv = job.csv->string();
-      point.line = run_file->line_of(row_if_lost);
+      point.columns = header_.names;
+      point.row = std::move(row_if_lost);
     }
     update([&] { point_ = point; });
   }
@@ -94,7 +91,7 @@ class DeviceTask final : public Task {
   void write(std::span<const NewRow> rows, EarlierRow earlier) override {
     if (run_.options.supervisor != nullptr)
       run_.options.supervisor->count_row();
-    update([&] { point_.line.clear(); });
+    update([&] { point_.row.clear(); });
     if (run_file)
       run_file->add(place_in_file, rows, earlier);
   }
@@ -132,6 +129,8 @@ class DeviceTask final : public Task {
       update([&] {
         point_.how = how;
         point_.cause = cause;
+        if (how == Ending::hung)
+          point_.fill_in("timeout_seconds", csv_cell(run_.options.timeout));
       });
       if (run_file)
         run_file->save(Completion::unfinished);
@@ -194,11 +193,7 @@ RunOptions::RunOptions(const Arguments& arguments)
 }
 
 std::string timeout_note(Seconds timeout) {
-  return fmt::format("{}{}", timeout_words, describe(timeout));
-}
-
-bool RunOptions::is_other_timeout(std::string_view note) const {
-  return note.starts_with(timeout_words) && note != timeout_note(timeout);
+  return "no answer within the --timeout of " + describe(timeout);
 }
 
 Run::Run(RunOptions run_options, std::string_view measuring_command, const std::vector<DeviceInfo>& devices,

@@ -28,8 +28,6 @@ struct RunOptions {
   [[nodiscard]] Overwrite overwrite() const {
     return opening == Opening::refuse ? Overwrite::refuse : Overwrite::allow;
   }
-  // Of a point that hung under another --timeout than this run's, and is worth another try.
-  [[nodiscard]] bool is_other_timeout(std::string_view note) const;
 
   std::string command_line;
   Seconds timeout;

@@ -5,13 +5,12 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
 
 namespace clsweep {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InFlight, device, place, csv, line, how, cause)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InFlight, device, place, csv, columns, row, how, cause)
 
 namespace {
 
@@ -36,19 +35,26 @@ std::vector<InFlight> to_blame(std::vector<InFlight> points, const WorkerEnd& en
 }
 
 // False if none of them was a point.
-bool record_ends(const std::vector<InFlight>& points) {
+bool record_ends(std::vector<InFlight> points) {
   bool recorded = false;
-  for (const InFlight& point : points) {
+  for (InFlight& point : points) {
     print_error(describe(point));
-    if (point.line.empty())
+    if (point.row.empty())
       continue;
-    os::AppendFile{point.csv}.append(boost::replace_last_copy(point.line, cause_mark, csv_cell(point.cause)));
+    point.fill_in("note", csv_cell(point.cause));
+    os::AppendFile{point.csv}.append(csv_line(point.row));
     recorded = true;
   }
   return recorded;
 }
 
 }  // namespace
+
+void InFlight::fill_in(std::string_view column, const std::string& cell) {
+  for (std::size_t i = 0; i < row.size(); ++i)
+    if (columns[i] == column)
+      row[i] = cell;
+}
 
 std::string describe(const InFlight& point) {
   return fmt::format("{} {}{}: {}", point.device, name(point.how),

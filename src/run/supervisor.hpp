@@ -22,12 +22,14 @@ struct InFlight {
   std::string device;
   std::string place;
   std::string csv;
-  std::string line;  // Its row, should it end the process, with `cause_mark` for its note.
+  Cells columns;
+  Cells row;  // To be written, with the cause as its note, should it end the process.
   Ending how = Ending::crashed;
   std::string cause;  // Set where the process knows why it ends.
-};
 
-inline constexpr std::string_view cause_mark = "\x01";
+  // Nothing happens if it has no row, or that no such column.
+  void fill_in(std::string_view column, const std::string& cell);
+};
 
 // "NVIDIA H100 hung at ...: no answer within ..."
 std::string describe(const InFlight& point);

@@ -126,11 +126,6 @@ Method read_method(const Arguments& arguments, const Request& request) {
   return clock == Clock::queued ? Method::queued : Method::waited;
 }
 
-template <class T, class Spell>
-std::string spelled(const std::vector<T>& values, const Spell& spell) {
-  return values.empty() ? "default" : join(texts_of(values, spell), ",");
-}
-
 std::vector<const DataFile*> data_files(const Kernel& kernel) {
   std::vector<const DataFile*> files;
   for (const Argument& argument : kernel.arguments)
@@ -139,6 +134,8 @@ std::vector<const DataFile*> data_files(const Kernel& kernel) {
         files.push_back(&**file);
   return files;
 }
+
+}  // namespace
 
 // A user's kernel is named with a checksum of what it is, so that an edited one does not resume the old rows.
 std::string kernel_identity(const Kernel& kernel) {
@@ -161,8 +158,6 @@ std::string kernel_identity(const Kernel& kernel) {
   checksum.process_bytes(whole.data(), whole.size());
   return fmt::format("{}@{:08x}", kernel.name, checksum.checksum());
 }
-
-}  // namespace
 
 Options sweep_options() {
   Options options{
@@ -211,8 +206,7 @@ SweepOptions read_sweep_options(const Arguments& arguments) {
   return {.request = std::move(request),
           .settings = {.method = method, .samples = arguments.count("samples", 100'000)},
           .pin_bandwidth = std::optional<Gbps>{arguments.positive("pin-bandwidth")},
-          .run = run,
-          .second_pass = arguments.has("second-pass")};
+          .run = run};
 }
 
 void declare_user_kernel(Request& request, const DeviceInfo& device) {
@@ -257,38 +251,6 @@ void refuse_input_as_output(const Arguments& arguments, const Request& request,
   for (const auto& input : inputs)
     if (same_file(input, output))
       throw InputError(fmt::format("{} is an input of this command; choose another output", output.string()));
-}
-
-std::map<std::string, std::string> deciding_options(const SweepOptions& options) {
-  const Request& request = options.request;
-  const auto number = [](auto quantity) { return fmt::to_string(quantity.value); };
-  const auto yes_if = [](bool holds) { return holds ? "yes" : "no"; };
-  std::map<std::string, std::string> deciding{
-      {"--kernel", spelled(request.kernels, kernel_identity)},
-      {"--size", spelled(request.sizes, number)},
-      {"--groups", spelled(request.groups, number)},
-      {"--group-size", spelled(request.group_sizes, number)},
-      {"--samples", options.settings.samples ? std::to_string(*options.settings.samples) : "default"},
-      {"--pin-bandwidth", options.pin_bandwidth ? number(*options.pin_bandwidth) : "default"},
-      {"--full-array", yes_if(options.settings.method == Method::full)},
-      {"--timing",
-       times_calls(options.settings.method) ? std::string{name(options.settings.method)} : "default"},
-      {"--concurrent", yes_if(options.run.schedule == Schedule::concurrent)},
-      {"--anonymous", yes_if(options.run.privacy == Privacy::anonymous)}};
-  for (const Shape& shape : request.shapes)
-    deciding["--group-size"] += "," + describe(shape);
-  for (const SweepAxis& axis : sweep_axes())
-    if (axis.parse != nullptr)
-      deciding[fmt::format("--{}", axis.name)] = spelled(request.given(axis.name), trimmed);
-  if (options.second_pass) {  // As the first release recorded it.
-    Words sets = request.given("hints");
-    sets.resize(std::max<std::size_t>(1, sets.size()));
-    deciding["--hints"] = spelled(sets, [](const std::string& hints) {
-      return std::string{trimmed(fmt::format("{} {}", hints, second_pass_hint))};
-    });
-    deciding["--finish"] = "default";
-  }
-  return deciding;
 }
 
 }  // namespace clsweep

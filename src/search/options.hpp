@@ -16,7 +16,6 @@ struct SweepOptions {
   Settings settings;
   std::optional<Gbps> pin_bandwidth;
   RunOptions run;
-  bool second_pass = false;  // The finish was given as --second-pass.
 };
 
 // Touches no device.
@@ -30,7 +29,7 @@ void declare_user_kernel(Request& request, const DeviceInfo& device);
 void refuse_input_as_output(const Arguments& arguments, const Request& request,
                             const std::filesystem::path& output);
 
-// The options that decide what the rows hold, in one spelling: a run resumes only under the same ones.
-std::map<std::string, std::string> deciding_options(const SweepOptions& options);
+// A kernel as the record of a run names it.
+std::string kernel_identity(const Kernel& kernel);
 
 }  // namespace clsweep

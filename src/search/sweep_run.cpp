@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <list>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -11,6 +13,7 @@
 #include "device/launcher.hpp"
 #include "kernel/exec/device.hpp"
 #include "kernel/spec/geometry.hpp"
+#include "point/axes.hpp"
 #include "point/sweep_csv.hpp"
 
 namespace clsweep {
@@ -20,6 +23,36 @@ Request request_for(const SweepOptions& options, const DeviceJob& job) {
   Request request = options.request;
   request.sizes = job.plan.array_sizes;
   return request;
+}
+
+template <class T, class Spell>
+std::string spelled(const std::vector<T>& values, const Spell& spell) {
+  return values.empty() ? "default" : join(texts_of(values, spell), ",");
+}
+
+// The options that decide what the rows hold, in one spelling: a run resumes only under the same ones.
+std::map<std::string, std::string> deciding_options(const SweepOptions& options) {
+  const Request& request = options.request;
+  const auto number = [](auto quantity) { return fmt::to_string(quantity.value); };
+  const auto yes_if = [](bool holds) { return holds ? "yes" : "no"; };
+  std::map<std::string, std::string> deciding{
+      {"--kernel", spelled(request.kernels, kernel_identity)},
+      {"--size", spelled(request.sizes, number)},
+      {"--groups", spelled(request.groups, number)},
+      {"--group-size", spelled(request.group_sizes, number)},
+      {"--samples", options.settings.samples ? std::to_string(*options.settings.samples) : "default"},
+      {"--pin-bandwidth", options.pin_bandwidth ? number(*options.pin_bandwidth) : "default"},
+      {"--full-array", yes_if(options.settings.method == Method::full)},
+      {"--timing",
+       times_calls(options.settings.method) ? std::string{name(options.settings.method)} : "default"},
+      {"--concurrent", yes_if(options.run.schedule == Schedule::concurrent)},
+      {"--anonymous", yes_if(options.run.privacy == Privacy::anonymous)}};
+  for (const Shape& shape : request.shapes)
+    deciding["--group-size"] += "," + describe(shape);
+  for (const SweepAxis& axis : sweep_axes())
+    if (axis.parse != nullptr)
+      deciding[fmt::format("--{}", axis.name)] = spelled(request.given(axis.name), trimmed);
+  return deciding;
 }
 
 // Devices and ranks that measure at once share the host's memory.
@@ -108,7 +141,8 @@ class DeviceRows {
           row.source().device_id != job.plan.origin->source.device_id)
         continue;
       rows.push_back(row);
-      if (options.run.is_other_timeout(row.note()))
+      // Under another --timeout it is worth another try. They are compared as the file rounds them.
+      if (row.detail->timeout && csv_cell(row.detail->timeout) != csv_cell(options.run.timeout))
         to_retry_.insert(measurement_of(row, *job.csv).point);
       else
         journal.earlier.push_back(measurement_of(row, *job.csv));

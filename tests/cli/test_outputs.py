@@ -77,3 +77,28 @@ class Records(LayerTest):
                     (self.dir / "out.csv").unlink(missing_ok=True)
                     self.clsweep(*words, *force)
                     self.assertEqual((self.record(), self.rows("out.csv")[0]["status"]), ({"mine": 1}, "ok"))
+
+
+class FilesOfOthers(LayerTest):
+    """--force covers the file that was named, and what clsweep wrote with it."""
+
+    def assert_spares(self, name, words):
+        path = self.dir / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text('{"name": "mine"}')
+        for option in ([], ["--force"], ["--resume"]):
+            with self.subTest(name, command=words[0], option=option):
+                self.assertIn(name, self.clsweep(*words, *option, exit_code=2).stderr)
+                self.assertEqual({file: file.read_text() for file in self.dir.rglob("*.*")}, {path: '{"name": "mine"}'})
+        path.unlink()
+
+    def test_a_json_where_the_record_would_go(self):
+        for command in ("sweep", "tune"):
+            self.assert_spares("out.json", COMMANDS[command])
+
+    def test_files_in_the_folder_of_a_profile(self):
+        words = ["profile", *sweep_words("p")[1:]]
+        for name in ("sweep.csv", "sweep.json", "report.html", "analysis.json", "groups.svg"):
+            self.assert_spares(f"p/{name}", words)
+        self.clsweep(*words)
+        self.clsweep(*words, "--force")

@@ -24,18 +24,10 @@ class Rows(LayerTest):
         self.assertRegex(shown, r"(?s)GB/s \([\d.]+ .?s a\s+call\).*in a row of calls")
         self.assertNotIn("disagreed with", shown)
         self.assertEqual({(row["finish"], row["hints"], row["method"], row["status"]) for row in self.honest_rows()},
-                         {("launch", "second-pass", "queued", "ok"), ("atomic", "", "queued", "ok")})
+                         {("launch", "", "queued", "ok"), ("atomic", "", "queued", "ok")})
         self.assertIn("--finish", self.clsweep(*words("old.csv", second_pass=""), env=QUICK).stdout)
         self.assertIn("in common", self.clsweep("compare", "old.csv", "out.csv", exit_code=2).stderr)
-
-        # As the first release wrote it.
-        [row] = self.rows("old.csv")
-        self.assertEqual((row.pop("finish"), row["method"]), ("launch", "window"))
-        released = write_rows(self.dir / "released.csv", [row])
-        [series] = json.loads(self.clsweep("analyze", released, "--json").stdout)["series"]
-        self.assertEqual((series["finish"], series["hints"]), ("launch", "second-pass"))
-        plan = json.loads((self.dir / "old.json").read_text())["devices"][0]["plan"]
-        self.assertEqual((plan["--hints"], plan["--finish"], plan["--timing"]), ("second-pass", "default", "default"))
+        self.assertEqual([(row["finish"], row["method"]) for row in self.rows("old.csv")], [("launch", "window")])
 
     def test_what_cannot_be_timed_so_is_refused(self):
         for options, cause in (({"finish": "tree"}, "last-group"),

@@ -88,8 +88,10 @@ class Outputs(LayerTest):
         found = self.printed("memory", "--max-size", "24KiB", "-o", "m.csv")
         self.assert_columns("memory", "m.csv")
         self.assert_keys("memory", found)
-        # A busy host can hide every plateau.
-        for level in found["levels"]:
+        # A busy host can hide every plateau, so the levels are those of a recorded curve.
+        [recorded] = self.printed("analyze", SAMPLES / "memory-1.csv")["memory"]
+        self.assertEqual(len(recorded["levels"]), 4)
+        for level in recorded["levels"] + found["levels"]:
             self.assert_keys("memory level", level)
 
     def test_offload(self):
@@ -124,26 +126,69 @@ class Outputs(LayerTest):
 class Files(LayerTest):
     """Files as releases wrote or read them. A sample is never edited: a new format adds its own."""
 
-    def test_an_unfinished_run_of_format_1_resumes(self):
+    def adopt(self, sample):
+        """Copies a run to out.csv, and gives the words that resume it."""
         # A run resumes only on its own device, so the sample is made out to the one at hand.
         [device] = json.loads(self.clsweep("devices", "--json").stdout)["devices"]
         identity = {"device": device["name"], "platform": device["platform"], "driver": device["driver"]}
-        record = json.loads((SAMPLES / "unfinished-1.json").read_text())
-        rows = (SAMPLES / "unfinished-1.csv").read_text()
+        record = json.loads((SAMPLES / f"{sample}.json").read_text())
+        rows = (SAMPLES / f"{sample}.csv").read_text()
         for key, value in identity.items():
             rows = rows.replace(f",{record['devices'][0][key]},", f",{value},")
         record["devices"][0].update(identity)
-        (self.dir / "unfinished-1.csv").write_text(rows)
-        (self.dir / "unfinished-1.json").write_text(json.dumps(record))
-        kept = self.rows("unfinished-1.csv")
-        self.assertTrue(0 < len(kept) < 6)
+        (self.dir / "out.csv").write_text(rows)
+        (self.dir / "out.json").write_text(json.dumps(record))
+        return [*record["command"].replace(sample, "out").split()[1:], "--resume"]
 
-        self.layered([*record["command"].split()[1:], "--resume"])
-        now = self.honest_rows("unfinished-1.csv")
-        self.assertEqual([{key: row[key] for key in kept[0]} for row in now[:len(kept)]], kept)
-        self.assertEqual(sorted((int(row["workgroups"]), row["status"]) for row in now),
-                         [(groups, "ok") for groups in range(1, 7)])
-        self.assertTrue(json.loads((self.dir / "unfinished-1.json").read_text())["finished"])
+    def record(self):
+        return json.loads((self.dir / "out.json").read_text())
+
+    def assert_resumes(self, words, finish):
+        """Every earlier figure and sample stays, the rest is measured, and the whole is in today's format."""
+        kept, samples = self.rows("out.csv"), self.record()["devices"][0]["samples"]
+        self.assertTrue(0 < len(kept) < 6)
+        self.layered(words)
+        now = self.honest_rows()
+        self.assertEqual([{key: row[key] for key in kept[0]} for row in now[:len(kept)]],
+                         [{**row, "hints": ""} for row in kept])
+        self.assertEqual(sorted((int(row["workgroups"]), row["status"], row["hints"], row["finish"]) for row in now),
+                         [(groups, "ok", "", finish) for groups in range(1, 7)])
+        self.assertIn("timeout_seconds", now[0])
+        self.assertEqual(self.record()["devices"][0]["samples"][:len(samples)], samples)
+        self.assertTrue(self.record()["finished"])
+        self.assertEqual(len(json.loads(self.clsweep("analyze", "out.csv", "--json").stdout)["series"]), 1)
+
+    def test_unfinished_runs_resume(self):
+        for sample, finish in (("unfinished-1", "none"), ("unfinished-2", "none"),
+                               ("unfinished-2-second-pass", "launch")):
+            with self.subTest(sample):
+                self.assert_resumes(self.adopt(sample), finish)
+
+    def test_a_second_pass_from_before_the_finish_column_resumes_and_compares(self):
+        words = self.adopt("unfinished-2-second-pass")
+        lines = (self.dir / "out.csv").read_text().splitlines()
+        narrow = "".join(line.rsplit(",", 8)[0] + "\n" for line in lines)
+        for name in ("out.csv", "narrow.csv"):
+            (self.dir / name).write_text(narrow)
+        record = self.record()
+        for option in ("--finish", "--timing"):
+            del record["devices"][0]["plan"][option]
+        (self.dir / "out.json").write_text(json.dumps(record))
+
+        self.assertIn("--finish", self.clsweep(*(w for w in words if w != "--second-pass"), exit_code=2).stderr)
+        self.assertEqual((self.dir / "out.csv").read_text(), narrow)
+        self.assert_resumes(words, "launch")
+        compared = json.loads(self.clsweep("compare", "narrow.csv", "out.csv", "--json", exit_code=None).stdout)
+        self.assertEqual(compared["compared_points"], len(lines) - 1)
+
+    def test_a_point_that_hung_is_tried_again_only_under_another_timeout(self):
+        words = self.adopt("hung-2")
+        self.layered(words, exit_code=3)
+        self.assertEqual((self.launches(), self.column("timeout_seconds", by="status")),
+                         ([], {"ok": {""}, "failed": {"5"}}))
+        words[words.index("--timeout") + 1] = "600"
+        self.layered(words)
+        self.assert_all_ok(6)
 
     def described(self, unchecked=False, **options):
         self.clsweep(*sweep_words(kernel=None, width=None, unroll=None, groups=3, full_array="",

@@ -13,7 +13,7 @@ from layered import LayerTest, sweep_words
 COLUMNS = """format timestamp host device device_id platform driver compute_units kernel type width unroll layout hints
     method array_bytes workgroups workgroup_size work_items bytes_per_launch seconds_per_launch samples bandwidth_gbps
     bandwidth_low_gbps bandwidth_high_gbps pin_gbps timer status flags note workgroup_shape launch yardstick_kernel
-    yardstick_gbps group_units registers local_bytes finish""".split()
+    yardstick_gbps group_units registers local_bytes finish timeout_seconds""".split()
 SMALL = sweep_words()[3:]
 
 
@@ -36,7 +36,7 @@ class Sweep(LayerTest):
 
     def test_the_second_pass_folds_any_number_of_partial_results(self):
         self.clsweep(*sweep_words(kernel="sum", groups="1,6,4099", second_pass=""))
-        self.assertEqual(self.column("status", by="hints"), {"second-pass": {"ok"}})
+        self.assertEqual(self.column("status", by="finish"), {"launch": {"ok"}})
 
     def test_bad_input_gets_one_line_and_harms_no_file(self):
         (self.dir / "old.csv").write_text("kept")
@@ -88,7 +88,7 @@ class Profile(LayerTest):
 
     def test_a_file_in_its_way_is_found_before_measuring(self):
         (self.dir / "report.html").write_text("kept")
-        self.assertIn("--force", self.layered(["profile", "-o", ".", *SMALL], exit_code=2).stderr)
+        self.assertIn("report.html", self.layered(["profile", "-o", ".", *SMALL], exit_code=2).stderr)
         self.assertEqual(((self.dir / "report.html").read_text(), self.launches()), ("kept", []))
 
     def test_a_run_with_no_good_point_still_reports_why(self):

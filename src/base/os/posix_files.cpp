@@ -75,7 +75,8 @@ void AppendFile::truncate(Bytes size) {
 
 void AppendFile::replace(std::string_view content) {
   const std::filesystem::path target = std::filesystem::canonical(path_);  // A link stays a link.
-  const std::filesystem::path name = target.parent_path() / ("." + target.filename().string() + ".tmp");
+  const std::filesystem::path name =
+      target.parent_path() / ("." + target.filename().string() + ".clsweep-tmp");
   AppendFile draft{name};
   draft.path_ = path_;
   try {
