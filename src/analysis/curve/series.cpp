@@ -44,13 +44,12 @@ Series series_from(const RowList& rows, SeriesKind kind, Share threshold) {
   const auto gap = merge_repeats(points);
   if (std::ranges::all_of(rows, [](const Row* row) { return row->series->searched == Searched::no; }))
     series.gap_between_runs = gap;
-  const bool is_curve = !series.varies_only_shape();
-  if (is_curve)
-    set_aside_lucky_points(points);
+  set_aside_lucky_points(points);
   series.storage = std::make_shared<std::vector<Measured>>(std::move(points));
   series.points = *series.storage;
-  const Points best{std::ranges::max_element(series.points, {}, &Measured::bandwidth), 1};
-  series.found = saturation_of(is_curve ? series.points : best, threshold, series.compute_units);
+  const Points best{&peak_of(series.points), 1};
+  series.found =
+      saturation_of(series.varies_only_shape() ? best : series.points, threshold, series.compute_units);
   series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   for (const Row* row : rows)
     if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
+
 #include <utility>
 
 namespace clsweep {
@@ -28,6 +28,23 @@ Highlights highlights_of(SeriesSpan family, const SeriesList& rivals) {
     best.doubt = {Share{std::max(found.noise.scatter, from.series->found.noise.scatter)}, from.point,
                   to ? std::optional{to->point} : std::nullopt};
   return best;
+}
+
+// Each length and way of timing has its own winners, and so has a first pass alone.
+std::vector<Highlights> winners_of(SeriesSpan family) {
+  const auto flagged = [](Flag title) {
+    return [title](const Series&, const Measured& point) { return point.flags.has(title); };
+  };
+  std::vector<Highlights> winners;
+  for (const auto& [job, rivals] : by_work(list_of(family), job_at_its_size)) {
+    const auto fastest = fastest_of(rivals, flagged(Flag::fastest));
+    const auto leanest = leanest_of(rivals, flagged(Flag::leanest));
+    if (fastest && leanest)
+      winners.push_back(
+          {family, *fastest, *leanest, true, std::nullopt,
+           fewest_work_items(rivals, fastest->point.bandwidth * fastest->series->found.threshold.value)});
+  }
+  return winners;
 }
 
 DeviceFindings device_findings(RowList rows, SeriesSpan series, Share threshold) {
@@ -58,22 +75,6 @@ std::optional<Measured> Highlights::slowest_shape() const {
   if (!series.varies_only_shape() || series.points.size() == 1)
     return std::nullopt;
   return std::ranges::min(series.points, {}, &Measured::bandwidth);
-}
-
-std::vector<Highlights> winners_of(SeriesSpan family) {
-  const auto flagged = [](Flag title) {
-    return [title](const Series&, const Measured& point) { return point.flags.has(title); };
-  };
-  std::vector<Highlights> winners;
-  for (const auto& [job, rivals] : by_work(list_of(family), job_at_its_size)) {
-    const auto fastest = fastest_of(rivals, flagged(Flag::fastest));
-    const auto leanest = leanest_of(rivals, flagged(Flag::leanest));
-    if (fastest && leanest)
-      winners.push_back(
-          {family, *fastest, *leanest, true, std::nullopt,
-           fewest_work_items(rivals, fastest->point.bandwidth * fastest->series->found.threshold.value)});
-  }
-  return winners;
 }
 
 const Row& DeviceFindings::row_of(const Pick& winner, Flag title) const {

@@ -29,9 +29,6 @@ struct Highlights {
   [[nodiscard]] std::optional<Measured> slowest_shape() const;
 };
 
-// Of each search in a family. Each length and way of timing has its own, and so has a first pass alone.
-std::vector<Highlights> winners_of(SeriesSpan family);
-
 struct DeviceFindings {
   Share threshold;
   RowList rows;  // Those that are not ok too; never empty.

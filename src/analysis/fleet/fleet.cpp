@@ -98,9 +98,9 @@ void rank_on_work(const WorkKey& work, ReadingsByLaunch& launches, Share toleran
         share >= Share{1} - tolerance * tolerances_for_a_smaller_array)
       continue;
     device.judged.insert(work);
-    if (auto& standing = device.member.standing; !standing || share < standing->of_median) {
+    if (auto& worst = device.member.worst; !worst || share < worst->of_median) {
       const Series& series = *std::ranges::lower_bound(device.series, *tally.best.work, {}, &Series::work);
-      standing = Standing{series.work, share, series.peak()};
+      worst = WorstWork{series.work, share, series.peak()};
     }
   }
 }
@@ -199,11 +199,11 @@ Model survey_model(const std::string& model_name, std::vector<Surveyed> devices,
   std::map<std::string, std::size_t> drivers;
   for (Surveyed& device : devices) {
     Member& member = model.members.emplace_back(std::move(device.member));
-    if (member.standing && member.standing->of_median < Share{1} - tolerance)
+    if (member.worst && member.worst->of_median < Share{1} - tolerance)
       member.problems.insert(member.problems.begin(), Problem::slow);
     if (devices.size() == 1)
       member.judgement = Judgement::alone_of_its_model;
-    else if (member.is_slow() || (member.standing && member.unjudged.empty()))
+    else if (member.is_slow() || (member.worst && member.unjudged.empty()))
       member.judgement = Judgement::judged;
     if (member.share_of_pin)
       shares.push_back(member.share_of_pin->value);

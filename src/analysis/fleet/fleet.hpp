@@ -20,7 +20,7 @@ constexpr auto names_of(Problem) {
 }
 
 // A device on the work where it does worst, over the launches that saturate its model.
-struct Standing {
+struct WorstWork {
   WorkKey work;
   Share of_median;  // 0.92 is 8% below the median device.
   Gbps bandwidth;   // Its peak on that work.
@@ -34,8 +34,8 @@ constexpr auto names_of(Judgement) {
 
 struct Member {
   DeviceKey source;
-  std::optional<Gbps> peak;          // Nothing without an ok row.
-  std::optional<Standing> standing;  // Nothing if no other device of the model ran the same launches.
+  std::optional<Gbps> peak;        // Nothing without an ok row.
+  std::optional<WorstWork> worst;  // Nothing if no other device of the model ran the same launches.
   Judgement judgement = Judgement::incomparable;
   std::optional<Share> share_of_pin;  // Of its best figure from memory.
   bool throttled = false;             // At most of its points.

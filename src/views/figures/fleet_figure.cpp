@@ -17,21 +17,21 @@ Panel model_panel(const Model& model, Share tolerance) {
   double position = 0;
   for (const Member& member : model.members) {
     ++position;
-    if (!member.standing)
+    if (!member.worst)
       continue;
-    const Standing& standing = *member.standing;
+    const WorstWork& worst = *member.worst;
     std::string detail =
         fmt::format("{}\n{:.1f}% of the median on {}, at best {} GB/s", member_place(member.source),
-                    standing.of_median.value * 100, work_text(standing.work), gbps_text(standing.bandwidth));
+                    worst.of_median.value * 100, work_text(worst.work), gbps_text(worst.bandwidth));
     for (const Problem problem : member.problems)
       detail += fmt::format("\n{}", name(problem));
     const bool is_slow = member.is_slow();
     (is_slow                   ? slow
      : member.problems.empty() ? sound
                                : faulty)
-        .samples.push_back({position, standing.of_median.value, std::nullopt, detail});
+        .samples.push_back({position, worst.of_median.value, std::nullopt, detail});
     if (is_slow)
-      marks.push_back({position, standing.of_median.value, member_place(member.source)});
+      marks.push_back({position, worst.of_median.value, member_place(member.source)});
   }
   constexpr std::size_t most_named = 8;
   std::ranges::stable_sort(marks, {}, &Mark::y);
@@ -60,9 +60,8 @@ Table fleet_members_table(const Fleet& fleet) {
               {}};
   for (const Model& model : fleet.models)
     for (const Member& member : model.members)
-      table.rows.push_back(
-          {member.source.host, member.source.device_id, model.name, member.peak,
-           member.standing ? fmt::format("{:.1f}%", member.standing->of_median.value * 100) : ""});
+      table.rows.push_back({member.source.host, member.source.device_id, model.name, member.peak,
+                            member.worst ? fmt::format("{:.1f}%", member.worst->of_median.value * 100) : ""});
   return table;
 }
 
@@ -78,7 +77,7 @@ Figure fleet_figure(const Fleet& fleet) {
           "Each point is one device on the series where it does worst, over the launches that saturate "
           "its model. The axis does not start at zero."};
   for (const Model& model : fleet.models)
-    if (std::ranges::any_of(model.members, [](const Member& member) { return member.standing.has_value(); }))
+    if (std::ranges::any_of(model.members, [](const Member& member) { return member.worst.has_value(); }))
       figure.panels.push_back(model_panel(model, fleet.tolerance));
   return figure;
 }

@@ -74,12 +74,12 @@ Json recommendation_json(const Recommendation& found) {
 }
 
 Json member_json(const Member& member) {
-  const auto& standing = member.standing;
+  const auto& worst = member.worst;
   return joined_json(source_json(member.source),
                      {{"problems", names_json(member.problems)},
                       {"peak_gbps", value_json(member.peak)},
-                      {"share_of_median", standing ? value_json(standing->of_median) : Json{}},
-                      {"worst_work", standing ? work_json(standing->work) : Json{}},
+                      {"share_of_median", worst ? value_json(worst->of_median) : Json{}},
+                      {"worst_work", worst ? work_json(worst->work) : Json{}},
                       {"wrong_points", member.wrong_points},
                       {"failed_points", member.failed_points},
                       {"judgement", name(member.judgement)},

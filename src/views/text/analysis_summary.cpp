@@ -44,6 +44,15 @@ std::string titled_table(std::string_view title, const Table& table) {
   return table.rows.empty() ? "" : fmt::format("\n{}\n{}", wrapped(title), table_text(table));
 }
 
+std::string_view target_caveat(const Series& series, const Need& need) {
+  if (need.fewest_work_items.flags.has(Flag::cached))
+    return "from a cache";
+  if (!series.found.noise.is_slight())
+    return "as measured; the figures scatter";
+  return !series.varies_only_shape() && need.is_upper_bound(LaunchCount::work_items) ? "fewer were not tried"
+                                                                                     : "";
+}
+
 Table target_table(SeriesSpan series, Gbps target) {
   const Labels labels{series};
   Table table{
@@ -55,9 +64,7 @@ Table target_table(SeriesSpan series, Gbps target) {
             {labels.series(*one),
              count_and_per_unit(need->fewest_work_items.launch.work_items.value, one->compute_units),
              need->fewest_groups ? launch_text(need->fewest_groups->launch) : "",
-             need->fewest_work_items.flags.has(Flag::cached) ? "from a cache"
-             : one->found.noise.is_slight()                  ? ""
-                                                             : "as measured; the figures scatter"});
+             target_caveat(*one, *need)});
       else
         table.rows.push_back({labels.series(*one), "", "", "not reached: peak " + gbps_text(one->peak())});
   return table;

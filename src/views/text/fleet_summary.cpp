@@ -18,10 +18,9 @@ std::string problem_text(const Member& member, Problem problem) {
   if (problem == Problem::failed)
     return member.failed_points > 0 ? "errors at " + counted(member.failed_points, "point")
                                     : "no point measured";
-  const Standing& standing = member.standing.value();
+  const WorstWork& worst = member.worst.value();
 
-  return fmt::format("slow by {} on {}", percent_text(Share{1} - standing.of_median),
-                     work_text(standing.work));
+  return fmt::format("slow by {} on {}", percent_text(Share{1} - worst.of_median), work_text(worst.work));
 }
 
 std::string unjudged_text(const Member& member) {

@@ -17,7 +17,7 @@ TEST_CASE("a device is slow beyond the tolerance below its model's median") {
   const auto troubled = troubled_members(fleet);
   REQUIRE(troubled.size() == 1);
   CHECK(troubled[0].source.host == "d");
-  CHECK(troubled[0].standing.value().of_median.value == Approx(0.94));
+  CHECK(troubled[0].worst.value().of_median.value == Approx(0.94));
   CHECK(fleet.models.at(0).spread.value().median == Gbps{980});
 }
 
