@@ -13,10 +13,8 @@ namespace {
 WorkKey portable(WorkKey work) {
   Words hints = hint_words(work.hints);
   std::erase_if(hints, [](const std::string& word) { return find_hint(word) != nullptr; });
-  if (work.finish == name(Finish::last_group) || work.finish == name(Finish::atomic)) {
+  if (work.finish == name(Finish::last_group) || work.finish == name(Finish::atomic))
     work.finish = name(Finish::launch);
-    hints.emplace_back(second_pass_hint);
-  }
   work.hints = join(hints, " ");
   return work;
 }
