@@ -8,9 +8,6 @@
 
 namespace clsweep {
 
-// Only for the header of `recommend`. Rows and variants have Finish::launch instead.
-inline constexpr std::string_view second_pass_hint = "second-pass";
-
 // A variant has at most one hint of each kind.
 enum class HintKind { load, store, fold };
 
