@@ -165,6 +165,17 @@ SUPPORT clsweep_count_agreeing(RANGE, TALLY, global const item* got, global cons
                                float least) {
   TALLY_EACH(i, agrees(got + i, wanted + i, tolerance, least), 0);
 }
+
+// For an array that was filled from this seed and changed in place. A small step would hide in a tolerance of
+// the whole value, so this is one of the change, or else two last places.
+#if !defined ITEM_INTEGER && !defined ITEM_HALF
+#define LAST_PLACES (real)(TYPE_DOUBLE ? 0x1p-51f : 0x1p-22f)
+SUPPORT clsweep_count_changed_alike(RANGE, TALLY, global const item* got, global const item* wanted, float tolerance,
+                                    uint seed) {
+  TALLY_EACH(i, agrees(got + i, wanted + i, LAST_PLACES,
+                       tolerance / LAST_PLACES * fabs(wanted[i] - ITEM_FROM(seeded_bits(seed, i), 0))), 0);
+}
+#endif
 #endif
 
 #ifdef EXPECTED

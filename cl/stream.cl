@@ -1,5 +1,6 @@
 // One pass over a window of up to two inputs, with UNROLL loads in flight for each. The including file defines
 // INPUTS (0 to 2), STORES (1 to store each result, 0 to fold them) and `element`.
+#define CLSWEEP_STREAM  // Tells the host that the kernel takes widths, unrolls and layouts.
 #include "access.cl"
 #include "reduce.cl"
 #include "walk.cl"

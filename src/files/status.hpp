@@ -25,11 +25,15 @@ enum class Flag {
   self_checked,
   captured,
   estimated,
-  overcounted
+  overcounted,
+  counted,
+  racy,
+  unproven
 };
 constexpr auto names_of(Flag) {
   return std::to_array<std::string_view>({"cached", "noisy", "throttled", "above_pin", "unchecked", "fastest",
-                                          "leanest", "self_checked", "captured", "estimated", "overcounted"});
+                                          "leanest", "self_checked", "captured", "estimated", "overcounted",
+                                          "counted", "racy", "unproven"});
 }
 
 class Flags {

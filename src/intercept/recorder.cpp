@@ -162,6 +162,7 @@ bool Recorder::make_room_for(const Function& function) {
   if (lightest == nullptr || lightest->total * 2 >= function.total)
     return false;
   lightest->saved.reset();
+  lightest->others.clear();
   lightest->lacks_room = true;
   give_reason(*lightest, NoRoom{"its data gave way to a heavier kernel's; raise --max-size"});
   return true;
@@ -218,15 +219,26 @@ void Recorder::keep_if_heaviest(const Pending& pending, const Range& range,
   if (REAL(clWaitForEvents)(1, &pending.event) != CL_SUCCESS)
     throw NotSaved("its launch failed");
   const Nanoseconds time = duration_of(pending.event).value_or(0);
-  if (const std::lock_guard lock{mutex_}; function.saved && time <= function.saved_time)
+  // Other calls may take only a part of the room, which a heavier one may need.
+  const auto is_wanted_too = [&](std::size_t signature) {
+    return signature != function.saved_signature && !function.others.contains(signature) &&
+           function.others.size() + 1 < most_guesses && outbox_.ledger->saved_bytes < outbox_.most_bytes / 2;
+  };
+  const auto is_heaviest = [&] { return !function.saved || time > function.saved_time; };
+  if (const std::lock_guard lock{mutex_}; !is_heaviest() && !is_wanted_too(pending.signature))
     return;
   Json facts = with_range(function.identity, range);
   facts["nanoseconds"] = time;
   snapshot->complete(facts);
   const std::lock_guard lock{mutex_};
-  function.saved.swap(snapshot);
-  function.saved_signature = pending.signature;
-  function.saved_time = time;
+  std::size_t signature = pending.signature;
+  if (is_heaviest()) {
+    function.saved.swap(snapshot);
+    std::swap(function.saved_signature, signature);
+    function.saved_time = time;
+  }
+  if (snapshot && is_wanted_too(signature))
+    function.others[signature] = std::move(snapshot);
 }
 
 cl_int Recorder::launch(const Call& call, cl_event* event, const std::function<cl_int(cl_event*)>& enqueue) {

@@ -50,6 +50,7 @@ class Recorder {
 
     std::unique_ptr<Snapshot> saved;
     std::size_t saved_signature = 0;
+    std::map<std::size_t, std::unique_ptr<Snapshot>> others;  // By signature. Advice must hold for them too.
     Nanoseconds saved_time = 0;
     std::size_t slowest_signature = 0;
     Nanoseconds slowest_time = 0;

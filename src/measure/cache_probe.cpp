@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernel/spec/geometry.hpp"
 #include "kernel/spec/variants.hpp"
 #include "measure/array_size.hpp"
 #include "measure/moving_window.hpp"
@@ -45,10 +44,8 @@ Bytes measure_cache(Device& device, const EventClock& clock, Bytes known, Bytes 
 
 }  // namespace
 
-bool CacheProbe::is_cached(Device& device, const EventClock& clock, const Kernel& kernel,
-                           const Point& point) {
+bool CacheProbe::is_cached(Device& device, const EventClock& clock, Bytes touched) {
   const DeviceInfo& info = device.info();
-  const Bytes touched = footprint(kernel, point);
   // A cache may be up to twice the size found, and still helps with a footprint of twice its own size.
   const auto within = [&](Bytes cache) { return touched < cache * 4; };
   const Bytes known = std::max(info.reported_cache, MiB);

@@ -7,9 +7,10 @@ namespace clsweep {
 
 class CacheProbe {
  public:
-  // Whether a cache serves a noticeable part of the point's arrays. The experiment runs once, and only if the
+  // Whether a cache serves a noticeable part of so many bytes. The experiment runs once, and only if the
   // answer is not plain without it; it changes the device's selection.
-  bool is_cached(Device& device, const EventClock& clock, const Kernel& kernel, const Point& point);
+  bool is_cached(Device& device, const EventClock& clock, Bytes touched);
+  [[nodiscard]] bool has_run() const { return measured_cache_.has_value(); }
 
  private:
   std::optional<Bytes> reference_array_;

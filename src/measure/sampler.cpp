@@ -23,6 +23,7 @@ constexpr std::uint64_t regrowth = 4;
 constexpr Share small_window{1.0 / 64};
 // A busy host can hold up a checked launch, but not every one.
 constexpr int most_attempts = 10;
+constexpr double observed_slowdown = 200;
 // Parts of an array differ by up to 10% on an H100. A launch that is further from the median was disturbed.
 constexpr Share spread_of_places{0.15};
 // Each of their builds could hold up a launch, and eight such launches would discredit the event times.
@@ -76,9 +77,11 @@ Sampler::Sampler(Device& device, Settings settings, Watchdog& watchdog, SamplerL
     calls_.emplace(device, watchdog, settings.method, clock_.launch_cost());
 }
 
-Measurement Sampler::measure(const Kernel& kernel, const Point& point, Effort effort) {
+Measurement Sampler::measure(const Kernel& kernel, const Point& point, Effort effort, Scrutiny scrutiny) {
   Measurement result{.point = point, .method = method_for(kernel, settings_)};
-  attempt(kernel, result, [&] { measure_selected(kernel, effort, result); });
+  attempt(kernel, result, [&] {
+    measure_selected(kernel, effort, effort >= Effort::thorough ? Scrutiny::close : scrutiny, result);
+  });
   return result;
 }
 
@@ -86,10 +89,12 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
                                                    Effort effort) {
   std::vector<Measurement> results;
   std::vector<Pace> paces(points.size());
+  const Scrutiny scrutiny =
+      effort >= Effort::thorough || kernel.is_from_a_program() ? Scrutiny::close : Scrutiny::usual;
   for (Pace& pace : paces) {
     Measurement& result =
         results.emplace_back(Measurement{points[results.size()], method_for(kernel, settings_)});
-    attempt(kernel, result, [&] { pace = measure_selected(kernel, Effort::one_launch, result); });
+    attempt(kernel, result, [&] { pace = measure_selected(kernel, Effort::one_launch, scrutiny, result); });
     if (result.timing)
       result.timing->samples.clear();
   }
@@ -146,8 +151,13 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
     listener_.begin(result.point);
     watchdog_.expect();
     const Point placed = calls_ ? calls_->on_ring(result.point) : result.point;
-    result.flags.set(Flag::cached, cache_.is_cached(device_, clock_, kernel, placed));
     device_.select(kernel, placed);
+    const auto count = device_.byte_count();
+    const bool was_probed = cache_.has_run();
+    result.flags.set(Flag::cached,
+                     cache_.is_cached(device_, clock_, count ? count->touched : footprint(kernel, placed)));
+    if (cache_.has_run() != was_probed)
+      device_.select(kernel, placed);
     if (is_slow_to_warm_ && idle.elapsed() > warming_step)  // As for a build.
       is_warm_ = false;
     step();
@@ -182,7 +192,15 @@ Sampler::Doubt Sampler::doubt_about(const Timing& timing, const Check& check, Sh
   return pilot_was_held_up || samples_were_held_up ? Doubt::window_too_short : Doubt::none;
 }
 
-Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Measurement& result) {
+// Another launch of a program's kernel has to be observed to be proven. On a CPU that takes far longer than
+// timing it, so a search passes over those that are too slow to win.
+bool Sampler::may_be_advised(const Kernel& kernel, const Timing& timing) {
+  return kernel.is_from_a_program() &&
+         (settings_.purpose == Purpose::sweep || timing.bandwidth >= best_[kernel.name] * 0.8);
+}
+
+Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny,
+                                        Measurement& result) {
   const Point& point = result.point;
   const Elements array = elements_in(point.array, point.variant.type);
   Elements least;
@@ -195,8 +213,11 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
 
     // The check takes data of its own, so the next timed launch finds nothing that it warmed. It follows
     // timed calls with nothing reset, so it shows too that they left their counter right.
-    watchdog_.expect(pace.time * 5);
-    const Check check = device_.check(calls_ ? calls_->next(point) : windows_.next(pace.count, array));
+    if (may_be_advised(kernel, timing))
+      scrutiny = Scrutiny::close;
+    watchdog_.expect(pace.time * (scrutiny == Scrutiny::close ? observed_slowdown : 5));
+    const Check check =
+        device_.check(calls_ ? calls_->next(point) : windows_.next(pace.count, array), scrutiny);
     if (check.problem)
       throw Mismatch(*check.problem);
     const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
@@ -204,8 +225,12 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Mea
       result.flags.add(check.flags);
       result.flags.set(Flag::captured, is_captured(kernel, point));
       result.note = check.note;
+      result.holds_for = check.holds_for;
+      for (const std::string& warning : check.warnings)
+        warn_once(kernel.name + ": " + warning);
       result.resources = check.resources;
       set_timing(result, timing);
+      best_[kernel.name] = std::max(best_[kernel.name], result.score().value_or(Gbps{0}));
       return pace;
     }
     if (attempts == most_attempts && doubt == Doubt::timed_launches_too_quick)
@@ -360,7 +385,7 @@ std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const
 }
 
 Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const StoppingRule& rule) {
-  Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count),
+  Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count, device_.byte_count()),
                 .of_array = Share{pace.count / elements_in(point.array, point.variant.type)}};
   std::vector<double> seconds;
   if (calls_) {

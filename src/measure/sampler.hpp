@@ -2,6 +2,7 @@
 // Measures one point at a time by the method of docs/method.md.
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 
@@ -39,7 +40,8 @@ class Sampler {
 
   // A point that cannot be measured comes back with its status. Throws DeviceError if the device is lost, and
   // Interrupted.
-  Measurement measure(const Kernel& kernel, const Point& point, Effort effort = Effort::usual);
+  Measurement measure(const Kernel& kernel, const Point& point, Effort effort = Effort::usual,
+                      Scrutiny scrutiny = Scrutiny::usual);
 
   // Rivals on one array, in turns of one timed launch each, so that whatever else the machine does falls on
   // all alike, and an interval covers the whole time. A noisy machine gets more turns.
@@ -74,7 +76,8 @@ class Sampler {
 
   // Runs `step` on the result's point, and turns a fault into the result's status.
   void attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step);
-  Pace measure_selected(const Kernel& kernel, Effort effort, Measurement& result);
+  Pace measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny, Measurement& result);
+  bool may_be_advised(const Kernel& kernel, const Timing& timing);
   bool is_all_overhead(const Point& point, Pace pace, const Timing& timing);
   [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, Share of_array) const;
   void set_timing(Measurement& result, Timing timing) const;
@@ -97,6 +100,7 @@ class Sampler {
   Watchdog& watchdog_;
   SamplerListener listener_;
   std::set<std::string> warned_;
+  std::map<std::string, Gbps> best_;  // By kernel, of the launches that may be advised.
   EventClock clock_;
   MovingWindow windows_;
   std::optional<CallTimer> calls_;  // Where the method times calls.

@@ -45,7 +45,8 @@ TestStep test_point(Device& device, const Point& point) {
   const Kernel kernel = built_in_kernel(point.variant.kernel);
   try {
     device.select(kernel, point);
-    const Check check = device.check({Elements{0}, elements_in(point.array, point.variant.type)});
+    const Check check =
+        device.check({Elements{0}, elements_in(point.array, point.variant.type)}, Scrutiny::usual);
     return step(check.problem ? Status::wrong : Status::ok, check.problem.value_or(""));
   } catch (const Refusal& refusal) {
     device.spin(0, 1);  // Throws if what looked like a refusal was the loss of the device.

@@ -40,7 +40,7 @@ bool Climber::is_too_large(const Point& point) const {
 std::vector<Point> Climber::best_rated(std::size_t most) const {
   std::vector<Point> ranking;
   for (const auto& [point, launch] : tried())
-    if (launch.latest.timing)
+    if (launch.latest.score())
       ranking.push_back(point);
   std::ranges::stable_sort(ranking, std::greater{},
                            [&](const Point& point) { return rate_of(tried().at(point)); });

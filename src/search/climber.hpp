@@ -60,7 +60,7 @@ class Climber {
 };
 
 inline Gbps rate_of(const TriedLaunch& launch) {
-  return launch.latest.bandwidth().value_or(Gbps{0});
+  return launch.latest.score().value_or(Gbps{0});
 }
 
 }  // namespace clsweep

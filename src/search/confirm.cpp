@@ -10,13 +10,13 @@ namespace clsweep {
 std::vector<Measurement> rank_rivals(Sampler& sampler, const Kernel& kernel, const std::vector<Point>& rivals,
                                      Effort effort) {
   std::vector<Measurement> results = sampler.measure_together(kernel, rivals, effort);
-  std::ranges::stable_sort(results, std::greater{}, &Measurement::bandwidth);
+  std::ranges::stable_sort(results, std::greater{}, &Measurement::score);
   return results;
 }
 
 Lead lead_of(const Measurement& challenger, const Measurement& holder, Share margin) {
-  if (!challenger.timing || !holder.timing)
-    return challenger.timing ? Lead::clear : Lead::none;
+  if (!challenger.score() || !holder.score())
+    return challenger.score() ? Lead::clear : Lead::none;
   const Timing& ours = *challenger.timing;
   const Timing& theirs = *holder.timing;
   if (ours.bandwidth <= theirs.bandwidth * (1 + margin.value))

@@ -95,9 +95,6 @@ Request read_request(const Arguments& arguments) {
     if (axis.parse == nullptr || !arguments.has(axis.name))
       continue;
     request.axes[axis.name] = axis.parse(axis.name, arguments.required(axis.name));
-    if (axis.name != "type" && request.kernels.empty() && !own->takes_variants)
-      throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
-                                   own->file_name, axis.name));
   }
   if (own && own->type && arguments.has("type") &&
       request.given<ElementType>("type") != std::vector{*own->type})
@@ -216,6 +213,11 @@ void declare_user_kernel(Request& request, const DeviceInfo& device) {
     std::ranges::transform(request.group_sizes, std::back_inserter(needs.shapes), line_of);
     std::ranges::move(declare(device, *described, needs), std::back_inserter(request.kernels));
     const Kernel& kernel = request.kernels.back();
+    for (const auto& [axis, words] : request.axes)
+      if (axis != "type" && axis != "finish" &&
+          std::ranges::none_of(request.kernels, &Kernel::takes_variants))
+        throw InputError(fmt::format("{} has no variants; drop --{}, and sweep its own macros under [define]",
+                                     kernel.file_name, axis));
     if (std::ranges::count(request.kernels, kernel.name, &Kernel::name) > 1)
       throw InputError(
           fmt::format("two kernels are named {}; rename yours or drop it from --kernel", kernel.name));

@@ -52,7 +52,7 @@ std::optional<Point> fastest_finalist(Sampler& sampler, Climber& climber) {
   const auto ranking = rank_rivals(sampler, climber.space().kernel(), rivals, Effort::thorough);
   for (const Measurement& rival : ranking)
     climber.record(rival);
-  return ranking.front().timing ? ranking.front().point : fastest_finalist(sampler, climber);
+  return ranking.front().score() ? ranking.front().point : fastest_finalist(sampler, climber);
 }
 
 // The two, the captured launch, and any that has since seemed faster, as far as they work.
@@ -71,7 +71,7 @@ std::vector<Point> last_rivals(Climber& climber, const Point& fastest, const Poi
 const Measurement& leanest_in(const std::vector<Measurement>& ranking, Share threshold) {
   const Measurement* leanest = &ranking.front();
   for (const Measurement& rival : ranking)
-    if (rival.timing && rival.point.groups < leanest->point.groups &&
+    if (rival.score() && rival.point.groups < leanest->point.groups &&
         rival.timing->bandwidth >= ranking.front().timing->bandwidth * threshold.value)
       leanest = &rival;
   return *leanest;
@@ -103,7 +103,7 @@ std::optional<Winners> confirm_winners(Sampler& sampler, Climber& climber, Point
     if (lean)
       lean = climber.space().fuller(*lean);
 
-    const bool settled = best.timing && !lean;
+    const bool settled = best.score() && !lean;
     for (const Measurement& rival : ranking)
       if (!settled || (&rival != &best && &rival != &leanest))
         climber.record(rival);

@@ -112,6 +112,34 @@ class Sweep {
     return corrected;
   }
 
+  // A user will launch their kernel at its peak or its knee, so these are observed. True if one proved wrong.
+  bool observe_winners() {
+    bool found_wrong = false;
+    for (const auto& [series, curve] : curves()) {
+      const Kernel& kernel = request_.kernel_of(std::get<Variant>(series));
+      if (kernel.author == Author::built_in ||
+          kernel.is_from_a_program())  // Each launch of the latter has been.
+        continue;
+      const Saturation found = saturation_of(curve.points, default_threshold, sampler_.info().compute_units);
+      for (const Measured& winner :
+           {found.peak, found.knee.fewest_work_items, found.knee.fewest_groups.value()}) {
+        const Point& point = curve.by_launch.at(winner.launch);
+        if (kept_.contains(point) || !observed_.insert(point).second)
+          continue;
+        Measurement& kept = results_.at(point);
+        const Measurement seen = sampler_.measure(kernel, point, Effort::one_launch, Scrutiny::close);
+        if (seen.timing && seen.note == kept.note)
+          continue;
+        kept.flags.set(Flag::racy, seen.flags.has(Flag::racy));
+        kept.note = seen.note;
+        kept = seen.timing ? kept : seen;
+        found_wrong |= !seen.timing;
+        journal_.revise({&kept, 1}, Share{1});
+      }
+    }
+    return found_wrong;
+  }
+
  private:
   [[nodiscard]] bool is_gpu() const { return sampler_.info().kind != DeviceKind::cpu; }
 
@@ -166,6 +194,7 @@ class Sweep {
   std::map<Point, Measurement> results_;
   std::set<Point> kept_;  // A resumed run leaves its earlier rows as they are.
   std::set<Point> confirmed_;
+  std::set<Point> observed_;
 };
 
 }  // namespace
@@ -185,6 +214,8 @@ void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
   for (int pass = 0; pass < confirming_passes && sampler.gives_intervals(); ++pass)
     if (!run.confirm(refining_ends + each_pass * pass, refining_ends + each_pass * (pass + 1)))
       break;
+  while (run.observe_winners())
+    continue;
 }
 
 }  // namespace clsweep

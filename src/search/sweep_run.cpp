@@ -113,7 +113,10 @@ Measurement measurement_of(const Row& row, const std::filesystem::path& csv) try
     if (axis.set != nullptr)
       axis.set(measurement.point.variant, axis.text(row.work()));
   if (row.bandwidth)
-    measurement.timing = {.bandwidth = *row.bandwidth, .interval = row.interval};
+    measurement.timing = {.bytes_per_launch = row.detail->bytes_per_launch.value_or(Bytes{}),
+                          .typical = row.detail->seconds_per_launch.value_or(Seconds{}),
+                          .bandwidth = *row.bandwidth,
+                          .interval = row.interval};
   return measurement;
 } catch (const std::bad_optional_access&) {
   throw InputError(

@@ -76,7 +76,7 @@ class SimulatedDevice final : public Device {
     return total * std::exp(noise_.value * gauss_(random_));
   }
 
-  Check check(Window window) override {
+  Check check(Window window, Scrutiny /*scrutiny*/) override {
     checked.push_back(window);
     return {wrong_at == point_.groups ? std::optional<std::string>{"one element is wrong"} : std::nullopt,
             finish({time_of(window)})};

@@ -129,7 +129,7 @@ class BuiltInHarness final : public Harness {
     }
   }
 
-  Check check(BoundKernel& bound, Window window) override {
+  Check check(BoundKernel& bound, Window window, Scrutiny /*scrutiny*/) override {
     return LaunchChecker{bound, *support_, window}.check();
   }
 

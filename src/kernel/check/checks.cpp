@@ -45,13 +45,14 @@ void keeps_to_its_window(const CheckedLaunch& launch, std::size_t index, Check& 
         "the kernel writes ahead of its window; see that 'first' and 'count' are in the right order";
 }
 
-// A launch that skips most of its output cannot have moved the bytes that are counted.
+// Where nothing was observed: a launch that skips most of its output cannot have moved the bytes that are
+// counted.
 void writes_what_is_counted(const CheckedLaunch& launch, std::size_t index, Check& check) {
   const Kernel& kernel = launch.kernel;
   const Argument& output = kernel.arguments[index];
   const Window part = launch.arrays.part_of(index, launch.window);
-  if (kernel.bytes || kernel.bytes_are_estimated || output.file || !output.expect.empty() ||
-      (output.role != Role::out && is_stated(kernel, output)) ||
+  if (launch.observed != nullptr || kernel.bytes || kernel.bytes_are_estimated || output.file ||
+      !output.expect.empty() || (output.role != Role::out && is_stated(kernel, output)) ||
       (part != launch.window && kernel.has(Role::first)))
     return;
   const Elements written = part.count - launch.arrays[index].unchanged(part);
@@ -70,12 +71,18 @@ void elements_agree(const CheckedLaunch& launch, std::size_t index, Check& check
   const ExpectedOutputs::Output* expected = launch.expected.of(index);
   if (expected == nullptr || expected->size != array.size())
     return add_doubt(check, Flag::unchecked, output.name + " has another length than in the trusted launch");
+  const DataType type = output.type_in(launch.point.variant);
+  const double tolerance = type.aggregate == Aggregate::mixed_struct ? 0 : launch.kernel.tolerance.value;
+  const bool by_change = launch.arrays.inputs() == InputData::test &&
+                         array.content().kind == Content::Kind::random && is_floating(type.scalar) &&
+                         type.scalar != ElementType::float16 && tolerance > 0;
   const Operands operands{
       .buffers = {array.buffer(), array.wanted()},
-      .numbers = {std::bit_cast<cl_uint>(static_cast<float>(launch.kernel.tolerance.value)),
-                  std::bit_cast<cl_uint>(expected->floor)}};
+      .numbers = {std::bit_cast<cl_uint>(static_cast<float>(tolerance)),
+                  by_change ? array.content().seed : std::bit_cast<cl_uint>(expected->floor)}};
   const auto bad_in = [&](Window part) {
-    return part.count - array.support().tally("count_agreeing", part, operands).good;
+    return part.count -
+           array.support().tally(by_change ? "count_changed_alike" : "count_agreeing", part, operands).good;
   };
   if (!is_stated(launch.kernel, output))
     check.flags.set(Flag::self_checked);
@@ -108,11 +115,11 @@ double chain_of(const Point& point, Elements terms, const Folded& folded) {
 }
 
 void fold_agrees(const CheckedLaunch& launch, std::size_t index, Check& check) {
-  const auto& [kernel, point, window, arrays, expected] = launch;
+  const auto& [kernel, point, window, arrays, expected, observed] = launch;
   const Argument& output = kernel.arguments[index];
   const ElementType type = arrays[index].scalar();
-  const std::string partials = arrays[index].read(arrays[index].buffer(), arrays.part_of(index, window));
-  const Folded got = fold_partials(partials, type);
+  const Folded got =
+      fold_partials(arrays[index].read(arrays[index].buffer(), arrays.part_of(index, window)), type);
   const bool is_vouched_for = std::ranges::any_of(arrays.outputs(), [&](std::size_t other) {
     return !is_folded(launch.kernel, launch.kernel.arguments[other]);
   });
@@ -131,13 +138,9 @@ void fold_agrees(const CheckedLaunch& launch, std::size_t index, Check& check) {
     return folds_agree(got, wanted, fold, type, launch.kernel.tolerance, chain);
   };
   const Fold fold = output.fold.value_or(Fold::sum);
-  const std::string& trusted = expected.of(index)->partials;
   if (output.fold ? !agrees(fold) : std::ranges::none_of(values_of<Fold>(), agrees))
     check.problem = fmt::format("the {} of {} is {:.7g}, but {} gives {:.7g}", name(fold), output.name,
                                 got.results[fold], expected.origin_of(index), wanted.results[fold]);
-  else if (arrays.inputs() == InputData::test && partials.size() != trusted.size() &&
-           (partials.starts_with(trusted) || trusted.starts_with(partials)))
-    check.problem = "its groups do not share out the work anew, so some skip it or read beyond it";
   else if (!std::isfinite(wanted.magnitudes) && fold == Fold::sum)
     add_doubt(check, Flag::unchecked, fmt::format("the sum of {} is not finite", output.name));
   else if (fold == Fold::sum && rounding_of(type, chain) > loosest_fold)
@@ -159,8 +162,9 @@ Window margin_before(Window window) {
   return {window.first - count, count};
 }
 
-void add_doubt(Check& check, Flag flag, const std::string& cause) {
-  check.flags.set(flag);
+void add_doubt(Check& check, std::optional<Flag> flag, const std::string& cause) {
+  if (flag)
+    check.flags.set(*flag);
   if (check.note.find(cause) == std::string::npos)
     check.note += (check.note.empty() ? "" : "; ") + cause;
 }

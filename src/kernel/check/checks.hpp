@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/check/expected_outputs.hpp"
+#include "kernel/check/observed_launch.hpp"
 
 namespace clsweep {
 
@@ -15,6 +16,7 @@ struct CheckedLaunch {
   Window window;
   KernelArrays& arrays;
   const ExpectedOutputs& expected;
+  const Observation* observed;  // Its variant's trusted launch. Null if that could not be observed.
 };
 
 // It gives the Check a problem, which ends the list, or says how far it vouches for the launch.
@@ -26,6 +28,6 @@ std::vector<LaunchCheck> output_checks();
 // Ahead of a window, where a launch must change nothing.
 Window margin_before(Window window);
 
-void add_doubt(Check& check, Flag flag, const std::string& cause);
+void add_doubt(Check& check, std::optional<Flag> flag, const std::string& cause);
 
 }  // namespace clsweep

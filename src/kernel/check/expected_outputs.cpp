@@ -12,19 +12,6 @@
 namespace clsweep {
 namespace {
 
-// An absolute tolerance of the usual size would pass any result in data that is all tiny. So it follows the
-// geometric mean of all results but zeros, which neither a boundary nor a few large ones move. A result that
-// is worked out in another way can differ by the rounding of its terms, so it gets more room.
-enum class Rounding { same, other };
-float tolerance_floor(GuardedArray& array, Window part, Rounding rounding) {
-  constexpr double terms_over_results = 256;
-  const Tally exponents = array.support().tally("total_exponents", part, {.buffers = {array.wanted()}});
-  if (exponents.good == Elements{0})
-    return rounding == Rounding::same ? 0 : 1;
-  const double typical = std::exp2(static_cast<double>(exponents.total) / exponents.good.real());
-  return static_cast<float>(std::min(typical * (rounding == Rounding::same ? 1 : terms_over_results), 1.0));
-}
-
 // A work-item for each element, and no more: a reference need not test its bounds.
 Point reference_point(const Kernel& kernel, const Point& point, Window window) {
   if (kernel.form == LaunchForm::each)
@@ -65,15 +52,16 @@ void ExpectedOutputs::learn(const Point& point, Window window) {
     const Window part = arrays_.part_of(index, window);
     Output& output = outputs_[index] = {file != nullptr ? file->size : array.size()};
     if (folded) {
-      output.partials = file != nullptr ? file->read({}, file->size) : array.read(array.buffer(), part);
-      output.folded = fold_partials(output.partials, array.scalar());
+      output.folded = fold_partials(
+          file != nullptr ? file->read({}, file->size) : array.read(array.buffer(), part), array.scalar());
       continue;
     }
     if (file == nullptr)
-      array.copy_to_wanted(part);
+      array.copy_to(array.wanted(), part);
     else if (file->size == array.size())
       array.load_wanted(*file);
-    output.floor = tolerance_floor(array, part, kernel_.reference.empty() ? Rounding::same : Rounding::other);
+    output.floor = tolerance_floor(array, array.wanted(), part,
+                                   kernel_.reference.empty() ? Rounding::same : Rounding::other);
   }
   known_ = {point, window};
 }
@@ -88,12 +76,13 @@ void ExpectedOutputs::evaluate_expressions(const BoundKernel& bound, Window wind
     Operands operands{.buffers = bound.arrays(), .length = bound.length()};
     operands.buffers.insert(operands.buffers.begin(), arrays_[index].wanted());
     for (const Argument& argument : kernel_.arguments)
-      if (argument.role == Role::value && !argument.type_in(bound.point.variant).is_struct)
+      if (argument.role == Role::value && !argument.type_in(bound.point.variant).is_struct())
         operands.values.push_back(value_at(kernel_, argument, bound.point));
     arrays_[index].support().run_other({program, fmt::format("clsweep_expect_{}", index).c_str()},
                                        arrays_.part_of(index, window), operands);
     outputs_[index] = {arrays_[index].size(),
-                       tolerance_floor(arrays_[index], arrays_.part_of(index, window), Rounding::other)};
+                       tolerance_floor(arrays_[index], arrays_[index].wanted(),
+                                       arrays_.part_of(index, window), Rounding::other)};
   }
 }
 
@@ -127,6 +116,15 @@ std::string ExpectedOutputs::origin_of(std::size_t index) const {
   const std::string& macros = point().variant.hints;
   return fmt::format("the trusted launch ({} of {}{}{})", counted(point().groups.value, "group"),
                      describe(shape_of(point())), macros.empty() ? "" : ", ", macros);
+}
+
+float tolerance_floor(GuardedArray& array, const cl::Buffer& results, Window part, Rounding rounding) {
+  constexpr double terms_over_results = 256;
+  const Tally exponents = array.support().tally("total_exponents", part, {.buffers = {results}});
+  if (exponents.good == Elements{0})
+    return rounding == Rounding::same ? 0 : 1;
+  const double typical = std::exp2(static_cast<double>(exponents.total) / exponents.good.real());
+  return static_cast<float>(std::min(typical * (rounding == Rounding::same ? 1 : terms_over_results), 1.0));
 }
 
 }  // namespace clsweep

@@ -21,7 +21,6 @@ class ExpectedOutputs {
     Bytes size;
     float floor = 1;  // Below this magnitude the tolerance is absolute.
     std::optional<Folded> folded;
-    std::string partials;  // That gave `folded`.
   };
 
   ExpectedOutputs(Context& context, const Kernel& kernel, KernelArrays& arrays)
@@ -47,5 +46,11 @@ class ExpectedOutputs {
   std::optional<std::pair<Point, Window>> known_;
   std::map<std::size_t, Output> outputs_;  // By argument.
 };
+
+// An absolute tolerance of the usual size would pass any result in data that is all tiny. So it follows the
+// geometric mean of all results but zeros, which neither a boundary nor a few large ones move. A result that
+// is worked out in another way can differ by the rounding of its terms, so it gets more room.
+enum class Rounding { same, other };
+float tolerance_floor(GuardedArray& array, const cl::Buffer& results, Window part, Rounding rounding);
 
 }  // namespace clsweep

@@ -18,7 +18,8 @@ class Harness {
   // Whether a launch changes what it reads, and the work of putting that back.
   [[nodiscard]] virtual bool works_in_place() const { return false; }
   virtual void restore_inputs(Window /*window*/) {}
-  virtual Check check(BoundKernel& bound, Window window) = 0;
+  virtual Check check(BoundKernel& bound, Window window, Scrutiny scrutiny) = 0;
+  [[nodiscard]] virtual std::optional<ByteCount> byte_count() const { return std::nullopt; }
 };
 
 // All built-in kernels share it, for one type and size. It checks them as docs/method.md says.

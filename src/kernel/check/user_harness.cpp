@@ -5,80 +5,114 @@
 
 #include <fmt/format.h>
 
-#include "kernel/spec/geometry.hpp"
+#include "kernel/check/proof.hpp"
 
 namespace clsweep {
 namespace {
 
-void leaves_its_inputs_alone(const CheckedLaunch& launch, Check& check) {
-  for (const std::size_t index : launch.arrays.owners())
-    if (launch.arrays.is_overwritten(index))
-      add_doubt(
-          check, Flag::unchecked,
-          fmt::format("the kernel writes {}, so make its role inout", launch.kernel.arguments[index].name));
+Window whole_of(const Point& point) {
+  return {Elements{0}, elements_in(point.array, point.variant.type)};
 }
 
-void counts_no_more_than_there_is(const CheckedLaunch& launch, Check& check) {
-  const auto& [kernel, point, window, arrays, expected] = launch;
-  Bytes most;
-  for (const std::size_t index : arrays.owners())
-    most = most + arrays[index].size() *
-                      (is_written(kernel.arguments[index].role) || arrays.is_overwritten(index) ? 2 : 1);
-  if (const Bytes counted_bytes = traffic(kernel, point, elements_in(point.array, point.variant.type));
-      counted_bytes > most)
-    add_doubt(
-        check, Flag::overcounted,
-        fmt::format("the descriptor counts {}, but reading each array and writing each output once moves {}",
-                    describe(counted_bytes), describe(most)));
-  check.flags.set(Flag::estimated, kernel.bytes_are_estimated);
+// The trusted launch, with this point's macros.
+Point trusted_like(const Kernel& kernel, const Point& point) {
+  Point trusted = trusted_point(kernel, point.variant.type, point.array, whole_of(point).count);
+  trusted.variant = point.variant;
+  const Shape shape = why_ruled_out(kernel, trusted) ? shape_of(point) : shape_of(trusted);
+  if (kernel.form == LaunchForm::each)
+    return covering_point(kernel, point.variant, point.array, shape);
+  return point_of(point.variant, point.array,
+                  Workgroups{divide_up((trusted.groups * trusted.group_size).value, shape.size().value)},
+                  shape);
+}
+
+void roles_are_borne_out(const CheckedLaunch& launch, Check& check) {
+  for (const std::size_t index : launch.arrays.owners()) {
+    const Argument& array = launch.kernel.arguments[index];
+    if (launch.arrays.is_overwritten(index))
+      add_doubt(check, Flag::unchecked,
+                fmt::format("the kernel writes {}, so make its role inout", array.name));
+    else if (array.role == Role::out && !array.file && launch.observed != nullptr &&
+             launch.observed->arrays[index].read.count > Bytes{})
+      add_doubt(check, Flag::unchecked,
+                fmt::format("the kernel reads {} before it writes it, so make its role inout", array.name));
+  }
+}
+
+void warn_of(Check& check, std::optional<Flag> flag, const std::string& cause) {
+  add_doubt(check, flag, cause);
+  check.warnings.push_back(cause);
 }
 
 }  // namespace
 
-UserHarness::UserHarness(Context& context, SupportPrograms& supports, const Kernel& kernel,
-                         const Point& point)
+UserHarness::UserHarness(Context& context, SupportPrograms& supports, Observer& observer,
+                         const Kernel& kernel, const Point& point)
     : context_(context),
+      observer_(observer),
       kernel_(kernel),
       given_(context, supports, kernel, point, InputData::given),
-      test_(context, supports, kernel, point, InputData::test) {
-  checks_.insert(checks_.end(),
-                 {std::bind_front(&UserHarness::agrees_on_test_inputs, this), leaves_its_inputs_alone,
-                  std::bind_front(&UserHarness::reads_what_is_counted, this), counts_no_more_than_there_is});
+      test_(context, supports, kernel, point, InputData::test) {}
+
+const Observation* UserHarness::observe(const Point& point, Window window) try {
+  const Observation& seen = observer_.observe(kernel_, point, window, given_.arrays);
+  if (seen.overrun)
+    throw Mismatch(fmt::format("{} (in {} of {}){}", *seen.overrun, counted(point.groups.value, "group"),
+                               describe(shape_of(point)), form_advice(kernel_)));
+  return &seen;
+} catch (const NotObserved& obstacle) {
+  obstacle_ = obstacle.what();
+  return nullptr;
+}
+
+const Observation& UserHarness::trusted_observation() const {
+  if (trusted_ == nullptr)
+    throw NotObserved(obstacle_);
+  return *trusted_;
 }
 
 void UserHarness::prepare(BoundKernel& bound) {
-  rehearse(bound);
+  const Window whole = whole_of(bound.point);
+  const Point trusted = trusted_like(kernel_, bound.point);
+  trusted_ = observe(trusted, whole);
+  if (const auto count = byte_count(); count && count->moved == Bytes{} && !kernel_.is_from_a_program())
+    throw Mismatch("the kernel reads and writes nothing of its arrays; see to its values");
+  // With no regard for its launch's size, far too many work-items would leap the guards.
+  if (!form_advice(kernel_).empty() &&
+      bound.point.groups * bound.point.group_size > trusted.groups * trusted.group_size)
+    observe(bound.point, whole);
   // Only a launch shows whether an input that is not const is written.
   const auto may_be_written = [](const Argument& one) { return one.role == Role::in && !one.is_const; };
   if (!std::exchange(has_launched_, true) && std::ranges::any_of(kernel_.arguments, may_be_written)) {
-    BoundKernel first{context_, kernel_,
-                      trusted_point(kernel_, bound.point.variant.type, bound.point.array, bound.length()),
-                      kernel_.entry};
+    BoundKernel first{context_, kernel_, trusted, kernel_.entry};
     given_.arrays.attach(first);
-    given_.arrays.run(first, {Elements{0}, bound.length()});
+    given_.arrays.run(first, whole);
   }
   given_.arrays.attach(bound);
-  restore_inputs({Elements{0}, bound.length()});
-}
-
-bool UserHarness::works_in_place() const {
-  return std::ranges::any_of(given_.arrays.owners(), [&](std::size_t index) {
-    return kernel_.arguments[index].role == Role::inout || given_.arrays.is_overwritten(index);
+  in_place_ = given_.arrays.owners();
+  std::erase_if(in_place_, [&](std::size_t index) {
+    if (trusted_ != nullptr)
+      return trusted_->arrays[index].read.count == Bytes{} ||
+             trusted_->arrays[index].written.count == Bytes{};
+    return kernel_.arguments[index].role != Role::inout && !given_.arrays.is_overwritten(index);
   });
+  restore_inputs(whole);
 }
 
-// Far too many work-items would leap the guards, so a few too many go first.
-void UserHarness::rehearse(const BoundKernel& bound) {
-  if (rehearsed_ || form_advice(kernel_).empty())
-    return;
-  Point point = covering_point(kernel_, bound.point.variant, bound.point.array, shape_of(bound.point));
-  point.groups = point.groups + Workgroups{1};
-  if (bound.point.groups <= point.groups)
-    return;
-  BoundKernel rehearsal{context_, kernel_, point, kernel_.entry};
-  given_.arrays.attach(rehearsal);
-  given_.arrays.run(rehearsal, {Elements{0}, bound.length()});
-  rehearsed_ = true;
+void UserHarness::restore_inputs(Window window) {
+  for (const std::size_t index : in_place_)
+    given_.arrays[index].reset(given_.arrays.part_of(index, window));
+}
+
+std::optional<ByteCount> UserHarness::byte_count() const {
+  if (trusted_ == nullptr)
+    return std::nullopt;
+  ByteCount count;
+  for (const std::size_t index : given_.arrays.owners())
+    if (const auto& [read, written] = trusted_->arrays[index];
+        !follows_launch(kernel_, kernel_.arguments[index]))
+      count = {count.moved + read.count + written.count, count.touched + std::max(read.count, written.count)};
+  return count;
 }
 
 Check UserHarness::run_checks(Case& data, const std::vector<LaunchCheck>& checks, BoundKernel& bound,
@@ -89,21 +123,32 @@ Check UserHarness::run_checks(Case& data, const std::vector<LaunchCheck>& checks
   Check check{.launch = data.arrays.run(bound, window)};
   for (const LaunchCheck& next : checks)
     if (!check.problem)
-      next({kernel_, bound.point, window, data.arrays, data.expected}, check);
+      next({kernel_, bound.point, window, data.arrays, data.expected, trusted_}, check);
   return check;
 }
 
-Check UserHarness::check(BoundKernel& bound, Window window) {
-  Check check = run_checks(given_, checks_, bound, window);
-  if (check.problem)
+Check UserHarness::check(BoundKernel& bound, Window window, Scrutiny scrutiny) {
+  std::vector<LaunchCheck> checks = output_checks();
+  checks.insert(checks.end(),
+                {roles_are_borne_out, std::bind_front(&UserHarness::bytes_are_borne_out, this),
+                 std::bind_front(&UserHarness::agrees_on_test_inputs, this),
+                 [&](const CheckedLaunch& launch, Check& check) { is_observed(launch, scrutiny, check); }});
+  Check check = run_checks(given_, checks, bound, window);
+  if (check.problem) {
+    // Wrong outputs often have a cause that has a line.
+    if (const Observation* seen = scrutiny == Scrutiny::close ? observe(bound.point, window) : trusted_;
+        seen != nullptr && seen->race)
+      *check.problem += "; it has " + check.warnings.emplace_back(*seen->race);
     *check.problem += form_advice(kernel_);
+  }
   given_.arrays.attach(bound);
   restore_inputs(window);
   return check;
 }
 
 void UserHarness::agrees_on_test_inputs(const CheckedLaunch& launch, Check& check) {
-  if (!kernel_.captured || is_captured(kernel_, launch.point))
+  // Unless it was observed, nobody knows what other data is safe.
+  if (!kernel_.is_from_a_program() || is_captured(kernel_, launch.point) || trusted_ == nullptr)
     return;
   BoundKernel bound{context_, kernel_, launch.point, kernel_.entry};
   const Check other = run_checks(test_, output_checks(), bound, launch.window);
@@ -113,45 +158,49 @@ void UserHarness::agrees_on_test_inputs(const CheckedLaunch& launch, Check& chec
     add_doubt(check, Flag::unchecked, other.note);
 }
 
-bool UserHarness::outputs_notice(std::size_t input, const Point& point, Window window,
-                                 const std::function<void(GuardedArray&)>& change) {
-  KernelArrays& arrays = given_.arrays;
-  BoundKernel bound{context_, kernel_, trusted_point(kernel_, point.variant.type, point.array, window.count),
-                    kernel_.entry};
-  arrays.attach(bound);
-  const auto outputs_checksum = [&] {
-    arrays.reset(window);
-    arrays.run(bound, window);
-    std::uint64_t sum = 0;
-    for (const std::size_t index : arrays.outputs())
-      sum += static_cast<std::uint64_t>(arrays[index].checksum(arrays.part_of(index, window)));
-    return sum;
-  };
-  if (!usual_checksum_)
-    usual_checksum_ = outputs_checksum();
-  change(arrays[input]);
-  const bool noticed = outputs_checksum() != usual_checksum_;
-  arrays[input].reset(arrays[input].whole());
-  return noticed;
+void UserHarness::bytes_are_borne_out(const CheckedLaunch& launch, Check& check) const {
+  if (!states_its_bytes(kernel_))
+    return check.flags.set(trusted_ != nullptr ? Flag::counted : Flag::estimated);
+  Bytes most;
+  for (const std::size_t index : launch.arrays.owners())
+    most = most +
+           (trusted_ != nullptr
+                ? trusted_->arrays[index].read.count + trusted_->arrays[index].written.count
+                : launch.arrays[index].size() *
+                      (is_written(kernel_.arguments[index].role) || launch.arrays.is_overwritten(index) ? 2
+                                                                                                        : 1));
+  if (const Bytes stated = traffic(kernel_, launch.point, whole_of(launch.point).count); stated > most)
+    add_doubt(check, Flag::overcounted,
+              fmt::format("the descriptor counts {}, but a launch moves {}{}", counted(stated.value, "byte"),
+                          trusted_ != nullptr ? "" : "at most ", with_commas(most.value)));
 }
 
-// A compiler drops the loads of an input on which no output depends.
-void UserHarness::reads_what_is_counted(const CheckedLaunch& launch, Check& check) {
-  const auto is_unused = [&](std::size_t index) {
-    const Argument& input = kernel_.arguments[index];
-    const auto is_expected_of = [&](const Argument& output) {
-      return output.expect.find(input.name + "[") != std::string::npos;
-    };
-    return input.role == Role::in && !input.file && !kernel_.bytes && !kernel_.bytes_are_estimated &&
-           !launch.arrays.is_overwritten(index) && std::ranges::none_of(kernel_.arguments, is_expected_of) &&
-           !outputs_notice(index, launch.point, launch.window,
-                           [](GuardedArray& array) { array.disturb(array.whole()); });
-  };
-  if (!unused_inputs_)
-    std::ranges::copy_if(launch.arrays.owners(), std::back_inserter(unused_inputs_.emplace()), is_unused);
-  for (const std::size_t index : *unused_inputs_)
-    add_doubt(check, Flag::overcounted,
-              fmt::format("no output depends on {}, so it may never be read", kernel_.arguments[index].name));
+std::optional<HoldsFor> UserHarness::prove(const Point& point, Scrutiny scrutiny) try {
+  const Point own = trusted_point(kernel_, point.variant.type, point.array, {});
+  return prove_launch(kernel_, observer_.reader.reading(kernel_, own), own, trusted_observation(), point,
+                      [&]() -> const Observation& {
+                        const Observation* seen =
+                            scrutiny == Scrutiny::close ? observe(point, whole_of(point)) : nullptr;
+                        return seen != nullptr ? *seen : throw NotObserved(obstacle_);
+                      });
+} catch (const NotObserved&) {
+  return std::nullopt;
+}
+
+void UserHarness::is_observed(const CheckedLaunch& launch, Scrutiny scrutiny, Check& check) {
+  const bool needs_proof = kernel_.is_from_a_program() && !is_captured(kernel_, launch.point);
+  if (needs_proof && !check.flags.has(Flag::unchecked))
+    check.holds_for = prove(launch.point, scrutiny);
+  check.flags.set(Flag::unproven, needs_proof && !check.holds_for);
+  if (check.holds_for == HoldsFor::if_folded)
+    add_doubt(check, std::nullopt,
+              "only the fold of its partial results is the same, so the program's second pass must change");
+  const bool is_known = scrutiny == Scrutiny::usual || trusted_ == nullptr || check.holds_for;
+  const Observation* seen = is_known ? trusted_ : observe(launch.point, launch.window);
+  if (seen == nullptr)
+    warn_of(check, std::nullopt, "not observed: " + obstacle_);
+  else if (seen->race)
+    warn_of(check, Flag::racy, *seen->race);
 }
 
 }  // namespace clsweep

@@ -7,28 +7,35 @@
 
 #include "kernel/check/checks.hpp"
 #include "kernel/check/harness.hpp"
+#include "kernel/check/observer.hpp"
 
 namespace clsweep {
 
 class UserHarness final : public Harness {
  public:
-  UserHarness(Context& context, SupportPrograms& supports, const Kernel& kernel, const Point& point);
+  UserHarness(Context& context, SupportPrograms& supports, Observer& observer, const Kernel& kernel,
+              const Point& point);
   UserHarness(const UserHarness&) = delete;
   UserHarness& operator=(const UserHarness&) = delete;
+  ~UserHarness() override {
+    clFinish(context_.queue());
+  }  // Queued work may still use the arrays' host pages.
 
   [[nodiscard]] bool serves(const Kernel& kernel, const Point& point) const override {
     return given_.arrays.serves(kernel, point);
   }
-  // This and `check` throw Mismatch at a write out of bounds.
+  // Observes the variant's trusted launch before any other runs. This and `check` throw Mismatch at an access
+  // out of bounds.
   void prepare(BoundKernel& bound) override;
-  [[nodiscard]] bool works_in_place() const override;
-  void restore_inputs(Window window) override { given_.arrays.restore_inputs(window); }
-  Check check(BoundKernel& bound, Window window) override;
+  [[nodiscard]] bool works_in_place() const override { return !in_place_.empty(); }
+  void restore_inputs(Window window) override;
+  Check check(BoundKernel& bound, Window window, Scrutiny scrutiny) override;
+  [[nodiscard]] std::optional<ByteCount> byte_count() const override;
 
-  KernelArrays& arrays() { return given_.arrays; }
-  // Whether the trusted launch gives other outputs once `change` has been made to this input.
-  bool outputs_notice(std::size_t input, const Point& point, Window window,
-                      const std::function<void(GuardedArray&)>& change);
+  // Of the prepared variant. Throws NotObserved.
+  [[nodiscard]] const Observation& trusted_observation() const;
+  // Of a program's kernel, with no launch of its own text. Throws Mismatch.
+  std::optional<HoldsFor> prove(const Point& point, Scrutiny scrutiny);
 
  private:
   // Arrays, and what a launch should make of them.
@@ -40,20 +47,22 @@ class UserHarness final : public Harness {
     ExpectedOutputs expected;
   };
 
-  void rehearse(const BoundKernel& bound);
+  // Null if it cannot be observed.
+  const Observation* observe(const Point& point, Window window);
   Check run_checks(Case& data, const std::vector<LaunchCheck>& checks, BoundKernel& bound, Window window);
   void agrees_on_test_inputs(const CheckedLaunch& launch, Check& check);
-  void reads_what_is_counted(const CheckedLaunch& launch, Check& check);
+  void bytes_are_borne_out(const CheckedLaunch& launch, Check& check) const;
+  void is_observed(const CheckedLaunch& launch, Scrutiny scrutiny, Check& check);
 
   Context& context_;
+  Observer& observer_;
   const Kernel& kernel_;
   Case given_;
   Case test_;
-  std::vector<LaunchCheck> checks_ = output_checks();
-  bool rehearsed_ = false;
+  const Observation* trusted_ = nullptr;
+  std::string obstacle_;  // To the last observation that failed.
   bool has_launched_ = false;
-  std::optional<std::uint64_t> usual_checksum_;
-  std::optional<std::vector<std::size_t>> unused_inputs_;
+  std::vector<std::size_t> in_place_;  // The arrays that a launch reads and changes.
 };
 
 }  // namespace clsweep

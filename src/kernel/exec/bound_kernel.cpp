@@ -1,6 +1,7 @@
 #include "kernel/exec/bound_kernel.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -41,7 +42,11 @@ double read_and_fold(const cl::CommandQueue& queue, const cl::Buffer& partials, 
                      Fold fold) {
   std::vector<Real> values(groups.value);
   queue.enqueueReadBuffer(partials, CL_TRUE, 0, values.size() * sizeof(Real), values.data());
-  return fold == Fold::max ? std::ranges::max(values) : std::accumulate(values.begin(), values.end(), 0.0);
+  const auto is_below = [](Real one, Real other) {
+    return one < other || std::isnan(other);
+  };  // A NaN stays.
+  return fold == Fold::max ? std::ranges::max(values, is_below)
+                           : std::accumulate(values.begin(), values.end(), 0.0);
 }
 
 // Some drivers end the process at a launch that has the wrong size or too much local memory.
@@ -108,13 +113,14 @@ std::optional<std::string> declared_type(const cl::Kernel& entry, cl_uint index)
   }
 }
 
-BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch, const std::string& function)
+BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch, const std::string& function,
+                         const cl::Program* copy)
     : context(device),
       kernel(described),
       point(std::move(launch)),
       groups(groups_at(kernel, point)),
       buffers(kernel.arguments.size()) {
-  const cl::Program& program = build_kernel(device, kernel, point);
+  const cl::Program& program = copy != nullptr ? *copy : build_kernel(device, kernel, point);
   entry = entry_point(program, function, kernel);
   if (point.variant.finish == Finish::launch)
     second_pass = cl::Kernel{program, "clsweep_second_pass"};
@@ -245,6 +251,14 @@ Seconds BoundKernel::call(const cl::CommandQueue& queue, std::span<const Window>
   const Seconds time = clock.elapsed();
   [[maybe_unused]] const volatile cl_double used = result;  // Or the host's folding could be optimised away.
   return time;
+}
+
+std::string first_error(const BuildFault& fault) {
+  const auto lines = split(fault.what(), "\n");
+  const auto found = std::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
+    return lower_case(line).find("error") != std::string::npos;
+  });
+  return found == lines.end() ? lines.front() : *found;
 }
 
 }  // namespace clsweep

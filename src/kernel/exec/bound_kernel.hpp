@@ -21,6 +21,8 @@ const cl::Program& build_kernel(Context& context, const DescribedSource& kernel,
                                 const std::string& appended = "");
 cl::Kernel entry_point(const cl::Program& program, const std::string& function,
                        const DescribedSource& kernel);
+// A driver's log may open with lines that only say where the first error was included from.
+std::string first_error(const BuildFault& fault);
 // Its reqd_work_group_size, if it has one.
 std::optional<Shape> compiled_shape(const Context& context, const cl::Kernel& entry);
 // As `float4*`. Not every driver keeps this.
@@ -31,7 +33,9 @@ inline constexpr std::uint64_t finish_places = 2;
 
 struct BoundKernel {
   // Builds it, and sets its values and local memory. Throws Refusal if this build cannot take the launch.
-  BoundKernel(Context& device, const Kernel& described, Point launch, const std::string& function);
+  // `copy` takes the place of its own program.
+  BoundKernel(Context& device, const Kernel& described, Point launch, const std::string& function,
+              const cl::Program* copy = nullptr);
 
   const Context& context;
   const Kernel& kernel;
@@ -52,6 +56,7 @@ struct BoundKernel {
   [[nodiscard]] std::vector<cl::Buffer> arrays() const;
   [[nodiscard]] Resources resources() const;
 
+  void set_arguments(Window window);
   // Throws Refusal if the driver will not take the launch sizes.
   LaunchEvents enqueue(Window window);
   // The same on an idle queue, waited for and timed.
@@ -61,7 +66,6 @@ struct BoundKernel {
 
  private:
   void set_places();
-  void set_arguments(Window window);
   // With the arguments as they are. `events` may be null.
   void launch(const cl::CommandQueue& queue, LaunchEvents* events);
   double fold_on_host(const cl::CommandQueue& queue);

@@ -8,9 +8,9 @@
 
 #include <fmt/format.h>
 
-#include "base/console.hpp"
-#include "base/files.hpp"
+#include "kernel/check/inferred_descriptor.hpp"
 #include "kernel/exec/bound_kernel.hpp"
+#include "kernel/exec/source_reader.hpp"
 #include "kernel/source/source.hpp"
 #include "kernel/spec/geometry.hpp"
 
@@ -51,25 +51,18 @@ std::optional<DataType> type_behind(Context& context, const DescribedSource& ker
     context.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof found, found.data());
     if (found[0] == 0 || found[1] > candidates.size())
       return std::nullopt;
-    return found[1] > 0 ? candidates[found[1] - 1] : DataType{ElementType::uint8, found[0], true};
+    return found[1] > 0 ? candidates[found[1] - 1]
+                        : DataType{ElementType::uint8, found[0], Aggregate::mixed_struct};
   } catch (const BuildFault&) {
     return std::nullopt;
   }
 }
 
-}  // namespace
-
-Signature read_signature(Context& context, const DescribedSource& kernel, const Point& point,
-                         const std::string& function) {
-  const cl::Kernel entry = entry_point(build_kernel(context, kernel, point), function, kernel);
-  Signature signature{
-      function,
-      entry.getInfo<CL_KERNEL_NUM_ARGS>(),
-      {},
-      adds_required_size(kernel, point, context.info) ? std::nullopt : compiled_shape(context, entry),
-      Bytes{entry.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(context.device)}};
+std::vector<Parameter> drivers_parameters(Context& context, const DescribedSource& kernel, const Point& point,
+                                          const cl::Kernel& entry) {
+  std::vector<Parameter> parameters;
   std::map<std::string, std::optional<DataType>> types;
-  for (cl_uint index = 0; index < signature.count; ++index) {
+  for (cl_uint index = 0; index < entry.getInfo<CL_KERNEL_NUM_ARGS>(); ++index) {
     const auto spelling = declared_type(entry, index);
     if (!spelling)
       break;
@@ -78,40 +71,16 @@ Signature read_signature(Context& context, const DescribedSource& kernel, const 
     const auto [type, is_new] = types.try_emplace(base, data_type_from(base));
     if (is_new && !type->second && base != "void" && !base.starts_with("image"))
       type->second = type_behind(context, kernel, point, base);
-    signature.parameters.push_back(
+    parameters.push_back(
         {std::string{trimmed(entry.getArgInfo<CL_KERNEL_ARG_NAME>(index))},
-         space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Space::value
+         space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Space::private_
          : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Space::local
                                                 : Space::global,
          *spelling, type->second,
          space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
              (entry.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0});
   }
-  return signature;
-}
-
-namespace {
-
-DescribedSource with_inferred_descriptor(Context& context, const DescribedSource& kernel, ElementType type) {
-  const Point point = point_of({.kernel = kernel.file_name, .type = type}, GiB, Workgroups{1}, {});
-  std::vector<Signature> kernels;
-  for (const std::string& function :
-       split(build_kernel(context, kernel, point).getInfo<CL_PROGRAM_KERNEL_NAMES>(), ";"))
-    if (!function.empty() && !function.starts_with("clsweep_"))
-      kernels.push_back(read_signature(context, kernel, point, function));
-  if (kernels.empty())
-    throw InputError(kernel.file_name + " has no kernel function");
-  const Draft draft = draft_descriptor(kernel.source, kernels);
-  const std::string path = kernel.place.file_name;
-  if (!draft.doubts.empty()) {
-    replace_file(path, draft.text);
-    throw InputError(
-        fmt::format("{} needs a descriptor, so a draft is now in {}. Replace each ? in it:\n  {}",
-                    kernel.file_name, path, join(draft.doubts, "\n  ")));
-  }
-  notice(fmt::format("There is no {}, so this is taken for it:\n  {}", path,
-                     join(split(trimmed(draft.text), "\n"), "\n  ")));
-  return described_source({kernel.file_name, kernel.source}, read_descriptor({path, draft.text}));
+  return parameters;
 }
 
 // Squares and cubes first, as tiled kernels need them.
@@ -133,6 +102,7 @@ std::vector<Shape> plain_shapes(const DescribedSource& kernel, const Declaration
 
 struct Declarer {
   Context& context;
+  SourceReader& reader;
   const DescribedSource& kernel;
   const DeclarationNeeds& needs;
   std::vector<std::string> all_definitions = definition_sets(kernel.definitions);
@@ -154,7 +124,7 @@ struct Declarer {
         if (failures.size() == most_failed_builds || !std::ranges::all_of(kernel.requirements, is_met))
           continue;
         try {
-          Signature signature = read_signature(context, kernel, point, kernel.entry);
+          Signature signature = read_signature(context, reader, kernel, point);
           found.trusted_definitions = definitions;
           found.trusted_shape = signature.required_shape.value_or(shape);
           // A size that a tied macro sets is required of this build alone.
@@ -190,6 +160,49 @@ struct Declarer {
       }
   }
 
+  // The source's own value would win, and every row would measure the same code under another label. So the
+  // compiler is asked what became of each macro, at two of its values.
+  void refuse_redefinitions(ElementType type) const {
+    std::set<std::string> suspects;
+    for (const auto& [key, line] : kernel.place.lines)
+      if (const auto parts = split(key, ".");
+          parts[0] == "define" && !parts.back().empty() &&
+          kernel.source.find("define") < kernel.source.rfind(parts.back()))
+        suspects.insert(parts.back());
+    std::set<std::string> redefined;
+    for (const std::string& definitions : std::set{found.trusted_definitions, all_definitions.back()})
+      try {
+        const Point point = point_with(definitions, found.trusted_shape, type);
+        const MacroValues after =
+            ask_for_macros(context, point_source(kernel, point, context.info), kernel.options, suspects);
+        DescribedSource empty = kernel;
+        empty.source.clear();
+        for (const auto& [macro, value] :
+             ask_for_macros(context, point_source(empty, point, context.info), kernel.options, suspects))
+          if (after.at(macro) && after.at(macro) != value)
+            redefined.insert(macro);
+      } catch (const BuildFault&) {
+        continue;  // Its rows will give the compiler's message.
+      }
+    Mistakes mistakes{kernel.place};
+    for (const std::string& macro : redefined)
+      mistakes.add("define." + macro,
+                   fmt::format("{0} is swept, but {1} defines it too; put that line under #ifndef {0}", macro,
+                               kernel.file_name));
+    mistakes.throw_if_any();
+  }
+
+  void read_uses(const Point& point) try {
+    const KernelReading& reading = reader.reading(kernel, point);
+    found.asks_for_its_size = reading.launch.asks_for_its_size;
+    found.steering_arguments.emplace();
+    for (std::size_t i = 0; i < reading.arrays.size(); ++i)
+      if (const auto parameter = reading.arrays[i].parameter; parameter && (reading.steering >> i & 1) != 0)
+        found.steering_arguments->insert(*parameter);
+  } catch (const NotObserved&) {
+    // Its rows will say why.
+  }
+
   Declaration read() {
     std::vector<ElementType>& types = found.types = kernel.type ? std::vector{*kernel.type} : needs.types;
     if (!context.info.has_fp64 && types.size() > 1)
@@ -197,14 +210,17 @@ struct Declarer {
     found.signatures = {choose_trusted(types.front())};
     const Point trusted = point_with(found.trusted_definitions, found.trusted_shape, types.back());
     if (types.size() > 1)
-      found.signatures.push_back(read_signature(context, kernel, trusted, kernel.entry));
+      found.signatures.push_back(read_signature(context, reader, kernel, trusted));
     if (found.trusted_shape.dimensions() > std::max<std::size_t>(1, kernel.range.size()))
       throw InputError(fmt::format("{}: groups of {} need 'launch = each' and a 'range' such as 4096 x 4096",
                                    kernel.place.file_name, describe(found.trusted_shape)));
+    refuse_redefinitions(types.front());
+    read_uses(trusted);
     if (found.signatures.front().required_shape)
       read_required_shapes(types.front());
     if (!kernel.reference.empty() &&
-        read_signature(context, kernel, trusted, kernel.reference).count != found.signatures.front().count)
+        entry_point(build_kernel(context, kernel, trusted), kernel.reference, kernel)
+                .getInfo<CL_KERNEL_NUM_ARGS>() != found.signatures.front().count)
       throw InputError(
           fmt::format("the reference {} must have the arguments of {}", kernel.reference, kernel.entry));
     return found;
@@ -239,11 +255,40 @@ auto with_build_errors(const Work& work) try {
   throw InputError(fault.what());
 }
 
+// Only the compiler knows whether an #include is in a comment or a dead branch.
+bool includes_stream(Context& context, DescribedSource kernel, const Point& point) try {
+  kernel.takes_variants = true;
+  return kernel.source.find("stream.cl") != std::string::npos &&
+         ask_for_macros(context, point_source(kernel, point, context.info), kernel.options,
+                        {"CLSWEEP_STREAM"})
+             .begin()
+             ->second;
+} catch (const BuildFault&) {
+  return false;  // The build without variants will say why.
+}
+
 }  // namespace
 
-Kernel declare(Context& context, const DescribedSource& described, const DeclarationNeeds& needs) {
+Signature read_signature(Context& context, SourceReader& reader, const DescribedSource& kernel,
+                         const Point& point) {
+  const cl::Kernel entry = entry_point(build_kernel(context, kernel, point), kernel.entry, kernel);
+  Signature signature{
+      kernel.entry,
+      entry.getInfo<CL_KERNEL_NUM_ARGS>(),
+      {},
+      adds_required_size(kernel, point, context.info) ? std::nullopt : compiled_shape(context, entry)};
+  try {
+    signature.parameters = reader.reading(kernel, point).parameters;
+  } catch (const NotObserved&) {
+    signature.parameters = drivers_parameters(context, kernel, point, entry);
+  }
+  return signature;
+}
+
+Kernel declare(Context& context, SourceReader& reader, const DescribedSource& described,
+               const DeclarationNeeds& needs) {
   return with_build_errors([&] {
-    Declarer declarer{context, described, needs};
+    Declarer declarer{context, reader, described, needs};
     const Declaration declaration = declarer.read();
     Kernel kernel = specify(described, declaration);
     const Point trusted =
@@ -257,12 +302,19 @@ Kernel declare(Context& context, const DescribedSource& described, const Declara
 std::vector<Kernel> declare(const DeviceInfo& device, const DescribedSource& described,
                             const DeclarationNeeds& needs) {
   Context context{device};
-  const DescribedSource whole = !described.arguments.empty() ? described : with_build_errors([&] {
-    return with_inferred_descriptor(context, described, needs.types.front());
+  SourceReader reader{context};
+  DescribedSource whole = described;
+  with_build_errors([&] {
+    const Point point = point_of({.type = described.type.value_or(needs.types.front()),
+                                  .hints = definition_sets(described.definitions).front()},
+                                 GiB, Workgroups{1}, plain_shapes(described, needs, device).front());
+    whole.takes_variants = includes_stream(context, whole, point);
+    if (whole.arguments.empty())
+      whole = with_inferred_arguments(context, reader, whole, point);
   });
   std::vector<Kernel> kernels;
   for (const DescribedSource& part : parted_by_result(whole))
-    kernels.push_back(declare(context, part, needs));
+    kernels.push_back(declare(context, reader, part, needs));
   return kernels;
 }
 

@@ -11,10 +11,12 @@
 namespace clsweep {
 
 class Context;
+class SourceReader;
 
-// Builds the kernel for this point. Throws BuildFault.
-Signature read_signature(Context& context, const DescribedSource& kernel, const Point& point,
-                         const std::string& function);
+// Builds the kernel for this point. Its parameters are those that Clang reads, or else those that the driver
+// keeps. Throws BuildFault.
+Signature read_signature(Context& context, SourceReader& reader, const DescribedSource& kernel,
+                         const Point& point);
 
 // What the command line says that bears on a kernel's declaration.
 struct DeclarationNeeds {
@@ -23,10 +25,12 @@ struct DeclarationNeeds {
 };
 
 // Throws InputError.
-Kernel declare(Context& context, const DescribedSource& described, const DeclarationNeeds& needs = {});
+Kernel declare(Context& context, SourceReader& reader, const DescribedSource& described,
+               const DeclarationNeeds& needs = {});
 
-// A kernel for each set of values of the macros that change its result, so that those are no rivals. A source
-// with no descriptor gets one, or else a draft of it is written. Throws InputError.
+// A kernel for each set of values of the macros that change its result, so that those are no rivals. A
+// descriptor that lists no arguments is completed from the source; where there is none and the source leaves
+// questions, a draft is written. Throws InputError.
 std::vector<Kernel> declare(const DeviceInfo& device, const DescribedSource& described,
                             const DeclarationNeeds& needs = {});
 

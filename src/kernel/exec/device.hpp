@@ -8,8 +8,8 @@
 
 #include "device/event_clock.hpp"
 #include "device/faults.hpp"
-#include "kernel/spec/kernel.hpp"
-#include "point/row.hpp"
+#include "kernel/spec/geometry.hpp"
+#include "point/measurement.hpp"
 
 namespace clsweep {
 
@@ -27,7 +27,12 @@ struct Check {
   Flags flags;
   std::string note;
   Resources resources;
+  std::optional<HoldsFor> holds_for;
+  std::vector<std::string> warnings;  // Of the note, what the user must not miss.
 };
+
+// A user's kernel is observed at the trusted launch of each variant. `close` observes this launch too.
+enum class Scrutiny { usual, close };
 
 class Device : public Spinner {
  public:
@@ -44,7 +49,9 @@ class Device : public Spinner {
   // A call for each window, as a program makes them, by the host's clock. `method` is one that times calls.
   virtual Seconds call(std::span<const Window> windows, Method method) = 0;
   // Poisons the window's output, launches, and checks it. Only this window is touched.
-  virtual Check check(Window window) = 0;
+  virtual Check check(Window window, Scrutiny scrutiny) = 0;
+  // Of the selected point, where its kernel has been observed.
+  [[nodiscard]] virtual std::optional<ByteCount> byte_count() const { return std::nullopt; }
 
   // Whether power or heat holds the clocks down just now.
   virtual bool throttled() = 0;

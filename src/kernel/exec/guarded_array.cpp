@@ -99,14 +99,6 @@ Elements GuardedArray::unchanged(Window part) {
   return part.count - support_.tally("count_written", part, {.buffers = {buffer_}}).good;
 }
 
-void GuardedArray::disturb(Window part) {
-  support_.run("fill", part, {.buffers = {buffer_}, .numbers = {content_.seed + 1, content_.below}});
-}
-
-void GuardedArray::write(std::string_view bytes, Bytes offset) const {
-  context_.queue.enqueueWriteBuffer(buffer_, CL_TRUE, offset.value, bytes.size(), bytes.data());
-}
-
 std::int64_t GuardedArray::checksum(Window part) {
   return support_.tally("total_bits", part, {.buffers = {buffer_}}).total;
 }
@@ -127,10 +119,6 @@ const cl::Buffer& GuardedArray::wanted() {
   if (!wanted_)
     wanted_ = context_.allocate(size_);
   return wanted_->buffer;
-}
-
-void GuardedArray::copy_to_wanted(Window part) {
-  copy(buffer_, wanted(), part);
 }
 
 void GuardedArray::load_wanted(const DataFile& file) {

@@ -31,10 +31,6 @@ class GuardedArray {
   void reset(Window part);
   // The scalars that hold it still.
   Elements unchanged(Window part);
-  // Other random values than its own.
-  void disturb(Window part);
-  void write(std::string_view bytes, Bytes offset) const;
-  std::int64_t checksum(Window part);
   // Whether it has lost its content. Only the first call of `look_for_changes` looks.
   void look_for_changes();
   [[nodiscard]] bool was_changed() const { return changed_.value_or(false); }
@@ -44,7 +40,7 @@ class GuardedArray {
   // A second buffer, for what a launch should leave in the first.
   const cl::Buffer& wanted();
   [[nodiscard]] bool has_wanted() const { return wanted_.has_value(); }
-  void copy_to_wanted(Window part);
+  void copy_to(const cl::Buffer& to, Window part) const { copy(buffer_, to, part); }
   void load_wanted(const DataFile& file);
   [[nodiscard]] std::string read(const cl::Buffer& from, Window part) const;
 
@@ -52,6 +48,7 @@ class GuardedArray {
   void upload(const DataFile& file, const cl::Buffer& to) const;
   void copy(const cl::Buffer& from, const cl::Buffer& to, Window part) const;
   const cl::Buffer& pristine();
+  std::int64_t checksum(Window part);
   [[nodiscard]] std::array<Window, 2> guards() const;
   [[nodiscard]] Operands guard_operands() const;
 

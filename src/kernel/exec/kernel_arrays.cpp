@@ -33,7 +33,8 @@ bool KernelArrays::serves(const Kernel& kernel, const Point& point) const {
 Content KernelArrays::content_of(std::size_t index, const Point& point) const {
   const Argument& argument = kernel_.arguments[index];
   Content content{.seed = static_cast<cl_uint>(0x9E3779B9U * (index + 1))};
-  const bool is_test = inputs_ == InputData::test && is_floating(argument.type_in(point.variant).scalar);
+  const bool is_test = inputs_ == InputData::test && !argument.steers;
+  const bool is_real = is_floating(argument.type_in(point.variant).scalar);
   if (argument.file && !is_test)
     return {Content::Kind::file, content.seed, 0, &*argument.file};
   if (argument.role == Role::out || argument.role == Role::partials)
@@ -41,10 +42,12 @@ Content KernelArrays::content_of(std::size_t index, const Point& point) const {
   else if (argument.fold || follows_launch(kernel_, argument))
     content.kind = Content::Kind::zeros;
   // Among random values, a launch that skips most of them can still meet their extreme.
-  else if (is_test && std::ranges::count(kernel_.arguments, Fold::max, &Argument::fold) > 0)
+  else if (is_test && is_real && std::ranges::count(kernel_.arguments, Fold::max, &Argument::fold) > 0)
     content.kind = Content::Kind::rising;
-  else if (is_test && std::ranges::count(kernel_.arguments, Fold::min, &Argument::fold) > 0)
+  else if (is_test && is_real && std::ranges::count(kernel_.arguments, Fold::min, &Argument::fold) > 0)
     content.kind = Content::Kind::falling;
+  if (is_test)
+    return content;
   // Whichever input they index, random integers stay within it.
   std::uint64_t below = std::uint64_t{1} << 31;
   for (const Argument& input : kernel_.arguments)
@@ -90,12 +93,6 @@ bool KernelArrays::is_overwritten(std::size_t index) const {
 void KernelArrays::reset(Window window) {
   for (const std::size_t index : owners_)
     if (is_written(kernel_.arguments[index].role) || is_overwritten(index))
-      arrays_[index]->reset(part_of(index, window));
-}
-
-void KernelArrays::restore_inputs(Window window) {
-  for (const std::size_t index : owners_)
-    if (kernel_.arguments[index].role == Role::inout || is_overwritten(index))
       arrays_[index]->reset(part_of(index, window));
 }
 

@@ -8,7 +8,8 @@
 
 namespace clsweep {
 
-// Captured data can hide a wrong launch, by being constant or by rounding. `test` replaces its reals.
+// Captured data can hide a wrong launch, by being constant or by rounding. `test` replaces all of it
+// that steers no address or loop.
 enum class InputData { given, test };
 
 class KernelArrays {
@@ -33,8 +34,6 @@ class KernelArrays {
   [[nodiscard]] bool is_overwritten(std::size_t index) const;
   // Puts back what a launch may have changed.
   void reset(Window window);
-  // Only what it both reads and changes.
-  void restore_inputs(Window window);
   // Throws Mismatch at a write out of bounds, this launch's or an earlier one's.
   Batch run(BoundKernel& bound, Window window);
 

@@ -12,15 +12,6 @@
 namespace clsweep {
 namespace {
 
-// A driver's log may open with lines that only say where the first error was included from.
-std::string first_error(const BuildFault& fault) {
-  const auto lines = split(fault.what(), "\n");
-  const auto found = std::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
-    return lower_case(line).find("error") != std::string::npos;
-  });
-  return found == lines.end() ? lines.front() : *found;
-}
-
 class SweepDevice final : public Device {
  public:
   explicit SweepDevice(const DeviceInfo& info)
@@ -52,7 +43,7 @@ class SweepDevice final : public Device {
       release_arrays();
     if (!harness_)
       harness_ = kernel.author == Author::user
-                     ? std::make_unique<UserHarness>(context_, supports_, kernel, point)
+                     ? std::make_unique<UserHarness>(context_, supports_, observer_, kernel, point)
                      : built_in_harness(context_, supports_, point);
     changing_arrays([&] { harness_->prepare(bound); });
     bound_.emplace(std::move(bound));
@@ -86,9 +77,9 @@ class SweepDevice final : public Device {
     });
   }
 
-  Check check(Window window) override {
+  Check check(Window window, Scrutiny scrutiny) override {
     Check check;
-    changing_arrays([&] { check = harness_->check(*bound_, window); });
+    changing_arrays([&] { check = harness_->check(*bound_, window, scrutiny); });
     check.resources = bound_->resources();
     return check;
   }
@@ -104,6 +95,7 @@ class SweepDevice final : public Device {
     });
   }
 
+  [[nodiscard]] std::optional<ByteCount> byte_count() const override { return harness_->byte_count(); }
   bool throttled() override { return throttle_.throttled(); }
 
  private:
@@ -164,6 +156,7 @@ class SweepDevice final : public Device {
   cl::Kernel spin_;
   cl::Buffer spin_result_;
   SupportPrograms supports_{context_};
+  Observer observer_{context_};
   std::unique_ptr<Harness> harness_;
   std::optional<cl::CommandQueue> plain_queue_;
   std::optional<BoundKernel> bound_;

@@ -39,9 +39,7 @@ std::string argument_meaning(const Kernel& kernel, const Argument& argument, con
 }
 
 std::string global_size_text(const Kernel& kernel, const Point& point) {
-  Grid sides = groups_at(kernel, point);
-  for (std::size_t i = 0; i < sides.size(); ++i)
-    sides[i] *= shape_of(point).sides[i];
+  const Grid sides = work_items_at(kernel, point);
   return fmt::to_string(
       fmt::join(sides.data(), sides.data() + std::max<std::size_t>(1, kernel.range.size()), "x"));
 }
@@ -63,7 +61,11 @@ std::string finish_steps(const Kernel& kernel, const Point& point, const DeviceI
   switch (point.variant.finish) {
     case Finish::none:
     case Finish::host:
-      return fmt::format("// Then read the partial results: their {} is the result.\n{}", fold, same_bits);
+      return fmt::format("// Then read the partial results: their {} is the result.\n{}{}", fold,
+                         kernel.reduction->fold == Fold::max
+                             ? "// If any is NaN, so is the result: fmax and > would drop it.\n"
+                             : "",
+                         same_bits);
     case Finish::launch: {
       const GroupSize size = second_pass_size(point.group_size, device);
       return fmt::format(

@@ -140,7 +140,7 @@ std::string expectation_source(const Kernel& kernel, const Variant& variant) {
     const DataType type = argument.type_in(variant);
     if (is_array(argument.role))
       arrays += fmt::format("global const {}* {}, ", name(type.scalar), argument.name);
-    else if (argument.role == Role::value && !type.is_struct)
+    else if (argument.role == Role::value && !type.is_struct())
       values += fmt::format(", {} {}", describe(type), argument.name);
   }
   const auto own_name = [&](const std::string& word) {
@@ -181,7 +181,9 @@ std::string point_source(const DescribedSource& kernel, const Point& point, cons
                          LineMarks marks) {
   std::string macros;
   for (const SweepAxis& axis : sweep_axes())
-    if (axis.macros != nullptr && (kernel.takes_variants || axis.scope == KernelScope::all))
+    // A program's source may give any of our names another meaning.
+    if (axis.macros != nullptr && (kernel.takes_variants || axis.scope == KernelScope::all) &&
+        !(axis.name == "type" && kernel.is_from_a_program()))
       macros += axis.macros(point.variant);
   macros += dialect_for(point.variant, device).macros;
   for (const TiedMacro& macro : kernel.tied_macros)

@@ -72,8 +72,8 @@ std::optional<DataType> data_type_from(std::string_view text) {
 }
 
 std::string describe(const DataType& type) {
-  if (type.is_struct)
-    return "struct of " + counted(type.lanes, "byte");
+  if (type.is_struct())
+    return "struct of " + counted(type.size().value, "byte");
   return std::string{name(type.scalar)} + (type.lanes > 1 ? std::to_string(type.lanes) : "");
 }
 

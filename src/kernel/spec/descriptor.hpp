@@ -66,6 +66,7 @@ struct Argument {
   // A kernel's declaration adds these.
   bool follows_variant = false;  // Its scalar is the variant's type, whatever `type` has.
   bool is_const = false;
+  bool steers = false;  // What it holds may move an address or end a loop.
 
   [[nodiscard]] DataType type_in(const Variant& variant) const;
   // A buffer, and not another name for one.
@@ -115,6 +116,8 @@ struct Descriptor {
   std::vector<std::string> result_macros;  // Those of `definitions` that are meant to change the result.
   DescriptorPlace place;
 
+  // As `capture` saves a call. Nobody has vouched for any other launch of it.
+  [[nodiscard]] bool is_from_a_program() const { return captured && bytes_are_estimated; }
   [[nodiscard]] std::size_t count(Role role) const;
   [[nodiscard]] bool has(Role role) const { return count(role) > 0; }
   // The first array that it writes, if any.
@@ -128,8 +131,9 @@ struct TextFile {
   std::string text;
 };
 
-// Throws an InputError that lists every mistake.
-Descriptor read_descriptor(const TextFile& file);
+// `inferred` has keys for which the file is silent. Where neither lists the arguments, their sections are
+// left unread. Throws an InputError that lists every mistake.
+Descriptor read_descriptor(const TextFile& file, std::string_view inferred = "");
 // The reverse. Data files go by their names alone, so they must lie beside it.
 std::string descriptor_text(const Descriptor& descriptor);
 

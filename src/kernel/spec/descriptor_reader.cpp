@@ -318,18 +318,21 @@ struct DescriptorReader {
 
 }  // namespace
 
-Descriptor read_descriptor(const TextFile& file) {
+Descriptor read_descriptor(const TextFile& file, std::string_view inferred) {
   Descriptor descriptor{.place = {file.name, {}, file.text}};
   Mistakes mistakes{descriptor.place};
   DescriptorReader reader{descriptor, mistakes};
   std::vector<Setting> settings;
   mistakes.during("", [&] { settings = read_settings(file.text, descriptor.place, mistakes); });
+  DescriptorPlace nowhere;
+  for (const Setting& setting : read_settings(inferred, nowhere, mistakes))
+    if (descriptor.place.lines.emplace(setting.path(), 0).second)
+      settings.push_back(setting);
+  std::ranges::stable_sort(settings, {}, [](const Setting& one) { return !one.section.empty(); });
   for (const Setting& setting : settings)
     mistakes.during(setting.path(), [&] { reader.apply(setting); });
-  if (!descriptor.place.lines.contains("kernel"))
+  if (descriptor.place.lines.contains("arguments") && !descriptor.place.lines.contains("kernel"))
     mistakes.add("", "it names no kernel; add 'kernel = NAME'");
-  if (!descriptor.place.lines.contains("arguments"))
-    mistakes.add("", "it lists no array; add, say, 'arguments = c:out, a:in, first, count'");
   if (reader.arguments_are_known) {
     reader.join_same_buffers();
     reader.hand_down_keys();

@@ -75,7 +75,7 @@ Bytes size_at(const Descriptor& kernel, const Argument& argument, const Point& p
     return type.size() * point.group_size.value;
   if (argument.expected_file)
     return argument.expected_file->size;
-  return (type.is_struct ? type.size() : size_of(type.scalar)) * elements_of(point).value;
+  return (type.is_struct() ? type.size() : size_of(type.scalar)) * elements_of(point).value;
 }
 
 bool follows_launch(const Descriptor& kernel, const Argument& argument) {
@@ -98,14 +98,16 @@ std::string value_at(const Descriptor& kernel, const Argument& argument, const P
   return bytes;
 }
 
-Bytes traffic(const Kernel& kernel, const Point& point, Elements count) {
-  if (kernel.bytes_per_element)
+Bytes traffic(const Kernel& kernel, const Point& point, Elements count,
+              const std::optional<ByteCount>& counted) {
+  if (kernel.bytes_per_element && (!counted || states_its_bytes(kernel)))
     return *kernel.bytes_per_element * count.value;
-  const Bytes whole = kernel.bytes ? Bytes{kernel.bytes->count(scope_of(kernel, point))}
-                                   : array_bytes(kernel, point, passes_over);
+  const Bytes whole = counted && !states_its_bytes(kernel) ? counted->moved
+                      : kernel.bytes ? Bytes{kernel.bytes->count(scope_of(kernel, point))}
+                                     : array_bytes(kernel, point, passes_over);
   const std::uint64_t elements = elements_of(point).value;
   const double rest = static_cast<double>(whole.value % elements) * (count / Elements{elements});
-  return whole / elements * count.value + Bytes{static_cast<std::uint64_t>(rest)};
+  return std::max(Bytes{1}, whole / elements * count.value + Bytes{static_cast<std::uint64_t>(rest)});
 }
 
 Bytes footprint(const Kernel& kernel, const Point& point) {
@@ -130,7 +132,7 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
                             [](const Argument& one) {
                               return !is_written(one.role) ? 1U : one.file ? 3U : 2U;
                             }) *
-                    (kernel.captured ? 2 : 1);
+                    (kernel.is_from_a_program() ? 2 : 1);
   }
   return std::max<std::uint64_t>(inputs + outputs, divide_up(own.value, size.value));
 }
@@ -173,6 +175,13 @@ Grid groups_at(const Descriptor& kernel, const Point& point) {
   return groups;
 }
 
+Grid work_items_at(const Descriptor& kernel, const Point& point) {
+  Grid sides = groups_at(kernel, point);
+  for (std::size_t i = 0; i < sides.size(); ++i)
+    sides[i] *= shape_of(point).sides[i];
+  return sides;
+}
+
 Point covering_point(const Descriptor& kernel, const Variant& variant, Bytes array, Shape shape) {
   Point point = point_of(variant, array, Workgroups{1}, shape);
   point.groups = kernel.form == LaunchForm::each
@@ -206,10 +215,8 @@ std::optional<std::string> why_ruled_out(const Kernel& kernel, const Point& poin
 }
 
 bool adapts_to_launch(const Kernel& kernel) {
-  const auto mentions = [&](const char* word) { return kernel.source.find(word) != std::string::npos; };
   const auto is_told = [](const Expression& value) { return value.names().contains("groups"); };
-  return mentions("get_global_size") || mentions("get_num_groups") || kernel.takes_variants ||
-         std::ranges::any_of(kernel.tied_macros, is_told, &TiedMacro::value) ||
+  return kernel.asks_for_its_size || std::ranges::any_of(kernel.tied_macros, is_told, &TiedMacro::value) ||
          std::ranges::any_of(kernel.arguments,
                              [&](const Argument& one) { return std::ranges::any_of(one.value, is_told); });
 }

@@ -20,8 +20,17 @@ bool follows_launch(const Descriptor& kernel, const Argument& argument);
 // The bytes of an argument with the role `value`.
 std::string value_at(const Descriptor& kernel, const Argument& argument, const Point& point);
 
+// What an observed launch over all of a point's elements did, partial results apart.
+struct ByteCount {
+  Bytes moved;    // Those read before they were written, and those written.
+  Bytes touched;  // Each once.
+};
+inline bool states_its_bytes(const Descriptor& kernel) {
+  return (kernel.bytes || kernel.bytes_per_element) && !kernel.bytes_are_estimated;
+}
 // The bytes that the algorithm must move in a launch over `count` of the point's elements.
-Bytes traffic(const Kernel& kernel, const Point& point, Elements count);
+Bytes traffic(const Kernel& kernel, const Point& point, Elements count,
+              const std::optional<ByteCount>& counted = {});
 // The bytes that launches pass through again and again.
 Bytes footprint(const Kernel& kernel, const Point& point);
 // The memory that these kernels need at once, checks included, in arrays of this size.
@@ -33,6 +42,8 @@ Kernel nearest_built_in(const Kernel& kernel, const Point& point);
 // The work-items that give each element its own.
 Grid range_at(const Descriptor& kernel, const Point& point);
 Grid groups_at(const Descriptor& kernel, const Point& point);
+// The global size of the launch.
+Grid work_items_at(const Descriptor& kernel, const Point& point);
 // The launch in groups of this shape that covers the range.
 Point covering_point(const Descriptor& kernel, const Variant& variant, Bytes array, Shape shape);
 
@@ -42,7 +53,7 @@ std::optional<Shape> required_shape(const Kernel& kernel, const Variant& variant
 // Why the kernel or its descriptor rules the point out, if it does.
 std::optional<std::string> why_ruled_out(const Kernel& kernel, const Point& point);
 
-// Whether the source asks how large its launch is, as it must to cover its work with any.
+// Whether it asks or is told how large its launch is, as it must be to cover its work with any.
 bool adapts_to_launch(const Kernel& kernel);
 
 // The launch with which the others must agree, over `count` elements: the captured one, or else a plain one.

@@ -2,39 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
-#include <sstream>
 #include <tuple>
-#include <utility>
 
 #include <fmt/format.h>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "base/errors.hpp"
 #include "kernel/source/source.hpp"
 #include "kernel/spec/geometry.hpp"
 
 namespace clsweep {
-namespace {
-
-// The source's own value would win, and every row would measure the same code under another label.
-void refuse_redefinitions(const DescribedSource& kernel) {
-  Mistakes mistakes{kernel.place};
-  std::istringstream words{boost::replace_all_copy(kernel.source, "#", " # ")};
-  std::set<std::string> guarded;
-  for (std::string before, directive, word; words >> word; before = std::exchange(directive, word)) {
-    if (before == "#" && directive == "ifndef")
-      guarded.insert(word);
-    if (before == "#" && directive == "define" && kernel.place.lines.contains("define." + word) &&
-        !guarded.contains(word))
-      mistakes.add("define." + word,
-                   fmt::format("{0} is swept, but {1} defines it too; put that line under #ifndef {0}", word,
-                               kernel.file_name));
-  }
-  mistakes.throw_if_any();
-}
-
-}  // namespace
 
 DataType Argument::type_in(const Variant& variant) const {
   DataType result = type.value_or(DataType{is_extent(role) ? ElementType::uint64 : variant.type});
@@ -69,15 +45,9 @@ std::size_t Descriptor::owner_of(std::size_t index) const {
 }
 
 DescribedSource described_source(const TextFile& source, const Descriptor& descriptor) {
-  DescribedSource kernel{
-      descriptor,
-      lower_case(descriptor.entry),  // As it reads back from a CSV.
-      Author::user,
-      source.name,
-      with_own_headers(without_byte_order_mark(source.text), source.name, descriptor.options),
-      source.text.find("#include \"stream.cl\"") != std::string::npos};
-  refuse_redefinitions(kernel);
-  return kernel;
+  return {descriptor, lower_case(descriptor.entry),  // As it reads back from a CSV.
+          Author::user, source.name,
+          with_own_headers(without_byte_order_mark(source.text), source.name, descriptor.options)};
 }
 
 void check_point(const Kernel& kernel, const Point& point) {

@@ -44,6 +44,7 @@ struct Kernel : DescribedSource {
   std::map<std::string, Shape> required_shapes;  // By the definitions that it is built with.
   std::string trusted_definitions;
   Shape trusted_shape;
+  bool asks_for_its_size = true;  // As it must, to cover its work with any launch.
 };
 
 std::vector<Kernel> built_in_kernels();

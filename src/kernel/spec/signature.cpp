@@ -11,7 +11,7 @@ namespace clsweep {
 namespace {
 
 Space space_for(Role role) {
-  return is_buffer(role) ? Space::global : role == Role::scratch ? Space::local : Space::value;
+  return is_buffer(role) ? Space::global : role == Role::scratch ? Space::local : Space::private_;
 }
 
 // A mistake here would have the kernel overrun its arrays, or take a number for a pointer.
@@ -36,9 +36,16 @@ void adopt_parameter(Kernel& kernel, std::size_t index, const Parameter& paramet
     refuse("it is const, so its role is 'in'");
   argument.is_const = parameter.is_const && !is_written(argument.role);
   const auto& declared = parameter.type;
-  if (declared && argument.type && !declared->is_struct && argument.type->scalar != declared->scalar &&
+  if (declared && argument.type && !declared->is_struct() && argument.type->scalar != declared->scalar &&
       argument.type->scalar != ElementType::uint8)
     refuse("drop its 'type'");
+  // Whatever its members are said to be, a length counts whole structs. Only `uchar` makes bytes of it.
+  if (declared && declared->is_struct() && argument.type && argument.type->scalar != ElementType::uint8) {
+    const ElementType scalar = argument.type->scalar;
+    if (declared->size().value % size_of(scalar).value != 0)
+      refuse("drop its 'type'");
+    argument.type = {scalar, declared->size().value / size_of(scalar).value, Aggregate::uniform_struct};
+  }
   if (!argument.type)
     argument.type = declared;
   if (!argument.type && argument.raw_value.empty() && !kernel.type)
@@ -52,11 +59,12 @@ void check_data(const Descriptor& descriptor, const Argument& argument, const Da
                 const DataType& type) {
   const std::string path = printable(file.path.string());
   const auto kind = [](ElementType scalar) { return std::pair{is_floating(scalar), size_of(scalar)}; };
-  if (file.type && type.scalar != ElementType::uint8 && kind(*file.type) != kind(type.scalar))
+  if (file.type && type.scalar != ElementType::uint8 && type.aggregate != Aggregate::mixed_struct &&
+      kind(*file.type) != kind(type.scalar))
     throw InputError(fmt::format("{} holds {}, but {} is an array of {}; convert it with astype", path,
                                  name(*file.type), argument.name, describe(type)));
   // Bytes may be anything, and so may what a program held in its buffers.
-  if (!file.looks_like.empty() && size_of(type.scalar) > Bytes{1} && !descriptor.captured)
+  if (!file.looks_like.empty() && size_of(type.scalar) > Bytes{1} && !descriptor.is_from_a_program())
     throw InputError(
         fmt::format("{} looks like {}, not the raw numbers of {}; save that one array with numpy.save", path,
                     file.looks_like, argument.name));
@@ -75,7 +83,7 @@ void check_value(const Argument& argument, const DataType& type) {
   if (lanes == 0 && argument.type && argument.raw_value.size() != type.size().value)
     throw InputError(fmt::format("{} is a {}, so it takes {}, not {}", argument.name, describe(type),
                                  counted(type.size().value, "byte"), argument.raw_value.size()));
-  if (lanes > 0 && type.is_struct)
+  if (lanes > 0 && type.is_struct())
     throw InputError(
         fmt::format("{} is a {}; write them as 'value = hex:0a00...'", argument.name, describe(type)));
   if (lanes > 1 && lanes != type.lanes && (lanes != 3 || type.lanes != 4))
@@ -122,7 +130,7 @@ void fix_size(Kernel& kernel, ElementType type) {
       some_follow = true;
     else
       longest = std::max(longest,
-                         size.value / (element.is_struct ? element.size() : size_of(element.scalar)).value);
+                         size.value / (element.is_struct() ? element.size() : size_of(element.scalar)).value);
   }
   const Grid range = range_at(kernel, point);
   const bool range_is_fixed = !kernel.range.empty() && range == range_at(kernel, other);
@@ -130,7 +138,7 @@ void fix_size(Kernel& kernel, ElementType type) {
     const auto array = std::ranges::find_if(
         kernel.arguments, [](const Argument& one) { return is_array(one.role) && !one.length; });
     const DataType element = array == kernel.arguments.end() ? DataType{} : array->type_in(point.variant);
-    longest = range[0] * range[1] * range[2] * (element.is_struct ? 1 : element.lanes);
+    longest = range[0] * range[1] * range[2] * (element.is_struct() ? 1 : element.lanes);
   }
   if (has_file || range_is_fixed || !some_follow)
     kernel.fixed_size = size_of(type) * longest;
@@ -139,11 +147,13 @@ void fix_size(Kernel& kernel, ElementType type) {
 }  // namespace
 
 Kernel specify(const DescribedSource& described, const Declaration& declaration) {
-  const auto& [types, signatures, definitions, shape, required_shapes] = declaration;
+  const auto& [types, signatures, definitions, shape, required_shapes, asks_for_its_size, steering] =
+      declaration;
   Kernel kernel{described};
   kernel.trusted_definitions = definitions;
   kernel.trusted_shape = shape;
   kernel.required_shapes = required_shapes;
+  kernel.asks_for_its_size = asks_for_its_size;
   Mistakes mistakes{described.place};
   const Signature& signature = signatures.front();
   if (signature.count != kernel.arguments.size())
@@ -167,16 +177,14 @@ Kernel specify(const DescribedSource& described, const Declaration& declaration)
                       [&] { check_data(kernel, argument, *argument.expected_file, type); });
     if (argument.role == Role::value)
       mistakes.during(argument.name + ".value", [&] { check_value(argument, type); });
-    const bool needs_numbers =
-        argument.fold || !argument.expect.empty() ||
-        (argument.owns_buffer() && argument.role != Role::out && is_array(argument.role) && !argument.file &&
-         !follows_launch(kernel, argument));
-    if (type.is_struct && needs_numbers)
+    if (type.aggregate == Aggregate::mixed_struct && (argument.fold || !argument.expect.empty()))
       mistakes.add(argument.name + ".",
-                   fmt::format("{0} is an array of structs; give its 'file', or the 'type' "
-                               "of their members, in [{0}]",
+                   fmt::format("the members of {0} differ in type; give the 'type' to take them for in [{0}]",
                                argument.name));
   }
+  for (std::size_t i = 0; i < kernel.arguments.size(); ++i)
+    kernel.arguments[kernel.owner_of(i)].steers |=
+        steering ? steering->contains(i) : !is_floating(kernel.arguments[i].type_in(variant).scalar);
   mistakes.during("arguments", [&] { fix_size(kernel, variant.type); });
   mistakes.throw_if_any();
   return kernel;

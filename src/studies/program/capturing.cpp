@@ -50,18 +50,15 @@ std::string first_line_of(std::string_view text) {
 }
 
 Json save_in_worker(Worker& worker) {
-  return with_trials(worker, [&](const SavedCall& call, const ReplayFacts& facts, Trials& trials) {
-    const auto& obstacle = trials.obstacle();
-    const Leeway leeway = obstacle ? Leeway{} : trials.find_leeway();
-    const Bytes traffic = std::max(Bytes{1}, trials.estimate_traffic());
-    if (std::ranges::none_of(trials.buffers(), [](const auto& one) { return one.second.is_output(); }))
-      throw InputError(obstacle.value_or(""));
-    write_kernel_files(worker.input().at("stem").get<std::string>(), call, facts, trials, leeway, traffic);
-    return Json{
-        {"freedom", leeway.freedom},         {"fold", leeway.fold ? name(*leeway.fold) : ""},
-        {"partials", leeway.partials},       {"bytes", traffic.value},
-        {"obstacle", obstacle.value_or("")}, {"required", facts.signature.required_shape.has_value()}};
-  });
+  const Json& input = worker.input();
+  CrashGuard guard{worker};
+  const TriedCall tried = try_call(input.at("call"), device_from(input.at("device")), guard);
+  write_kernel_files(input.at("stem").get<std::string>(), tried.kernel);
+  return {{"rules", tried.rules},
+          {"bytes", tried.bytes.value_or(Bytes{}).value},
+          {"searched", tried.can_be_searched},
+          {"racy", tried.is_racy},
+          {"note", tried.note}};
 }
 
 const JobKind saving{"save a call", save_in_worker};
@@ -86,9 +83,9 @@ Capture::Capture(const Arguments& command, fs::path output)
   if (rows.empty())
     return;
   write_list();
-  for (const auto& [row, call] : listing.heavy)
-    if (call)
-      save(row, *call);
+  for (const HeavyKernel& kernel : listing.heavy)
+    if (!kernel.calls.empty())
+      save(kernel);
   write_list();
 }
 
@@ -118,22 +115,9 @@ Json Capture::try_out(const JobKind& kind, std::size_t row, const SavedCall& cal
   return run_guarded(kind.name, input, options.timeout);
 }
 
-Leeway leeway_from(const Json& json) {
-  return {.freedom = json.at("freedom"),
-          .fold = from_name<Fold>(json.at("fold").get<std::string>()),
-          .partials = json.at("partials")};
-}
-
-Json with_trials(Worker& worker,
-                 const std::function<Json(const SavedCall&, const ReplayFacts&, Trials&)>& work) {
-  CrashGuard guard{worker};
-  const SavedCall call = worker.input().at("call");
-  const auto replay = open_replay(call, device_from(worker.input().at("device")));
-  Trials trials{call, *replay, guard};
-  return work(call, replay->facts(), trials);
-}
-
-void Capture::save(std::size_t row, const SavedCall& call) {
+void Capture::save(const HeavyKernel& kernel) {
+  const auto& [row, calls] = kernel;
+  const SavedCall& call = calls.front();
   KernelRow& listed = rows[row];
   const fs::path stem = free_stem(folder, call.entry, stems_);
   notice(fmt::format("Trying out {}.", stem.filename().string()));
@@ -143,18 +127,14 @@ void Capture::save(std::size_t row, const SavedCall& call) {
     listed.file = stem.filename().string() + ".cl";
     if (call.time > Seconds{})
       listed.saved_seconds = call.time;
-    if (const std::string obstacle = found.at("obstacle"); !obstacle.empty()) {
-      listed.note = fmt::format("No advice: {}.", obstacle);
+    listed.note = printable(found.at("note").get<std::string>());
+    if (!found.at("searched"))
       return;
-    }
-    const Leeway leeway = leeway_from(found);
-    listed.freedom = leeway.freedom;
+    kernels.push_back({row, calls, found.at("rules")});
+    listed.constraint = kernels.back().rules.constraint;
     listed.estimated_bytes = Bytes{found.at("bytes").get<std::uint64_t>()};
-    if (leeway.freedom == Freedom::fixed)
-      listed.note = found.at("required")
-                        ? "Its launch cannot change: the kernel requires this group size."
-                        : "Its launch cannot change: no other that was tried gives the same outputs.";
-    kernels.push_back({row, call, leeway});
+    listed.flags.set(Flag::counted);
+    listed.flags.set(Flag::racy, found.at("racy"));
   } catch (const InputError& error) {
     listed.note = fmt::format("Not saved: {}.", first_line_of(error.what()));
   }

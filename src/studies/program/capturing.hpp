@@ -11,10 +11,10 @@ namespace clsweep::capture {
 Options capture_options();
 
 // A kernel whose files are written, and whose launches can be checked.
-struct CheckableKernel {
+struct SavedKernel {
   std::size_t row;
-  SavedCall call;
-  Leeway leeway;
+  std::vector<SavedCall> calls;  // The first is the one in its files.
+  LaunchRules rules;
 };
 
 class Capture {
@@ -24,7 +24,7 @@ class Capture {
 
   // For a worker's job: the device on which that row ran, as `device_from` takes it.
   [[nodiscard]] Json device_of(const KernelRow& row) const;
-  // The result of a job that calls `with_trials`. Throws InputError.
+  // The result of a guarded job that gets the device and the call. Throws InputError.
   [[nodiscard]] Json try_out(const JobKind& kind, std::size_t row, const SavedCall& call, Json input) const;
   void write_list() const;
   // Prints the list and how the program ended. Returns its exit code.
@@ -35,10 +35,10 @@ class Capture {
   const std::filesystem::path folder;
   Recording recording;
   std::vector<KernelRow> rows;
-  std::vector<CheckableKernel> kernels;
+  std::vector<SavedKernel> kernels;
 
  private:
-  void save(std::size_t row, const SavedCall& call);
+  void save(const HeavyKernel& kernel);
 
   os::ChildEnd end_;
   std::set<std::string> stems_;
@@ -46,10 +46,6 @@ class Capture {
 
 // In a worker: the program's device, unless --device names another of its model.
 DeviceInfo device_from(const Json& device);
-Leeway leeway_from(const Json& json);
-// In a worker: what `work` makes of the call's trials.
-Json with_trials(Worker& worker,
-                 const std::function<Json(const SavedCall&, const ReplayFacts&, Trials&)>& work);
 
 inline constexpr const char* list_file = "kernels.csv";
 

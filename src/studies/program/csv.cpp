@@ -15,14 +15,16 @@ Columns<KernelRow> kernel_columns() {
           column_of<R>("global_size", &R::global_size, ColumnUse::key),
           column_of<R>("local_size", &R::local_size, ColumnUse::key),
           column_of<R>("file", &R::file),
-          column_of<R>("launch", &R::freedom),
+          column_of<R>("launch", &R::constraint),
           column_of<R>("saved_seconds", &R::saved_seconds),
           column_of<R>("estimated_bytes", &R::estimated_bytes),
           column_of<R>("replay_seconds", &R::replay_seconds),
           column_of<R>("best_seconds", &R::best_seconds),
           column_of<R>("best_workgroups", &R::best_groups),
           column_of<R>("best_local_size", &R::best_local_size),
-          column_of<R>("note", &R::note)};
+          column_of<R>("note", &R::note),
+          column_of<R>("holds_for", &R::holds_for),
+          column_of<R>("flags", &R::flags)};
 }
 
 void read_kernel_rows(CsvTable& table, Input& input) {

@@ -1,17 +1,20 @@
-#pragma once
 // A saved call as an ordinary kernel file, descriptor and data.
+#pragma once
 
-#include "studies/program/trials.hpp"
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "kernel/spec/kernel.hpp"
 
 namespace clsweep::capture {
 
-// DIR/NAME, with no extension. It is none of `taken`, in any case of letters, and not that of a user's own
-// file.
+// DIR/NAME, with no extension. It is none of `taken`, in any case of letters, and begins the name of no file
+// but those that an earlier capture wrote.
 std::filesystem::path free_stem(const std::filesystem::path& folder, const std::string& kernel,
                                 const std::set<std::string>& taken);
 
 // The descriptor comes last, so that one which exists has its data.
-void write_kernel_files(const std::filesystem::path& stem, const SavedCall& call, const ReplayFacts& facts,
-                        const Trials& trials, const Leeway& leeway, Bytes traffic);
+void write_kernel_files(const std::filesystem::path& stem, DescribedSource kernel);
 
 }  // namespace clsweep::capture

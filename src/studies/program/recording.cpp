@@ -16,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t most_calls = 4;  // Of one kernel, over all processes.
+
 // Beside the executable in a build folder, or else as installed.
 fs::path preload_library() {
   const fs::path beside = os::own_executable().parent_path() / "libclsweep-capture.so";
@@ -75,8 +77,8 @@ SavedCall saved_call(const fs::path& folder, const Json& entry) {
 struct SpooledFunction {
   Seconds time{};
   std::string reason = "the program ended before a call of it was saved";
-  std::optional<SavedCall> call;
-  std::string launch;  // Of that call.
+  std::vector<SavedCall> calls;  // The longest first.
+  std::string launch;            // Of that call.
 };
 
 struct SpoolContents {
@@ -132,8 +134,10 @@ struct SpoolContents {
       if (entry.is_discarded())
         continue;
       SpooledFunction& function = functions[function_key(entry)];
-      if (SavedCall call = saved_call(folder, entry); !function.call || call.time > function.call->time) {
-        function.call = std::move(call);
+      std::vector<SavedCall>& calls = function.calls;
+      calls.push_back(saved_call(folder, entry));
+      if (calls.size() == 1 || calls.back().time > calls.front().time) {
+        std::swap(calls.front(), calls.back());
         function.launch = launch_key(entry);
       }
     }
@@ -225,10 +229,11 @@ Listing Recording::read(const std::string& host) const {
   std::set<fs::path> unneeded{fs::directory_iterator{spool_.path}, fs::directory_iterator{}};
   for (const auto& [key, row] : ranking) {
     const SpooledFunction& function = contents.functions[key];
-    listing.heavy.push_back({row, function.call});
-    if (function.call)
-      unneeded.erase(function.call->folder);
-    else
+    const auto calls = std::span{function.calls}.first(std::min(function.calls.size(), most_calls));
+    listing.heavy.push_back({row, {calls.begin(), calls.end()}});
+    for (const SavedCall& call : calls)
+      unneeded.erase(call.folder);
+    if (calls.empty())
       listing.rows[row].note = fmt::format("Not saved: {}.", function.reason);
   }
   for (std::error_code still_in_use; const fs::path& path : unneeded)

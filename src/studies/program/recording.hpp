@@ -21,7 +21,6 @@ struct SavedArgument {
   std::optional<std::size_t> buffer;  // The first argument that is this buffer.
 };
 
-// The longest call of a kernel that could be saved.
 struct SavedCall {
   std::filesystem::path folder;
   std::string entry;
@@ -42,8 +41,8 @@ void to_json(Json& json, const SavedCall& call);
 void from_json(const Json& json, SavedCall& call);
 
 struct HeavyKernel {
-  std::size_t row;  // That of its saved call, or else its heaviest.
-  std::optional<SavedCall> call;
+  std::size_t row;               // That of its saved call, or else its heaviest.
+  std::vector<SavedCall> calls;  // The longest first, then some with other values or sizes.
 };
 
 struct Listing {

@@ -2,12 +2,13 @@
 // One line of kernels.csv: a program's calls of one kernel with one launch.
 
 #include "files/columns.hpp"
+#include "point/measurement.hpp"
 
 namespace clsweep::capture {
 
-// Which other launches compute the same, as found by trial.
-enum class Freedom { fixed, any, each, same_groups };
-constexpr auto names_of(Freedom) {
+// Which other launches are searched.
+enum class LaunchConstraint { fixed, any, each, same_groups };
+constexpr auto names_of(LaunchConstraint) {
   return std::to_array<std::string_view>({"fixed", "any", "each", "same_groups"});
 }
 
@@ -26,14 +27,16 @@ struct KernelRow {
 
   // Of the row whose call was saved.
   std::string file;
-  std::optional<Freedom> freedom;
+  std::optional<LaunchConstraint> constraint;
   std::optional<Seconds> saved_seconds;  // In the program.
   std::optional<Bytes> estimated_bytes;
+  Flags flags;  // The bytes are `counted`, or else estimated.
   // Of one that was searched. It has a best launch only if that is clearly faster.
   std::optional<Seconds> replay_seconds;
   std::optional<Seconds> best_seconds;
   std::optional<Workgroups> best_groups;
   std::string best_local_size;
+  std::optional<HoldsFor> holds_for;
   std::string note;  // What to change, or why there is nothing to change.
 
   [[nodiscard]] Seconds time() const { return seconds.value_or(Seconds{}); }

@@ -12,9 +12,6 @@ inline constexpr const char* search_file = "sweep.csv";
 SweepOptions search_options(Arguments arguments);
 
 // Writes `search_file`.
-Outcome search_launches(const Capture& capture);
-
-// From the search's rows to advice that has stood further trials.
-void advise(Capture& capture, std::span<const Row> rows);
+Outcome search_launches(Capture& capture);
 
 }  // namespace clsweep::capture

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
-#include "point/sweep_csv.hpp"
 #include "studies/program/search.hpp"
 #include "studies/program/views.hpp"
 #include "views/report/report.hpp"
@@ -71,12 +70,8 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
     // A wrong launch is no finding here: most were never the program's.
     if (const Outcome outcome = search_launches(capture); outcome == Outcome::own_fault)
       return outcome;
-    const bool has_rows = std::filesystem::exists(searched);
-    advise(capture,
-           has_rows ? content_of<Row>(load({&searched, 1}, std::array{sweep_file()}, Unreadable::set_aside))
-                    : std::vector<Row>{});
     capture.write_list();
-    if (has_rows)
+    if (std::filesystem::exists(searched))
       written.emplace_back(search_file);
   }
   const std::filesystem::path list = folder / list_file;

@@ -19,15 +19,20 @@ Seconds device_time(std::span<const KernelRow> rows) {
   return total;
 }
 
+// A change to the program's results counts for nothing until the user has judged it.
+double sure_gain(const KernelRow& row) {
+  return row.holds_for == HoldsFor::if_folded ? 1 : row.gain().value_or(1);
+}
+
 // If each call of the row gains what the saved one does.
 Seconds time_saved(const KernelRow& row) {
-  return row.time() * (1 - 1 / row.gain().value_or(1));
+  return row.time() * (1 - 1 / sure_gain(row));
 }
 
 Seconds time_after(std::span<const KernelRow> rows) {
   Seconds total{};
   for (const KernelRow& row : rows)
-    total += row.time() / row.gain().value_or(1);
+    total += row.time() / sure_gain(row);
   return total;
 }
 
@@ -82,11 +87,13 @@ Table launches_table(std::span<const KernelRow> rows) {
   const bool one_device = std::ranges::all_of(
       rows, [&](const KernelRow& row) { return row.stamp.source() == rows.front().stamp.source(); });
   for (const KernelRow& row : shown_rows(rows))
-    table.rows.push_back({kernel_label(row), one_device ? "" : row.stamp.source().device,
-                          row.calls.value_or(0), own_launch_text(row),
-                          row.seconds ? TableCell{row.time()} : "unknown",
-                          row.seconds ? TableCell{Share{row.time() / total}} : "",
-                          row.gain() ? gain_text(row.gain().value_or(1)) : ""});
+    table.rows.push_back(
+        {kernel_label(row), one_device ? "" : row.stamp.source().device, row.calls.value_or(0),
+         own_launch_text(row), row.seconds ? TableCell{row.time()} : "unknown",
+         row.seconds ? TableCell{Share{row.time() / total}} : "",
+         row.gain()
+             ? gain_text(row.gain().value_or(1)) + (row.holds_for == HoldsFor::if_folded ? ", if folded" : "")
+             : ""});
   return table;
 }
 
@@ -104,12 +111,13 @@ std::string overview_of(std::span<const KernelRow> rows, std::size_t shown) {
 }
 
 std::string timing_text(const KernelRow& row, Seconds time) {
-  // Under a page, the estimate says only that next to nothing was seen to move.
+  // Under a page, a rate says only what a launch costs.
   const Bytes bytes = row.estimated_bytes.value_or(Bytes{});
   if (bytes < KiB * 4)
     return describe(time);
   const double rounded = number_from<double>(fmt::format("{:.3g}", (bytes / time).value)).value_or(0);
-  return fmt::format("{} (an estimated {:g} GB/s)", describe(time), rounded);
+  return fmt::format("{} ({}{:g} GB/s)", describe(time), row.flags.has(Flag::counted) ? "" : "an estimated ",
+                     rounded);
 }
 
 std::string finding_on(const KernelRow& row) {
@@ -137,13 +145,16 @@ std::vector<std::string> findings_on(std::span<const KernelRow> rows) {
   if (const Seconds after = time_after(rows); after < before) {
     findings.push_back(
         fmt::format("The whole program: if each call with those launches gains as much, its kernels take {} "
-                    "in place of {}: {} "
-                    "as fast. Transfers and the host's own time do not change.",
-                    describe(after), describe(before), gain_text(before / after)));
+                    "in place of {}: {} as fast. Transfers and the host's own time do not change.{}",
+                    describe(after), describe(before), gain_text(before / after),
+                    std::ranges::count(rows, HoldsFor::if_folded, &KernelRow::holds_for) > 0
+                        ? " This leaves out the gains that change results."
+                        : ""));
+  }
+  if (std::ranges::any_of(rows, [](const KernelRow& row) { return row.gain() && !row.holds_for; }))
     findings.emplace_back(
         "Each launch was checked for the captured arguments, on this device. Other sizes and values may "
         "need another launch, so test the program after the change.");
-  }
   return findings;
 }
 
@@ -154,7 +165,7 @@ Panel device_panel(std::span<const KernelRow> rows) {
     Bar& bar = bars.bars.emplace_back(Bar{fmt::format("{}, {}", kernel_label(row), own_launch_text(row)),
                                           {{0, (row.time() - time_saved(row)).count()}},
                                           describe(row.time())});
-    if (row.gain())
+    if (sure_gain(row) > 1)
       bar.segments.push_back({1, time_saved(row).count()});
   }
   return {.title = overview_of(rows, bars.bars.size()), .content = bars};
@@ -182,6 +193,11 @@ Json capture_json(std::span<const KernelRow> rows) {
                         {"best_workgroups", value_json(row.best_groups)},
                         {"best_local_size", row.best_local_size},
                         {"gain", row.gain() ? Json(*row.gain()) : Json{}},
+                        {"holds_for", row.holds_for ? Json(name(*row.holds_for)) : Json{}},
+                        {"bytes", value_json(row.estimated_bytes)},
+                        {"flags", flag_names(row.flags)},
+                        {"replay_seconds", value_json(row.replay_seconds)},
+                        {"best_seconds", value_json(row.best_seconds)},
                         {"note", row.note}});
   }
   return list;

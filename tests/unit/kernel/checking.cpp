@@ -18,7 +18,7 @@ std::optional<std::string> problem_with(const std::string& name, const std::stri
   const auto device = open_device(pocl());
   device->select(kernel,
                  {{.kernel = name, .layout = Layout::contiguous}, MiB * 4, Workgroups{2}, GroupSize{1}});
-  return device->check(checked_window).problem;
+  return device->check(checked_window, Scrutiny::usual).problem;
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ TEST_CASE("a right sum of 2^28 floats passes, even from one work-item") {
   const Kernel kernel = built_in_kernel("sum");
   const auto device = open_device(pocl());
   device->select(kernel, {{.kernel = "sum", .layout = Layout::contiguous}, GiB, Workgroups{1}, GroupSize{1}});
-  CHECK_FALSE(device->check({Elements{0}, Elements{1 << 28}}).problem);
+  CHECK_FALSE(device->check({Elements{0}, Elements{1 << 28}}, Scrutiny::usual).problem);
 }
 
 }  // namespace clsweep

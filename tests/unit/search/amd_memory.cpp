@@ -100,10 +100,7 @@ TEST_CASE("an array in a last cache that the driver does not report is cached, a
     return reads.speed_over(device.launched.back()) * MemoryModel::speed_after(busy);
   };
   CacheProbe probe;
-  const auto is_cached = [&](Bytes array) {
-    return probe.is_cached(device, clock, built_in_kernel("sum"),
-                           {{.kernel = "sum"}, array, Workgroups{64}, GroupSize{64}});
-  };
+  const auto is_cached = [&](Bytes array) { return probe.is_cached(device, clock, array); };
   CHECK(is_cached(in_cache));
   CHECK_FALSE(is_cached(beyond));
 }

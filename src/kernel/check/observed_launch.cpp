@@ -1,0 +1,331 @@
+#include "kernel/check/observed_launch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "device/vendor.hpp"
+#include "kernel/check/expected_outputs.hpp"
+#include "kernel/spec/geometry.hpp"
+
+namespace clsweep {
+namespace {
+
+// These numbers are those of cl/observe.cl.
+enum class ShadowKind : cl_uint { bytes, words, words_a_group };
+constexpr std::size_t plan_first_group = 4;
+constexpr std::size_t log_overrun = 0;
+constexpr std::size_t log_race = 6;
+constexpr std::size_t log_too_many_phases = 12;
+constexpr std::size_t log_tasks = 16;
+constexpr std::size_t log_splits = log_tasks + 256;
+constexpr std::size_t log_reached = log_splits + 64;
+constexpr int flag_bits = 9;
+constexpr int least_phase_bits = 2;
+
+constexpr Bytes coarsest_granule{16};
+// A part of the launch ends well within a watchdog's time, and its groups' local memory has this much shadow.
+constexpr WorkItems most_in_a_part{1 << 22};
+constexpr Bytes local_shadows = MiB * 256;
+
+struct Shadow {  // NOLINT(bugprone-exception-escape): moving a cl::Buffer may throw.
+  Bytes size;    // Of its array.
+  Bytes granule;
+  ShadowKind kind = ShadowKind::bytes;
+  std::size_t owner = 0;  // The array whose buffer this one shares, or itself.
+  std::optional<Array> memory;
+
+  [[nodiscard]] std::uint64_t granules() const { return size.value / granule.value + 1; }
+  [[nodiscard]] Bytes bytes(Workgroups groups) const {
+    const std::uint64_t words =
+        kind == ShadowKind::bytes ? divide_up(granules(), sizeof(cl_ulong)) : granules();
+    return Bytes{sizeof(cl_ulong)} * words * (kind == ShadowKind::words_a_group ? groups.value : 1);
+  }
+};
+
+int bits_for(std::uint64_t count) {
+  return static_cast<int>(std::bit_width(std::max<std::uint64_t>(count, 1) - 1));
+}
+
+class ObservedLaunch {
+ public:
+  ObservedLaunch(Context& context, const KernelReading& reading, KernelArrays& arrays,
+                 const BoundKernel& original)
+      : context_(context),
+        reading_(reading),
+        arrays_(arrays),
+        point_(original.point),
+        // A copy with more registers could not take the largest groups.
+        program_(context.build("its copy", reading.copy,
+                               "-w" + reading.copy_options +
+                                   (has_nvidia_compiler(context.info) ? " -cl-nv-maxrregcount=64" : ""))),
+        copy_(context, original.kernel, point_, original.kernel.entry, &program_) {
+    arrays.attach(copy_);
+    for (const ArrayUse& array : reading.arrays)
+      shadows_.push_back({array.parameter && array.space == Space::local
+                              ? size_at(copy_.kernel, copy_.kernel.arguments[*array.parameter], point_)
+                          : array.parameter ? arrays[copy_.kernel.owner_of(*array.parameter)].size()
+                                            : array.size,
+                          coarsest_granule,
+                          array.space == Space::local ? ShadowKind::words_a_group : ShadowKind::bytes,
+                          owner_of(array)});
+    for (std::size_t i = 0; i < shadows_.size(); ++i) {
+      Shadow& shadow = shadows_[shadows_[i].owner];
+      if (const Bytes narrowest = reading.arrays[i].narrowest_access; narrowest > Bytes{})
+        shadow.granule = std::min(shadow.granule, narrowest);
+      if (reading.arrays[i].may_be_written)
+        shadow.kind = std::max(shadow.kind, ShadowKind::words);
+    }
+  }
+  ObservedLaunch(const ObservedLaunch&) = delete;
+  ObservedLaunch& operator=(const ObservedLaunch&) = delete;
+  ~ObservedLaunch() { clFinish(context_.queue()); }  // Queued work may still use the shadows' host pages.
+
+  Observation run(Window window) {
+    do {
+      arrays_.reset(window);
+      make_shadows();
+      launch_in_parts(window);
+    } while (log_[log_overrun] == 0 && refine_granules());
+    Observation seen{overrun(), race()};
+    seen.would_show_any_race = log_[log_too_many_phases] == 0 && !reading_.launch.orders_groups &&
+                               !reading_.launch.orders_sub_groups;
+    seen.tasks = std::accumulate(log_.begin() + log_tasks, log_.begin() + log_splits, std::uint64_t{0});
+    seen.reached.assign(log_.begin() + log_reached, log_.end());
+    seen.arrays.resize(copy_.kernel.arguments.size());
+    for (std::size_t i = 0; i < shadows_.size(); ++i)
+      if (shadows_[i].memory && shadows_[i].kind != ShadowKind::words_a_group)
+        seen.arrays[reading_.arrays[i].parameter.value_or(0)] = traffic_in(shadows_[i]);
+    return seen;
+  }
+
+ private:
+  [[nodiscard]] std::size_t owner_of(const ArrayUse& array) const {
+    const auto* owner = !array.parameter
+                            ? &array
+                            : &*std::ranges::find(reading_.arrays, copy_.kernel.owner_of(*array.parameter),
+                                                  &ArrayUse::parameter);
+    return static_cast<std::size_t>(owner - reading_.arrays.data());
+  }
+
+  void make_shadows() {
+    Bytes a_group{1};
+    Bytes all;
+    for (Shadow& shadow : shadows_) {
+      shadow.memory.reset();
+      a_group = a_group + (shadow.kind == ShadowKind::words_a_group ? shadow.bytes(Workgroups{1}) : Bytes{});
+    }
+    part_ = Workgroups{std::clamp<std::uint64_t>(
+        std::min(most_in_a_part.value / point_.group_size.value, local_shadows.value / a_group.value), 1,
+        point_.groups.value)};
+    // The host's free memory already lacks the arrays.
+    Bytes room = usable_memory(context_.info);
+    for (const std::size_t index :
+         context_.info.shares_host_memory ? std::vector<std::size_t>{} : arrays_.owners())
+      room = room - std::min(room, arrays_[index].size() * 3);
+    for (std::size_t i = 0; i < shadows_.size(); ++i) {
+      const Bytes size = shadows_[i].owner == i ? shadows_[i].bytes(part_) : Bytes{};
+      if (all = all + size; size > context_.info.max_buffer || all > room)
+        throw NotObserved(
+            fmt::format("the shadow of {} takes {}, which does not fit the device; use smaller arrays",
+                        reading_.arrays[i].name, describe(size)));
+      if (size > Bytes{})
+        clear(shadows_[i].memory.emplace(context_.allocate(size)).buffer, size);
+    }
+  }
+
+  void clear(const cl::Buffer& buffer, Bytes size) const {
+    context_.queue.enqueueFillBuffer(buffer, cl_ulong{0}, 0, size.value);
+  }
+
+  [[nodiscard]] int site_bits() const { return bits_for(reading_.sites.size()); }
+  [[nodiscard]] int local_bits() const { return bits_for(point_.group_size.value); }
+
+  [[nodiscard]] std::vector<cl_ulong> plan() const {
+    const int item_bits = local_bits() + bits_for(point_.groups.value);
+    if (flag_bits + 2 * site_bits() + item_bits + least_phase_bits > 64)
+      throw NotObserved("its accesses and work-items are too many to tell apart");
+    const auto word = [](auto number) { return static_cast<cl_ulong>(number); };
+    std::vector<cl_ulong> words{
+        copy_.groups[0],
+        copy_.groups[1],
+        copy_.groups[2],
+        dimensions(),
+        0,
+        word(site_bits()),
+        word(local_bits()),
+        word(item_bits),
+        (reading_.launch.orders_groups ? 0U : 1U) + (reading_.launch.orders_sub_groups ? 0U : 2U)};
+    for (const Shadow& shadow : shadows_)
+      words.insert(words.end(), {shadow.size.value, word(bits_for(shadow.granule.value)), word(shadow.kind),
+                                 shadow.owner});
+    return words;
+  }
+
+  [[nodiscard]] std::size_t dimensions() const { return std::max<std::size_t>(1, copy_.kernel.range.size()); }
+
+  void launch_in_parts(Window window) {
+    std::vector<cl_ulong> words = plan();
+    log_.assign(log_reached + reading_.sites.size(), 0);
+    const cl::Buffer plan_buffer{context_.context, CL_MEM_COPY_HOST_PTR, words.size() * sizeof(cl_ulong),
+                                 words.data()};
+    const cl::Buffer log_buffer{context_.context, CL_MEM_COPY_HOST_PTR, log_.size() * sizeof(cl_ulong),
+                                log_.data()};
+    copy_.set_arguments(window);
+    auto index = static_cast<cl_uint>(copy_.buffers.size());
+    copy_.entry.setArg(index++, plan_buffer);
+    copy_.entry.setArg(index++, log_buffer);
+    for (const Shadow& shadow : shadows_)
+      copy_.entry.setArg(index++, shadows_[shadow.owner].memory->buffer);
+    const auto [x, y, z] = shape_of(point_).sides;
+    for (cl_ulong first = 0; first < point_.groups.value && log_[log_overrun] == 0; first += part_.value) {
+      os::throw_if_interrupted();
+      for (const Shadow& shadow : shadows_)
+        if (first > 0 && shadow.kind == ShadowKind::words_a_group)
+          clear(shadow.memory->buffer, shadow.bytes(part_));
+      context_.queue.enqueueWriteBuffer(plan_buffer, CL_TRUE, plan_first_group * sizeof first, sizeof first,
+                                        &first);
+      context_.queue.enqueueNDRangeKernel(
+          copy_.entry, cl::NullRange,
+          cl::NDRange{std::min(part_.value, point_.groups.value - first) * x, y, z}, cl::NDRange{x, y, z});
+      context_.queue.enqueueReadBuffer(log_buffer, CL_TRUE, 0, log_.size() * sizeof(cl_ulong), log_.data());
+    }
+  }
+
+  // True if an access took a part of a granule, which is then made smaller.
+  bool refine_granules() {
+    bool refined = false;
+    for (std::size_t i = 0; i < shadows_.size(); ++i)
+      if (const cl_ulong low_bits = log_[log_splits + i]; low_bits != 0) {
+        shadows_[i].granule = Bytes{std::uint64_t{1} << std::countr_zero(low_bits)};
+        refined = true;
+      }
+    return refined;
+  }
+
+  [[nodiscard]] ArrayTraffic traffic_in(const Shadow& shadow) const {
+    const GroupSize size{context_.info.kind == DeviceKind::cpu
+                             ? 1
+                             : std::min<std::uint64_t>(128, context_.info.max_group_size.value)};
+    const cl_ulong run = size.value * (context_.info.kind == DeviceKind::cpu ? 16'384 : 512);
+    std::array<cl_ulong, 4> totals{};
+    const cl::Buffer buffer{context_.context, CL_MEM_COPY_HOST_PTR, sizeof totals, totals.data()};
+    cl::Kernel count{program_, "clsweep_count"};
+    enqueue_kernel(context_.queue, count, Workgroups{divide_up(shadow.granules(), run)}, size,
+                   shadow.memory->buffer, cl_ulong{shadow.granules()},
+                   static_cast<cl_uint>(bits_for(shadow.granule.value)), static_cast<cl_uint>(shadow.kind),
+                   run, buffer);
+    context_.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof totals, totals.data());
+    return {{shadow.granule * totals[0], totals[1]}, {shadow.granule * totals[2], totals[3]}};
+  }
+
+  // By its global index.
+  [[nodiscard]] std::string work_item(cl_ulong item) const {
+    std::uint64_t group = item >> local_bits();
+    std::uint64_t local = item - (group << local_bits());
+    std::vector<std::uint64_t> indices;
+    for (std::size_t i = 0; i < dimensions(); ++i) {
+      const std::uint64_t side = shape_of(point_).sides[i];
+      indices.push_back(group % copy_.groups[i] * side + local % side);
+      group /= copy_.groups[i];
+      local /= side;
+    }
+    return indices.size() == 1 ? fmt::format("work-item {}", indices[0])
+                               : fmt::format("work-item ({})", fmt::join(indices, ", "));
+  }
+
+  // As "a[17]". Of an overrun, the element in which it leaves the array.
+  [[nodiscard]] std::string element(const cl_ulong* incident, bool is_outside) const {
+    const ArrayUse& array = reading_.arrays.at(incident[1]);
+    const auto offset = static_cast<std::int64_t>(incident[2]);
+    const auto size = static_cast<std::int64_t>(array.element.value);
+    const auto length = static_cast<std::int64_t>(shadows_[incident[1]].size.value) / size;
+    return fmt::format(
+        "{}[{}]", array.name,
+        offset < 0 ? (offset + 1) / size - 1 : std::max(offset / size, is_outside ? length : 0));
+  }
+
+  [[nodiscard]] std::optional<std::string> overrun() const {
+    const cl_ulong* incident = log_.data() + log_overrun;
+    if (incident[0] == 0)
+      return std::nullopt;
+    const ArrayUse& array = reading_.arrays.at(incident[1]);
+    return fmt::format("{}: {} {} {}, out of bounds: {} has {}",
+                       describe(reading_.sites.at(incident[3]).line), work_item(incident[4]),
+                       incident[5] == static_cast<cl_ulong>(AccessKind::load) ? "reads" : "writes",
+                       element(incident, true), array.name,
+                       counted(shadows_[incident[1]].size.value / array.element.value, "element"));
+  }
+
+  [[nodiscard]] std::optional<std::string> race() const {
+    const cl_ulong* incident = log_.data() + log_race;
+    if (incident[0] == 0)
+      return std::nullopt;
+    const cl_ulong other = incident[5] >> site_bits();
+    return fmt::format("a race on {}: {} at {} and {} at {}", element(incident, false),
+                       other == incident[4] ? "another work-item" : work_item(other),
+                       describe(reading_.sites.at(incident[5] - (other << site_bits())).line),
+                       work_item(incident[4]), describe(reading_.sites.at(incident[3]).line));
+  }
+
+  Context& context_;
+  const KernelReading& reading_;
+  KernelArrays& arrays_;
+  Point point_;
+  const cl::Program& program_;
+  BoundKernel copy_;
+  std::vector<Shadow> shadows_;  // As the reading's arrays.
+  Workgroups part_;
+  std::vector<cl_ulong> log_;
+};
+
+// The compiler may contract and vectorise the two differently, so this asks only that they are plainly the
+// same.
+void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& original, Window window) {
+  constexpr float tolerance = 1e-3F;
+  std::map<std::size_t, Array> copied;
+  for (const std::size_t index : arrays.outputs())
+    arrays[index].copy_to(copied.emplace(index, context.allocate(arrays[index].size())).first->second.buffer,
+                          arrays.part_of(index, window));
+  context.queue.finish();
+  arrays.attach(original);
+  arrays.reset(window);
+  arrays.run(original, window);
+  for (const auto& [index, copy] : copied) {
+    GuardedArray& array = arrays[index];
+    const Window part = arrays.part_of(index, window);
+    const float floor = tolerance_floor(array, copy.buffer, part, Rounding::other);
+    if (array.support()
+            .tally("count_agreeing", part,
+                   {.buffers = {array.buffer(), copy.buffer},
+                    .numbers = {std::bit_cast<cl_uint>(tolerance), std::bit_cast<cl_uint>(floor)}})
+            .good != part.count)
+      throw NotObserved(
+          fmt::format("its copy leaves other values in {}", original.kernel.arguments[index].name));
+  }
+}
+
+}  // namespace
+
+Observation observe_launch(Context& context, const KernelReading& reading, KernelArrays& arrays,
+                           BoundKernel& original, Window window) {
+  if (context.device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_int64_base_atomics") == std::string::npos)
+    throw NotObserved("the device has no 64-bit atomics");
+  arrays.attach(original);
+  Observation seen;
+  try {
+    seen = with_faults([&] { return ObservedLaunch{context, reading, arrays, original}.run(window); });
+  } catch (const BuildFault& fault) {
+    throw NotObserved("its copy does not build: " + first_error(fault));
+  } catch (const Fault& fault) {
+    throw NotObserved(fmt::format("its copy does not run: {}", fault.what()));
+  }
+  if (!seen.overrun && !seen.race)
+    require_same_outputs(context, arrays, original, window);
+  return seen;
+}
+
+}  // namespace clsweep
