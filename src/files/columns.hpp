@@ -86,6 +86,7 @@ Cells cells_of(const Columns<Record>& columns, const Stamp& stamp, const Record&
 }
 
 // Calls `take(stamp, record)` for each row. Where the file lacks a column, the record keeps its default.
+// A record's own `upgrade()` comes first, so that a point has one key whichever release wrote it.
 template <class Record, class Take>
 void read_records(const Columns<Record>& columns, CsvTable& table, Input& input, const Take& take) {
   StampReader stamps{table, input};
@@ -99,6 +100,8 @@ void read_records(const Columns<Record>& columns, CsvTable& table, Input& input,
            i < columns.size() && (!figures || record.status.value_or(Status::ok) == Status::ok); ++i)
         if ((columns[i].use == ColumnUse::figure) == figures && table.has(cells[i].column))
           columns[i].read(record, cells[i]);
+    if constexpr (requires { record.upgrade(); })
+      record.upgrade();
     const auto key = [&] {
       std::string cells_so_far;
       for (const Column<Record>& column : columns)

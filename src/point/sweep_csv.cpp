@@ -22,6 +22,8 @@ struct SweepRecord : SeriesFacts, RowDetail {
   std::optional<Gbps> high;
   std::optional<Status> status;
   Flags flags;
+
+  void upgrade() { upgrade_row({work.hints, work.finish, note, timeout}); }
 };
 
 void read_axis(const SweepAxis& axis, SweepRecord& record, const Cell& cell) {
@@ -150,7 +152,6 @@ void read_sweep(CsvTable& table, Input& input) {
     record.timestamp = stamp.time;
     const Launch launch = checked_launch(record, table);
     check_result(record, table);
-    upgrade_row({record.work.hints, record.work.finish, record.note, record.timeout});
     const SeriesFacts& facts = record;
     const RowDetail& its_detail = record;
     std::shared_ptr<SeriesFacts>& series = known[facts];

@@ -59,9 +59,10 @@ class Input(CommandTest):
     def test_a_last_line_cut_short_is_dropped_with_a_warning(self):
         result = self.analyze(self.clean[:-30])
         whole_lines = self.analyze(saved(self.table[:-1]))
-        # The run counts as unfinished, so no limit is named.
+        # The run counts as unfinished, so no limit is named and nothing is remarked on.
         self.assertEqual(json.loads(result.stdout)["series"],
-                         [{**series, "limit": "unknown"} for series in json.loads(whole_lines.stdout)["series"]])
+                         [{**series, "limit": "unknown", "remarks": []}
+                          for series in json.loads(whole_lines.stdout)["series"]])
         self.assertIn(f"x.csv:{len(self.table)}: the last line is cut short", result.stderr)
 
     def test_a_broken_file_names_the_line_and_the_cause(self):
@@ -85,6 +86,13 @@ class ReleasedFormats(CommandTest):
     """Files as releases wrote them. A sample is never edited: a new format adds its own."""
 
     SAMPLES = ROOT / "tests" / "samples"
+
+    def test_anonymous_cards_stay_apart_though_only_one_file_has_a_finish(self):
+        rows = [{**row, "host": ""} for row in sweep_rows(sizes=(1024,), kernels=("add",))]
+        write_rows(self.dir / "old.csv", [{key: row[key] for key in row if key != "finish"} for row in rows])
+        write_rows(self.dir / "new.csv", [{**row, "finish": "none"} for row in rows])
+        found = json.loads(self.clsweep("analyze", "--json", "old.csv", "new.csv").stdout)
+        self.assertEqual({series["host"] for series in found["series"]}, {"new", "old"})
 
     def test_sweep_format_1_and_its_record(self):
         sample = self.SAMPLES / "sweep-1.csv"
