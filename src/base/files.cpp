@@ -95,6 +95,33 @@ void prepare_output(const fs::path& path, Overwrite overwrite) {
   fs::remove(write_draft(path, "", owner_only), error);
 }
 
+bool written_by_clsweep(const fs::path& path) {
+  if (std::error_code missing; !fs::is_regular_file(path, missing))
+    return false;
+  std::string head(4096, '\0');
+  std::ifstream{path, std::ios::binary}.read(head.data(), std::ssize(head));
+  const auto has = [&](std::string_view text) { return head.find(text) != std::string::npos; };
+  // gnuplot signs no PNG. Ours have the background chunk that it writes, and an SVG of ours beside them.
+  if (path.extension() == ".png")
+    return head.substr(37, 4) == "bKGD" && written_by_clsweep(fs::path{path}.replace_extension(".svg"));
+  if (head.starts_with("<!DOCTYPE html>"))
+    return read_file(path, GiB).find("<footer>Written by clsweep ") != std::string::npos;
+  if (head.starts_with("<svg "))
+    return has(R"(font-family="Helvetica, Arial, sans-serif" role="img" aria-label=)");
+  if (head.starts_with("{\n"))
+    return (head.starts_with("{\n  \"threshold\": ") && has("\n  \"series\": [")) ||
+           (has("\"format\": ") && has("\"command\": \"clsweep "));
+  return head.starts_with("format,timestamp,host,device,") || head.starts_with("# A figure from clsweep,") ||
+         head.starts_with("// Found by clsweep tune ");
+}
+
+void prepare_unnamed_output(const fs::path& path, Overwrite overwrite) {
+  // An empty file, which a shell may have just made, holds nothing to lose.
+  std::error_code missing;
+  prepare_output(path,
+                 fs::is_empty(path, missing) || written_by_clsweep(path) ? overwrite : Overwrite::never);
+}
+
 void replace_file(const fs::path& path, std::string_view content) {
   std::error_code error;
   const fs::path target = fs::weakly_canonical(path, error);  // A link stays a link.

@@ -21,6 +21,13 @@ bool same_file(const std::filesystem::path& one, const std::filesystem::path& ot
 // any work is spent on it.
 void prepare_output(const std::filesystem::path& path, Overwrite overwrite);
 
+// By what this release and earlier ones put in each kind of file that they write under a name of their own
+// choosing: rows, records, analysis.json, pages, figures, gnuplot scripts and emitted kernels.
+bool written_by_clsweep(const std::filesystem::path& path);
+
+// `prepare_output` for a name that clsweep derived, where --force covers only what clsweep wrote.
+void prepare_unnamed_output(const std::filesystem::path& path, Overwrite overwrite);
+
 // The file has all of the new content or, after any failure, its old one.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 

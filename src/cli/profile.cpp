@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <fstream>
 
 #include <fmt/format.h>
 
@@ -33,25 +32,13 @@ std::string default_profile_folder(Opening opening) {
   return folder(opening == Opening::refuse || runs == 0 ? runs + 1 : runs);
 }
 
-// Every file of results opens with the same columns.
-bool holds_results(const std::filesystem::path& csv) {
-  std::string header;
-  std::getline(std::ifstream{csv}, header);
-  return header.starts_with(join(stamp_columns, ","));
-}
-
 Outcome profile_into(const std::filesystem::path& folder, const Studies& studies, const Arguments& arguments,
                      SweepOptions& options) {
   const Overwrite overwrite = options.run.overwrite();
   const Run run = plan_sweep(arguments, options, (folder / "sweep.csv").string(), Purpose::sweep);
   for (const RunOutput& output : run.outputs) {
-    // The user named only the folder, so --force covers these names only where a profile wrote them.
-    const std::filesystem::path place = output.csv.parent_path();
-    const bool has_sweep = holds_results(output.csv) || read_run_record(output.csv);
-    if (!has_sweep)
-      prepare_output(output.csv, Overwrite::never);
-    prepare_presentation(place,
-                         has_sweep || holds_results(place / "kernels.csv") ? overwrite : Overwrite::never);
+    prepare_unnamed_output(output.csv, overwrite);
+    prepare_presentation(output.csv.parent_path(), overwrite);
   }
 
   const SweepResult result = measure_grid(run, options);

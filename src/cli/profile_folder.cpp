@@ -48,9 +48,9 @@ void save_run_figures(const std::filesystem::path& folder, SeriesSpan series, Ov
       break;
     }
     const Figure figure = sweep_figure(view, suited);
+    write_figure(figure, folder / run_figure_name(view, "svg"), overwrite);
     scripts_only =
         write_figure(figure, folder / run_figure_name(view, "png"), overwrite) == FigureFile::script;
-    write_figure(figure, folder / run_figure_name(view, "svg"), overwrite);
     written.push_back(run_figure_name(view, scripts_only ? "{gp,svg}" : "{png,svg}"));
   }
   if (scripts_only)
@@ -64,10 +64,10 @@ void save_run_figures(const std::filesystem::path& folder, SeriesSpan series, Ov
 
 void prepare_presentation(const std::filesystem::path& folder, Overwrite overwrite) {
   for (const char* file : {"analysis.json", "report.html"})
-    prepare_output(folder / file, overwrite);
+    prepare_unnamed_output(folder / file, overwrite);
   for (const SweepView view : run_views)
-    for (const char* extension : {"png", "svg", "gp"})
-      prepare_output(folder / run_figure_name(view, extension), overwrite);
+    for (const char* extension : {"svg", "png", "gp"})
+      prepare_unnamed_output(folder / run_figure_name(view, extension), overwrite);
 }
 
 void present_run(const Results& results, Overwrite overwrite) {

@@ -52,7 +52,8 @@ FigureFile write_figure(const Figure& figure, const std::filesystem::path& path,
                                               gnuplot_script(figure, *format, std::nullopt))
                             : std::nullopt;
   if (!drawn) {
-    prepare_output(script_path_of(path), overwrite);
+    if (format)
+      prepare_unnamed_output(script_path_of(path), overwrite);
     replace_file(script_path_of(path),
                  gnuplot_script(figure, format.value_or(ImageFormat::svg), scripted_image_name(path)));
     return FigureFile::script;

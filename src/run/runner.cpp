@@ -97,6 +97,8 @@ class DeviceTask final : public Task {
   }
 
   void show(Share done, std::string_view label) override {
+    if (run_.options.supervisor != nullptr)
+      run_.options.supervisor->count_done(job.device, done);
     const std::lock_guard lock{progress_.mutex};
     progress_.done[&job] = done;
     Share all;

@@ -79,7 +79,7 @@ void Supervisor::tell(const DeviceJob& job, const InFlight& point) {
   nlohmann::json points = nlohmann::json::array();
   for (const auto& entry : points_)
     points.push_back(entry.second);
-  worker_.tell({{"wrote_a_row", wrote_a_row_}, {"points", points}});
+  worker_.tell({{"wrote_a_row", wrote_a_row_}, {"points", points}, {"done", done_}});
 }
 
 void Supervisor::count_row() {
@@ -87,7 +87,17 @@ void Supervisor::count_row() {
   wrote_a_row_ = true;
 }
 
+void Supervisor::count_done(const DeviceInfo& device, Share done) {
+  const std::lock_guard lock{mutex_};
+  done_[std::to_string(device.index)] = done.value;
+}
+
+Share Supervisor::done_before(const DeviceInfo& device) const {
+  return Share{worker_.input().at("done").value(std::to_string(device.index), 0.0)};
+}
+
 Outcome supervise(std::string_view kind, Json input) {
+  input["done"] = Json::object();
   input["restarted"] = false;
   for (int hangs = 0;; input["restarted"] = true) {
     const WorkerEnd end = run_worker(kind, input);
@@ -104,6 +114,7 @@ Outcome supervise(std::string_view kind, Json input) {
     points = to_blame(points, end);
     if (!record_ends(points))
       return Outcome::device_failed;
+    input["done"] = end.activity.at("done");
     if (points.front().how != Ending::hung || end.activity.at("wrote_a_row"))
       hangs = 0;
     if (points.front().how == Ending::hung)

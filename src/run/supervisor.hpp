@@ -37,18 +37,22 @@ std::string describe(const InFlight& point);
 // A measuring worker's line to its parent. Several threads may use it.
 class Supervisor {
  public:
-  explicit Supervisor(Worker& worker) : worker_(worker) {}
+  explicit Supervisor(Worker& worker) : worker_(worker), done_(worker.input().at("done")) {}
 
   // The options of this try: one that follows a crash resumes.
   [[nodiscard]] RunOptions options(const Arguments& arguments);
   void tell(const DeviceJob& job, const InFlight& point);
   void count_row();
+  void count_done(const DeviceInfo& device, Share done);
+  // The share of the device's work that earlier tries last showed as done.
+  [[nodiscard]] Share done_before(const DeviceInfo& device) const;
 
  private:
   Worker& worker_;
   std::mutex mutex_;
   std::map<const DeviceJob*, InFlight> points_;
   bool wrote_a_row_ = false;
+  Json done_;  // By device index.
 };
 
 // Starts workers until one ends in order, and reports its failure, if any. The job measures with a

@@ -102,3 +102,33 @@ class FilesOfOthers(LayerTest):
             self.assert_spares(f"p/{name}", words)
         self.clsweep(*words)
         self.clsweep(*words, "--force")
+
+    def assert_replaces_only_its_own(self, words, names, **options):
+        self.clsweep(*words, "--force", **options)
+        for name in names:
+            with self.subTest(name):
+                path = self.dir / name
+                ours = path.read_bytes()
+                path.write_text("mine")
+                refusal = self.clsweep(*words, "--force", exit_code=2, **options).stderr
+                self.assertIn(f"{name} is in the way", refusal)
+                self.assertEqual(path.read_text(), "mine")
+                path.write_bytes(ours)
+        self.clsweep(*words, "--force", **options)
+
+    def test_files_beside_a_run_of_ours(self):
+        words = ["profile", *sweep_words("p")[1:]]
+        self.clsweep(*words)
+        names = [f"p/{path.name}" for path in (self.dir / "p").iterdir()]
+        self.assertIn("p/report.html", names)
+        self.assert_replaces_only_its_own(words, names)
+
+    def test_the_script_in_place_of_an_image(self):
+        self.clsweep(*sweep_words())
+        self.assert_replaces_only_its_own(["plot", "out.csv", "-o", "x.png"], ["x.gp"], env={"PATH": str(self.dir)})
+        (self.dir / "x.gp").write_text("named, so it goes")
+        self.clsweep("plot", "out.csv", "-o", "x.gp", "--force")
+
+    def test_the_names_that_emit_derives(self):
+        words = ["tune", *sweep_words(hints="none", layout="auto", size="256KiB,512KiB", emit="k.cl")[1:]]
+        self.assert_replaces_only_its_own(words, ["k-262144.cl"])

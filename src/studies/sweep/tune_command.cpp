@@ -5,6 +5,7 @@
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "kernel/source/source.hpp"
+#include "run/supervisor.hpp"
 #include "search/sweep_run.hpp"
 #include "search/tune.hpp"
 #include "studies/sweep/commands.hpp"
@@ -59,7 +60,8 @@ Emission prepare_emission(const Arguments& arguments, const Request& request, co
       if (csv && (same_file(file, *csv) || same_file(file, record_path(*csv))))
         throw InputError(
             fmt::format("--emit and --output both write {}; give each its own file", file.string()));
-      prepare_output(file, run.options.overwrite());
+      const bool is_named = request.kernels.size() == 1 && sizes.size() == 1;
+      (is_named ? prepare_output : prepare_unnamed_output)(file, run.options.overwrite());
       emission.files[{kernel.name, size}] = file;
     }
   return emission;
@@ -79,8 +81,9 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
     const Stopwatch clock = run.jobs.size() == 1 ? since_start : Stopwatch{};
     const double lots =
         times_calls(sampler.method()) ? std::max(1.0, static_cast<double>(request.sizes.size()) / 2) : 1;
-    const TuneGoal goal{Seconds{budget.value_or(lots * (device.kind == DeviceKind::cpu ? 60 : 20))},
-                        threshold, [&] { return clock.elapsed(); }};
+    const Seconds time{budget.value_or(lots * (device.kind == DeviceKind::cpu ? 60 : 20))};
+    const Seconds spent = time * run.options.supervisor->done_before(device).value;
+    const TuneGoal goal{time, threshold, [&] { return spent + clock.elapsed(); }};
     std::set<std::string> kernels;
     for (const SearchResult& found : tune(sampler, request, goal, journal)) {
       if (!found.fastest || !found.leanest)

@@ -17,7 +17,7 @@ Json measure_points(Worker& worker) {
   Run run{supervisor.options(arguments), "test", {DeviceInfo{.name = "Model A"}}, arguments.text("output")};
   run.jobs.front().plan.array_sizes = {MiB};
   run.prepare(RecordNeed::required);
-  const auto work = [&](const DeviceJob&, Task& task) {
+  const auto work = [&](const DeviceJob& job, Task& task) {
     for (const std::string& point : arguments.texts("points")) {
       if (task.file()->text().find(point + ",") != std::string::npos)
         continue;
@@ -27,7 +27,10 @@ Json measure_points(Worker& worker) {
         std::_Exit(0);
       if (point.starts_with("hang"))
         std::this_thread::sleep_for(Seconds{600});
-      task.write(std::array{NewRow{{point, "ok", "", ""}}});
+      const Share before = supervisor.done_before(job.device);
+      task.write(std::array{NewRow{{point, "ok", point == "tell" ? csv_cell(before.value) : "", ""}}});
+      if (point == "half")
+        task.show(Share{0.5}, point);
     }
   };
   return outcome_of({}, run.measure({{"point", "status", "note", "timeout_seconds"}, {0}}, nullptr, work));
@@ -53,6 +56,10 @@ TEST_CASE("a crash or a hang costs one point") {
         "two,ok,,\n"
         "hang,failed,no answer within the --timeout of 1 s,1\n"
         "three,ok,,\n");
+}
+
+TEST_CASE("the share that was done outlasts every crash") {
+  CHECK(supervised_rows("half,crash 1,crash 2,tell", Outcome::success).ends_with("tell,ok,0.5,\n"));
 }
 
 TEST_CASE("a crash that no point is to blame for ends the run") {
