@@ -144,7 +144,8 @@ std::optional<MovedKnee> moved_knee(Points base, Points now) {
     const auto latest = high.knee_range ? high.knee_range->to : high.knee;
     return latest && count(*latest) < count(low.knee_range ? low.knee_range->from : low.knee);
   };
-  if (!is_earlier(base, now) && !is_earlier(now, base))
+  if (!peak_of(base).is_proven() || !peak_of(now).is_proven() ||
+      (!is_earlier(base, now) && !is_earlier(now, base)))
     return std::nullopt;
   return MovedKnee{count(knee(base, default_threshold).knee), count(knee(now, default_threshold).knee)};
 }

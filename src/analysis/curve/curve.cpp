@@ -24,14 +24,15 @@ SomePoints best_of_each(const Range& points, Count count) {
 
 const Measured& peak_of(Points points) {
   return *std::ranges::max_element(points, {}, [](const Measured& point) {
-    return point.flags.has(Flag::noisy) && point.interval ? point.interval->low : point.bandwidth;
+    return std::pair{point.is_proven(),
+                     point.flags.has(Flag::noisy) && point.interval ? point.interval->low : point.bandwidth};
   });
 }
 
 void set_aside_lucky_points(std::span<Measured> points) {
-  const Gbps peak = peak_of(points).bandwidth;
+  const Measured& peak = peak_of(points);
   for (Measured& point : points)
-    point.set_aside = point.bandwidth > peak;
+    point.set_aside = point.bandwidth > peak.bandwidth || (peak.is_proven() && !point.is_proven());
 }
 
 std::vector<GroupSize> group_sizes_of(Points points) {

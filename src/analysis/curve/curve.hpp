@@ -15,12 +15,17 @@ struct Measured {
   Gbps bandwidth;
   std::optional<Interval> interval;
   Flags flags;
-  // Noisy, and above the peak that the other points bear out. It is drawn, and counts for nothing.
+  // Unproven, or noisy and above the peak that the other points bear out. It is drawn, and counts for
+  // nothing.
   bool set_aside = false;
+
+  [[nodiscard]] bool is_proven() const { return !flags.has(Flag::unproven); }
 };
 
-// A noisy point counts towards the peak with the low end of its interval only.
+// A noisy point counts towards the peak with the low end of its interval only. An unproven one is
+// returned only if all are.
 const Measured& peak_of(std::span<const Measured> points);
+// All but that peak may be set aside.
 void set_aside_lucky_points(std::span<Measured> points);
 
 // In the order of their launches, each launch once.

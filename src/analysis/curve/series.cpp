@@ -22,9 +22,10 @@ std::optional<Share> merge_repeats(std::vector<Measured>& points) {
       points[kept++] = point;
     else if (&point == &points.back() || (&point)[1].launch != point.launch)
       gaps.push_back(1 - point.bandwidth / points[kept - 1].bandwidth);
+    Flags& flags = points[kept - 1].flags;
+    flags.set(Flag::unproven, flags.has(Flag::unproven) || !point.is_proven());
     for (const Flag title : {Flag::fastest, Flag::leanest})
-      if (point.flags.has(title))
-        points[kept - 1].flags.set(title);
+      flags.set(title, (flags.has(title) || point.flags.has(title)) && !flags.has(Flag::unproven));
   }
   points.resize(kept);
   return gaps.size() * 2 > kept ? std::optional{Share{stats::median(gaps)}} : std::nullopt;
@@ -45,11 +46,14 @@ Series series_from(const RowList& rows, SeriesKind kind, Share threshold) {
   if (std::ranges::all_of(rows, [](const Row* row) { return row->series->searched == Searched::no; }))
     series.gap_between_runs = gap;
   set_aside_lucky_points(points);
+  const Measured best = peak_of(points);
+  for (Measured& point : points)
+    point.set_aside |= !best.is_proven();
   series.storage = std::make_shared<std::vector<Measured>>(std::move(points));
   series.points = *series.storage;
-  const Points best{&peak_of(series.points), 1};
+  const bool is_a_curve = best.is_proven() && !series.varies_only_shape();
   series.found =
-      saturation_of(series.varies_only_shape() ? best : series.points, threshold, series.compute_units);
+      saturation_of(is_a_curve ? series.points : Points{&best, 1}, threshold, series.compute_units);
   series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   for (const Row* row : rows)
     if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&
@@ -103,6 +107,10 @@ SeriesList of_kind(SeriesSpan series, SeriesKind kind) {
   return those_of(list_of(series), [&](const Series& one) { return one.kind == kind; });
 }
 
+std::vector<Series> proven_series(SeriesSpan series) {
+  return copies_of(those_of(list_of(series), &Series::is_proven));
+}
+
 std::vector<Series> copies_of(const SeriesList& series) {
   std::vector<Series> copies(series.size());
   std::ranges::transform(series, copies.begin(), [](const Series* one) { return *one; });
@@ -150,8 +158,11 @@ SeriesSpan series_of(SeriesSpan series, const DeviceKey& device) {
 
 bool has_curves_by_size(const Series& series) {
   const std::size_t sizes = group_sizes_of(series.points).size();
-  const std::size_t counts = best_by_groups(series.points).size();
-  return sizes > 0 && counts > 0 && (counts > 2 || sizes <= 8);
+  std::set<Workgroups> counts;
+  for (const Measured& point : series.points)
+    if (point.launch.groups && (!point.set_aside || !point.is_proven()))
+      counts.insert(*point.launch.groups);
+  return sizes > 0 && !counts.empty() && (counts.size() > 2 || sizes <= 8);
 }
 
 bool has_flag(const Series& series, Flag flag) {

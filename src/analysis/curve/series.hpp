@@ -39,7 +39,11 @@ struct Series {
   // Where most launches were measured twice or more: how far their worst figures are typically below their
   // best.
   std::optional<Share> gap_between_runs;
+  // Of a kernel captured from a program: the note of each launch, which gives the conditions on using it.
+  std::shared_ptr<const std::map<Launch, std::string>> conditions;
 
+  // Else all of its points are set aside: it can be drawn, but `found` says nothing.
+  [[nodiscard]] bool is_proven() const { return found.peak.is_proven(); }
   [[nodiscard]] Gbps peak() const { return found.peak.bandwidth; }
   [[nodiscard]] bool is_from_memory() const { return !is_not_memory(found.peak.flags); }
   // Where the range decides the work-items, shapes are rivals and form no curve.
@@ -62,6 +66,9 @@ SeriesList those_of(SeriesList series, const Holds& holds) {
 }
 
 SeriesList of_kind(SeriesSpan series, SeriesKind kind);
+
+// Without those that are not `is_proven`.
+std::vector<Series> proven_series(SeriesSpan series);
 
 // For what takes a span.
 std::vector<Series> copies_of(const SeriesList& series);

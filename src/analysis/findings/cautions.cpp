@@ -13,8 +13,11 @@ RowCounts count_rows(const RowList& rows) {
   std::map<std::string_view, ByName<Status, SharedNote>> by_note;
   for (const Row* row : rows) {
     ++counts.by_status[row->status];
-    for (const Flag flag : values_of<Flag>())
+    for (const Flag flag : values_of<Flag>()) {
       counts.flagged[flag] += row->flags.has(flag) ? 1U : 0U;
+      if (row->flags.has(flag) && counts.noted[flag] == nullptr && !row->note().empty())
+        counts.noted[flag] = row;
+    }
     if (row->status == Status::ok) {
       counts.host_timed += row->detail->timer == Timer::host && call_method(row->work()).empty() ? 1U : 0U;
       continue;

@@ -20,7 +20,8 @@ struct RowCounts {
   ByName<Status, std::size_t> by_status;
   ByName<Status, std::vector<SharedNote>> notes;  // Of the rows that are not ok; the commonest first.
   ByName<Flag, std::size_t> flagged;
-  std::size_t host_timed = 0;  // In place of events that disagreed with the host's clock.
+  ByName<Flag, const Row*> noted;  // The first row with the flag that has a note, if any has.
+  std::size_t host_timed = 0;      // In place of events that disagreed with the host's clock.
 };
 
 RowCounts count_rows(const RowList& rows);

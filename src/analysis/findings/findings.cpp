@@ -85,7 +85,7 @@ const Row& DeviceFindings::row_of(const Pick& winner, Flag title) const {
 }
 
 Findings::Findings(const RowList& rows, Share of_peak)
-    : threshold(of_peak), series(group_series(rows, of_peak)) {
+    : threshold(of_peak), drawn(group_series(rows, of_peak)), series(proven_series(drawn)) {
   for (auto& [source, its_rows] : by_device(rows))
     devices.push_back(device_findings(std::move(its_rows), series_of(series, source), threshold));
 }

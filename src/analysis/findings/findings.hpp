@@ -59,7 +59,8 @@ struct Findings {
   Findings& operator=(const Findings&) = delete;
 
   Share threshold;
-  std::vector<Series> series;
+  std::vector<Series> drawn;
+  std::vector<Series> series;  // Those of them that are proven.
   std::vector<DeviceFindings> devices;
 };
 

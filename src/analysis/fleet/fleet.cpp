@@ -133,7 +133,7 @@ void survey_alone(Surveyed& device) {
     member.driver = device.rows.back()->series->origin->driver;
   if (member.wrong_points > 0)
     member.problems.push_back(Problem::wrong);
-  if (member.failed_points > 0 || (!member.peak && member.wrong_points == 0 && !device.unfinished))
+  if (member.failed_points > 0 || (device.series.empty() && member.wrong_points == 0 && !device.unfinished))
     member.problems.push_back(Problem::failed);
   if (device.unfinished)
     member.problems.push_back(Problem::unfinished);

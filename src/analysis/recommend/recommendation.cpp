@@ -41,6 +41,8 @@ std::vector<Pool> pools_of(const SeriesList& series) {
 
 std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, GroupSize size) {
   std::vector<GroupRule> rules{{RuleKind::fixed, groups}};
+  if (series.conditions)  // Another rule would give other devices counts that were never proven.
+    return rules;
   if (series.compute_units && groups.value % series.compute_units->value == 0)
     rules.push_back({RuleKind::per_compute_unit, groups / series.compute_units->value});
   const WorkKey& work = series.work;
@@ -222,10 +224,13 @@ std::vector<Series> trusted_series(std::span<const Row> rows) {
   };
   std::set<decltype(variant_of(Row{}))> wrong;
   std::set<decltype(arrays_of(Row{}))> with_memory;
+  std::set<WorkKey> captured;
   for (const Row& row : rows) {
+    if (row.flags.has(Flag::captured) || row.flags.has(Flag::unproven))
+      captured.insert(kernel_of(row.work()));
     if (row.status == Status::wrong)
       wrong.insert(variant_of(row));
-    if (row.bandwidth && !is_not_memory(row.flags))
+    if (row.bandwidth && !is_not_memory(row.flags) && !row.flags.has(Flag::unproven))
       with_memory.insert(arrays_of(row));
   }
   RowList kept = list_of(rows);
@@ -233,7 +238,16 @@ std::vector<Series> trusted_series(std::span<const Row> rows) {
     return wrong.contains(variant_of(*row)) ||
            (is_not_memory(row->flags) && with_memory.contains(arrays_of(*row)));
   });
-  return group_series(kept, default_threshold);
+  std::map<std::pair<DeviceKey, WorkKey>, std::map<Launch, std::string>> notes;
+  for (const Row* row : kept)
+    if (captured.contains(kernel_of(row->work())))
+      if (std::string& note = notes[{row->source(), row->work()}][row->launch]; note.empty())
+        note = row->note();
+  std::vector<Series> series = proven_series(group_series(kept, default_threshold));
+  for (Series& one : series)
+    if (const auto found = notes.find({one.source, one.work}); found != notes.end())
+      one.conditions = std::make_shared<std::map<Launch, std::string>>(found->second);
+  return series;
 }
 
 Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,

@@ -42,6 +42,13 @@ struct DeviceOutcome {
   [[nodiscard]] Share share() const {
     return Share{std::min(1.0, chosen.point.bandwidth / peak.point.bandwidth)};
   }
+  // It changes a captured program's launch. That was checked only on the calls that were captured.
+  [[nodiscard]] bool is_conditional() const {
+    return chosen.series->conditions && !chosen.point.flags.has(Flag::captured);
+  }
+  [[nodiscard]] std::string condition() const {
+    return is_conditional() ? chosen.series->conditions->at(chosen.point.launch) : "";
+  }
   // Its curve was still rising where the grid ends.
   [[nodiscard]] bool may_lose_more() const {
     return peak.series->found.verdict == Verdict::still_rising && peak.series->kind == SeriesKind::sweep &&
@@ -87,8 +94,8 @@ struct Advice {
   std::optional<Workgroups> most_groups;
 };
 
-// Without the variants that gave a wrong result on a device, and without figures that are not those of memory
-// where it has others on such arrays.
+// Without unproven series, the variants that gave a wrong result on a device, and figures that are not those
+// of memory where it has others on such arrays.
 std::vector<Series> trusted_series(std::span<const Row> rows);
 
 // The result points into `series`, which is in the order of group_series.

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "render/table.hpp"
+#include "base/errors.hpp"
 #include "views/figures/sweep_views.hpp"
 
 namespace clsweep {
@@ -25,6 +25,11 @@ bool suits_view(SweepView view, const Series& series) {
       return series.work.array && from_name<ElementType>(series.work.type) && own_peak(series).call_time();
     default: return true;
   }
+}
+
+// The other views draw only the best launches.
+bool draws_every_launch(SweepView view) {
+  return view <= SweepView::heatmap || view == SweepView::search;
 }
 
 // What a reader of the figure alone must know of the measurements.
@@ -50,6 +55,11 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
     note +=
         fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
                     view == SweepView::heatmap ? "Grey cells" : "Hollow points");
+  if (std::ranges::any_of(series, [](const Series& one) { return has_flag(one, Flag::unproven); }))
+    note += fmt::format(" Launches that were not shown to compute the same as the program's own are {}.",
+                        !draws_every_launch(view)    ? "left out"
+                        : view == SweepView::heatmap ? "grey; do not use them"
+                                                     : "hollow; do not use them");
   if ((view == SweepView::devices || view == SweepView::saturation) &&
       devices_of(series).size() > most_banded_devices)
     intervals = false;
@@ -84,7 +94,7 @@ std::string point_detail(const std::string& series_name, const Measured& point) 
 
 Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name) {
   Sample sample{x, point.bandwidth.value, std::nullopt, point_detail(series_name, point),
-                is_not_memory(point.flags)};
+                is_not_memory(point.flags) || !point.is_proven()};
   if (point.interval)
     sample.band = Range{point.interval->low.value, point.interval->high.value};
   return sample;
@@ -162,7 +172,12 @@ bool are_far_apart(SeriesSpan series) {
   return high->second / low->second > most_on_one_scale;
 }
 
-Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& options) {
+Figure sweep_figure(SweepView view, SeriesSpan all, const ViewOptions& options) {
+  const std::vector<Series> proven = proven_series(all);
+  const SeriesSpan series = draws_every_launch(view) ? all : proven;
+  if (series.empty())
+    throw InputError(fmt::format(
+        "--kind {} draws the best launches, and all of these are unproven; try --kind threads", name(view)));
   constexpr std::array views{groups_view, threads_view, heatmap_view, saturation_view,
                              size_view,   search_view,  finish_view};
   const Scale scale = options.bandwidth_scale.value_or(are_far_apart(series) ? Scale::log10 : Scale::linear);
@@ -174,7 +189,7 @@ Figure sweep_figure(SweepView view, SeriesSpan series, const ViewOptions& option
   else
     figure = views.at(static_cast<std::size_t>(view))(series, scale);
   if (view != SweepView::finish)
-    figure.note += measurement_note(view, series);
+    figure.note += measurement_note(view, all);
   return figure;
 }
 

@@ -70,6 +70,8 @@ std::string series_subtitle(const std::string& work, const Saturation& saturatio
   const std::string peak = gbps_text(saturation.peak.bandwidth);
   const std::string lead = work.empty() ? "" : work + ": ";
   const Flags& flags = saturation.peak.flags;
+  if (!saturation.peak.is_proven())
+    return lead + "every launch is unproven";
   if (is_not_memory(flags))
     return lead + (flags.has(Flag::cached) ? "cached" : "above pin") + ", not memory bandwidth";
   std::string text = lead +
@@ -164,10 +166,10 @@ Heatmap series_heatmap(const Series& series, const Saturation& saturation, Gbps 
               top.value > 0 ? top.value : saturation.peak.bandwidth.value,
               {}};
   for (const Measured& point : points)
-    map.cells.push_back(
-        {columns[*point.launch.group_size], rows[*point.launch.groups], point.bandwidth.value,
-         point_detail("", point), is_not_memory(point.flags),
-         saturation.has_knee() && reaches(point, series.peak() * saturation.threshold.value)});
+    map.cells.push_back({columns[*point.launch.group_size], rows[*point.launch.groups], point.bandwidth.value,
+                         point_detail("", point), is_not_memory(point.flags) || !point.is_proven(),
+                         saturation.has_knee() && point.is_proven() &&
+                             reaches(point, series.peak() * saturation.threshold.value)});
   return map;
 }
 
@@ -205,7 +207,7 @@ Figure threads_view(SeriesSpan series, Scale bandwidth_scale) {
       "Bandwidth by total threads", series, [&](const Series& one, const Saturation& saturation) {
         Chart chart{
             count_axis(LaunchCount::work_items), bandwidth_axis(bandwidth_scale), {}, pin_rules(one), {}};
-        if (has_curves_by_size(one))
+        if (has_curves_by_size(one) || has_flag(one, Flag::unproven))
           chart.curves = curves_by_size(one, LaunchCount::work_items, styles);
         const bool lone_points =
             std::ranges::any_of(chart.curves, [](const Curve& curve) { return curve.samples.size() == 1; });

@@ -53,6 +53,8 @@ Json recommendation_json(const Recommendation& found) {
          {"loss", value_json(Share{1} - outcome.share())},
          {"may_lose_more", outcome.may_lose_more()},
          {"flags", flag_names(chosen.point.flags)},
+         {"conditional", outcome.is_conditional()},
+         {"condition", value_json(outcome.condition())},
          {"seconds_per_call", value_json(chosen.call_time())},
          {"peak", joined_json(work_json(peak.series->work), measured_json(peak.point))}});
   };

@@ -121,18 +121,18 @@ Html view_if_suited(SweepView view, SeriesSpan series) {
   return inline_figure(sweep_figure(view, suited));
 }
 
-Html sweep_figures(SeriesSpan series) {
+Html sweep_figures(const Findings& shown) {
   constexpr std::size_t fewest_in_a_scan = 3;  // Two are more likely unrelated runs than a scan.
   std::vector<Series> scanned;
-  for (const SeriesSpan family : families_of(series))
+  for (const SeriesSpan family : families_of(shown.series))
     for (const auto& [variant, sizes] : by_work(of_kind(family, SeriesKind::sweep), without_array))
       if (sizes.size() >= fewest_in_a_scan)
         std::ranges::move(copies_of(sizes), std::back_inserter(scanned));
-  const std::vector<Series> curves = main_curves(series);
+  const std::vector<Series> curves = main_curves(shown.drawn);
   Html html;
   for (const SweepView view :
        {SweepView::groups, SweepView::threads, SweepView::saturation, SweepView::heatmap})
-    html += view_if_suited(view, curves);
+    html += view_if_suited(view, view == SweepView::saturation ? proven_series(curves) : curves);
   html += view_if_suited(SweepView::size, scanned);
   return html;
 }
@@ -215,7 +215,7 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
         comparison += warning_box(fmt::format("{}: {}", summary.name, caution));
     sections.insert(is_fleet(results) ? sections.end() : sections.begin(), {"Comparison", comparison});
   }
-  if (const std::vector<Series> searched = copies_of(of_kind(shown.series, SeriesKind::search));
+  if (const std::vector<Series> searched = copies_of(of_kind(shown.drawn, SeriesKind::search));
       !searched.empty()) {
     Html body = html_table(
         tuned_table(summaries),
@@ -226,7 +226,7 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
     body += tuned;
     std::vector<Series> others = searched;
     if (has_calls_by_length(searched)) {
-      body += view_if_suited(SweepView::finish, searched);
+      body += view_if_suited(SweepView::finish, proven_series(searched));
       std::erase_if(others, [](const Series& one) { return !call_method(one.work).empty(); });
     }
     body += view_if_suited(SweepView::search, others);
@@ -262,11 +262,11 @@ std::string report_page(const Results& results, const ReportOptions& options) {
     sections = sweep_sections(results, fleet, shown);
   if (is_fleet(results))
     sections.push_back(fleet_section(fleet));
-  if (const Html figures = sweep_figures(shown.series); !figures.str().empty())
+  if (const Html figures = sweep_figures(shown); !figures.str().empty())
     sections.push_back({"Figures", figures});
   for (const Study* study : results.studies)
     sections.push_back(study->section(results.files, main_curves(shown.series)));
-  if (!shown.series.empty())
+  if (!shown.drawn.empty())
     sections.push_back(points_section(rows));
   if (!results.rows.empty())
     sections.push_back(problems_section(results.rows));

@@ -17,8 +17,14 @@ constexpr std::array<std::pair<Status, std::string_view>, 3> status_phrases{
      {Status::failed, "failed with an error"},
      {Status::skipped, "skipped"}}};
 
-constexpr std::array<std::pair<Flag, std::string_view>, 8> flag_meanings{
-    {{Flag::cached,
+constexpr std::array<std::pair<Flag, std::string_view>, 10> flag_meanings{
+    {{Flag::racy,
+      "one work-item writes a place that another uses, with nothing to order them, so results may differ "
+      "from run to run. Unless that is meant, add a barrier or an atomic."},
+     {Flag::unproven,
+      "these launches were not shown to compute the same as the program's own, so none of them is advised or "
+      "counts as a peak, however fast it is."},
+     {Flag::cached,
       "the arrays may fit in a cache, so these figures are not memory bandwidth. Use a larger --size."},
      {Flag::above_pin,
       "faster than the memory's pins allow, so a cache served the data, or the timer or the pin bandwidth is "
@@ -64,10 +70,16 @@ std::string some_of(std::size_t some, const RowCounts& counts) {
 }
 
 void add_flag_cautions(const RowCounts& counts, std::vector<std::string>& cautions) {
-  for (const auto& [flag, meaning] : flag_meanings)
-    if (counts.flagged[flag] > 0)
-      cautions.push_back(
-          fmt::format("{} flagged {}: {}", some_of(counts.flagged[flag], counts), name(flag), meaning));
+  for (const auto& [flag, meaning] : flag_meanings) {
+    if (counts.flagged[flag] == 0)
+      continue;
+    const Row* noted = flag == Flag::racy || flag == Flag::estimated ? counts.noted[flag] : nullptr;
+    cautions.push_back(fmt::format(
+        "{} flagged {}: {}{}", some_of(counts.flagged[flag], counts), name(flag), meaning,
+        noted == nullptr
+            ? ""
+            : fmt::format(" Noted for {}: {}.", kernel_text(noted->work()), clipped(noted->note()))));
+  }
 }
 
 }  // namespace
@@ -81,7 +93,13 @@ std::vector<std::string> doubts_about(RowCounts counts) {
 }
 
 std::vector<std::string> timing_sentences(const DeviceFindings& device) {
-  return texts_of(device.timing, [](TimingNote note) { return std::string{timing_meanings[note]}; });
+  auto sentences =
+      texts_of(device.timing, [](TimingNote note) { return std::string{timing_meanings[note]}; });
+  if (const std::size_t exact = device.counts.flagged[Flag::counted]; exact > 0)
+    sentences.push_back(some_of(exact, device.counts) +
+                        " flagged counted: clsweep watched the kernel run and counted the bytes that it "
+                        "reads and writes, so the GB/s rest on no estimate.");
+  return sentences;
 }
 
 std::vector<std::string> cautions_about(const DeviceFindings& device, const Labels& labels) {

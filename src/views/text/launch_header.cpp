@@ -130,6 +130,8 @@ std::string launch_header(const Advice& advice, const std::string& guard) {
     std::string function = c_name(join(parts, "_"));
     if (const int uses = ++names[function]; uses > 1)
       function += fmt::format("_{}", uses);
+    if (one.devices.front().front()->conditions)
+      functions += "\n" + wrapped(fmt::format("{} */", captured_caution), "/* ");
     functions += fmt::format(
         "\n/* Timed by {}. */\nstatic inline clsweep_launch {}(const char* device, size_t compute_units,\n"
         "    size_t max_group_size, unsigned long long elements) {{\n  static const clsweep_rule rules[] = "

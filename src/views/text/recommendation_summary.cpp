@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -81,6 +82,20 @@ std::string gap_warning(const Ranges& ranges, std::optional<Workgroups> most) {
                  "! ");
 }
 
+std::string conditions_text(const Ranges& ranges) {
+  std::set<std::string> notes;
+  for (const Recommendation& found : ranges)
+    for (const DeviceOutcome& device : found.devices)
+      if (device.is_conditional())
+        notes.insert(clipped(device.condition()));
+  if (notes.empty())
+    return "";
+  notes.erase("");
+  return wrapped(fmt::format("{}{}", captured_caution,
+                             notes.empty() ? "" : fmt::format(" Its check noted: {}.", join(notes, "; "))),
+                 "! ");
+}
+
 std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels) {
   const WorkKey& variant = found.configuration.variant;
   const bool own_variants = found.own_variants;
@@ -136,7 +151,7 @@ std::string advice_text(const Advice& advice, const Labels& labels) {
     else
       parts.push_back(recommendation_text(one.common.back(), one.job, labels) +
                       (one.common.size() > 1 ? ranges_text(one, labels) : "") +
-                      gap_warning(one.common, advice.most_groups));
+                      gap_warning(one.common, advice.most_groups) + conditions_text(one.common));
   if (!jobs.empty())
     parts.push_back(
         wrapped(fmt::format("The devices have no launch of {} in common{}; sweep each with the same options.",

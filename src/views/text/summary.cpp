@@ -124,7 +124,9 @@ DeviceSummary summarize_device(const DeviceFindings& device, const std::string& 
                                 remark_sentences(device, labels), limit_sentences(device, labels)})
     summary.findings.insert(summary.findings.end(), sentences.begin(), sentences.end());
   if (device.series.empty())
-    summary.findings.emplace_back("No point gave a bandwidth.");
+    summary.findings.emplace_back(device.counts.by_status[Status::ok] == 0
+                                      ? "No point gave a bandwidth."
+                                      : "Every launch that ran is unproven, so there is no peak.");
   if (device.tuned.size() <= most_searches_in_words)
     summary.tuned = texts_of(device.tuned, highlight);
   if (const std::size_t searched = device.series.size() - summary.sweeps.size(); searched > 0)

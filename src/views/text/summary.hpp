@@ -56,6 +56,10 @@ std::vector<std::string> shape_sentences(SeriesSpan of_one_device);
 // All that `analyze` prints.
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target);
 
+inline constexpr std::string_view captured_caution =
+    "This kernel was captured from a program, and another launch is known to be right only for the call that "
+    "was captured. Before you change the program, see 'holds_for' in the capture's kernels.csv.";
+
 std::string advice_text(const Advice& advice, const Labels& labels);
 
 // A C99 header with a function for each job that picks the launch by device and length. `guard` may be any

@@ -154,8 +154,10 @@ std::string device_winners_text(const DeviceSummary& summary) {
     sentences += leanness_text(best, device.threshold, labels);
   }
   return fmt::format("{}\n\n{}\n{}{}{}", printable(summary.title),
-                     table.rows.empty() ? "No launch gave a result.\n" : table_text(table), sentences,
-                     bullets_text(timing_sentences(device)), warnings_text(summary.cautions));
+                     !table.rows.empty()                         ? table_text(table)
+                     : device.counts.flagged[Flag::unproven] > 0 ? "No launch can be advised.\n"
+                                                                 : "No launch gave a result.\n",
+                     sentences, bullets_text(timing_sentences(device)), warnings_text(summary.cautions));
 }
 
 Json search_json(const Winners& winners) {
