@@ -9,6 +9,8 @@ dependencies:
   - libboost-devel
   - fmt
   - nlohmann_json
+  - xxhash
+  - clang  # Reads users' kernels.
   - clhpp
   - ocl-icd
   - ocl-icd-system  # Shows the environment's loader the drivers in /etc/OpenCL/vendors.

@@ -6,7 +6,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/clsweep
 
 # The names are the same on Debian 12 and Ubuntu 24.04.
 build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libfmt-dev
-  nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers)
+  nlohmann-json3-dev libxxhash-dev ocl-icd-opencl-dev opencl-clhpp-headers)
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -64,9 +64,9 @@ explain_needs() {
   cat >&2 <<'TEXT'
 
 clsweep needs a C++20 compiler with OpenMP (g++ 12 or clang 14), CMake 3.22, Boost 1.74 with
-Program_options, fmt, nlohmann-json, an OpenCL loader with its C and C++ headers, and gnuplot for plots.
-The tests add Catch2, Python 3.9 and PoCL. Install them with your system's package manager or, on any
-Linux and with no root, from conda-forge:
+Program_options, fmt, nlohmann-json, xxHash, an OpenCL loader with its C and C++ headers, gnuplot for plots,
+and Clang 14 or later to observe your own kernels. The tests add Catch2, Python 3.9 and PoCL.
+Install them with your system's package manager or, on any Linux and with no root, from conda-forge:
 
   micromamba create -y -f packaging/environment.yml
   micromamba run -n clsweep scripts/run

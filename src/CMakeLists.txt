@@ -35,6 +35,7 @@ foreach(study IN LISTS studies)
   target_link_libraries(clsweep_cli PUBLIC clsweep_${study})
 endforeach()
 
+target_include_directories(clsweep_kernel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 clsweep_embed(clsweep_kernel kernel_files ${PROJECT_SOURCE_DIR}/cl/*.cl ${PROJECT_SOURCE_DIR}/cl/*/*.cl)
 clsweep_embed(clsweep_render page_files ${source_root}/render/page/*)
 # With a minimum of 1.1 the bindings ask every device for its version, and crash if that call fails.

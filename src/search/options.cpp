@@ -4,7 +4,6 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <boost/crc.hpp>
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
@@ -12,6 +11,7 @@
 #include "device/choice.hpp"
 #include "kernel/exec/declare.hpp"
 #include "kernel/spec/geometry.hpp"
+#include "kernel/spec/identity.hpp"
 #include "point/hints.hpp"
 
 namespace clsweep {
@@ -123,38 +123,7 @@ Method read_method(const Arguments& arguments, const Request& request) {
   return clock == Clock::queued ? Method::queued : Method::waited;
 }
 
-std::vector<const DataFile*> data_files(const Kernel& kernel) {
-  std::vector<const DataFile*> files;
-  for (const Argument& argument : kernel.arguments)
-    for (const auto* file : {&argument.file, &argument.expected_file})
-      if (*file)
-        files.push_back(&**file);
-  return files;
-}
-
 }  // namespace
-
-// A user's kernel is named with a checksum of what it is, so that an edited one does not resume the old rows.
-std::string kernel_identity(const Kernel& kernel) {
-  if (kernel.author == Author::built_in)
-    return kernel.name;
-  const ElementType type = kernel.type.value_or(ElementType::float32);
-  const Point point = trusted_point(kernel, type, kernel.fixed_size.value_or(GiB), Elements{1});
-  std::string expectations;
-  for (const Argument& argument : kernel.arguments)
-    expectations += argument.expect;
-  std::string whole = fmt::format("{}\n{}\n{}\n{}\n{}", kernel.source, expectations, kernel.reference,
-                                  kernel.tolerance.value, traffic(kernel, point, Elements{1}).value);
-  for (const Definition& definition : kernel.definitions)
-    whole.append(definition.name).append(join(definition.values, ","));
-  whole += kernel.place.text;
-  for (const DataFile* file : data_files(kernel))
-    whole +=
-        describe(file->size) + file->read({}, MiB) + file->read(file->size - std::min(file->size, MiB), MiB);
-  boost::crc_32_type checksum;
-  checksum.process_bytes(whole.data(), whole.size());
-  return fmt::format("{}@{:08x}", kernel.name, checksum.checksum());
-}
 
 Options sweep_options() {
   Options options{

@@ -29,7 +29,4 @@ void declare_user_kernel(Request& request, const DeviceInfo& device);
 void refuse_input_as_output(const Arguments& arguments, const Request& request,
                             const std::filesystem::path& output);
 
-// A kernel as the record of a run names it.
-std::string kernel_identity(const Kernel& kernel);
-
 }  // namespace clsweep

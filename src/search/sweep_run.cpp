@@ -13,6 +13,7 @@
 #include "device/launcher.hpp"
 #include "kernel/exec/device.hpp"
 #include "kernel/spec/geometry.hpp"
+#include "kernel/spec/identity.hpp"
 #include "point/axes.hpp"
 #include "point/sweep_csv.hpp"
 
@@ -214,6 +215,10 @@ Run plan_sweep(const Arguments& arguments, SweepOptions& options, const std::opt
       job.device.pin_bandwidth = options.pin_bandwidth;
     const Bytes memory = memory_for(job.device, devices, options.run.schedule);
     job.plan.options = deciding_options(options);
+    for (const DescriptorText text : {DescriptorText::hashed, DescriptorText::left_out})
+      job.plan.older_spellings.emplace(
+          "--kernel", spelled(options.request.kernels,
+                              [&](const Kernel& kernel) { return identity_in_format_1(kernel, text); }));
     job.plan.array_sizes = options.request.sizes;
     if (job.plan.array_sizes.empty() && times_calls(options.settings.method))
       job.plan.array_sizes = parse_sizes("size", purpose == Purpose::tune ? "16KiB..256MiBx4" : "4MiB");

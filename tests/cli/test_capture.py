@@ -99,7 +99,7 @@ class Folders(CaptureTest):
         self.clsweep("sweep", "--kernel-file", "moved/AnyCount.cl", "--groups", "4", "--group-size", "64",
                      "-o", "s.csv", env=intel and {"LD_PRELOAD": f"{intel}/lib/libstdc++.so.6",
                                                    "OCL_ICD_VENDORS": f"{intel}/etc/OpenCL/vendors"})
-        self.assertEqual({(row["workgroups"], row["status"], "captured" in row["flags"], "estimated" in row["flags"])
+        self.assertEqual({(row["workgroups"], row["status"], "captured" in row["flags"], "counted" in row["flags"])
                           for row in self.rows("s.csv")}, {("8", "ok", True, True), ("4", "ok", False, True)})
         self.assertIn("AnyCount", self.clsweep("analyze", "moved/kernels.csv").stdout)
         [listed] = json.loads(self.clsweep("analyze", "--json", "moved/kernels.csv").stdout)["capture"]
@@ -194,24 +194,25 @@ class TheProgramIsLeftAlone(CaptureTest):
 class Advice(CaptureTest):
     def test_trials_are_not_fooled(self):
         forms = {"AnyCount": "any", "one_each": "each", "hard_coded": "fixed", "in_place": "any", "corner": "any",
-                 "hidden_by_data": "fixed", "partial_sums": "any", "row_maxima": "same_groups", "own_array": "each",
+                 "hidden_by_data": "fixed", "partial_sums": "any", "row_maxima": "same_groups", "own_array": "fixed",
                  "unrepeatable": "", "frontier": "each"}
         _, rows = self.capture(self.python("kernels", *forms), "--top", "20")
         self.assertEqual({name: row["launch"] for name, row in rows.items()}, forms)
         self.assertIn("race", rows["unrepeatable"]["note"])
-        self.assertIn("group_size <= 16", (self.dir / "out/own_array.ini").read_text())
         estimated = ("corner", "AnyCount", "in_place", "partial_sums")
         self.assertEqual([int(rows[name]["estimated_bytes"]) for name in estimated],
-                         [2048 * 4, 8 << 16, (12 << 16) - 4, (4 << 16) + 32])
+                         [2 * 2048 * 4, 8 << 16, 12 << 16, 4 << 16])
 
     def test_profile_advises_only_where_it_may(self):
         result, rows = self.capture(self.python("kernels", "hard_coded", "race", "sluggish_sums"), *QUICK,
                                     command="profile")
-        for kernel in ("hard_coded", "race"):
+        for kernel, cause in (("hard_coded", "cannot change"), ("race", r"a race on out\[\d+\]: .* at traps.cl:35")):
             self.assertEqual(rows[kernel]["best_seconds"], "")
-            self.assertIn("cannot change", rows[kernel]["note"])
+            self.assertRegex(rows[kernel]["note"], cause)
         advised = rows["sluggish_sums"]
-        self.assertRegex(advised["note"], f"only their sum .* needs {advised['best_workgroups']} element.* second pass")
+        self.assertRegex(advised["note"], f"only their sum .* out {advised['best_workgroups']} element.* second pass")
+        self.assertEqual(advised["holds_for"], "if_folded")
+        self.assertNotIn("The whole program", result.stderr)
         searched = [row for row in self.rows("out/sweep.csv") if row["kernel"] == "sluggish_sums"]
         self.assertEqual({row["status"] for row in searched} - {"skipped"}, {"ok"})
         self.assertLessEqual({"captured", "fastest", "leanest"},

@@ -11,7 +11,7 @@ TABLE_ROW = re.compile(r"^\| `(\w+)` \|.*\|([^|]+)\|$", re.MULTILINE)
 # The files that talk to a device. Logic stays in the others, where a simulated one can test it.
 TALKS_TO_A_DEVICE = re.compile(r"[\w/]+/opencl_\w+|device/(context|discovery|query|vendor)|kernel/(exec|check)/\w+")
 # Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
-PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h"}
+PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h", "xxhash.h"}
 OPENCL_HEADERS = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.hpp")
                   if re.search(r"\bcl::\w+ \w+;|<CL/", path.read_text(encoding="utf-8"))}
 

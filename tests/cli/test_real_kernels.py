@@ -70,12 +70,12 @@ class FourKernels(KernelTest):
             with self.subTest(kernel):
                 source = self.dir / f"{kernel}.cl"
                 self.measure(source, "--group-size", sizes)
-                self.assertEqual(set(self.verdicts().values()), {"self_checked"})
+                self.assertEqual(set(self.verdicts().values()), {"self_checked counted"})
                 self.assertEqual({int(row["bytes_per_launch"]) for row in self.rows("out.csv")}, {moved})
                 source.write_text(source.read_text().replace(right, wrong))
                 self.measure(source, "--group-size", sizes, exit_code=1)
                 verdicts = self.verdicts()
-                self.assertEqual((verdicts.pop("64"), set(verdicts.values())), ("self_checked", {"wrong"}))
+                self.assertEqual((verdicts.pop("64"), set(verdicts.values())), ("self_checked counted", {"wrong"}))
 
     def test_the_manual_tells_the_truth_of_its_example(self):
         manual = (ROOT / "docs" / "kernels.md").read_text()
@@ -117,7 +117,7 @@ class Signatures(KernelTest):
                      "arguments = y:out, x:in, p:value, v:value, c:value, n:value\nexpect = x[i] * 2 + 7 + 3 - 5\n"
                      "[y]\nsame = x\n[p]\nvalue = hex:0700000000000040\n[v]\nvalue = 1, 2, 3\n[c]\nvalue = -5\n"
                      "[n]\nvalue = elements / 4\n")
-        self.assertEqual((self.verdicts(), self.rows("out.csv")[0]["bytes_per_launch"]), ({"64": ""}, str(2**17)))
+        self.assertEqual((self.verdicts(), self.rows("out.csv")[0]["bytes_per_launch"]), ({"64": "counted"}, str(2**17)))
 
     def test_a_length_must_fit_its_type(self):
         self.written(TWICE.replace("uint n", "short n"), PLAIN)
@@ -134,8 +134,8 @@ class Signatures(KernelTest):
                       "captured = 2 of 16\nbytes = estimated\nfold = sum\n"
                       "[x]\nfile = x.bin\n[y]\nexpected = y.bin\n[part]\nlength = groups\nexpected = part.bin\n"
                       "[t]\nlength = group_size\n")
-        for last, exit_code, verdicts in ((1e-12, 0, {"16": "self_checked captured estimated",
-                                                      "64": "self_checked estimated"}),
+        for last, exit_code, verdicts in ((1e-12, 0, {"16": "self_checked captured counted",
+                                                      "64": "self_checked counted"}),
                                           (2e-12, 1, {"16": "wrong", "64": "wrong"})):
             (self.dir / "y.bin").write_bytes(packed("f", [1e-12] * 999 + [last]))
             self.written(source, descriptor, exit_code=exit_code)
@@ -145,7 +145,7 @@ class Signatures(KernelTest):
         add = ("kernel void f(global float* c, global const float* a, global float* b, int n) {"
                " int i = get_global_id(0); if (i < n) c[i] = a[i] + b[i]; }")
         self.assertIn("c:out, a:in, b:in, n:length launch = each", self.written(add, None))
-        self.assertEqual(self.verdicts("workgroups"), {"256": "self_checked"})
+        self.assertEqual(self.verdicts("workgroups"), {"256": "self_checked counted"})
         self.assertFalse((self.dir / "my.ini").exists())
         scaled = add.replace("int n", "int n, float k").replace("a[i]", "k * a[i]")
         self.assertIn("[k] value: of type float", self.written(scaled, None, exit_code=2))
@@ -153,20 +153,12 @@ class Signatures(KernelTest):
         (self.dir / "my.ini").write_text((self.dir / "my.ini").read_text().replace("?", "3"))
         self.measure("my.cl")
 
-    def test_bytes_are_not_inferred_for_what_may_never_be_fetched(self):
-        for statements, question in (("y[i] = x[i]; y[i] *= 2;", "whether y is in, out or inout"),
-                                     ("y[i] = 0 < x[i] ? z[i] : 1;", "z may be read only in part"),
-                                     ("if (x[i] > 0.9f) y[i] = z[i]; else y[i] = 1;", "z may be read only in part")):
-            self.assertIn(question, self.written(
-                "kernel void f(global float* y, global const float* x, global const float* z) {"
-                f" int i = get_global_id(0); {statements} }}", None, exit_code=2))
-
     def test_headers_are_included_where_a_compiler_would_include_them(self):
         (self.dir / "two.h").write_text("#pragma once\nconstant float two = 2;\n")
         (self.dir / "old.h").write_text("/* It ends a comment. */ nonsense\n")
         self.written('#if 0\n#include "two.h"\n#endif\n/*\n#include "old.h"\n*/\n#include "two.h"\n#include "two.h"\n'
                      + TWICE.replace("2 *", "two *"), PLAIN + "expect = 2 * x[i]")
-        self.assertEqual(self.verdicts(), {"64": ""})
+        self.assertEqual(self.verdicts(), {"64": "counted"})
 
     def test_mistakes_come_together_each_with_its_line(self):
         text = self.written(TWICE, PLAIN + "colour = red\ntolerance = 2\n[x]\nlength = 3 +\nfile = none.npy\n"
@@ -178,10 +170,10 @@ class Launches(KernelTest):
     def test_a_work_item_for_each_element_needs_its_key_and_an_overrun_is_wrong(self):
         source = "kernel void f(global float* y, global const float* x) { y[get_global_id(0)] = x[get_global_id(0)]; }"
         self.written(source, "arguments = y:out, x:in\nexpect = x[i]", "--groups", "2,256,257,4000000", exit_code=1)
-        self.assertEqual(self.verdicts("workgroups"), {"2": "wrong", "256": "", "257": "wrong", "4000000": "wrong"})
+        self.assertEqual(self.verdicts("workgroups"), {"2": "wrong", "256": "counted", "257": "wrong", "4000000": "wrong"})
         self.assertTrue(all("launch = each" in row["note"] for row in self.rows("out.csv") if row["status"] != "ok"))
         self.written(source, "arguments = y:out, x:in\nlaunch = each", "--group-size", "64,96", exit_code=1)
-        self.assertEqual(self.verdicts(), {"64": "self_checked", "96": "wrong"})
+        self.assertEqual(self.verdicts(), {"64": "self_checked counted", "96": "wrong"})
         shown = self.measure("my.cl", "--group-size", "32,64,128")
         self.assertRegex(shown, "its best shape.*The slowest shape")
         self.assertNotIn("Give --groups", shown)
@@ -207,7 +199,7 @@ class Launches(KernelTest):
                      PLAIN.replace("length", "length, t:scratch") + "options = -I sub\n[t]\nlength = N\n"
                                                                     "[define]\nN = 1, 2, 1000000000")
         notes = self.column("note", by="hints")
-        self.assertEqual(self.verdicts("hints"), {"N=1": "skipped", "N=2": "self_checked", "N=1000000000": "skipped"})
+        self.assertEqual(self.verdicts("hints"), {"N=1": "skipped", "N=2": "self_checked counted", "N=1000000000": "skipped"})
         self.assertRegex(notes["N=1"].pop(), r"n\.h:3:.*N is too small")
         self.assertIn("local memory", notes["N=1000000000"].pop())
 
@@ -218,16 +210,13 @@ class FalseFigures(KernelTest):
                     f" {LOOP} y[i] = x[i]; p[get_group_id(0)] = {{}}; }}}}\n")
         source = function.format("f", 0) + function.format("g", 1)
         self.written(source, "arguments = y:out, x:in, length, partials\nexpect = x[i]")
-        self.assertEqual(self.verdicts(), {"64": "unchecked"})
+        self.assertEqual(self.verdicts(), {"64": "unchecked counted"})
         self.written(source, "arguments = y:out, x:in, length, partials\nreference = g", exit_code=1)
 
     def test_bytes_that_cannot_have_moved_are_flagged_with_the_cause(self):
-        for source, descriptor, cause in (
-                (TWICE.replace("2 * x[i]", "i"), PLAIN, "no output depends on x"),
-                (TWICE, PLAIN + "bytes-per-element = 400", "the descriptor counts 6.25 MiB")):
-            self.written(source, descriptor)
-            self.assertEqual(self.verdicts(), {"64": "self_checked overcounted"})
-            self.assertIn(cause, self.rows("out.csv")[0]["note"])
+        self.written(TWICE.replace("2 * x[i]", "i"), PLAIN + "bytes-per-element = 8")
+        self.assertEqual(self.verdicts(), {"64": "self_checked overcounted"})
+        self.assertIn("counts 131,072 bytes, but a launch moves 65,536", self.rows("out.csv")[0]["note"])
 
     def test_tiny_results_are_held_to_their_own_scale(self):
         tiny = TWICE.replace("2 *", "1e-9f *")
@@ -235,14 +224,9 @@ class FalseFigures(KernelTest):
             for source, exit_code in ((tiny, 0), (tiny.replace("1e", "-1e"), 1)):
                 self.written(source + tiny.replace("void f", "void g"), PLAIN + check, exit_code=exit_code)
 
-    def test_an_array_that_keeps_many_of_its_values_is_doubted_and_not_wrong(self):
-        self.written(f"kernel void f(global float* y, uint n) {{ {LOOP} y[i] = fmax(y[i], 0.0f); }}",
-                     "arguments = y:inout, length")
-        self.assertEqual(self.verdicts(), {"64": "self_checked overcounted"})
-
     def test_an_input_that_is_written_is_not_taken_for_checked(self):
         self.written(TWICE.replace("const ", "").replace("2 * x[i]", "x[i] += 1"), PLAIN)
-        self.assertEqual(self.verdicts(), {"64": "unchecked self_checked"})
+        self.assertEqual(self.verdicts(), {"64": "unchecked self_checked counted"})
 
     def test_first_and_count_may_not_change_places(self):
         source = ("kernel void f(global float* y, ulong first, ulong count) {"

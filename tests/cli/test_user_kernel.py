@@ -13,13 +13,13 @@ def words(kernel_file, **options):
 
 
 class UserKernel(LayerTest):
-    def sweep(self, body, descriptor="", exit_code=0):
+    def sweep(self, body, descriptor="", exit_code=0, env=None):
         (self.dir / "my.cl").write_text(
             "kernel void twice(global float* c, global const float* a, ulong n) {\n"
             f"  {LOOP}\n    {body}\n}}\n"
             f"kernel void plain(global float* c, global const float* a, ulong n) {{ {LOOP} c[i] = a[i] + a[i]; }}\n")
         (self.dir / "my.ini").write_text(f"kernel = twice\narguments = c:out, a:in, count\n{descriptor}\n")
-        return self.clsweep(*words("my.cl"), exit_code=exit_code).stderr
+        return self.clsweep(*words("my.cl"), exit_code=exit_code, env=env).stderr
 
     def test_the_example_is_checked_for_each_definition(self):
         self.clsweep(*words(EXAMPLE, full_array=""))
@@ -47,8 +47,8 @@ class UserKernel(LayerTest):
         self.assertEqual((row["method"], row["bytes_per_launch"]), ("full", str(2 * 2**18)))
         self.assertIn("self_checked", row["flags"])
 
-    def test_even_with_no_expectation_a_kernel_must_write_its_output(self):
-        self.sweep("if (i < 48) c[i] = a[i];", exit_code=1)
+    def test_a_kernel_that_is_not_observed_must_write_its_output(self):
+        self.sweep("if (i < 48) c[i] = a[i];", exit_code=1, env={"CLSWEEP_CLANG": "/none"})
         self.assertIn("only 48 of 65,536", self.rows("out.csv")[0]["note"])
 
     def written(self, source, descriptor, exit_code, **options):
@@ -57,14 +57,13 @@ class UserKernel(LayerTest):
         result = self.clsweep(*words("my.cl", **options), exit_code=exit_code)
         return result.stdout + result.stderr
 
-    def test_so_must_one_that_works_in_place_or_only_reads(self):
+    def test_one_that_works_in_place_or_only_reads_must_do_its_work(self):
         in_place = "kernel void f(global float* y, ulong n) {{ {} }}", "arguments = y:inout, count"
         self.written(in_place[0].format(LOOP + " y[i] = -y[i];"), in_place[1], 0)
         self.assertIn("65,488 of 65,536",
                       self.written(in_place[0].format("y[get_global_id(0)] *= -1;"), in_place[1], 1))
         self.written(in_place[0].format("if (get_global_id(0) < 48) y[get_global_id(0)] *= -1;"), in_place[1], 0)
-        self.assertIn("overcounted", self.rows("out.csv")[0]["flags"])
-        self.assertIn("only 48 of", self.rows("out.csv")[0]["note"])
+        self.assertEqual(self.rows("out.csv")[0]["bytes_per_launch"], str(48 * 8))
         reading = "kernel void f(global float* a, global float* p) {{ {} }}", "arguments = a:in, partials"
         self.written(reading[0].format("if (get_local_id(0) == 0) p[get_group_id(0)] = a[0];"), reading[1], 0)
         self.assertIn("no partial result", self.written(reading[0].format(""), reading[1], 1))

@@ -41,9 +41,8 @@ def kernels(*names):
         source = buffer({"race": np.arange(N) % 7, "frontier": np.arange(N)}.get(name, np.ones(N)))
         if name == "in_place":
             out = buffer(np.arange(N))
-        launch = ((1,), (1,)) if name == "race" else ((work_items,), (16,))
         for _ in range(3):
-            getattr(program, name)(queue, *launch, out, source, np.uint32(N), *local)
+            getattr(program, name)(queue, (work_items,), (16,), out, source, np.uint32(N), *local)
         show(out)
 
 
