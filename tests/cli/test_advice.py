@@ -19,8 +19,10 @@ class Programs(CaptureTest):
         return [row for row in self.rows("out/sweep.csv") if row["kernel"] == kernel and row["status"] != "skipped"]
 
     def test_what_only_the_data_hides_earns_nothing(self):
-        traps = ("small_steps", "pixelate", "tile", "error_flag", "endless")
-        _, rows = self.run_on(*traps)
+        traps = ("small_steps", "pixelate", "tile", "endless")
+        _, rows = self.run_on("error_flag", *traps)
+        self.assertEqual(rows.pop("error_flag")["launch"], "each")
+        self.assertIn("128 % group_size == 0", (self.dir / "out/error_flag.ini").read_text())
         self.assertEqual({name: row["launch"] for name, row in rows.items()}, dict.fromkeys(traps, "fixed"))
         # Whatever a descriptor admits, a launch that differs on other data is wrong for every command.
         for kernel in ("small_steps", "pixelate", "tile"):
