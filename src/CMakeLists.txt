@@ -8,7 +8,7 @@ function(clsweep_folder folder)
   target_include_directories(clsweep_${name} PUBLIC ${source_root})
   target_link_libraries(clsweep_${name} PUBLIC ${ARGN})
   # Only these run long loops on the host. For the rest, more optimising just makes the build slow.
-  if(NOT name MATCHES "^(base|files|memory|offload|program)$")
+  if(NOT name MATCHES "^(base|files|memory|offload)$")
     target_compile_options(clsweep_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()

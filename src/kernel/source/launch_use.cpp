@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "kernel/source/fold_use.hpp"
 
 namespace clsweep {
 namespace {
@@ -80,9 +81,7 @@ class LaunchReader {
         use.irregular |= access.address.arrays;
     use.has_tasks =
         !is_opaque && !shares && find_tasks(*flow_.entry().body()) && races_would_show(use.irregular);
-    use.may_fold = !is_opaque && !anywhere([&](const Node& node) {
-      return mixes_launch_with_data(node) || carries_more_than_a_total(node);
-    });
+    use.may_fold = !is_opaque && only_folds(source_, flow_);
     return {use, use.has_tasks ? tasks_ : std::vector<KernelTask>{}};
   }
 
@@ -319,57 +318,6 @@ class LaunchReader {
         return false;
     }
     return true;
-  }
-
-  // As in `a[i] > 1000 ? a[i] / get_num_groups(0) : a[i]`, which most data would hide.
-  [[nodiscard]] bool mixes_launch_with_data(const Node& node) const {
-    const Dependence value = flow_.value_of(node);
-    if (!value.launch || value.data != 0 || node.type.empty() || is_pointer(node.plain_type))
-      return false;
-    for (const Node* outer = node.parent; outer != nullptr && !outer->type.empty(); outer = outer->parent) {
-      if (flow_.accesses.contains(outer) || flow_.built_in_of(*outer) == BuiltIn::vector_load)
-        return false;
-      if (outer->is(conditional) && flow_.control_of(node).data == 0 &&
-          flow_.value_of(outer->children.front()).data == 0)
-        return false;  // A guard.
-    }
-    const Node& user = *node.parent;
-    const bool is_own_call = user.is(call) && !flow_.built_in_of(user);
-    return flow_.control_of(node).data != 0 ||
-           (!user.type.empty() && !is_own_call && flow_.value_of(user).data != 0);
-  }
-
-  // In a loop over the launch, data that lasts from one round to the next may only be added to.
-  [[nodiscard]] bool carries_more_than_a_total(const Node& loop) const {
-    if (!loop.is_loop() || !flow_.control_of(*loop.body()).launch)
-      return false;
-    const auto assigned_in = [&](const Node& root) {
-      std::set<const Node*> all;
-      for_each_node(root, [&](const Node& node) { all.merge(flow_.assigned_by(node)); });
-      return all;
-    };
-    const auto stores = [&](const Node& node) {
-      const auto access = flow_.accesses.find(&node);
-      return access != flow_.accesses.end() && access->second.kind != AccessKind::load &&
-             access->second.space != Space::local;
-    };
-    const Node& body = *loop.body();
-    const KernelTask round{body.is(block) && !body.children.empty() ? body.children.data() : &body, &body};
-    for (const Node* carried : assigned_in(body)) {
-      if (loop.contains(*carried) || flow_.contents_of(*carried).data == 0 ||
-          !references_.contains(carried) || is_temporary_of(round, *carried))
-        continue;
-      for (const Node* use : references_.at(carried)) {
-        const Node* statement = use;
-        while (!statement->parent->is(block) && !statement->parent->is_loop() &&
-               !(statement->parent->is(if_statement) && statement != statement->parent->children.data()))
-          statement = statement->parent;
-        if (body.contains(*use) &&
-            (assigned_in(*statement) != std::set{carried} || flow_.reaches(*statement, stores)))
-          return true;
-      }
-    }
-    return false;
   }
 
   const ParsedSource& source_;

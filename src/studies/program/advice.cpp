@@ -121,7 +121,7 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
   return advice;
 }
 
-std::string describe(const Advice& advice) {
+std::string note_for(const Advice& advice) {
   const std::string budget =
       advice.ran_out_of_budget ? " The budget ran out, so a faster launch may exist; raise --budget." : "";
   switch (advice.conclusion) {

@@ -39,6 +39,6 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
                    Sampler& sampler, const Journal& journal);
 
 // For the `note` column.
-std::string describe(const Advice& advice);
+std::string note_for(const Advice& advice);
 
 }  // namespace clsweep::capture

@@ -95,7 +95,7 @@ void take_advice(Capture& capture, const SavedKernel& kernel, const Advice& advi
   if (advice.conclusion != Conclusion::own_launch_failed)
     row.replay_seconds = advice.own;
   if (kernel.rules.constraint != LaunchConstraint::fixed || !row.replay_seconds)
-    row.note = describe(advice);
+    row.note = note_for(advice);
   if (advice.conclusion != Conclusion::faster)
     return;
   if (!holds_for_other_calls(capture, kernel, advice)) {
