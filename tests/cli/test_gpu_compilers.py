@@ -94,6 +94,18 @@ class GpuCompilers(CommandTest):
         self.check_finishes(lambda variant: self.ocloc(variant, device), r"atomic_\w+\.ugm",
                             f"-cl-std={standard} -DFOLD_BY_SUB_GROUPS", "")
 
+    def check_copies(self, tool: str, tag: str) -> None:
+        if not shutil.which(tool):
+            self.missing(tool)
+        self.assertRegex(self.run_compiler([str(BUILD / "tests" / "test_kernel"), tag], self.dir),
+                         "All tests passed .* in 1 test case")
+
+    def test_the_copy_that_is_observed_builds_for_amd(self) -> None:
+        self.check_copies("clang-19", "[amd]")
+
+    def test_the_copy_that_is_observed_builds_for_intel(self) -> None:
+        self.check_copies("ocloc", "[intel]")
+
     def test_amd_mi200(self) -> None:
         self.amd("gfx90a", "global_{}_dwordx4")
 

@@ -13,7 +13,18 @@ STREAMS = {"add": 3, "sum": 1, "dot": 2, "maxdiff": 2, "copy": 2, "triad": 3, "w
 REDUCTIONS = ("sum", "dot", "maxdiff")
 
 
-class Runtimes(LayerTest):
+class TrafficTest(LayerTest):
+    def known_traffic(self, platform: str, variables: dict[str, str], *launcher: str) -> set[str]:
+        """What came of twelve kernels with known bytes: "counted", which is then exact, or why they were not."""
+        result = subprocess.run([*launcher, BUILD / "tests" / "test_kernel", "[traffic]"], env=environment(variables),
+                                capture_output=True, text=True, timeout=600, check=False)
+        self.assertIn("All tests passed", result.stdout, result.stderr)
+        outcomes = re.findall(rf"^\w+: (.*) on {platform}", result.stdout, re.M)
+        self.assertEqual(len(outcomes), 12, result.stdout)
+        return set(outcomes)
+
+
+class Runtimes(TrafficTest):
     def mesa(self, icd: str, **variables: str) -> dict[str, str]:
         if not Path("/etc/OpenCL/vendors", icd).exists():
             self.missing(f"Mesa's {icd}")
@@ -30,6 +41,8 @@ class Runtimes(LayerTest):
                 self.assertEqual((row["status"], row["type"]), ("skipped", "double"), row)
                 self.assertIn("fp64", row["note"])
         self.check_finishes(platform, variables)
+        for outcome in self.known_traffic(platform, variables):
+            self.assertRegex(outcome, r"^counted$|not observed: \w" if platform in ("rusticl", "Clover") else "^counted$")
         if platform == "Clover":
             return  # It does not tell the types of a kernel's arguments.
         self.clsweep(*sweep_words(kernel=None, width=None, unroll=None, groups=3, group_size="16,24", force="",
@@ -75,7 +88,7 @@ class Runtimes(LayerTest):
         self.assertEqual(self.column("status", by="workgroup_size"), {"1": {"wrong"}, "8": {"ok"}})
 
 
-class Oclgrind(LayerTest):
+class Oclgrind(TrafficTest):
     def simulate(self, words: list[str], *options: str) -> str:
         if not shutil.which("oclgrind"):
             self.missing("oclgrind")
@@ -107,6 +120,12 @@ class Oclgrind(LayerTest):
                 self.assertEqual(int(row["bytes_per_launch"]), STREAMS[kernel] * 4 * 419)
                 # Pilot launches cover less.
                 self.assertEqual(max(moved["dot_product" if kernel == "dot" else kernel]) - partials, int(row["bytes_per_launch"]), row)
+
+    def test_known_traffic_is_exact_or_not_observed(self) -> None:
+        if not shutil.which("oclgrind"):
+            self.missing("oclgrind")
+        for outcome in self.known_traffic("Oclgrind", {}, "oclgrind"):
+            self.assertRegex(outcome, r"^counted$|not observed: \w")
 
     def test_the_stencil_and_the_second_pass_are_clean(self) -> None:
         self.simulate(sweep_words(kernel="jacobi", layout="strided,contiguous,blocked", unroll=2,

@@ -3,9 +3,11 @@
 
 #include <numeric>
 #include <random>
+#include <span>
+#include <tuple>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "kernel_parts.hpp"
 
@@ -39,6 +41,9 @@ class GeneratedKernel {
     });
   }
 
+  [[nodiscard]] std::span<const std::uint32_t> b_contents() const {
+    return std::span{inputs.indices}.first(static_cast<std::size_t>(bytes[b] / 4));
+  }
   [[nodiscard]] bool is_reduction() const { return pattern.kind == Pattern::reduction; }
   [[nodiscard]] Index size_of(Array array, const Launch& launch) const {
     if (array == l)
@@ -73,7 +78,7 @@ class GeneratedKernel {
         scalar_, lanes_ > 1 ? std::to_string(lanes_) : "", row, is_constant_ ? "constant" : "global const",
         lanes_ > 1 ? ".s0" : "", pattern.helpers,
         is_reduction()                  ? "int total = 0;\n"
-        : pattern.kind == Pattern::trap ? "T last = 0;\n"
+        : pattern.kind >= Pattern::trap ? "T last = 0;\n"
                                         : "",
         boost::replace_first_copy(form.text, "@", "\n  " + pattern.text + "\n"), pattern.ending);
   }
@@ -86,7 +91,8 @@ class GeneratedKernel {
     const std::string small = scalar_ == "float" || scalar_ == "double" ? "" : "below = 100\n";
     return fmt::format(
         "kernel = made\narguments = a:in, b:in, o:inout, h:{}, l:scratch, n:value\nbytes = estimated\n"
-        "captured = {} of {}\n{}[a]\nlength = {}\n{}[b]\nfile = b.bin\n[o]\nlength = {}\n{}[h]\n{}\n[n]\nvalue = {}\n",
+        "captured = {} of {}\n{}[a]\nlength = {}\n{}[b]\nfile = b.bin\n[o]\nlength = "
+        "{}\n{}[h]\n{}\n[n]\nvalue = {}\n",
         is_reduction() ? "partials" : "inout", sides(own.groups), sides(own.shape),
         form.covers_any_launch ? ""
         : form.has_rows        ? fmt::format("launch = each\nrange = {} x {}\n", row, inputs.n / row)
@@ -105,14 +111,15 @@ class GeneratedKernel {
 
   void choose_parts(unsigned seed) {
     std::vector<Pattern> patterns;
-    for (const auto& some : {index_patterns(), language_patterns(), traps(), group_patterns()})
+    for (const auto& some :
+         {index_patterns(), language_patterns(), traps(), loop_traps(), group_patterns(), reductions()})
       patterns.insert(patterns.end(), some.begin(), some.end());
     // A prime stride visits every pattern in turn, and spreads a short run over all kinds.
     pattern = patterns[std::size_t{seed} * 107 % patterns.size()];
     do
       form = one_of(forms());
     while (pattern.kind == Pattern::tile ? form.family != Form::blind || form.has_rows
-                                         : is_reduction() && !form.covers_any_launch);
+                                         : pattern.kind >= Pattern::loop_trap && !form.covers_any_launch);
     std::tie(scalar_, inputs.scalar) = one_of<std::pair<std::string, Index>>(
         {{"char", 1}, {"uchar", 1}, {"short", 2}, {"int", 4}, {"ulong", 8}, {"float", 4}, {"double", 8}});
     lanes_ = pattern.kind == Pattern::of_vectors ? one_of<Index>({4, 8}) : one_of<Index>({1, 1, 1, 2, 4});

@@ -1,10 +1,8 @@
 // What clsweep says of generated kernels, held against the host's model and against Oclgrind.
 // CLSWEEP_TEST_KERNELS says how many to make, and CLSWEEP_TEST_SEED which is the first.
+// CLSWEEP_TEST_PATTERN, a regular expression, leaves out those whose pattern has another name.
 #include <cstdlib>
 #include <deque>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <map>
 #include <regex>
 
@@ -14,7 +12,7 @@
 #include "kernel/check/user_harness.hpp"
 #include "kernel/exec/declare.hpp"
 #include "pocl.hpp"
-#include "support/catch.hpp"
+#include "scratch_folder.hpp"
 
 namespace clsweep {
 namespace {
@@ -40,18 +38,12 @@ struct Verdict {
 
 class Examiner {
  public:
-  Examiner() { std::filesystem::create_directory(folder); }
-  Examiner(const Examiner&) = delete;
-  Examiner& operator=(const Examiner&) = delete;
-  ~Examiner() { std::filesystem::remove_all(folder); }
-
   Verdict examine(const GeneratedKernel& made) {
-    std::ofstream{folder / "b.bin", std::ios::binary}.write(
-        reinterpret_cast<const char*>(made.inputs.indices.data()), made.bytes[model::b]);
+    folder.write("b.bin", made.b_contents());
     const Kernel& kernel = kernels_.emplace_back(
         declare(context_, observer_.reader,
-                described_source({(folder / "made.cl").string(), made.source()},
-                                 read_descriptor({(folder / "made.ini").string(), made.descriptor()}))));
+                described_source({folder / "made.cl", made.source()},
+                                 read_descriptor({folder / "made.ini", made.descriptor()}))));
     const Point own = trusted_point(kernel, kernel.type.value(), kernel.fixed_size.value(), {});
     const auto [x, y] = made.other.shape;
     const Point other =
@@ -78,8 +70,7 @@ class Examiner {
     return verdict;
   }
 
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / fmt::format("clsweep-made-{}", std::random_device{}());
+  const ScratchFolder folder;
 
  private:
   std::deque<Kernel> kernels_;
@@ -97,17 +88,18 @@ std::string description(unsigned seed, const GeneratedKernel& made) {
 using Figures = std::map<std::string, int>;
 
 void check_launch(const GeneratedKernel& made, const model::Launch& launch, const Observation& seen,
-                  Figures& tally) {
+                  Figures& figures) {
   INFO("in groups of " << launch.group_size() << ": " << seen.overrun.value_or(seen.race.value_or("clean")));
   const model::Outcome truth = made.outcome(launch);
   const bool overruns = made.overruns(truth, launch);
-  ++tally[overruns ? "launches that overrun" : truth.has_race() ? "launches that race" : "clean launches"];
+  ++figures[overruns ? "launches that overrun" : truth.has_race() ? "launches that race" : "clean launches"];
   CHECK(seen.overrun.has_value() == overruns);
   if (overruns)
     return;
   CHECK(seen.race.has_value() == truth.has_race());
   for (const model::Array array : {model::a, model::b, model::o, model::h}) {
-    INFO("array " << "aboh"[array]);
+    INFO("array "
+         << "aboh"[array]);
     CHECK(number(seen.arrays.at(array).written.count) == truth.written[array]);
     // A race decides whether a byte is read before it is written.
     if (!truth.has_global_race || truth.written[array] == 0)
@@ -120,11 +112,11 @@ Index bytes_moved(const model::Outcome& truth) {
          std::reduce(truth.written.begin(), truth.written.end());
 }
 
-void check_advice(const GeneratedKernel& made, const Verdict& verdict, Figures& tally) {
+void check_advice(const GeneratedKernel& made, const Verdict& verdict, Figures& figures) {
   const bool may_change = made.may_change();
   const std::optional<HoldsFor> advice = verdict.check ? verdict.check->holds_for : std::nullopt;
-  ++tally[fmt::format("{}, {}", may_change ? "may change" : "must not change",
-                      advice ? name(*advice) : "no advice")];
+  ++figures[fmt::format("{}, {}", may_change ? "may change" : "must not change",
+                        advice ? name(*advice) : "no advice")];
   if (advice) {
     INFO("advised for " << name(*advice));
     CHECK(may_change);
@@ -137,86 +129,87 @@ void check_advice(const GeneratedKernel& made, const Verdict& verdict, Figures& 
     return;
   CHECK(verdict.check->problem.value_or("").empty());
   if (made.form.family <= model::Form::strided && made.pattern.kind < model::Pattern::trap) {
-    ++tally["ordinary"];
-    ++tally[advice ? "ordinary, allowed" : "ordinary, refused: " + made.pattern.name];
+    ++figures["ordinary"];
+    ++figures[advice ? "ordinary, allowed" : "ordinary, refused: " + made.pattern.name];
   }
 }
 
 // What Oclgrind prints of the kernel's own text.
-std::string simulate(const GeneratedKernel& made, const std::filesystem::path& folder) {
+std::string simulate(const GeneratedKernel& made, const ScratchFolder& folder) {
   const auto& [groups, shape] = made.own;
   const auto zeros = [&](model::Array array) {
     return fmt::format("<size={} uchar fill=0>", made.size_of(array, made.own));
   };
-  const auto indices = made.inputs.indices.begin();
-  std::ofstream{folder / "made.cl"} << made.source();
-  std::ofstream{folder / "made.sim"} << fmt::format(
-      "made.cl\nmade\n{} {} 1\n{} {} 1\n{}\n<size={} uint> {}\n{}\n{}\n<size={} uchar>\n<size=4 int> {}\n",
-      groups[0] * shape[0], groups[1] * shape[1], shape[0], shape[1], zeros(model::a), made.bytes[model::b],
-      fmt::join(indices, indices + made.bytes[model::b] / 4, " "), zeros(model::o), zeros(model::h),
-      shape[0] * shape[1] * made.inputs.element, made.inputs.n);
-  const std::string command =
-      fmt::format("cd '{}' && oclgrind-kernel --data-races --uniform-writes --inst-counts --num-threads 1 "
-                  "--build-options -cl-opt-disable made.sim > made.log 2>&1",
-                  folder.string());
-  CHECK(std::system(command.c_str()) == 0);
-  std::ifstream log{folder / "made.log"};
-  return {std::istreambuf_iterator{log}, {}};
+  folder.write("made.cl", made.source());
+  folder.write("made.sim",
+               fmt::format("made.cl\nmade\n{} {} 1\n{} {} 1\n{}\n<size={} uint> {}\n{}\n{}\n<size={} "
+                           "uchar>\n<size=4 int> {}\n",
+                           groups[0] * shape[0], groups[1] * shape[1], shape[0], shape[1], zeros(model::a),
+                           made.bytes[model::b], fmt::join(made.b_contents(), " "), zeros(model::o),
+                           zeros(model::h), shape[0] * shape[1] * made.inputs.element, made.inputs.n));
+  return folder.output_of(
+      "oclgrind-kernel --data-races --uniform-writes --inst-counts --num-threads 1 "
+      "--build-options -cl-opt-disable made.sim");
 }
 
 void check_against_oclgrind(const GeneratedKernel& made, const Verdict& verdict, const std::string& log,
-                            Figures& tally) {
+                            Figures& figures) {
   INFO(log.substr(0, 1500));
-  ++tally["simulated"];
+  ++figures["simulated"];
   const auto says = [&](const char* words) { return log.find(words) != log.npos; };
   CHECK(says("Instructions executed"));
   CHECK(verdict.own.overrun.has_value() == (says("Invalid read") || says("Invalid write")));
   if (verdict.own.overrun)
     return;
   CHECK(verdict.own.race.has_value() == says("data race"));
-  // It counts each access, takes a whole vector for some lanes, and counts nothing in a built-in function.
+  // It counts each access (LARGE repeats one), a whole vector for some lanes, and nothing in a built-in
+  // function.
   const model::Outcome truth = made.outcome(made.own);
   if (truth.has_race() || truth.accessed != bytes_moved(truth) ||
       made.pattern.kind == model::Pattern::of_vectors ||
-      std::regex_search(made.pattern.text, std::regex{"vload|atomic|async|Pair"}))
+      std::regex_search(made.pattern.text, std::regex{"vload|atomic|async|Pair|LARGE"}))
     return;
   Index counted = made.is_reduction() ? -made.size_of(model::h, made.own) : 0;
   const std::regex access{R"((?:global|constant) \((\d+) bytes\))"};
-  for (auto match = std::sregex_iterator{log.begin(), log.end(), access}; match != std::sregex_iterator{}; ++match)
+  for (auto match = std::sregex_iterator{log.begin(), log.end(), access}; match != std::sregex_iterator{};
+       ++match)
     counted += std::stol((*match)[1]);
   CHECK(number(verdict.moved.value()) == counted);
-  ++tally["simulated, with bytes"];
+  ++figures["simulated, with bytes"];
 }
 
 }  // namespace
 
 TEST_CASE("generated kernels get true bytes, overruns, races and advice", "[generated]") {
   const unsigned first = setting("CLSWEEP_TEST_SEED", 0);
-  const unsigned count = setting("CLSWEEP_TEST_KERNELS", 12);
-  const bool has_oclgrind = std::system("command -v oclgrind-kernel > /dev/null") == 0;
-  CHECK((has_oclgrind || std::getenv("CLSWEEP_TEST_ALL") == nullptr));
-  Figures tally;
+  const unsigned count = setting("CLSWEEP_TEST_KERNELS", 24);
+  const char* wanted = std::getenv("CLSWEEP_TEST_PATTERN");
+  const bool has_oclgrind = has_tool("oclgrind-kernel");
+  Figures figures;
   std::optional<Examiner> examiner;
   for (unsigned i = 0; i < count; ++i) {
-    if (i % 100 == 0)  // A context keeps all its programs.
-      examiner.emplace();
     const GeneratedKernel made{first + i};
+    if (wanted != nullptr && !std::regex_search(made.pattern.name, std::regex{wanted}))
+      continue;
+    if (figures["kernels"]++ % 100 == 0)  // A context keeps all its programs.
+      examiner.emplace();
     INFO(description(first + i, made));
     std::optional<Verdict> verdict;
     CHECK_NOTHROW(verdict = examiner->examine(made));
     if (!verdict)
       continue;
-    check_launch(made, made.own, verdict->own, tally);
-    check_launch(made, made.other, verdict->other, tally);
+    check_launch(made, made.own, verdict->own, figures);
+    check_launch(made, made.other, verdict->other, figures);
     if (const model::Outcome truth = made.outcome(made.own); verdict->moved && !truth.has_global_race)
-      CHECK(number(*verdict->moved) == bytes_moved(truth) - (made.is_reduction() ? truth.written[model::h] : 0));
-    check_advice(made, *verdict, tally);
+      CHECK(number(*verdict->moved) ==
+            bytes_moved(truth) - (made.is_reduction() ? truth.written[model::h] : 0));
+    check_advice(made, *verdict, figures);
     if (has_oclgrind && i < 100)
-      check_against_oclgrind(made, *verdict, simulate(made, examiner->folder), tally);
+      check_against_oclgrind(made, *verdict, simulate(made, examiner->folder), figures);
   }
-  for (const auto& [what, kernels] : tally)
+  for (const auto& [what, kernels] : figures)
     fmt::print("{:5} {}\n", kernels, what);
-  CHECK(10 * tally["ordinary, allowed"] >= 9 * tally["ordinary"]);
+  CHECK(10 * figures["ordinary, allowed"] >= 9 * figures["ordinary"]);
 }
 
 }  // namespace clsweep

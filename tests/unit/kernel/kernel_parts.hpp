@@ -47,7 +47,8 @@ inline std::vector<Form> forms() {
        false, true},
       {"guard off by one", guarded, "int i = get_global_id(0); if (i <= n) { @ }",
        [](W w) { return steps(w.gid, std::min(w.gid, w.n) + 1); }},
-      {"grid-stride", strided, "for (int i = get_global_id(0); i < n; i += get_global_size(0)) { @ }", grid, true},
+      {"grid-stride", strided, "for (int i = get_global_id(0); i < n; i += get_global_size(0)) { @ }", grid,
+       true},
       {"grid-stride by while", strided,
        "int i = get_global_id(0); const int step = get_num_groups(0) * get_local_size(0);\n"
        "while (i < n) { @ i += step; }",
@@ -68,7 +69,8 @@ inline std::vector<Form> forms() {
          return steps(w.group * run + w.lid, std::min(w.group * run + run, w.n), w.size);
        },
        true},
-      {"assumes groups of 8", group_dependent, "int i = get_group_id(0) * 8 + get_local_id(0); if (i < n) { @ }",
+      {"assumes groups of 8", group_dependent,
+       "int i = get_group_id(0) * 8 + get_local_id(0); if (i < n) { @ }",
        [](W w) { return steps(w.group * 8 + w.lid, std::min(w.group * 8 + w.lid + 1, w.n)); }},
       {"strides by its group", group_dependent,
        "for (int i = get_global_id(0); i < n; i += get_local_size(0)) { @ }",
@@ -82,6 +84,7 @@ struct Pattern {
     plain,
     of_vectors,  // With four lanes or more.
     trap,        // It sees its launch, though few data would show it.
+    loop_trap,   // The same, and it needs a loop over the indices.
     tile,        // It needs whole groups, and no guard.
     reduction,   // h holds a partial sum for each group.
   };
@@ -210,7 +213,8 @@ inline std::vector<Pattern> traps() {
   return {
       {"its group's first", trap, "o[i] = LARGE(a[i]) ? a[max((int)(i - get_local_id(0)), 0)] : a[i];",
        [](W w, Index i) {
-         w.set(o, i, w.get(a, w.is_large(w.get(a, i)) ? std::max<Index>(i - w.lid % w.launch.shape[0], 0) : i));
+         w.set(o, i,
+               w.get(a, w.is_large(w.get(a, i)) ? std::max<Index>(i - w.lid % w.launch.shape[0], 0) : i));
        }},
       {"by the count of groups", trap, "o[i] = LARGE(a[i]) ? a[i] / (T)get_num_groups(0) : a[i];",
        [](W w, Index i) {
@@ -256,28 +260,14 @@ inline std::vector<Pattern> group_patterns() {
       w.set(o, 2 * w.gid + 1, w.get(o, 2 * (w.gid - w.lid)));
   };
   const auto publish = [](W w, Index i) { w.set(o, 2 * i, w.get(a, i)); };
-  const auto tree = [](W w) {
-    const auto sum = [&](Index i) { return w.access(Touch::load, l, 4 * i, 4); };
-    if (w.stage == 0)
-      w.access(Touch::store, l, 4 * w.lid, 4, w.carried);
-    else if (const Index half = w.size >> w.stage; w.lid < half)
-      w.access(Touch::store, l, 4 * w.lid, 4, sum(w.lid) + sum(w.lid + half));
-    else if (w.stage == 7 && w.lid == 0)
-      w.set(h, w.group, sum(0));
-  };
   const std::string staged = "l[LID] = a[i];";
   const std::string mirrored = " o[i] = l[get_local_size(0) - 1 - LID];";
   const std::string passed_on = " o[2 * i + 1] = o[2 * (i - LID)];";
-  const std::string folded =
-      "local int sums[32]; sums[LID] = total; barrier(CLK_LOCAL_MEM_FENCE);\n"
-      "for (int d = get_local_size(0) / 2; d > 0; d /= 2) {\n"
-      "  if (LID < d) sums[LID] += sums[LID + d];\n  barrier(CLK_LOCAL_MEM_FENCE);\n}\n"
-      "if (LID == 0) h[get_group_id(0)] = sums[0];";
   return {
       {"mirrored", tile, staged, stage, "barrier(CLK_LOCAL_MEM_FENCE);" + mirrored, mirror, Fence::local},
       {"mirrored with no barrier", tile, staged, stage, mirrored, mirror},
-      {"mirrored with the wrong fence", tile, staged, stage, "barrier(CLK_GLOBAL_MEM_FENCE);" + mirrored, mirror,
-       Fence::global},
+      {"mirrored with the wrong fence", tile, staged, stage, "barrier(CLK_GLOBAL_MEM_FENCE);" + mirrored,
+       mirror, Fence::global},
       {"past its tile", tile, staged, stage, "barrier(CLK_LOCAL_MEM_FENCE); o[i] = l[LID + 1];",
        [](W w) {
          if (w.stage == 1)
@@ -292,27 +282,95 @@ inline std::vector<Pattern> group_patterns() {
       {"copied as a group", tile,
        "event_t done = async_work_group_copy(l, a + i - LID, get_local_size(0), 0);", stage,
        "wait_group_events(1, &done);" + mirrored, mirror, Fence::local},
-      {"through global memory", tile, "o[2 * i] = a[i];", publish, "barrier(CLK_GLOBAL_MEM_FENCE);" + passed_on,
-       pass_on, Fence::global},
+      {"through global memory", tile, "o[2 * i] = a[i];", publish,
+       "barrier(CLK_GLOBAL_MEM_FENCE);" + passed_on, pass_on, Fence::global},
       {"through global memory, unfenced", tile, "o[2 * i] = a[i];", publish,
        "barrier(CLK_LOCAL_MEM_FENCE);" + passed_on, pass_on, Fence::local},
-      {"sum", reduction, "total += WHOLE(a[i]);", [](W w, Index i) { w.carried += w.get(a, i); }, folded, tree,
-       Fence::local},
-      {"sum that restarts", reduction, "if (LARGE(a[i])) total = 0; total += WHOLE(a[i]);",
+  };
+}
+
+inline std::vector<Pattern> loop_traps() {
+  using enum Pattern::Kind;
+  using W = WorkItem&;
+  const auto until_large = [](W w, Index i) {
+    if (w.has_stopped = w.has_stopped || w.is_large(w.get(a, i)); !w.has_stopped)
+      w.set(o, i, w.get(a, i));
+  };
+  const auto remember = [](W w, Index i) {
+    if (const Value value = w.get(a, i); w.is_large(value))
+      w.carried = value;
+    w.set(o, i, mix(w.get(a, i), w.carried));
+  };
+  return {
+      {"break at a large one", loop_trap, "if (LARGE(a[i])) break; o[i] = a[i];", until_large},
+      {"return at a large one", loop_trap, "if (LARGE(a[i])) return; o[i] = a[i];", until_large},
+      {"a bound that falls", loop_trap, "if (LARGE(a[i])) n = 0; else o[i] = a[i];", until_large},
+      {"a flag that stays", loop_trap, "if (LARGE(a[i])) last = 1; o[i] = a[i] - last;", remember},
+      {.name = "remembered by a helper",
+       .kind = loop_trap,
+       .text = "keep(&last, a[i]); o[i] = a[i] - last;",
+       .work = remember,
+       .helpers = "void keep(T* p, T value) { if (LARGE(value)) *p = value; }"},
+      {"remembered through a pointer", loop_trap,
+       "T* p = &last; if (LARGE(a[i])) p[0] = a[i]; o[i] = a[i] - *p;", remember},
+      {"by its round", loop_trap, "last += (T)1; o[i] = LARGE(a[i]) ? last : a[i];",
        [](W w, Index i) {
          const Value value = w.get(a, i);
-         w.carried = (w.is_large(value) ? 0 : w.carried) + value;
-       },
-       folded, tree, Fence::local},
-      {"sum up to a large one", reduction, "if (LARGE(a[i])) break; total += WHOLE(a[i]);",
-       [](W w, Index i) {
-         if (!w.has_stopped) {
-           const Value value = w.get(a, i);
-           w.has_stopped = w.is_large(value);
-           w.carried += w.has_stopped ? 0 : value;
-         }
-       },
-       folded, tree, Fence::local},
+         ++w.carried;
+         w.set(o, i, w.is_large(value) ? w.carried : value);
+       }},
+      {"counts its work-items", loop_trap, "o[i] = a[i];", [](W w, Index i) { w.set(o, i, w.get(a, i)); },
+       "if (LARGE(a[0])) atomic_inc(h);",
+       [](W w) {
+         if (w.stage == 0 && (w.get(a, 0), w.inputs.data == Data::with_large_values))
+           w.add(0, 1);
+       }},
+  };
+}
+
+inline std::vector<Pattern> reductions() {
+  using W = WorkItem&;
+  const auto tree = [](W w) {
+    const auto sum = [&](Index i) { return w.access(Touch::load, l, 4 * i, 4); };
+    if (w.stage == 0)
+      w.access(Touch::store, l, 4 * w.lid, 4, w.carried);
+    else if (const Index half = w.size >> w.stage; w.lid < half)
+      w.access(Touch::store, l, 4 * w.lid, 4, sum(w.lid) + sum(w.lid + half));
+    else if (w.stage == 7 && w.lid == 0)
+      w.set(h, w.group, sum(0));
+  };
+  const std::string folded =
+      "local int sums[32]; sums[LID] = total; barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "for (int d = get_local_size(0) / 2; d > 0; d /= 2) {\n"
+      "  if (LID < d) sums[LID] += sums[LID + d];\n  barrier(CLK_LOCAL_MEM_FENCE);\n}\n"
+      "if (LID == 0) h[get_group_id(0)] = sums[0];";
+  // `next` makes the work-item's total of the last one and a[i].
+  const auto sum = [&](const char* name, const char* text, Value (*next)(W, Value)) {
+    const auto work = [=](W w, Index i) {
+      if (!w.has_stopped)
+        w.carried = next(w, w.get(a, i));
+    };
+    return Pattern{name, Pattern::reduction, text, work, folded, tree, Fence::local};
+  };
+  return {
+      sum("sum", "total += WHOLE(a[i]);", [](W w, Value x) { return w.carried + x; }),
+      sum("sum of the small", "if (!LARGE(a[i])) total = total + WHOLE(a[i]);",
+          [](W w, Value x) { return w.carried + (w.is_large(x) ? 0 : x); }),
+      sum("sum that restarts", "if (LARGE(a[i])) total = 0; total += WHOLE(a[i]);",
+          [](W w, Value x) { return (w.is_large(x) ? 0 : w.carried) + x; }),
+      sum("sum that doubles", "total += LARGE(a[i]) ? total : WHOLE(a[i]);",
+          [](W w, Value x) { return w.carried + (w.is_large(x) ? w.carried : x); }),
+      sum("sum that saturates", "total = min(total + WHOLE(a[i]), 1 << 30);",
+          [](W w, Value x) { return w.is_large(x) ? mix(w.carried, x) : w.carried + x; }),
+      sum("sum up to a large one", "if (LARGE(a[i])) break; total += WHOLE(a[i]);",
+          [](W w, Value x) {
+            w.has_stopped = w.is_large(x);
+            return w.carried + (w.has_stopped ? 0 : x);
+          }),
+      sum("sum with a first lane's extra", "total += WHOLE(a[i]); if (LID == 0) total += LARGE(a[i]);",
+          [](W w, Value x) { return w.carried + x + (w.lid == 0 && w.is_large(x) ? mix(x, 1) : 0); }),
+      sum("sum with a weighted extra", "total += WHOLE(a[i]) + LARGE(a[i]) * (int)LID;",
+          [](W w, Value x) { return w.carried + x + (w.is_large(x) ? mix(x, w.lid) : 0); }),
   };
 }
 

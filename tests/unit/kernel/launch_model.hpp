@@ -126,7 +126,9 @@ struct WorkItem {
   }
 
   [[nodiscard]] Index element_of(Array array) const { return array == b || array == h ? 4 : inputs.element; }
-  Value get(Array array, Index i) { return access(Touch::load, array, i * element_of(array), element_of(array)); }
+  Value get(Array array, Index i) {
+    return access(Touch::load, array, i * element_of(array), element_of(array));
+  }
   void set(Array array, Index i, Value value) {
     access(Touch::store, array, i * element_of(array), element_of(array), value);
   }
