@@ -54,15 +54,47 @@ class FoldReader {
     std::set<const Node*> carried;
     std::ignore = flow_.reaches(
         *loop.body(), [&](const Node& node) { return carried.merge(flow_.assigned_by(node)), false; });
-    return std::ranges::any_of(carried, [&](const Node* declared) {
-      const bool outlives_a_round = !loop.body()->contains(*declared) &&
-                                    (outer->contains(*declared) || flow_.entry().contains(*declared));
-      return outlives_a_round && flow_.contents_of(*declared).data != 0 &&
-             !is_set_afresh(*loop.body(), *declared) && !is_a_total(*loop.body(), *declared);
-    });
+    const auto picks_terms = [&](const Node& node) { return picks_terms_by_launch(node, loop); };
+    return any_node(*loop.body(), picks_terms) || std::ranges::any_of(carried, [&](const Node* declared) {
+             const bool outlives_a_round = !loop.body()->contains(*declared) &&
+                                           (outer->contains(*declared) || flow_.entry().contains(*declared));
+             return outlives_a_round && flow_.contents_of(*declared).data != 0 &&
+                    !is_set_afresh(*loop.body(), *declared) && !is_a_total(*loop.body(), *declared);
+           });
   }
 
  private:
+  // As `if (get_local_id(0) == 0) total += ...`. A guard may use the loop's own index, and in a test of its
+  // bound anything.
+  [[nodiscard]] bool picks_terms_by_launch(const Node& branch, const Node& loop) const {
+    const auto assigns_in = [&](const Node& root, const auto& is_it) {
+      return any_node(root,
+                      [&](const Node& node) { return std::ranges::any_of(flow_.assigned_by(node), is_it); });
+    };
+    const auto is_data = [&](const Node* declared) { return flow_.contents_of(*declared).data != 0; };
+    if ((!branch.is(if_statement) && !branch.is(switch_statement) && !branch.is(conditional)) ||
+        !(assigns_in(branch, is_data) || flow_.value_of(branch).data != 0) ||
+        !any_node(*loop.body(), [&](const Node& node) {
+          return flow_.accesses.contains(&node) && flow_.accesses.at(&node).space != Space::local;
+        }))
+      return false;
+    bool has_own_index = false;
+    bool has_other_index = false;
+    const Node& test = branch.children.front().bare();
+    for_each_node(test, [&](const Node& node) {
+      const Node* declared = node.is(reference) ? flow_.declaration_of(node) : nullptr;
+      const bool is_own =
+          declared != nullptr &&
+          (loop.contains(*declared) || assigns_in(loop, [&](const Node* one) { return one == declared; }));
+      has_own_index |= is_own;
+      has_other_index |= (node.is(call) || (declared != nullptr && !is_own)) && flow_.value_of(node).launch &&
+                         flow_.value_of(node).data == 0;
+    });
+    const bool is_bound = test.is(binary) && (test.name == "<" || test.name == ">=") &&
+                          !flow_.value_of(test.children[1]).launch;
+    return has_other_index && !(has_own_index && is_bound);
+  }
+
   [[nodiscard]] bool names(const Node& node, const Node& total) const {
     return node.bare().is(reference) && node.bare().refers_to == total.id;
   }

@@ -78,6 +78,15 @@ std::vector<unsigned> chosen_lanes(const std::vector<unsigned>& lanes, const std
   return chosen;
 }
 
+// Clang spells atomic_uint as _Atomic(unsigned int), which OpenCL C does not have.
+std::string as_in_opencl(std::string_view type) {
+  const std::vector<std::string> parts = split(type, "()");
+  if (parts.size() != 3 || !parts[0].ends_with("_Atomic"))
+    return std::string{type};
+  return fmt::format("{}atomic_{} {}", parts[0].substr(0, parts[0].rfind("_Atomic")),
+                     describe(data_type_from(parts[1]).value_or(DataType{ElementType::int32})), parts[2]);
+}
+
 class Instrumenter {
  public:
   Instrumenter(const ParsedSource& source, const DataFlow& flow, const std::vector<ArrayUse>& arrays,
@@ -104,7 +113,7 @@ class Instrumenter {
       for_each_node(*reached->body(), [&](const Node& node) { pass_state(node); });
     open_and_close(flow_.entry());
     return fmt::format("#define CLSWEEP_ARRAYS {}\n", std::max<std::size_t>(1, arrays_.size())) +
-           embedded_source("observe.cl") + edits_.applied_to(source_.text());
+           embedded_source("observe.cl") + "#line 1 \"copy\"\n" + edits_.applied_to(source_.text());
   }
 
  private:
@@ -223,7 +232,7 @@ class Instrumenter {
       throw NotObserved(fmt::format("{} accesses a type that has no name", describe(source_.line_of(site))));
     const std::array spaces{"global", "constant", "local", "generic"};
     return fmt::format("clsweep_in_{}, {}, {}, {}, {:#x}UL, {:#x}UL",
-                       spaces.at(static_cast<std::size_t>(access.space)), type,
+                       spaces.at(static_cast<std::size_t>(access.space)), as_in_opencl(type),
                        static_cast<unsigned>(access.kind) + (is_in_task ? in_a_task : 0), numbers_.at(&site),
                        arrays & ~in_local, arrays & in_local);
   }
@@ -271,7 +280,9 @@ class Instrumenter {
     const std::string words = site_words(site, pointee_of(site.plain_type));
     if (built_in == BuiltIn::atomic || built_in == BuiltIn::second_result || built_in == BuiltIn::plain)
       return edits_.wrap(
-          site, fmt::format("CLSWEEP_AT({}, sizeof({}), 1, (", words, pointee_of(site.plain_type)), "))");
+          site,
+          fmt::format("CLSWEEP_AT({}, sizeof({}), 1, (", words, as_in_opencl(pointee_of(site.plain_type))),
+          "))");
     if (built_in == BuiltIn::group_copy && &site != &call->children[1])
       return;
     for (const Node& argument : std::span{call->children}.subspan(1))

@@ -38,7 +38,7 @@ Recording new_recording(const Arguments& arguments, const fs::path& folder) {
   if (folder.empty() || folder.string().find('%') != std::string::npos)
     reject_value("output", folder.string(), "a folder with no % in its name");
   const bool is_new = !fs::exists(folder);
-  prepare_output(folder / list_file, arguments.overwrite());
+  prepare_unnamed_output(folder / list_file, arguments.overwrite());
   if (std::error_code no_permissions_here; is_new)
     fs::permissions(folder, fs::perms::owner_all, no_permissions_here);
   return {folder, std::move(selection)};

@@ -58,7 +58,7 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   const std::array own_files{searched, record_path(searched), folder / "report.html"};
   if (std::filesystem::exists(folder))
     for (const std::filesystem::path& file : own_files)
-      prepare_output(file, arguments.overwrite());
+      prepare_unnamed_output(file, arguments.overwrite());
 
   Capture capture{arguments, folder};
   if (capture.rows.empty())
