@@ -124,7 +124,8 @@ class Oclgrind(TrafficTest):
     def test_known_traffic_is_exact_or_not_observed(self) -> None:
         if not shutil.which("oclgrind"):
             self.missing("oclgrind")
-        for outcome in self.known_traffic("Oclgrind", {}, "oclgrind"):
+        # With so little memory the arrays' guards shrink. Simulating whole ones takes minutes.
+        for outcome in self.known_traffic("Oclgrind", {}, "oclgrind", "--global-mem-size", "65536"):
             self.assertRegex(outcome, r"^counted$|not observed: \w")
 
     def test_the_stencil_and_the_second_pass_are_clean(self) -> None:
