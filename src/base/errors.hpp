@@ -4,6 +4,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -17,14 +18,6 @@ struct InputError : std::runtime_error {
 // No usable device, or the device failed.
 struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
-};
-
-enum class Signal { interrupt, terminate };
-
-// Not a runtime_error, so that no handler of failures swallows it.
-struct Interrupted : std::exception {
-  explicit Interrupted(Signal received) : signal(received) {}
-  Signal signal;
 };
 
 // How a command ends. The values are the exit codes.
@@ -49,5 +42,27 @@ inline constexpr auto outcome_meanings = std::to_array<std::pair<Outcome, std::s
     {Outcome::sigint, "Interrupted by SIGINT"},
     {Outcome::sigterm, "Ended by SIGTERM"},
 });
+
+// An exception as a value, which can pass between processes.
+struct Failure {
+  Outcome outcome;
+  std::string message;
+
+  // Throws the exception that has this outcome.
+  [[noreturn]] void raise() const;
+};
+
+// A signal asked for the end, here or in a worker. Not a runtime_error, so that no handler of failures
+// swallows it.
+struct Interrupted : std::exception {
+  explicit Interrupted(Failure how) : failure(std::move(how)) {}
+  Failure failure;
+};
+
+// Of the exception that is being handled.
+Failure current_failure();
+
+// Tells the user, and returns its outcome.
+Outcome report(const Failure& failure);
 
 }  // namespace clsweep

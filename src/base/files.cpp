@@ -28,31 +28,26 @@ std::error_code last_error() {
   throw InputError(fmt::format("cannot write {}: {}; choose another output", path.string(), error.message()));
 }
 
-// Writes a hidden file beside `path`, where a rename onto it is atomic.
-fs::path write_draft(const fs::path& path, std::string_view content, fs::perms permissions) {
+// Creates a hidden file beside `path`, where a rename onto it is atomic.
+fs::path create_draft(const fs::path& path, fs::perms permissions) {
   fs::path draft = path.parent_path() / fmt::format(".clsweep-{:08x}.tmp", std::random_device{}());
   try {
     const os::AppendFile created{draft, permissions};
   } catch (const InputError&) {
     cannot_write(path, last_error());
   }
-  std::ofstream file{draft, std::ios::binary};
-  file << content;
-  file.close();
-  if (!file) {
-    const std::error_code error = last_error();
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    cannot_write(path, error);
-  }
   return draft;
 }
 
 void write_whole(const fs::path& path, std::string_view content, fs::perms permissions) {
-  std::error_code error;
-  const fs::path draft = write_draft(path, content, permissions);
-  fs::rename(draft, path, error);
-  if (error) {
+  const fs::path draft = create_draft(path, permissions);
+  std::ofstream file{draft, std::ios::binary};
+  file << content;
+  file.close();
+  std::error_code error = last_error();
+  if (file)
+    fs::rename(draft, path, error);
+  if (!file || error) {
     std::error_code ignored;
     fs::remove(draft, ignored);
     cannot_write(path, error);
@@ -92,7 +87,7 @@ void prepare_output(const fs::path& path, Overwrite overwrite) {
 
   if (path.has_parent_path() && (fs::create_directories(path.parent_path(), error), error))
     cannot_write(path, error);
-  fs::remove(write_draft(path, "", owner_only), error);
+  fs::remove(create_draft(path, owner_only), error);
 }
 
 bool written_by_clsweep(const fs::path& path) {

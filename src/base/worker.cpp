@@ -110,7 +110,7 @@ WorkerEnd run_worker(std::string_view kind, const Json& input, os::Streams strea
   }
   os::throw_if_interrupted();
   if (end.process.end.was_stopped)
-    throw WorkerStopped(end.process.end.exit_code);
+    throw Interrupted({static_cast<Outcome>(end.process.end.exit_code), ""});
   if (left.contains("failure"))
     end.failure = {left["failure"].at("outcome"), left["failure"].at("message")};
   if (end.failure && end.failure->outcome > Outcome::own_fault)  // A signal that only the worker was sent.

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/failure.hpp"
+#include "base/errors.hpp"
 #include "base/json.hpp"
 #include "base/os/os.hpp"
 

@@ -140,7 +140,7 @@ Outcome archive_device(const Arguments& arguments) {
   // To its standard output, because tar takes a name with a colon for another host's.
   const auto packed = os::run_process({"tar", "-czf", "-", "--owner=0", "--group=0", "--numeric-owner", "-C",
                                        scratch.path.string(), folder.filename().string()},
-                                      "", "TAR_OPTIONS=");
+                                      "", {{"TAR_OPTIONS", ""}});
   if (!packed || !packed->succeeded)
     throw InputError("GNU tar and gzip are needed to pack the archive: " +
                      printable(packed ? packed->errors : ""));

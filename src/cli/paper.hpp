@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/arguments.hpp"
+#include "base/command.hpp"
 #include "render/figure.hpp"
 
 namespace clsweep {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "device/query.hpp"
 #include "device/vendor.hpp"
 
 namespace clsweep {

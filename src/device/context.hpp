@@ -5,11 +5,13 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <CL/opencl.hpp>
 
 #include "base/os/os.hpp"
+#include "base/text.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 
@@ -79,5 +81,22 @@ class Context {
   std::map<std::pair<std::string, std::string>, std::shared_future<Build>> builds_;
   std::shared_future<Build> last_ahead_;
 };
+
+// Drivers pad their strings with spaces and zero bytes.
+inline std::string tidy_text(std::string_view text) {
+  return std::string{trimmed(printable(text.substr(0, text.find('\0'))))};
+}
+
+// For a property that a driver need not have.
+template <class Value>
+std::optional<Value> optional_property(const cl::Device& device, cl_device_info property) {
+  Value value{};
+  if (clGetDeviceInfo(device(), property, sizeof value, &value, nullptr) != CL_SUCCESS)
+    return std::nullopt;
+  return value;
+}
+
+// The device that `discover` described, if it is still there. Throws cl::Error.
+std::optional<cl::Device> find_device(const DeviceInfo& info);
 
 }  // namespace clsweep

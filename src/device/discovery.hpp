@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "device/device_info.hpp"
@@ -24,17 +22,5 @@ void load_platforms();
 
 // Every device of every platform. A platform that fails or is empty gives advice, never an exception.
 Inventory discover();
-
-// Why a device that the user expects is missing, and what to do about it.
-std::string advice_for_no_device();
-
-std::string advice_for_empty_platform(std::string_view platform);
-
-// For a host with no platform. Nothing unless OCL_ICD_VENDORS names a folder of ICD files in a way that
-// CUDA's loader does not take.
-std::optional<std::string> advice_for_unread_folder();
-
-// For a host on which the loader offers no NVIDIA platform. Nothing if NVIDIA's library is not installed.
-std::optional<std::string> advice_for_unlisted_nvidia();
 
 }  // namespace clsweep

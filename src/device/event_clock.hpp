@@ -14,9 +14,6 @@ struct Batch {
 // What a clock is tested on.
 class Spinner {
  public:
-  Spinner() = default;
-  Spinner(const Spinner&) = delete;
-  Spinner& operator=(const Spinner&) = delete;
   virtual ~Spinner() = default;
 
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;

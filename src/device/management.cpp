@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "base/os/os.hpp"
-#include "device/sysfs.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "device/sysfs.hpp"
+#include "device/management.hpp"
 
 #include <cstring>
 

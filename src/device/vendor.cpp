@@ -3,10 +3,11 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <set>
 
 #include <fmt/format.h>
 
-#include "device/query.hpp"
+#include "device/context.hpp"
 
 namespace clsweep {
 namespace {
@@ -30,6 +31,8 @@ constexpr cl_device_info intel_eus_per_core = 0x4254;
 // What AMD's compiler assumes of a kernel that states no size.
 constexpr GroupSize amd_default_group_limit{256};
 constexpr std::uint64_t largest_32_bit = 0xFFFF'FFFF;
+
+using Extensions = std::set<std::string, std::less<>>;
 
 struct PciAddress {
   cl_uint domain;
@@ -65,10 +68,10 @@ Vendor gpu_vendor(const cl::Device& device) {
 }
 
 void read_standard_identity(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
-  if (extensions.has("cl_khr_pci_bus_info"))
+  if (extensions.contains("cl_khr_pci_bus_info"))
     if (const auto address = optional_property<PciAddress>(device, khr_pci_bus_info))
       info.pci_address = pci_text(*address);
-  if (!extensions.has("cl_khr_device_uuid"))
+  if (!extensions.contains("cl_khr_device_uuid"))
     return;
   using Uuid = std::array<cl_uchar, 16>;
   const Uuid uuid = optional_property<Uuid>(device, khr_uuid).value_or(Uuid{});
@@ -92,7 +95,7 @@ std::string ordering_standard_of(const cl::Device& device, const DeviceInfo& inf
 void know_nvidia(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
   info.unit_name = "SMs";
   info.max_groups = Workgroups{largest_32_bit / 2};
-  if (!extensions.has("cl_nv_device_attribute_query"))
+  if (!extensions.contains("cl_nv_device_attribute_query"))
     return;
   // Cache policies came with Ampere.
   info.accepts_ptx =
@@ -126,7 +129,7 @@ void know_amd(const cl::Device& device, const Extensions& extensions, DeviceInfo
   // From gfx10 (RDNA) on, AMD's driver counts workgroup processors, of two CUs each.
   info.unit_name = info.name.starts_with("gfx1") ? "WGPs" : "CUs";
   info.max_work_items = WorkItems{largest_32_bit};
-  if (!extensions.has("cl_amd_device_attribute_query"))
+  if (!extensions.contains("cl_amd_device_attribute_query"))
     return;
   if (const auto limit = optional_property<std::size_t>(device, amd_max_group_size))
     info.max_group_size = std::max(info.max_group_size, GroupSize{*limit});
@@ -149,7 +152,7 @@ void know_intel(const cl::Device& device, const Extensions& extensions, DeviceIn
   if (!is_mesa(info))
     info.unit_name = "EUs";
   info.max_groups = Workgroups{largest_32_bit};
-  if (!extensions.has("cl_intel_device_attribute_query"))
+  if (!extensions.contains("cl_intel_device_attribute_query"))
     return;
   // Only the Max series, whose PCI ids start with 0B, has stacks. One has at most 512 EUs.
   if (optional_property<cl_uint>(device, intel_pci_id).value_or(0) >> 8U == 0x0B) {
@@ -168,12 +171,13 @@ void know_intel(const cl::Device& device, const Extensions& extensions, DeviceIn
 }  // namespace
 
 void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info) {
-  const Extensions extensions{device};
-  info.has_fp64 = extensions.has("cl_khr_fp64");
-  info.has_64_bit_atomics = extensions.has("cl_khr_int64_base_atomics");
+  const auto names = split(tidy_text(device.getInfo<CL_DEVICE_EXTENSIONS>()), " ");
+  const Extensions extensions(names.begin(), names.end());
+  info.has_fp64 = extensions.contains("cl_khr_fp64");
+  info.has_64_bit_atomics = extensions.contains("cl_khr_int64_base_atomics");
   info.ordering_standard = ordering_standard_of(device, info);
   info.has_sub_groups =
-      extensions.has("cl_khr_subgroups") ||
+      extensions.contains("cl_khr_subgroups") ||
       (info.ordering_standard == "CL3.0" && optional_property<cl_uint>(device, most_sub_groups) > 0U);
   read_standard_identity(device, extensions, info);
   // Mesa's software renderer may call itself a GPU.

@@ -1,7 +1,6 @@
 #pragma once
 // A call into a hung driver never returns, so another thread has to notice.
 
-#include <condition_variable>
 #include <functional>
 #include <limits>
 #include <mutex>
@@ -15,9 +14,6 @@ class Watchdog {
  public:
   // The watch starts at once. `alarm` runs on the watchdog's thread.
   Watchdog(Seconds patience, std::function<void()> alarm);
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
-  ~Watchdog();
 
   // Starts the wait anew, for work that should take about `expected`.
   void expect(Seconds expected = {});
@@ -25,16 +21,14 @@ class Watchdog {
   void rest() { expect(Seconds{std::numeric_limits<double>::infinity()}); }
 
  private:
-  void watch();
+  void watch(const std::stop_token& stop);
 
   Seconds patience_;
   std::function<void()> alarm_;
   std::mutex mutex_;
-  std::condition_variable stop_requested_;
-  bool stopping_ = false;
   Seconds waited_{};
   Seconds allowed_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 // For work in which the host may be busy for long: the watchdog is awake only while one of these exists.

@@ -21,7 +21,9 @@ struct Cell {
   void read(std::optional<Seconds>& time) const { time = std::optional<Seconds>{table.number(column)}; }
   template <class Tag, class Rep>
   void read(std::optional<Quantity<Tag, Rep>>& quantity) const {
-    quantity = table.quantity<Quantity<Tag, Rep>>(column);
+    std::optional<Rep> number;
+    read(number);
+    quantity = std::optional<Quantity<Tag, Rep>>{number};
   }
   template <Named E>
   void read(std::optional<E>& choice) const {

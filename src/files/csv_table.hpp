@@ -13,7 +13,6 @@
 
 #include "base/names.hpp"
 #include "base/units.hpp"
-#include "files/csv_numbers.hpp"
 #include "files/csv_records.hpp"
 #include "files/import.hpp"
 #include "files/status.hpp"
@@ -66,7 +65,7 @@ enum class Presence { optional, required };
 //   CsvTable table{name, text, kinds};
 //   const auto size = table.column("array_bytes", Presence::required);
 //   while (table.next())
-//     use(table.quantity<Bytes>(size));
+//     use(table.whole_number(size));
 class CsvTable {
  public:
   // Stays valid when a later header, in files joined by `cat`, orders the columns otherwise.
@@ -94,17 +93,6 @@ class CsvTable {
   std::optional<double> number(Column column);
   std::optional<std::uint64_t> whole_number(Column column);
 
-  template <class Q>
-  std::optional<Q> quantity(Column column) {
-    if constexpr (std::is_integral_v<decltype(Q{}.value)>) {
-      const auto value = whole_number(column);
-      return value ? std::optional{Q{*value}} : std::nullopt;
-    } else {
-      const auto value = number(column);
-      return value ? std::optional{Q{*value}} : std::nullopt;
-    }
-  }
-
   template <Named E>
   [[nodiscard]] std::optional<E> choice(Column column) const {
     const auto value = from_name<E>(cell(column));
@@ -121,7 +109,6 @@ class CsvTable {
 
   // "its columns are 1 threads and 2 mb/s"
   [[nodiscard]] std::string columns_found() const;
-  [[nodiscard]] const std::string& file_name() const { return file_name_; }
   [[nodiscard]] std::size_t most_rows() const { return most_rows_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   [[nodiscard]] bool cut_short() const { return cut_short_; }

@@ -23,11 +23,6 @@ bool record_is_foreign(const std::filesystem::path& csv) {
   return std::filesystem::exists(record_path(csv), unreachable) && !read_run_record(csv);
 }
 
-// The user named only the CSV. An empty file, which a shell may have just made, holds nothing to lose.
-Overwrite record_overwrite(const std::filesystem::path& csv, Overwrite asked) {
-  return has_content(record_path(csv)) && record_is_foreign(csv) ? Overwrite::never : asked;
-}
-
 }  // namespace
 
 std::string csv_line(const Cells& cells) {
@@ -39,7 +34,7 @@ void prepare_run_output(RunOutput& output) {
   prepare_output(output.csv, overwrite);
   if (output.record == RecordNeed::where_free)
     return;
-  prepare_output(record_path(output.csv), record_overwrite(output.csv, overwrite));
+  prepare_unnamed_output(record_path(output.csv), overwrite);
   if (output.opening != Opening::resume || !has_content(output.csv))
     return;
   const Json earlier = record_to_resume(output.csv, output.plans);
@@ -62,7 +57,7 @@ RunFile::RunFile(const RunOutput& output, Header header, const std::string& comm
     return;
   }
   if (output.record == RecordNeed::required)
-    prepare_output(record_path(csv_), record_overwrite(csv_, Overwrite::allow));
+    prepare_unnamed_output(record_path(csv_), Overwrite::allow);
   if (output.record == RecordNeed::where_free && record_is_foreign(csv_))
     notice(
         fmt::format("{} is another file, so this run leaves no record there.", record_path(csv_).string()));

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "base/arguments.hpp"
+#include "base/command.hpp"
 #include "base/list.hpp"
 #include "point/hints.hpp"
 #include "point/point.hpp"

@@ -94,10 +94,9 @@ using Variables = std::map<std::string, std::string>;
 
 enum class Streams { ours, captured };
 
-// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed. `setting` is a
-// NAME=VALUE to add to its environment.
+// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed.
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
-                                         const std::string& setting = "");
+                                         const Variables& variables = {});
 
 // Runs a program from PATH on our own streams, and passes on the signals that other processes send us
 // meanwhile. One that cannot be started is an InputError. This process must have no other thread.

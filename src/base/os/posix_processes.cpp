@@ -144,14 +144,11 @@ void catch_interrupts() {
 
 void throw_if_interrupted() {
   if (const int signal = received_signal; signal != 0)
-    throw Interrupted(signal == SIGINT ? Signal::interrupt : Signal::terminate);
+    throw Interrupted({signal == SIGINT ? Outcome::sigint : Outcome::sigterm, "interrupted"});
 }
 
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
-                                         const std::string& setting) try {
-  Variables variables;
-  if (const std::size_t equals = setting.find('='); equals != std::string::npos)
-    variables[setting.substr(0, equals)] = setting.substr(equals + 1);
+                                         const Variables& variables) try {
   return run_to_end(command.front(), command, variables, input);
 } catch (const std::system_error&) {
   return std::nullopt;

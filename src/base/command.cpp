@@ -1,4 +1,4 @@
-#include "base/arguments.hpp"
+#include "base/command.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "base/failure.hpp"
+#include "base/errors.hpp"
 
 #include <filesystem>
 #include <new>
@@ -15,16 +15,12 @@ void Failure::raise() const {
     case Outcome::bad_input: throw InputError(message);
     case Outcome::device_failed: throw DeviceError(message);
     case Outcome::own_fault: throw std::logic_error(message);
-    case Outcome::sigint: throw Interrupted(Signal::interrupt);
-    case Outcome::sigterm: throw Interrupted(Signal::terminate);
-    default: throw WorkerStopped(static_cast<int>(outcome));
+    default: throw Interrupted(*this);
   }
 }
 
-Failure current_failure() try { throw; } catch (const WorkerStopped& stopped) {
-  return {static_cast<Outcome>(stopped.exit_code), ""};
-} catch (const Interrupted& interrupted) {
-  return {interrupted.signal == Signal::interrupt ? Outcome::sigint : Outcome::sigterm, "interrupted"};
+Failure current_failure() try { throw; } catch (const Interrupted& interrupted) {
+  return interrupted.failure;
 } catch (const DeviceError& error) {
   return {Outcome::device_failed, error.what()};
 } catch (const std::bad_alloc&) {
