@@ -13,10 +13,7 @@
 #include "run/runner.hpp"
 #include "studies/memory/levels.hpp"
 #include "studies/memory/measuring.hpp"
-#include "studies/memory/probe.hpp"
-#include "studies/memory/row.hpp"
 #include "studies/memory/study.hpp"
-#include "studies/memory/views.hpp"
 
 namespace clsweep::memory {
 namespace {
@@ -24,17 +21,6 @@ namespace {
 constexpr Bytes default_largest_footprint = GiB;
 // A footprint is filled, linked and summed on the host too, which no device should be blamed for.
 constexpr Seconds set_up_per_gib{10};
-
-Options memory_options() {
-  return {device_option(),
-          {"max-size", "SIZE", "The largest footprint (default: 1GiB, or what fits)"},
-          {"output,o", "FILE.csv", "Write every footprint's figures"},
-          {"plot", "FILE", "Draw them: .svg, .png or .pdf"},
-          timeout_option(),
-          json_option,
-          {"anonymous", "", "Write no host name or device UUID"},
-          {"force", "", "Replace existing files"}};
-}
 
 std::optional<Bytes> wanted_footprint(const Arguments& arguments) {
   const auto text = arguments.text("max-size");
@@ -143,7 +129,14 @@ Command memory_command() {
           .summary = "Measure latency and bandwidth by footprint, and find the cache levels",
           .examples = {"clsweep memory", "clsweep memory -d gpu -o memory.csv --plot memory.svg",
                        "clsweep memory --max-size 4GiB --json"},
-          .options = memory_options(),
+          .options = {device_option(),
+                      {"max-size", "SIZE", "The largest footprint (default: 1GiB, or what fits)"},
+                      {"output,o", "FILE.csv", "Write every footprint's figures"},
+                      {"plot", "FILE", "Draw them: .svg, .png or .pdf"},
+                      timeout_option(),
+                      json_option,
+                      {"anonymous", "", "Write no host name or device UUID"},
+                      {"force", "", "Replace existing files"}},
           .run = run_memory};
 }
 

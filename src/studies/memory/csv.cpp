@@ -1,4 +1,4 @@
-#include "studies/memory/row.hpp"
+#include "studies/memory/levels.hpp"
 
 namespace clsweep::memory {
 namespace {

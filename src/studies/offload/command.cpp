@@ -1,41 +1,111 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/console.hpp"
 #include "base/embedded.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "base/worker.hpp"
 #include "device/choice.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "run/runner.hpp"
-#include "studies/offload/csv.hpp"
 #include "studies/offload/measuring.hpp"
 #include "studies/offload/model.hpp"
-#include "studies/offload/options.hpp"
-#include "studies/offload/sides.hpp"
 #include "studies/offload/study.hpp"
-#include "studies/offload/timing.hpp"
-#include "studies/offload/views.hpp"
+#include "views/json/json_values.hpp"
 
 namespace clsweep::offload {
 namespace {
+
+constexpr std::uint64_t max_elements = 1'000'000'000'000;
+
+Job default_job(Workload workload) {
+  switch (workload) {
+    case Workload::add: return {workload, {1, 100'000'000}, Repeats{1}};
+    case Workload::expsin: return {workload, {1, 1'000'000}, Repeats{1000}};
+    default: return {workload, {4000, 4000}, Repeats{100}};
+  }
+}
+
+std::vector<Workload> chosen_workloads(const Arguments& arguments) {
+  std::vector<Workload> workloads;
+  for (const std::string& word : split(arguments.text("workload").value_or(all_names<Workload>()), ","))
+    if (const auto workload = parse_choice<Workload>("workload", word);
+        std::ranges::count(workloads, workload) == 0)
+      workloads.push_back(workload);
+  return workloads;
+}
+
+std::optional<Dims> asked_dims(Workload workload, const Arguments& arguments) {
+  const auto elements = arguments.count("elements", max_elements);
+  const auto rows = arguments.count("rows", max_elements);
+  const auto columns = arguments.count("columns", max_elements);
+  if (!is_matrix(workload) || !(rows || columns))
+    return elements ? std::optional{scaled(workload, {1, 1}, static_cast<double>(*elements))} : std::nullopt;
+
+  const Dims dims{rows ? *rows : *columns, columns ? *columns : *rows};
+  if (dims.rows > max_elements / dims.columns)
+    throw InputError(fmt::format("{} is over the limit of {} elements; give fewer --rows or --columns",
+                                 size_text(workload, dims), with_commas(max_elements)));
+  if (std::min(dims.rows, dims.columns) < shortest_side(workload))
+    throw InputError(fmt::format("a grid of {} is all edge; give at least {} --rows and --columns",
+                                 size_text(workload, dims), shortest_side(workload)));
+  return dims;
+}
+
+// One for each workload, in the order given.
+std::vector<Job> offload_jobs(const Arguments& arguments) {
+  const std::vector<Workload> workloads = chosen_workloads(arguments);
+  if (arguments.has("rows") || arguments.has("columns")) {
+    if (std::ranges::none_of(workloads, is_matrix))
+      throw InputError("--rows and --columns are for rank1 and jacobi; size add and expsin with --elements");
+    if (std::ranges::all_of(workloads, is_matrix) && arguments.has("elements"))
+      throw InputError("the size is given twice; use either --elements, or --rows and --columns");
+  }
+  std::vector<Job> jobs;
+  for (const Workload workload : workloads) {
+    Job& job = jobs.emplace_back(default_job(workload));
+    job.dims = asked_dims(workload, arguments).value_or(job.dims);
+    job.repeats.value = arguments.count("repeats", 1'000'000'000).value_or(job.repeats.value);
+    job.way = arguments.choice<Way>("way").value_or(job.way);
+  }
+  return jobs;
+}
+
+// A size that was asked for and does not fit is an InputError. A default one shrinks, with a notice.
+void fit_job(Job& job, const Arguments& arguments, const Room& room) {
+  const auto reason = misfit(job.workload, job.dims, room);
+  if (!reason)
+    return;
+  const std::string problem =
+      fmt::format("{} of {} {}", name(job.workload), size_text(job.workload, job.dims), *reason);
+  const auto largest = largest_fitting(job.workload, job.dims, room);
+  if (!largest)
+    throw InputError(problem + "; no size fits, so free some memory");
+  if (asked_dims(job.workload, arguments))
+    throw InputError(fmt::format("{}; use at most {}", problem, size_text(job.workload, *largest)));
+  // Short of the limit, because free memory changes before the real run.
+  job.dims = scaled(job.workload, *largest, 0.75);
+  notice(fmt::format("The default {}, so it shrinks to {}.", problem, size_text(job.workload, job.dims)));
+}
 
 void require_support(const Job& job, const DeviceInfo& device) {
   if (element_type(job.workload) == ElementType::float64 && !device.has_fp64)
     throw Refusal(fmt::format("{} needs double precision, which {} lacks", name(job.workload), device.name));
 }
 
-OffloadRun run_job_here(const Job& job, const DeviceInfo& device, Seconds platform, Watchdog& watchdog) try {
+// Throws Mismatch.
+PhaseTimes run_job_here(const Job& job, const DeviceInfo& device, Seconds platform, Watchdog& watchdog) {
   require_support(job, device);
-  OffloadRun run;
-  run.phases =
-      run_job(job, *make_work(job.workload, job.shape), [&] { return open_session(device, watchdog); });
-  run.phases[Phase::platform] = job.way == Way::resident ? Seconds{} : platform;
-  return run;
-} catch (const Disagreement& disagreement) {
-  return {.status = Status::wrong, .note = disagreement.what()};
+  PhaseTimes phases =
+      run_job(job, *make_work(job.workload, job.dims), [&] { return open_session(device, watchdog); });
+  phases[Phase::platform] = job.way == Way::resident ? Seconds{} : platform;
+  return phases;
 }
 
-Json serve_real_run(Worker& worker) {
+Json serve_real_run(Worker& worker) try {
   const Json& input = worker.input();
   const Job job{input.at("workload"),
                 {input.at("rows"), input.at("columns")},
@@ -48,11 +118,10 @@ Json serve_real_run(Worker& worker) {
   const Seconds platform = time_once(load_platforms);
   const DeviceInfo device = select_devices(discover(), input.at("device").get<std::string>()).front();
   watchdog.rest();
-  const OffloadRun run = run_job_here(job, device, platform, watchdog);
-  Json result{{"status", run.status}, {"note", run.note}};
-  for (const Seconds time : run.phases.values)
-    result["seconds"].push_back(time.count());
-  return result;
+  const PhaseTimes phases = run_job_here(job, device, platform, watchdog);
+  return list_json(phases.values, [](Seconds time) { return time.count(); });
+} catch (const Mismatch& mismatch) {
+  return {{"mismatch", mismatch.what()}};
 }
 
 const JobKind real_run{"offload", serve_real_run};
@@ -70,8 +139,8 @@ struct Settings {
 PhaseTimes run_job_afresh(const Job& job, const Settings& settings) {
   const WorkerEnd end = run_worker(real_run.name,
                                    {{"workload", job.workload},
-                                    {"rows", job.shape.rows},
-                                    {"columns", job.shape.columns},
+                                    {"rows", job.dims.rows},
+                                    {"columns", job.dims.columns},
                                     {"repeats", job.repeats.value},
                                     {"way", job.way},
                                     {"device", std::to_string(settings.device.index)},
@@ -81,10 +150,10 @@ PhaseTimes run_job_afresh(const Job& job, const Settings& settings) {
     throw Fault(std::string{
         trimmed(fmt::format("{} failed in a new process: {}\n{}", job_text(job),
                             end.failure ? end.failure->message : end.crash_cause(), end.process.errors))});
-  if (end.result->at("status") != Status::ok)
-    throw Disagreement(end.result->at("note").get<std::string>());
+  if (end.result->contains("mismatch"))
+    throw Mismatch(end.result->at("mismatch").get<std::string>());
   PhaseTimes phases;
-  std::ranges::transform(end.result->at("seconds").get<std::vector<double>>(), phases.values.begin(),
+  std::ranges::transform(end.result->get<std::vector<double>>(), phases.values.begin(),
                          [](double time) { return Seconds{time}; });
   return phases;
 }
@@ -127,19 +196,34 @@ Survey survey_job(const Job& job, const Settings& settings, const Stamp& stamp, 
     require_support(job, device);
     Survey survey = heading;
     survey.first_platform = settings.first_platform;
-    survey.capacity = largest_fitting(job.workload, job.shape, settings.room).value_or(job.shape).elements();
+    survey.capacity = largest_fitting(job.workload, job.dims, settings.room).value_or(job.dims).elements();
     // The context closes before other processes start: a device in exclusive mode allows only one.
     measure_parts(survey, size_ladder(job, settings.reach, settings.room),
-                  *open_session(device, task.watchdog()), make_work,
+                  *open_session(device, task.watchdog()),
                   [&](Share done, std::string_view label) { task.show(done, label); });
     time_processes(survey, settings, task);
     return survey;
-  } catch (const Disagreement& disagreement) {
-    return without_figures(Status::wrong, disagreement);
+  } catch (const Mismatch& mismatch) {
+    return without_figures(Status::wrong, mismatch);
   } catch (const Refusal& refusal) {
     return without_figures(Status::skipped, refusal);
   } catch (const DeviceError& error) {
     return without_figures(Status::failed, error);
+  }
+}
+
+// For --run-only.
+Status print_one_run(const Job& job, const Settings& settings, Watchdog& watchdog) {
+  const auto say = [](Status status, std::string_view note, const Json& times) {
+    print(json_text(joined_json({{"status", name(status)}, {"note", note}}, times), JsonLayout::one_line) +
+          "\n");
+    return status;
+  };
+  try {
+    return say(Status::ok, "",
+               timed_run_json(run_job_here(job, settings.device, settings.first_platform, watchdog)));
+  } catch (const Mismatch& mismatch) {
+    return say(Status::wrong, mismatch.what(), Json::object());
   }
 }
 
@@ -169,9 +253,7 @@ Outcome run_offload(const Arguments& arguments) {
     for (const Job& job : jobs) {
       task.begin(job_text(job));
       if (run_only) {
-        const OffloadRun here = run_job_here(job, device, platform, task.watchdog());
-        print(run_json(here));
-        statuses.insert(here.status);
+        statuses.insert(print_one_run(job, settings, task.watchdog()));
         return;
       }
       const Finding finding = conclude(survey_job(job, settings, on_device.stamp(), task));
@@ -204,7 +286,30 @@ Command offload_command() {
                        "clsweep offload --workload expsin --elements 1e6 --repeats 10000",
                        "clsweep offload --workload rank1 --rows 4000 --repeats 20 --way every_call",
                        "clsweep offload --workload jacobi --rows 10000 --repeats 10001 -o jacobi.csv"},
-          .options = offload_options(),
+          .options = {device_option(),
+                      {"workload", "LIST", "Any of add, expsin, rank1 and jacobi (default: all four)"},
+                      {"elements", "N",
+                       "Elements of a vector, or of a square matrix (default: 1e8 for add, 1e6 for expsin, "
+                       "4000 x 4000 for "
+                       "rank1 and jacobi)"},
+                      {"rows", "N", "Rows of the matrix of rank1 or the grid of jacobi (default: --columns)"},
+                      {"columns", "N", "Its columns (default: --rows)"},
+                      {"repeats", "N",
+                       "Calls, or iterations, in the job (default: 1 for add, 1000 for expsin, 100 for rank1 "
+                       "and jacobi)"},
+                      {"way", "every_call|once|resident",
+                       "When the real run copies its data; all three are predicted (default: once)"},
+                      {"measure-to", "N",
+                       "Measure sizes above the job's up to N elements, to find the break-even (default: 128 "
+                       "MiB an array)"},
+                      {"predict-only", "", "Leave out the real run"},
+                      {"run-only", "",
+                       "Only run one job, in this process, and print its times as a line of JSON"},
+                      {"output,o", "FILE.csv", "Also write every figure there, for 'plot' and 'report'"},
+                      timeout_option(),
+                      {"force", "", "Overwrite the file"},
+                      {"anonymous", "", "Write no host name or device UUID"},
+                      {"json", "", "Print JSON in place of the tables"}},
           .run = run_offload};
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "studies/offload/model.hpp"
-#include "studies/offload/views.hpp"
+#include "studies/offload/study.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -51,7 +51,7 @@ Chart offload_chart(const Survey& survey, const std::vector<Place>& places, cons
       curve.samples.push_back(
           {.x = place.x,
            .y = time.count(),
-           .detail = fmt::format("{}, {}, {}: {}", title, size_text(survey.job.workload, place.costs->shape),
+           .detail = fmt::format("{}, {}, {}: {}", title, size_text(survey.job.workload, place.costs->dims),
                                  calls_text(place.repeats), describe(time))});
     }
   };
@@ -72,8 +72,8 @@ Panel break_even_by_size(const Survey& survey, const Conclusion& conclusion) {
   std::vector<Place> places;
   places.reserve(survey.sizes.size());
   for (const SizeCosts& costs : survey.sizes)
-    places.push_back({costs.shape.elements().real(), &costs, survey.job.repeats});
-  Chart chart = offload_chart(survey, places, "Elements", survey.job.shape.elements().real());
+    places.push_back({costs.dims.elements().real(), &costs, survey.job.repeats});
+  Chart chart = offload_chart(survey, places, "Elements", survey.job.dims.elements().real());
   for (const Verdict& verdict : conclusion.verdicts.values)
     if (const auto& size = verdict.break_even_size; size && size->basis == Basis::interpolated)
       mark_break_even(chart, size->elements.real(), break_even_text(size));
@@ -93,7 +93,7 @@ Panel break_even_by_calls(const Survey& survey, const Conclusion& conclusion) {
     if (verdict.break_even_repeats > Repeats{1})
       mark_break_even(chart, verdict.break_even_repeats->real(), break_even_text(verdict.break_even_repeats));
   return {fmt::format("{} by calls, {}", name(survey.job.workload),
-                      size_text(survey.job.workload, survey.job.shape)),
+                      size_text(survey.job.workload, survey.job.dims)),
           survey.stamp.source().device, chart};
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/os/os.hpp"
-#include "studies/offload/sides.hpp"
+#include "studies/offload/measuring.hpp"
 
 // An inner loop is compiled for several instruction sets, of which the machine's best is chosen when the
 // program starts. It must have no earlier declaration, or Clang 14 compiles it for the first of them alone.
@@ -123,12 +123,12 @@ Elements count_differing(const os::Pages& got, const os::Pages& expected, T tole
 
 class NativeWork final : public HostWork {
  public:
-  NativeWork(Workload workload, Shape shape)
+  NativeWork(Workload workload, Dims dims)
       : workload_(workload),
-        shape_(shape),
-        pitch_(pitch_of(workload, shape)),
-        answer_(arrays_of(workload, shape).front().size, os::Placement::first_touch) {
-    for (const ArraySpec& array : arrays_of(workload, shape))
+        shape_(dims),
+        pitch_(pitch_of(workload, dims)),
+        answer_(arrays_of(workload, dims).front().size, os::Placement::first_touch) {
+    for (const ArraySpec& array : arrays_of(workload, dims))
       arrays_.emplace_back(array.size, os::Placement::first_touch);
     fill_array(answer_, Seed{});
   }
@@ -151,7 +151,7 @@ class NativeWork final : public HostWork {
     return change;
   }
 
-  Elements disagreements() override {
+  Elements mismatches() override {
     // One side may fuse the multiply with the add, so each call may round differently.
     if (workload_ == Workload::rank1)
       return count_differing(answer_, arrays_[0], 0x1p-51 * static_cast<double>(calls_));
@@ -209,7 +209,7 @@ class NativeWork final : public HostWork {
   }
 
   Workload workload_;
-  Shape shape_;
+  Dims shape_;
   std::size_t pitch_;
   std::vector<os::Pages> arrays_;
   os::Pages answer_;
@@ -222,8 +222,8 @@ std::uint64_t thread_count() {
   return static_cast<std::uint64_t>(omp_get_max_threads());
 }
 
-std::unique_ptr<HostWork> make_work(Workload workload, Shape shape) {
-  return std::make_unique<NativeWork>(workload, shape);
+std::unique_ptr<HostWork> make_work(Workload workload, Dims dims) {
+  return std::make_unique<NativeWork>(workload, dims);
 }
 
 }  // namespace clsweep::offload

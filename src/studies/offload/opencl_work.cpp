@@ -8,7 +8,7 @@
 
 #include "kernel/source/source.hpp"
 #include "measure/opencl_queue.hpp"
-#include "studies/offload/sides.hpp"
+#include "studies/offload/measuring.hpp"
 
 namespace clsweep::offload {
 namespace {
@@ -18,14 +18,14 @@ constexpr std::uint64_t jacobi_band = 8;  // Rows for each work-item.
 // A workload whose call is one launch over all of its vectors.
 class OnePassWork : public DeviceWork {
  public:
-  OnePassWork(const Queue& device, const cl::Program& program, Workload workload, Shape shape)
+  OnePassWork(const Queue& device, const cl::Program& program, Workload workload, Dims dims)
       : device_(device),
         work_(program, "offload_work"),
-        rows_(static_cast<cl_uint>(shape.rows)),
-        pitch_(static_cast<cl_uint>((size_of(element_type(workload)) * pitch_of(workload, shape)).value /
+        rows_(static_cast<cl_uint>(dims.rows)),
+        pitch_(static_cast<cl_uint>((size_of(element_type(workload)) * pitch_of(workload, dims)).value /
                                     vector_size.value)),
         workload_(workload),
-        specs_(arrays_of(workload, shape)),
+        specs_(arrays_of(workload, dims)),
         touch_(program, "touch_pages") {
     for (const ArraySpec& spec : specs_)
       arrays_.push_back(device.context.allocate(std::max(spec.size, vector_size)));
@@ -98,9 +98,9 @@ class OnePassWork : public DeviceWork {
 
 class JacobiWork final : public OnePassWork {
  public:
-  JacobiWork(const Queue& device, const cl::Program& program, Shape shape)
-      : OnePassWork(device, program, Workload::jacobi, shape),
-        columns_(static_cast<cl_uint>(shape.columns)),
+  JacobiWork(const Queue& device, const cl::Program& program, Dims dims)
+      : OnePassWork(device, program, Workload::jacobi, dims),
+        columns_(static_cast<cl_uint>(dims.columns)),
         items_(divide_up(rows_, jacobi_band) * pitch_),
         maxima_(device.groups_for(items_).value),
         partials_(device.context.context, CL_MEM_READ_WRITE, maxima_.size() * sizeof(float)),
@@ -192,11 +192,11 @@ class OffloadSession final : public Session {
     empty->call(Scheme::fused_device);
   }
 
-  std::unique_ptr<DeviceWork> allocate(Shape shape) override {
+  std::unique_ptr<DeviceWork> allocate(Dims dims) override {
     return device_.watched([&]() -> std::unique_ptr<DeviceWork> {
       if (workload_ == Workload::jacobi)
-        return std::make_unique<JacobiWork>(device_, program_, shape);
-      return std::make_unique<OnePassWork>(device_, program_, workload_, shape);
+        return std::make_unique<JacobiWork>(device_, program_, dims);
+      return std::make_unique<OnePassWork>(device_, program_, workload_, dims);
     });
   }
 

@@ -1,13 +1,22 @@
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "render/html.hpp"
 #include "studies/offload/model.hpp"
-#include "studies/offload/views.hpp"
+#include "studies/offload/study.hpp"
 
 namespace clsweep::offload {
 namespace {
+
+// A table with a title, and paragraphs that follow it.
+struct Block {
+  std::string title;
+  Table table;
+  std::vector<std::string> paragraphs;
+};
 
 constexpr ByName<Phase, std::string_view> phase_titles{
     {"Platforms", "Context", "Build, cached", "Allocate", "First touch", "Upload", "Launch and wait",
@@ -129,6 +138,47 @@ Block verdict_block(const Survey& survey, const Conclusion& conclusion) {
   return block;
 }
 
+std::string offload_heading(const Survey& survey) {
+  return fmt::format("{}, on {}", job_text(survey.job), survey.stamp.source().device);
+}
+
+std::string failure_text(const Survey& survey) {
+  return fmt::format("No figures ({}): {}.", name(survey.status), survey.note);
+}
+
+// From the details to the verdict.
+std::vector<Block> blocks_of(const Survey& survey, const Conclusion& conclusion) {
+  std::vector<Block> blocks{transfer_block(survey)};
+  if (survey.reduction)
+    blocks.push_back(reduction_block(*survey.reduction));
+  blocks.push_back(time_block(survey, conclusion));
+  blocks.push_back(verdict_block(survey, conclusion));
+  return blocks;
+}
+
+Html block_html(const Block& block) {
+  Html html = markup("<p><strong>{}</strong></p>", block.title);
+  html += html_table(block.table);
+  for (const std::string& text : block.paragraphs)
+    html += paragraph(text);
+  return html;
+}
+
+Html finding_html(const Finding& finding) {
+  Html html = subheading(offload_heading(finding.survey));
+  if (!finding.conclusion)
+    return html += paragraph(failure_text(finding.survey));
+  std::vector<Block> blocks = blocks_of(finding.survey, *finding.conclusion);
+  html += block_html(blocks.back());
+  blocks.pop_back();
+  if (!finding.conclusion->advice.empty())
+    html += bullet_list(finding.conclusion->advice);
+  Html details;
+  for (const Block& block : blocks)
+    details += block_html(block);
+  return html += folded("The measurements and the real run", details);
+}
+
 }  // namespace
 
 std::string break_even_text(const std::optional<BreakEvenSize>& size) {
@@ -146,23 +196,6 @@ std::string break_even_text(const std::optional<Repeats>& repeats) {
   return repeats ? with_commas(two_leading_digits(repeats->value)) : "never";
 }
 
-std::string offload_heading(const Survey& survey) {
-  return fmt::format("{}, on {}", job_text(survey.job), survey.stamp.source().device);
-}
-
-std::string failure_text(const Survey& survey) {
-  return fmt::format("No figures ({}): {}.", name(survey.status), survey.note);
-}
-
-std::vector<Block> blocks_of(const Survey& survey, const Conclusion& conclusion) {
-  std::vector<Block> blocks{transfer_block(survey)};
-  if (survey.reduction)
-    blocks.push_back(reduction_block(*survey.reduction));
-  blocks.push_back(time_block(survey, conclusion));
-  blocks.push_back(verdict_block(survey, conclusion));
-  return blocks;
-}
-
 std::string offload_text(const Finding& finding) {
   std::string text = wrapped(offload_heading(finding.survey), "== ");
   if (!finding.conclusion)
@@ -177,6 +210,17 @@ std::string offload_text(const Finding& finding) {
   for (const std::string& advice : finding.conclusion->advice)
     text += wrapped(advice, "- ");
   return text;
+}
+
+Section offload_section(std::span<const Finding> findings) {
+  Section section{.title = "Is offloading worth it?"};
+  for (const Finding& finding : findings)
+    section.body += finding_html(finding);
+  if (std::ranges::any_of(findings, [](const Finding& one) { return one.conclusion.has_value(); })) {
+    section.body += inline_figure(time_figure(findings));
+    section.body += inline_figure(break_even_figure(findings));
+  }
+  return section;
 }
 
 }  // namespace clsweep::offload

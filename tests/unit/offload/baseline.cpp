@@ -6,7 +6,7 @@
 #include <limits>
 #include <set>
 
-#include "studies/offload/sides.hpp"
+#include "studies/offload/measuring.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -19,8 +19,8 @@ std::vector<T> copy_of(std::span<const std::byte> bytes) {
   return values;
 }
 
-std::unique_ptr<HostWork> filled_work(Workload workload, Shape shape) {
-  auto work = make_work(workload, shape);
+std::unique_ptr<HostWork> filled_work(Workload workload, Dims dims) {
+  auto work = make_work(workload, dims);
   work->fill(Seed{7});
   return work;
 }
@@ -29,12 +29,12 @@ std::unique_ptr<HostWork> filled_work(Workload workload, Shape shape) {
 
 TEST_CASE("add and expsin follow their formulas to the last element") {
   const Cores cores = GENERATE(Cores::one, Cores::all);
-  const Shape shape{1, GENERATE(1U, 211U)};
-  const auto add = filled_work(Workload::add, shape);
-  const auto expsin = filled_work(Workload::expsin, shape);
+  const Dims dims{1, GENERATE(1U, 211U)};
+  const auto add = filled_work(Workload::add, dims);
+  const auto expsin = filled_work(Workload::expsin, dims);
   add->call(cores);
   expsin->call(cores);
-  for (std::size_t i = 0; i < shape.columns; ++i) {
+  for (std::size_t i = 0; i < dims.columns; ++i) {
     CHECK(copy_of<float>(add->array(0))[i] ==
           copy_of<float>(add->array(1))[i] + copy_of<float>(add->array(2))[i]);
     const double angle = copy_of<float>(expsin->array(1))[i];
@@ -43,29 +43,29 @@ TEST_CASE("add and expsin follow their formulas to the last element") {
 }
 
 TEST_CASE("rank1 adds the outer product") {
-  const Shape shape{5, 23};
-  const auto work = filled_work(Workload::rank1, shape);
+  const Dims dims{5, 23};
+  const auto work = filled_work(Workload::rank1, dims);
   const auto before = copy_of<double>(work->array(0));
   const auto x = copy_of<double>(work->array(1));
   const auto y = copy_of<double>(work->array(2));
   work->call(GENERATE(Cores::one, Cores::all));
   const auto after = copy_of<double>(work->array(0));
-  const std::size_t pitch = pitch_of(Workload::rank1, shape);
+  const std::size_t pitch = pitch_of(Workload::rank1, dims);
   for (std::size_t i = 0; i < after.size(); ++i)
     CHECK(after[i] == Approx(before[i] + 0.5 * x[i / pitch] * y[i % pitch]).epsilon(1e-14));
 }
 
 TEST_CASE("jacobi averages the interior, keeps the edges and finds the largest change") {
-  const Shape shape = GENERATE(Shape{3, 3}, Shape{3, 70}, Shape{9, 16}, Shape{11, 37});
-  const auto work = filled_work(Workload::jacobi, shape);
+  const Dims dims = GENERATE(Dims{3, 3}, Dims{3, 70}, Dims{9, 16}, Dims{11, 37});
+  const auto work = filled_work(Workload::jacobi, dims);
   const auto old = copy_of<float>(work->array(0));
   const float change = work->call(GENERATE(Cores::one, Cores::all));
   const auto relaxed = copy_of<float>(work->array(0));
-  const std::size_t pitch = pitch_of(Workload::jacobi, shape);
+  const std::size_t pitch = pitch_of(Workload::jacobi, dims);
   float largest = 0;
   for (std::size_t i = 0; i < old.size(); ++i) {
     const bool inner =
-        i / pitch > 0 && i / pitch + 1 < shape.rows && i % pitch > 0 && i % pitch + 1 < shape.columns;
+        i / pitch > 0 && i / pitch + 1 < dims.rows && i % pitch > 0 && i % pitch + 1 < dims.columns;
     CHECK(relaxed[i] ==
           Approx(inner ? (old[i - 1] + old[i + 1] + old[i - pitch] + old[i + pitch]) / 4 : old[i]));
     largest = std::max(largest, std::abs(relaxed[i] - old[i]));
@@ -82,19 +82,19 @@ TEST_CASE("inputs do not repeat, so they cannot be compressed") {
   CHECK(values.size() > 2990);
 }
 
-TEST_CASE("one element that is slightly off, or not a number, is a disagreement") {
+TEST_CASE("one element that is slightly off, or not a number, is a mismatch") {
   const auto work = filled_work(GENERATE(Workload::add, Workload::expsin, Workload::jacobi), {1, 100});
   work->call(Cores::one);
   std::vector<float> answer = copy_of<float>(work->array(0));
-  const auto disagreements = [&] {
+  const auto mismatches = [&] {
     std::memcpy(work->answer().data(), answer.data(), work->answer().size());
-    return work->disagreements().value;
+    return work->mismatches().value;
   };
-  CHECK(disagreements() == 0);
+  CHECK(mismatches() == 0);
   answer.back() *= 1.00001F;
-  CHECK(disagreements() == 1);
+  CHECK(mismatches() == 1);
   answer.front() = std::numeric_limits<float>::quiet_NaN();
-  CHECK(disagreements() == 2);
+  CHECK(mismatches() == 2);
 }
 
 }  // namespace clsweep::offload

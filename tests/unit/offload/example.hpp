@@ -1,6 +1,6 @@
 #pragma once
 
-#include "studies/offload/survey.hpp"
+#include "studies/offload/model.hpp"
 
 namespace clsweep::offload {
 
@@ -21,7 +21,7 @@ inline Survey example_survey(std::uint64_t repeats) {
   survey.startup[Phase::shutdown] = Seconds{0.125};
   for (const std::uint64_t millions : {1U, 4U, 16U}) {
     const auto scale = static_cast<double>(millions);
-    SizeCosts costs{.shape = {1, millions * 1'000'000}, .all_cores = Seconds{2.11e-3 * scale}};
+    SizeCosts costs{.dims = {1, millions * 1'000'000}, .all_cores = Seconds{2.11e-3 * scale}};
     costs.device[Phase::first_touch] = Seconds{1e-3 * scale};
     costs.device[Phase::upload] = Seconds{6e-3 * scale};
     costs.device[Phase::download] = Seconds{3e-3 * scale};

@@ -2,9 +2,8 @@
 
 #include "base/files.hpp"
 #include "example.hpp"
-#include "studies/offload/csv.hpp"
 #include "studies/offload/model.hpp"
-#include "studies/offload/views.hpp"
+#include "studies/offload/study.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -85,13 +84,6 @@ TEST_CASE("the sample of format 1 opens, and makes both figures") {
     whole += segment.value;
   CHECK(whole == Approx(1));
   CHECK_THAT(offload_section(findings).body.str(), mentions("<svg") && mentions("Real run"));
-}
-
-TEST_CASE("a run's times are found among a driver's own output") {
-  OffloadRun run;
-  run.phases[Phase::kernel] = Seconds{0.25};
-  CHECK(find_run("driver says\n1\n" + run_json(run)).value().phases == run.phases);
-  CHECK_FALSE(find_run("Segmentation fault\n"));
 }
 
 }  // namespace clsweep::offload

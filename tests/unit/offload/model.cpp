@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "example.hpp"
+#include "studies/offload/job.hpp"
 #include "studies/offload/model.hpp"
-#include "studies/offload/plan.hpp"
-#include "studies/offload/views.hpp"
+#include "studies/offload/study.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -69,9 +69,9 @@ TEST_CASE("the break-even size says how it was found") {
 
 TEST_CASE("a chance win at a small size is not the break-even") {
   Survey survey = example_survey(1);
-  survey.job.shape = survey.sizes[2].shape;
+  survey.job.dims = survey.sizes[2].dims;
   survey.sizes[1].all_cores = Seconds{1e-4};
-  CHECK(break_even_size(survey, Way::resident).value().elements > survey.sizes[1].shape.elements());
+  CHECK(break_even_size(survey, Way::resident).value().elements > survey.sizes[1].dims.elements());
 }
 
 TEST_CASE("real runs do not move the prediction") {
@@ -95,7 +95,7 @@ TEST_CASE("advice follows from the costs") {
 }
 
 TEST_CASE("a size that does not fit is refused with the limit that it meets") {
-  const Shape billion{1, 1'000'000'000};
+  const Dims billion{1, 1'000'000'000};
   CHECK_FALSE(misfit(Workload::add, billion, {GiB * 15, GiB * 12, GiB * 4}));
   CHECK_THAT(misfit(Workload::add, billion, {GiB * 14, GiB * 12, GiB * 4}).value(), mentions("host memory"));
   CHECK_THAT(misfit(Workload::add, billion, {GiB * 15, GiB * 12, GiB * 4, true}).value(),
@@ -103,21 +103,21 @@ TEST_CASE("a size that does not fit is refused with the limit that it meets") {
   CHECK_THAT(misfit(Workload::add, billion, {GiB * 15, GiB * 11, GiB * 4}).value(),
              mentions("device memory"));
   CHECK_THAT(misfit(Workload::add, billion, {GiB * 15, GiB * 12, GiB * 3}).value(), mentions("buffer"));
-  CHECK(largest_fitting(Workload::add, billion, {GiB, GiB, MiB}) == Shape{1, 262'144});
-  CHECK(largest_fitting(Workload::jacobi, {9, 9}, {GiB, GiB, MiB}) == Shape{512, 512});
+  CHECK(largest_fitting(Workload::add, billion, {GiB, GiB, MiB}) == Dims{1, 262'144});
+  CHECK(largest_fitting(Workload::jacobi, {9, 9}, {GiB, GiB, MiB}) == Dims{512, 512});
 }
 
 TEST_CASE("the sizes ascend through the job's own, within memory") {
   const Room room{GiB, GiB, MiB * 20};
   for (const Workload workload : values_of<Workload>()) {
-    for (const Shape asked : {Shape{3, 3}, Shape{3, 100'003}, Shape{100'003, 3}, Shape{999, 1001}}) {
-      const Shape shape = is_matrix(workload) ? asked : Shape{1, asked.elements().value};
-      const std::vector<Shape> shapes = size_ladder({workload, shape}, std::nullopt, room);
-      CHECK(std::ranges::count(shapes, shape) == 1);
-      CHECK(std::ranges::adjacent_find(shapes, std::greater_equal{}, &Shape::elements) == shapes.end());
-      CHECK(shapes.front().elements() < Elements{2100});
-      CHECK(arrays_of(workload, shapes.back()).front().size > room.buffer / 5);
-      CHECK_FALSE(misfit(workload, shapes.back(), room));
+    for (const Dims asked : {Dims{3, 3}, Dims{3, 100'003}, Dims{100'003, 3}, Dims{999, 1001}}) {
+      const Dims dims = is_matrix(workload) ? asked : Dims{1, asked.elements().value};
+      const std::vector<Dims> sizes = size_ladder({workload, dims}, std::nullopt, room);
+      CHECK(std::ranges::count(sizes, dims) == 1);
+      CHECK(std::ranges::adjacent_find(sizes, std::greater_equal{}, &Dims::elements) == sizes.end());
+      CHECK(sizes.front().elements() < Elements{2100});
+      CHECK(arrays_of(workload, sizes.back()).front().size > room.buffer / 5);
+      CHECK_FALSE(misfit(workload, sizes.back(), room));
     }
   }
 }

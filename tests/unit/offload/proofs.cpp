@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "studies/offload/measuring.hpp"
-#include "studies/offload/sides.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -14,8 +13,8 @@ enum class WorkFlaw { none, skipped_call, lost_download, wrong_change };
 // A second copy of the host's code stands for the device.
 class ImitatedWork final : public DeviceWork {
  public:
-  ImitatedWork(Workload workload, Shape shape, WorkFlaw flaw, int& calls)
-      : work_(make_work(workload, shape)), flaw_(flaw), calls_(calls) {}
+  ImitatedWork(Workload workload, Dims dims, WorkFlaw flaw, int& calls)
+      : work_(make_work(workload, dims)), flaw_(flaw), calls_(calls) {}
 
   void touch() override {}
   void upload(std::size_t index, std::span<const std::byte> data) override {
@@ -50,9 +49,9 @@ class ImitatedSession final : public Session {
   ImitatedSession(WorkFlaw flaw, Tally& tally) : flaw_(flaw), tally_(tally) {}
 
   void build(Workload workload, BuildCache) override { workload_ = workload; }
-  std::unique_ptr<DeviceWork> allocate(Shape shape) override {
+  std::unique_ptr<DeviceWork> allocate(Dims dims) override {
     ++tally_.trips;
-    return std::make_unique<ImitatedWork>(workload_, shape, flaw_, tally_.calls);
+    return std::make_unique<ImitatedWork>(workload_, dims, flaw_, tally_.calls);
   }
   std::unique_ptr<Link> link(HostMemory, Bytes) override { return nullptr; }
 
@@ -65,7 +64,7 @@ class ImitatedSession final : public Session {
 Tally run_imitated(Workload workload, Way way, WorkFlaw flaw) {
   const Job job{workload, scaled(workload, {}, 200), Repeats{3}, way};
   Tally tally;
-  const PhaseTimes phases = run_job(job, *make_work(workload, job.shape),
+  const PhaseTimes phases = run_job(job, *make_work(workload, job.dims),
                                     [&] { return std::make_unique<ImitatedSession>(flaw, tally); });
   CHECK((total(phases) == phases[Phase::kernel]) == (way == Way::resident));
   return tally;
