@@ -1,11 +1,15 @@
 #pragma once
+// The commands that are no study, and what they share.
+
+#include <set>
 
 #include "base/command.hpp"
+#include "render/figure.hpp"
+#include "views/report/results.hpp"
 #include "views/report/study.hpp"
 
 namespace clsweep {
 
-// Each is defined in the file of its name.
 Command profile_command(const Studies& studies);
 Command devices_command();
 Command manual_command();
@@ -27,5 +31,20 @@ Options options_of(const Command& command);
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
 
 std::string help_text(const Command& command);
+
+// The options that choose, order and name what `plot`, `analyze` and `report` show.
+Options filter_options();
+
+struct Selection {
+  std::set<DeviceKey> devices;  // Those that --device admits, as they are now called.
+  std::string left_out;         // A sentence, which has been printed too; empty if nothing is.
+};
+
+// Removes the rows and files that a filter excludes. A filter that leaves none is an InputError that lists
+// what there is.
+Selection apply_filters(const Arguments& arguments, Results& results);
+
+// Applies --x-range, --y-range and --width. Says how many points the ranges hide, in the note too.
+void fit_to_paper(const Arguments& arguments, Figure& figure);
 
 }  // namespace clsweep

@@ -8,7 +8,6 @@
 #include "cli/commands.hpp"
 #include "device/choice.hpp"
 #include "device/device_info.hpp"
-#include "kernel/exec/device.hpp"
 #include "measure/self_test.hpp"
 
 namespace clsweep {
@@ -70,88 +69,52 @@ std::string step_lines(const TestStep& step) {
   return device_line(step.name, {fmt::format("{}: {}", name(step.status), join(lines, "\n             "))});
 }
 
-Outcome check_device(const DeviceInfo& device, const RunOptions& options,
-                     const std::function<void(const TestStep&)>& report) {
-  Outcome outcome = Outcome::success;
-  const auto judge = [&](const TestStep& step) {
-    report(step);
-    outcome = std::max(outcome, outcome_of({step.status}, Completion::finished));
-  };
-  const auto test = [&](const DeviceJob&, Task& task) {
-    self_test([&] { return open_device(device); }, task, judge);
-  };
-  const Completion completion = Run{options, "devices", {device}, std::nullopt}.measure({}, nullptr, test);
-  return std::max(outcome, outcome_of({}, completion));
-}
-
-struct DeviceListing {
-  std::vector<DeviceInfo> devices;
-  std::size_t default_index;
-  std::vector<std::string> advice;
-  bool with_check;
-  RunOptions options;
-};
-
-Outcome print_devices_json(const DeviceListing& listing) {
-  Outcome outcome = Outcome::success;
-  Json json{{"version", version()}, {"default", listing.default_index}};
-  for (const DeviceInfo& device : listing.devices) {
-    Json entry = device_json(device, listing.options.privacy);
-    const auto add_step = [&](const TestStep& step) {
-      entry["check"].push_back({{"step", step.name}, {"status", name(step.status)}, {"detail", step.detail}});
-    };
-    if (listing.with_check)
-      outcome = std::max(outcome, check_device(device, listing.options, add_step));
-    json["devices"].push_back(entry);
-  }
-  json["advice"] = listing.advice;
-  print(json_text(json) + "\n");
-  return outcome;
-}
-
-Outcome print_devices_text(const DeviceListing& listing) {
-  Outcome outcome = Outcome::success;
-  if (listing.with_check)
-    print(fmt::format("clsweep {}\n\n", version()));
-  for (const DeviceInfo& device : listing.devices) {
-    print((&device == listing.devices.data() ? "" : "\n") +
-          device_entry(device, device.index == listing.default_index));
-    if (listing.with_check)
-      outcome = std::max(
-          outcome, check_device(device, listing.options, [](const auto& step) { print(step_lines(step)); }));
-  }
-  if (!listing.advice.empty())
-    print("\nMissing a device?\n- " + join(listing.advice, "\n- ") + "\n");
-  return outcome;
-}
-
-Options devices_options() {
-  return {{"device,d", "DEV", "Only this one: an index, gpu, cpu or part of a name (default: all)"},
-          {"check", "", "Test each device's compiler, timer and results; put this in a bug report"},
-          timeout_option(),
-          json_option,
-          {"anonymous", "", "Leave device UUIDs out of the JSON"}};
-}
-
 Outcome run_devices(const Arguments& arguments) {
   const Inventory inventory = discover();
-  const DeviceListing listing{.devices = select_devices(inventory, arguments.text("device").value_or("all")),
-                              .default_index = default_device(inventory.devices).index,
-                              .advice = inventory.advice,
-                              .with_check = arguments.has("check"),
-                              .options = RunOptions{arguments}};
-  return arguments.has("json") ? print_devices_json(listing) : print_devices_text(listing);
+  const std::vector<DeviceInfo> devices = select_devices(inventory, arguments.text("device").value_or("all"));
+  const std::size_t default_index = default_device(inventory.devices).index;
+  const RunOptions options{arguments};
+  // Text is printed as it comes, so that a driver's crash or hang shows how far the check got.
+  const auto say = [&](const std::string& text) { print(arguments.has("json") ? "" : text); };
+  if (arguments.has("check"))
+    say(fmt::format("clsweep {}\n\n", version()));
+  Outcome outcome = Outcome::success;
+  Json json{{"version", version()}, {"default", default_index}};
+  for (const DeviceInfo& device : devices) {
+    say((&device == devices.data() ? "" : "\n") + device_entry(device, device.index == default_index));
+    Json& entry = json["devices"].emplace_back(device_json(device, options.privacy));
+    const auto report = [&](const TestStep& step) {
+      say(step_lines(step));
+      entry["check"].push_back({{"step", step.name}, {"status", name(step.status)}, {"detail", step.detail}});
+      outcome = std::max(outcome, outcome_of({step.status}, Completion::finished));
+    };
+    const auto test = [&](const DeviceJob&, Task& task) { self_test(device, task, report); };
+    if (arguments.has("check") &&
+        Run{options, "devices", {device}, std::nullopt}.measure({}, nullptr, test) == Completion::unfinished)
+      outcome = Outcome::device_failed;
+  }
+  if (!inventory.advice.empty())
+    say("\nMissing a device?\n- " + join(inventory.advice, "\n- ") + "\n");
+  json["advice"] = inventory.advice;
+  if (arguments.has("json"))
+    print(json_text(json) + "\n");
+  return outcome;
 }
 
 }  // namespace
 
 Command devices_command() {
-  return {.name = "devices",
-          .synopsis = "[-d DEV] [--check] [--json]",
-          .summary = "List the OpenCL devices, and say why an expected one is missing",
-          .examples = {"clsweep devices", "clsweep devices --check", "clsweep devices -d gpu --json"},
-          .options = devices_options(),
-          .run = run_devices};
+  return {
+      .name = "devices",
+      .synopsis = "[-d DEV] [--check] [--json]",
+      .summary = "List the OpenCL devices, and say why an expected one is missing",
+      .examples = {"clsweep devices", "clsweep devices --check", "clsweep devices -d gpu --json"},
+      .options = {{"device,d", "DEV", "Only this one: an index, gpu, cpu or part of a name (default: all)"},
+                  {"check", "", "Test each device's compiler, timer and results; put this in a bug report"},
+                  timeout_option(),
+                  json_option,
+                  {"anonymous", "", "Leave device UUIDs out of the JSON"}},
+      .run = run_devices};
 }
 
 }  // namespace clsweep

@@ -4,8 +4,7 @@
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
-#include "cli/paper.hpp"
-#include "cli/row_filter.hpp"
+#include "cli/commands.hpp"
 #include "point/sweep_csv.hpp"
 #include "render/figure_file.hpp"
 #include "views/figures/fleet_views.hpp"
@@ -21,6 +20,9 @@ constexpr std::string_view fleet_kind = "fleet";
 
 constexpr std::string_view against_threads =
     "Drawing against total threads, since not every series varies the count of workgroups.";
+
+const Option slow_device_option{"tolerance", "PERCENT",
+                                "How far below its model's median a device is slow (default: 5)"};
 
 enum class Abscissa { workgroups, threads };
 [[maybe_unused]] constexpr auto names_of(Abscissa) {
@@ -46,7 +48,7 @@ Options plot_options(const Studies& studies) {
              {"kind", join(plot_kinds(studies), "|"), fmt::format("What to draw (default: {})", defaults)}} +
          filter_options() +
          Options{threshold_option,
-                 {"tolerance", "PERCENT", "How far below its model's median a device is slow (default: 5)"},
+                 slow_device_option,
                  {"log-y", "", "Put bandwidth on a log scale, for devices of very different speeds"},
                  {"x", "workgroups|threads", "What --kind devices draws against (default: workgroups)"},
                  {"x-range", "LOW..HIGH", "The ends of the horizontal axis; either may be left open"},
@@ -183,14 +185,6 @@ Outcome run_plot(const Studies& studies, const Arguments& arguments) {
   return Outcome::success;
 }
 
-Options report_options() {
-  return {{"output,o", "FILE", "The page to write, ending in .html"},
-          threshold_option,
-          {"tolerance", "PERCENT", "How far below its model's median a device is slow (default: 5)"},
-          {"title", "TEXT", "The page's title"},
-          {"force", "", "Overwrite the page if it exists"}};
-}
-
 Outcome run_report(const Studies& studies, const Arguments& arguments) {
   const auto& files = arguments.required_files();
   const std::filesystem::path output = arguments.required("output");
@@ -231,7 +225,12 @@ Command report_command(const Studies& studies) {
                        "clsweep report h100.csv h100-memory.csv h100-offload.csv -o h100.html",
                        "clsweep report nodes/*.csv -o cluster.html"},
           .takes_files = true,
-          .options = report_options() + filter_options() + import_options(),
+          .options = Options{{"output,o", "FILE", "The page to write, ending in .html"},
+                             threshold_option,
+                             slow_device_option,
+                             {"title", "TEXT", "The page's title"},
+                             {"force", "", "Overwrite the page if it exists"}} +
+                     filter_options() + import_options(),
           .run = std::bind_front(run_report, std::cref(studies))};
 }
 

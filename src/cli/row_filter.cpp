@@ -1,4 +1,4 @@
-#include "cli/row_filter.hpp"
+#include "cli/commands.hpp"
 
 #include <algorithm>
 #include <cctype>

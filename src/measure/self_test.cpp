@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "device/event_clock.hpp"
+#include "kernel/exec/device.hpp"
 #include "kernel/spec/variants.hpp"
 
 namespace clsweep {
@@ -60,12 +61,11 @@ TestStep test_point(Device& device, const Point& point) {
 
 }  // namespace
 
-void self_test(const std::function<std::unique_ptr<Device>()>& open, Task& task,
-               const std::function<void(const TestStep&)>& report) {
+void self_test(const DeviceInfo& info, Task& task, const std::function<void(const TestStep&)>& report) {
   std::string step = "build";
   try {
     const Stopwatch clock;
-    const auto device = open();
+    const auto device = open_device(info);
     const auto points = self_test_points(device->info());
     device->compile(built_in_kernel(points.front().variant.kernel), points.front().variant);
     report({step, Status::ok, "opened the device and built kernels in " + describe(clock.elapsed())});

@@ -2,11 +2,9 @@
 // A few seconds' proof that a device builds kernels, keeps time and computes right results.
 
 #include <functional>
-#include <memory>
 #include <string>
 
 #include "files/status.hpp"
-#include "kernel/exec/device.hpp"
 #include "run/runner.hpp"
 
 namespace clsweep {
@@ -19,7 +17,6 @@ struct TestStep {
 
 // Reports each step as it ends, so that a driver's crash or hang shows how far the test got. The device's
 // failures are steps too, never exceptions.
-void self_test(const std::function<std::unique_ptr<Device>()>& open, Task& task,
-               const std::function<void(const TestStep&)>& report);
+void self_test(const DeviceInfo& info, Task& task, const std::function<void(const TestStep&)>& report);
 
 }  // namespace clsweep

@@ -1,3 +1,5 @@
+#include "studies/sweep/commands.hpp"
+
 #include <atomic>
 
 #include <fmt/format.h>
@@ -8,25 +10,10 @@
 #include "run/supervisor.hpp"
 #include "search/sweep_run.hpp"
 #include "search/tune.hpp"
-#include "studies/sweep/commands.hpp"
 #include "views/text/summary.hpp"
 
 namespace clsweep {
 namespace {
-
-Options tune_options() {
-  return {
-      {"output,o", "FILE.csv", "Write every point that is tried"},
-      {"budget", "SECONDS",
-       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, that for every "
-       "two sizes)"},
-      {"threshold", "PERCENT", "The share of the fastest launch that the leanest must reach (default: 90)"},
-      {"emit", "FILE.cl",
-       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, FILE-KERNEL-BYTES.cl "
-       "for each, as far as they vary"},
-      {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
-      json_option};
-}
 
 enum class Winner { fastest, leanest };
 constexpr auto names_of(Winner /*tag*/) {
@@ -119,6 +106,30 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
 
 }  // namespace
 
+Command sweep_command() {
+  const auto run_sweep = [](const Arguments& arguments) {
+    return supervised_sweep(arguments, [&](SweepOptions& options) {
+      const Run run = plan_sweep(arguments, options, arguments.required("output"), Purpose::sweep);
+      const SweepResult result = measure_grid(run, options);
+      print(sweep_summary({list_of(result.rows), default_threshold}));
+      run.announce_files();
+      return result.outcome;
+    });
+  };
+  const Option output{"output,o", "FILE.csv",
+                      "Where the rows go; %h, %d and %r stand for host, device index and rank"};
+  return {
+      .name = "sweep",
+      .synopsis = "-o FILE.csv [OPTIONS]",
+      .summary = "Measure bandwidth over a grid of workgroup counts and sizes",
+      .examples = {"clsweep sweep -o gpu.csv",
+                   "clsweep sweep --kernel dot --type double --groups 8..256+8 --group-size 256 -o dot.csv",
+                   "clsweep sweep --size 1MiB..1GiBx4 --groups 1024 --group-size 256 -o sizes.csv",
+                   "clsweep sweep -d all -o run-%d.csv"},
+      .options = Options{output} + sweep_options() + Options{resume_option()},
+      .run = run_sweep};
+}
+
 Command tune_command() {
   return {.name = "tune",
           .synopsis = "[-o FILE.csv] [OPTIONS]",
@@ -126,7 +137,21 @@ Command tune_command() {
           .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
                        "clsweep tune --finish all --size 16KiB..64MiBx16 -o lengths.csv",
                        "clsweep tune --kernel add --threshold 95 --hints none --json"},
-          .options = tune_options() + sweep_options() + Options{resume_option()},
+          .options =
+              Options{{"output,o", "FILE.csv", "Write every point that is tried"},
+                      {"budget", "SECONDS",
+                       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, "
+                       "that for every "
+                       "two sizes)"},
+                      {"threshold", "PERCENT",
+                       "The share of the fastest launch that the leanest must reach (default: 90)"},
+                      {"emit", "FILE.cl",
+                       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, "
+                       "FILE-KERNEL-BYTES.cl "
+                       "for each, as far as they vary"},
+                      {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
+                      json_option} +
+              sweep_options() + Options{resume_option()},
           .run = [](const Arguments& arguments) {
             return supervised_sweep(arguments, std::bind_front(run_tune, std::cref(arguments)));
           }};
