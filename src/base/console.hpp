@@ -1,7 +1,6 @@
 #pragma once
 // Results go to standard output; progress, notices and warnings to standard error.
 
-#include <cstddef>
 #include <string_view>
 
 #include "base/units.hpp"

@@ -10,6 +10,7 @@
 #include "device/choice.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
+#include "measure/timing.hpp"
 #include "run/runner.hpp"
 #include "studies/offload/measuring.hpp"
 #include "studies/offload/model.hpp"

@@ -13,7 +13,7 @@
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/watchdog.hpp"
-#include "measure/timing.hpp"
+#include "measure/random_word.hpp"
 #include "studies/offload/model.hpp"
 
 namespace clsweep::offload {

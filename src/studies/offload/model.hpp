@@ -2,7 +2,6 @@
 // What `offload` measures about one job, and what it concludes.
 
 #include <array>
-#include <cstddef>
 #include <numeric>
 #include <optional>
 #include <string>

@@ -3,14 +3,12 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/json.hpp"
 #include "files/run_file.hpp"
 #include "render/figure.hpp"
 #include "render/html.hpp"
-#include "render/table.hpp"
 #include "studies/offload/model.hpp"
 #include "views/report/study.hpp"
 

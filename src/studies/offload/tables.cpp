@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "render/html.hpp"
+#include "render/table.hpp"
 #include "studies/offload/model.hpp"
 #include "studies/offload/study.hpp"
 
