@@ -93,6 +93,15 @@ void present_run(const Results& results, Overwrite overwrite) {
   notice(fmt::format("Wrote in {}: {}", folder.string(), join(written, ", ")));
 }
 
+Options profile_options() {
+  return {{"output,o", "DIR",
+           "The folder for the results; %h, %d and %r stand for host, device index and rank (default: "
+           "clsweep-profile, then clsweep-profile-2 and so on)"},
+          {"archive", "FILE.tar.gz",
+           "Check, sweep and tune the device and measure its caches, and pack the results with no host name, "
+           "user name, path or UUID"}};
+}
+
 // A plain rerun gets a new folder. --resume and --force mean the latest one.
 std::string default_profile_folder(Opening opening) {
   const auto folder = [](unsigned run) {
@@ -153,16 +162,7 @@ Command profile_command(const Studies& studies) {
                    "clsweep profile -d all --kernel add,dot --type double",
                    "clsweep profile --archive my-gpu.tar.gz", "clsweep profile -- ./solver input.dat"},
       .takes_program = true,
-      .options =
-          Options{
-              {"output,o", "DIR",
-               "The folder for the results; %h, %d and %r stand for host, device index and rank (default: "
-               "clsweep-profile, then clsweep-profile-2 and so on)"},
-              {"archive", "FILE.tar.gz",
-               "Check, sweep and tune the device and measure its caches, and pack the results with no host "
-               "name, "
-               "user name, path or UUID"}} +
-          sweep_options() + Options{resume_option()} + capture::program_options(),
+      .options = profile_options() + sweep_options() + Options{resume_option()} + capture::program_options(),
       .run = std::bind_front(run_profile, std::cref(studies))};
 }
 

@@ -56,6 +56,30 @@ std::optional<Dims> asked_dims(Workload workload, const Arguments& arguments) {
   return dims;
 }
 
+Options offload_options() {
+  return {
+      device_option(),
+      {"workload", "LIST", "Any of add, expsin, rank1 and jacobi (default: all four)"},
+      {"elements", "N",
+       "Elements of a vector, or of a square matrix (default: 1e8 for add, 1e6 for expsin, 4000 x 4000 for "
+       "rank1 and jacobi)"},
+      {"rows", "N", "Rows of the matrix of rank1 or the grid of jacobi (default: --columns)"},
+      {"columns", "N", "Its columns (default: --rows)"},
+      {"repeats", "N",
+       "Calls, or iterations, in the job (default: 1 for add, 1000 for expsin, 100 for rank1 and jacobi)"},
+      {"way", "every_call|once|resident",
+       "When the real run copies its data; all three are predicted (default: once)"},
+      {"measure-to", "N",
+       "Measure sizes above the job's up to N elements, to find the break-even (default: 128 MiB an array)"},
+      {"predict-only", "", "Leave out the real run"},
+      {"run-only", "", "Only run one job, in this process, and print its times as a line of JSON"},
+      {"output,o", "FILE.csv", "Also write every figure there, for 'plot' and 'report'"},
+      timeout_option(),
+      {"force", "", "Overwrite the file"},
+      {"anonymous", "", "Write no host name or device UUID"},
+      {"json", "", "Print JSON in place of the tables"}};
+}
+
 // One for each workload, in the order given.
 std::vector<Job> offload_jobs(const Arguments& arguments) {
   const std::vector<Workload> workloads = chosen_workloads(arguments);
@@ -287,30 +311,7 @@ Command offload_command() {
                        "clsweep offload --workload expsin --elements 1e6 --repeats 10000",
                        "clsweep offload --workload rank1 --rows 4000 --repeats 20 --way every_call",
                        "clsweep offload --workload jacobi --rows 10000 --repeats 10001 -o jacobi.csv"},
-          .options = {device_option(),
-                      {"workload", "LIST", "Any of add, expsin, rank1 and jacobi (default: all four)"},
-                      {"elements", "N",
-                       "Elements of a vector, or of a square matrix (default: 1e8 for add, 1e6 for expsin, "
-                       "4000 x 4000 for "
-                       "rank1 and jacobi)"},
-                      {"rows", "N", "Rows of the matrix of rank1 or the grid of jacobi (default: --columns)"},
-                      {"columns", "N", "Its columns (default: --rows)"},
-                      {"repeats", "N",
-                       "Calls, or iterations, in the job (default: 1 for add, 1000 for expsin, 100 for rank1 "
-                       "and jacobi)"},
-                      {"way", "every_call|once|resident",
-                       "When the real run copies its data; all three are predicted (default: once)"},
-                      {"measure-to", "N",
-                       "Measure sizes above the job's up to N elements, to find the break-even (default: 128 "
-                       "MiB an array)"},
-                      {"predict-only", "", "Leave out the real run"},
-                      {"run-only", "",
-                       "Only run one job, in this process, and print its times as a line of JSON"},
-                      {"output,o", "FILE.csv", "Also write every figure there, for 'plot' and 'report'"},
-                      timeout_option(),
-                      {"force", "", "Overwrite the file"},
-                      {"anonymous", "", "Write no host name or device UUID"},
-                      {"json", "", "Print JSON in place of the tables"}},
+          .options = offload_options(),
           .run = run_offload};
 }
 

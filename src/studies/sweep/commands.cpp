@@ -15,6 +15,20 @@
 namespace clsweep {
 namespace {
 
+Options tune_options() {
+  return {
+      {"output,o", "FILE.csv", "Write every point that is tried"},
+      {"budget", "SECONDS",
+       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, that for every "
+       "two sizes)"},
+      {"threshold", "PERCENT", "The share of the fastest launch that the leanest must reach (default: 90)"},
+      {"emit", "FILE.cl",
+       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, FILE-KERNEL-BYTES.cl "
+       "for each, as far as they vary"},
+      {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
+      json_option};
+}
+
 enum class Winner { fastest, leanest };
 constexpr auto names_of(Winner /*tag*/) {
   return std::to_array<std::string_view>({"fastest", "leanest"});
@@ -137,21 +151,7 @@ Command tune_command() {
           .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
                        "clsweep tune --finish all --size 16KiB..64MiBx16 -o lengths.csv",
                        "clsweep tune --kernel add --threshold 95 --hints none --json"},
-          .options =
-              Options{{"output,o", "FILE.csv", "Write every point that is tried"},
-                      {"budget", "SECONDS",
-                       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, "
-                       "that for every "
-                       "two sizes)"},
-                      {"threshold", "PERCENT",
-                       "The share of the fastest launch that the leanest must reach (default: 90)"},
-                      {"emit", "FILE.cl",
-                       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, "
-                       "FILE-KERNEL-BYTES.cl "
-                       "for each, as far as they vary"},
-                      {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
-                      json_option} +
-              sweep_options() + Options{resume_option()},
+          .options = tune_options() + sweep_options() + Options{resume_option()},
           .run = [](const Arguments& arguments) {
             return supervised_sweep(arguments, std::bind_front(run_tune, std::cref(arguments)));
           }};
