@@ -1,11 +1,10 @@
 #include "render/axis.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numbers>
+
+#include <fmt/format.h>
 
 #include "render/typography.hpp"
 
@@ -123,10 +122,6 @@ double FittedAxis::share_at(double value) const {
   return (stretched(scale, value) - stretched(scale, min)) / (stretched(scale, max) - stretched(scale, min));
 }
 
-double FittedAxis::value_at(double share) const {
-  return unstretched(scale, std::lerp(stretched(scale, min), stretched(scale, max), share));
-}
-
 bool can_show(const Axis& axis, double value) {
   // The limits keep ends and steps finite, and admit neither NaN nor infinity.
   constexpr double extreme = 1e30;
@@ -135,6 +130,22 @@ bool can_show(const Axis& axis, double value) {
 
 bool is_within(const Axis& axis, double value) {
   return can_show(axis, value) && value >= axis.min.value_or(value) && value <= axis.max.value_or(value);
+}
+
+void ChartValues::add(const Chart& chart) {
+  for (const Curve& curve : chart.curves) {
+    for (const Sample& sample : curve.samples) {
+      x.push_back(sample.x);
+      if (is_within(chart.x, sample.x))
+        y.push_back(sample.y);
+    }
+  }
+  for (const Rule& rule : chart.rules)
+    (rule.orientation == Orientation::horizontal ? y : x).push_back(rule.at);
+  for (const Mark& mark : chart.marks) {
+    x.push_back(mark.x);
+    y.push_back(mark.y);
+  }
 }
 
 FittedAxis fit_axis(const Axis& axis, const std::vector<double>& values, Orientation orientation,

@@ -21,15 +21,22 @@ struct FittedAxis {
   double max = 1;
   std::vector<Tick> ticks;
 
-  // 0 at `min` and 1 at `max`, and its inverse.
+  // 0 at `min` and 1 at `max`.
   [[nodiscard]] double share_at(double value) const;
-  [[nodiscard]] double value_at(double share) const;
   [[nodiscard]] bool holds(double value) const { return std::abs(share_at(value) - 0.5) < 0.5 + 1e-9; }
 };
 
 bool can_show(const Axis& axis, double value);
 // Between the ends that the axis states.
 bool is_within(const Axis& axis, double value);
+
+// All that the axes of some charts must hold.
+struct ChartValues {
+  std::vector<double> x;
+  std::vector<double> y;
+
+  void add(const Chart& chart);
+};
 
 // Holds the values, with as many ticks as fit without touching on an axis `length` pixels long.
 FittedAxis fit_axis(const Axis& axis, const std::vector<double>& values, Orientation orientation,

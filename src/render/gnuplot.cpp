@@ -1,8 +1,6 @@
 #include "render/gnuplot.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
@@ -94,20 +92,15 @@ struct Screen {
   }
   template <class Element>
   [[nodiscard]] std::string draw(const std::vector<Element>& shapes) const {
-    std::string commands;
-    for (const Element& shape : shapes)
-      commands += draw(shape);
-    return commands;
+    return join(texts_of(shapes, [this](const Element& shape) { return draw(shape); }), "");
   }
 };
 
 std::string gnuplot_axis(char letter, const FittedAxis& axis) {
-  std::vector<std::string> ticks;
-  for (const Tick& tick : axis.ticks) {
-    const std::string label =
-        boost::replace_all_copy(tick.label, "%", "%%");  // gnuplot takes it for a format.
-    ticks.push_back(fmt::format("{} {:.10e}", gnuplot_string(label), tick.value));
-  }
+  const auto ticks = texts_of(axis.ticks, [](const Tick& tick) {  // gnuplot takes a label for a format.
+    return fmt::format("{} {:.10e}", gnuplot_string(boost::replace_all_copy(tick.label, "%", "%%")),
+                       tick.value);
+  });
   return fmt::format(
       "unset logscale {0}\nset {0}range [{1:.10e}:{2:.10e}]\n{3}{4}\n", letter, axis.min, axis.max,
       axis.scale == Scale::linear ? "" : fmt::format("set logscale {}\n", letter),

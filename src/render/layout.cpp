@@ -37,27 +37,6 @@ std::vector<Caption> panel_heading(const Panel& panel, double width) {
   return lines;
 }
 
-struct ChartValues {
-  std::vector<double> x;
-  std::vector<double> y;
-
-  void add(const Chart& chart) {
-    for (const Curve& curve : chart.curves) {
-      for (const Sample& sample : curve.samples) {
-        x.push_back(sample.x);
-        if (is_within(chart.x, sample.x))
-          y.push_back(sample.y);
-      }
-    }
-    for (const Rule& rule : chart.rules)
-      (rule.orientation == Orientation::horizontal ? y : x).push_back(rule.at);
-    for (const Mark& mark : chart.marks) {
-      x.push_back(mark.x);
-      y.push_back(mark.y);
-    }
-  }
-};
-
 // A band does not widen the axis: one wild interval would flatten every curve.
 Curve visible_part(Curve curve, const Chart& chart, const FittedAxis& y) {
   std::erase_if(curve.samples,
@@ -93,6 +72,10 @@ Box box_between(const PanelLayout& layout, Range x, Range y) {
   return {top_left.x, top_left.y, bottom_right.x, bottom_right.y};
 }
 
+Caption upright(Spot at, const std::string& label) {
+  return {at, label, Anchor::middle, body_font, ink, false, Orientation::vertical};
+}
+
 void add_colour_key(PanelLayout& layout, const Heatmap& map) {
   const Box key{layout.plot.right + 8, layout.plot.top, layout.plot.right + 17, layout.plot.bottom};
   const auto height_of = [&](double share) { return key.bottom - share * key.height(); };
@@ -106,13 +89,7 @@ void add_colour_key(PanelLayout& layout, const Heatmap& map) {
   const FittedAxis scale = fit_axis({.min = 0, .max = map.max}, {}, Orientation::vertical, key.height());
   for (const Tick& tick : scale.ticks)
     layout.captions.push_back({{key.right + 3, height_of(scale.share_at(tick.value))}, tick.label});
-  layout.captions.push_back({{layout.width - 11, key.centre().y},
-                             map.value_label,
-                             Anchor::middle,
-                             body_font,
-                             ink,
-                             false,
-                             Orientation::vertical});
+  layout.captions.push_back(upright({layout.width - 11, key.centre().y}, map.value_label));
 }
 
 void lay_out_heatmap(PanelLayout& layout, const Heatmap& map) {
@@ -193,8 +170,7 @@ void label_axes(PanelLayout& layout) {
   for (const std::string& line : wrap_text(layout.x.label, body_font, 2 * (layout.width - middle.x), 1))
     layout.captions.push_back({{middle.x, layout.plot.bottom + 31}, line, Anchor::middle, body_font});
   for (const std::string& line : wrap_text(layout.y.label, body_font, layout.plot.height() + 50, 1))
-    layout.captions.push_back(
-        {{13, middle.y}, line, Anchor::middle, body_font, ink, false, Orientation::vertical});
+    layout.captions.push_back(upright({13, middle.y}, line));
 }
 
 }  // namespace

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
-
 namespace clsweep {
 namespace {
 

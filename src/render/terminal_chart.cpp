@@ -1,10 +1,10 @@
 #include "render/terminal_chart.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "render/axis.hpp"
@@ -60,17 +60,9 @@ struct CharacterGrid {
 };
 
 CharacterGrid character_grid(const Chart& chart, std::size_t width) {
-  std::vector<double> xs;
-  std::vector<double> ys;
-  for (const Curve& curve : chart.curves) {
-    for (const Sample& sample : curve.samples) {
-      xs.push_back(sample.x);
-      ys.push_back(sample.y);
-    }
-  }
-  for (const Rule& rule : chart.rules)
-    if (rule.orientation == Orientation::horizontal)
-      ys.push_back(rule.at);
+  ChartValues values;
+  values.add(chart);
+  const auto& [xs, ys] = values;
   // Rows are too few to spend on a margin.
   Axis y = chart.y;
   if (!ys.empty())

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "analysis/curve/saturation.hpp"
@@ -22,6 +25,100 @@ constexpr double unsteady_sigmas = 8;
 constexpr double tolerances_for_one_point = 4;
 // A knee has moved only if it also does so when the threshold is this much higher or lower.
 constexpr Share knee_margin{0.015};
+
+// How a point stands towards a change in one direction.
+enum class Evidence { none, within_noise, clear };
+
+// Indices of points, such that consecutive ones are neighbours on the grid. A sweep measures its points in
+// shuffled order, so neighbours do not share a disturbance: that tells a change in one region from chance.
+using Path = std::vector<std::size_t>;
+
+// First two through all points, by work-items and by workgroups; then one for each group size.
+std::vector<Path> paths_through(std::span<const PointPair> points) {
+  Path by_work_items(points.size());
+  std::iota(by_work_items.begin(), by_work_items.end(), 0);
+  Path by_groups = by_work_items;
+  std::ranges::stable_sort(by_groups, {}, [&](std::size_t i) { return points[i].launch.groups; });
+  std::vector<Path> paths{by_work_items, by_groups};
+  std::map<GroupSize, Path> by_size;
+  for (const std::size_t i : by_work_items)
+    if (const auto size = points[i].launch.group_size)
+      by_size[*size].push_back(i);
+  for (auto& size : by_size)
+    paths.push_back(std::move(size.second));
+  return paths;
+}
+
+// The standard deviation of a point's change about that of its neighbours. A shift of a whole region does not
+// raise it.
+Share scatter_of(std::span<const PointPair> points, const std::vector<Path>& paths) {
+  constexpr std::size_t fewest_points = 8;
+  if (points.size() < fewest_points)
+    return Share{};
+  std::vector<double> steps;
+  for (const Path& path : paths)
+    for (std::size_t i = 1; i < path.size(); ++i)
+      steps.push_back(std::log1p(points[path[i]].change().value) -
+                      std::log1p(points[path[i - 1]].change().value));
+  return Share{stats::robust_deviation(steps) / std::numbers::sqrt2};
+}
+
+// The share of points with evidence that have no neighbour with any, on the paths through all points.
+double stray_share(std::span<const Evidence> evidence, const std::vector<Path>& paths) {
+  std::vector<int> times_alone(evidence.size());
+  for (const Path& path : std::span{paths}.first(2)) {
+    for (std::size_t i = 0; i < path.size(); ++i) {
+      const bool company = (i > 0 && evidence[path[i - 1]] != Evidence::none) ||
+                           (i + 1 < path.size() && evidence[path[i + 1]] != Evidence::none);
+      times_alone[path[i]] += evidence[path[i]] != Evidence::none && !company ? 1 : 0;
+    }
+  }
+  return static_cast<double>(std::ranges::count(times_alone, 2)) / static_cast<double>(evidence.size());
+}
+
+Region region_of(std::span<const PointPair> points, const Path& members) {
+  Launch least = points[members.front()].launch;
+  Launch most = least;
+  std::vector<double> changes;
+  for (const std::size_t i : members) {
+    const Launch& launch = points[i].launch;
+    least = {std::min(least.work_items, launch.work_items), std::min(least.groups, launch.groups),
+             std::min(least.group_size, launch.group_size)};
+    most = {std::max(most.work_items, launch.work_items), std::max(most.groups, launch.groups),
+            std::max(most.group_size, launch.group_size)};
+    changes.push_back(points[i].change().value);
+  }
+  return {members.size(), least, most, Share{stats::median(changes)}};
+}
+
+// The stretch of a path where points with at least `enough` evidence most outnumber those with none, if they
+// do so by `margin` or more.
+std::optional<Region> find_region(std::span<const PointPair> points, const std::vector<Path>& paths,
+                                  std::span<const Evidence> evidence, Evidence enough, int margin) {
+  std::span<const std::size_t> best;
+  int best_lead = margin - 1;
+  for (const Path& path : paths) {
+    std::size_t start = 0;
+    int lead = 0;
+    for (std::size_t i = 0; i < path.size(); ++i) {
+      if (lead <= 0) {
+        start = i;
+        lead = 0;
+      }
+      const Evidence here = evidence[path[i]];
+      lead += (here >= enough ? 1 : 0) - (here == Evidence::none ? 1 : 0);
+      if (lead > best_lead) {
+        best_lead = lead;
+        best = std::span{path}.subspan(start, i + 1 - start);
+      }
+    }
+  }
+  if (best.empty())
+    return std::nullopt;
+  Path members{best.begin(), best.end()};
+  std::erase_if(members, [&](std::size_t i) { return evidence[i] == Evidence::none; });
+  return region_of(points, members);
+}
 
 enum class Sign { loss = -1, gain = 1 };
 
@@ -72,12 +169,9 @@ struct Shift {
 
 Shift shift_of(std::span<const PointPair> points, Share scatter) {
   constexpr double median_over_mean = 1.25;  // The ratio of their standard errors.
-  std::vector<double> changes;
-  std::vector<double> noises;
-  for (const PointPair& point : points) {
-    changes.push_back(point.change().value);
-    noises.push_back(point.noise.value_or(Share{}).value);
-  }
+  const auto changes = vector_of(points, [](const PointPair& point) { return point.change().value; });
+  const auto noises =
+      vector_of(points, [](const PointPair& point) { return point.noise.value_or(Share{}).value; });
   const Share noise{stats::median(noises)};
   const Share each = points.front().noise ? std::max(noise, scatter * 2) : Share{};
   return {Share{stats::median(changes)}, noise,
@@ -139,10 +233,8 @@ std::optional<MovedKnee> moved_knee(Points base, Points now) {
   const auto count = [](const Need& need) { return need.fewest_work_items.launch.work_items; };
   // The one surely saturates with fewer work-items than the other may.
   const auto is_earlier = [&](Points one, Points other) {
-    const Saturation high = knee(one, default_threshold + knee_margin);
-    const Saturation low = knee(other, default_threshold - knee_margin);
-    const auto latest = high.knee_range ? high.knee_range->to : high.knee;
-    return latest && count(*latest) < count(low.knee_range ? low.knee_range->from : low.knee);
+    const auto latest = knee(one, default_threshold + knee_margin).sure_need();
+    return latest && count(*latest) < count(knee(other, default_threshold - knee_margin).least_need());
   };
   if (!peak_of(base).is_proven() || !peak_of(now).is_proven() ||
       (!is_earlier(base, now) && !is_earlier(now, base)))

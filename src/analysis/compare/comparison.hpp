@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "analysis/compare/matching.hpp"
-#include "analysis/compare/regions.hpp"
 
 namespace clsweep {
 
@@ -18,6 +17,14 @@ enum class Change { same, faster, inconclusive, slower };
 constexpr auto names_of(Change) {
   return std::to_array<std::string_view>({"same", "faster", "inconclusive", "slower"});
 }
+
+// Neighbouring points that changed alike.
+struct Region {
+  std::size_t points;
+  Launch least;  // The smallest and the largest of each of the three counts.
+  Launch most;
+  Share change;  // The median.
+};
 
 struct MovedKnee {
   WorkItems base;

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <map>
-#include <set>
 
 #include "analysis/curve/best.hpp"
 #include "base/statistics.hpp"
@@ -15,38 +13,23 @@ namespace {
 
 using RowsByPoint = std::map<WorkKey, std::map<Launch, RowList>>;
 
-std::set<WorkKey> works_in(const RowList& rows) {
-  std::set<WorkKey> works;
-  for (const Row* row : rows)
-    works.insert(row->work());
-  return works;
-}
-
-std::set<std::string> values_in(const std::set<WorkKey>& works, const SweepAxis& column) {
-  std::set<std::string> values;
-  for (const WorkKey& work : works)
-    values.insert(column.text(work));
-  return values;
-}
-
 bool has_namesakes(const std::set<WorkKey>& works) {
-  std::set<WorkKey> kernels;
-  std::ranges::transform(works, std::inserter(kernels, kernels.end()), kernel_of);
+  const auto kernels = set_of(works, kernel_of);
   return std::ranges::adjacent_find(kernels, {}, &WorkKey::kernel) != kernels.end();
 }
 
 // A column that one side lacks is left out of the match, as long as it has one value on the other side. Empty
 // hints are a value, and calls match nothing else.
 std::vector<SweepAxis> ignorable_columns(const RowList& base, const RowList& now) {
-  const std::set<WorkKey> base_works = works_in(base);
-  const std::set<WorkKey> new_works = works_in(now);
+  const std::set<WorkKey> base_works = set_of(base, &Row::work);
+  const std::set<WorkKey> new_works = set_of(now, &Row::work);
   const auto has_calls = [](const std::set<WorkKey>& works) {
     return std::ranges::any_of(works, [](const WorkKey& work) { return !call_method(work).empty(); });
   };
   std::vector<SweepAxis> ignorable;
   for (const SweepAxis& column : sweep_axes()) {
-    const auto before = values_in(base_works, column);
-    const auto after = values_in(new_works, column);
+    const auto before = set_of(base_works, column.text);
+    const auto after = set_of(new_works, column.text);
     const bool by_calls = column.name == "method" && (has_calls(base_works) || has_calls(new_works));
     if (column.name != "hints" && !by_calls && before.size() == 1 && after.size() == 1 &&
         (before.contains("") || after.contains("")))
@@ -159,8 +142,7 @@ void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::
       continue;
     const Share change{after.best() / before.best() - 1};
     // Of a scan, some sizes may differ.
-    std::set<WorkKey> unmatched;
-    std::ranges::transform(before.works, std::inserter(unmatched, unmatched.end()), without_array);
+    std::set<WorkKey> unmatched = set_of(before.works, without_array);
     for (const WorkKey& work : after.works)
       if (before.works.contains(work))
         unmatched.erase(without_array(work));
@@ -213,13 +195,11 @@ void match_device(const RowList& base_rows, const RowList& new_rows, Matching& m
 // Of one file: the device itself, else all of `model`.
 void add_baseline_rows(const std::map<DeviceKey, RowList>& file, const DeviceKey& source,
                        const std::string& model, RowList& rows) {
-  if (const auto itself = file.find(source); itself != file.end()) {
-    rows.insert(rows.end(), itself->second.begin(), itself->second.end());
-    return;
-  }
+  if (file.contains(source))
+    return append_to(rows, file.at(source));
   for (const auto& [key, its_rows] : file)
     if (key.device == model)
-      rows.insert(rows.end(), its_rows.begin(), its_rows.end());
+      append_to(rows, its_rows);
 }
 
 NoCommonPoint why_nothing_matches(const RowList& base, const RowList& now) {
@@ -230,13 +210,13 @@ NoCommonPoint why_nothing_matches(const RowList& base, const RowList& now) {
     return {NoCommonPoint::Cause::no_such_model};
   if (std::ranges::none_of(base, is_ok))
     return {NoCommonPoint::Cause::baseline_has_no_figure};
-  const std::set<WorkKey> base_works = works_in(base);
-  const std::set<WorkKey> new_works = works_in(now);
+  const std::set<WorkKey> base_works = set_of(base, &Row::work);
+  const std::set<WorkKey> new_works = set_of(now, &Row::work);
   const auto ignorable = ignorable_columns(base, now);
   NoCommonPoint mismatch{NoCommonPoint::Cause::other_points};
   for (const SweepAxis& column : sweep_axes()) {
-    const auto before = values_in(base_works, column);
-    const auto after = values_in(new_works, column);
+    const auto before = set_of(base_works, column.text);
+    const auto after = set_of(new_works, column.text);
     if (std::ranges::count(ignorable, column.name, &SweepAxis::name) == 0 &&
         std::ranges::none_of(before, [&](const std::string& value) { return after.contains(value); }))
       mismatch.columns.push_back({column.name, before, after});
@@ -249,22 +229,20 @@ NoCommonPoint why_nothing_matches(const RowList& base, const RowList& now) {
 Matching match_points(std::span<const std::vector<Row>> baselines, std::span<const Row> now) {
   std::vector<std::map<DeviceKey, RowList>> files;
   std::set<std::string> base_models;
-  std::map<DeviceKey, std::size_t>
-      unmatched;  // The baselines' devices that no new one has met, with their rows.
+  std::map<DeviceKey, std::size_t> unmatched;  // The rows of baselines' devices that no new one has met.
   bool one_device_a_file = true;
   for (const auto& rows : baselines) {
-    one_device_a_file &= files.emplace_back(by_device(list_of(rows))).size() <= 1;
+    one_device_a_file &= files.emplace_back(grouped_by(list_of(rows), &Row::source)).size() <= 1;
     for (const auto& [source, its_rows] : files.back()) {
       base_models.insert(source.device);
       unmatched[source] = its_rows.size();
     }
   }
-  const auto devices = by_device(list_of(now));
+  const auto devices = grouped_by(list_of(now), &Row::source);
   const bool across_models = std::ranges::none_of(
       devices, [&](const auto& device) { return base_models.contains(device.first.device); });
 
   Matching matching;
-
   for (const auto& [source, rows] : devices) {
     RowList base;
     for (const auto& file : files) {

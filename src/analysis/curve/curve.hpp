@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "base/lists.hpp"
 #include "point/row.hpp"
 
 namespace clsweep {
@@ -36,11 +37,9 @@ using SomePoints = std::vector<std::reference_wrapper<const Measured>>;
 std::vector<GroupSize> group_sizes_of(Points points);
 // These three leave out the points that are set aside. By ascending count.
 std::map<GroupSize, SomePoints> points_by_size(Points points);
-// The best point at each count of work-items, ascending.
+// The best point at each count. There are none by groups where the file has no groups.
 SomePoints best_by_work_items(Points points);
-// The best point at each count of workgroups, ascending; empty where the file has no groups.
 SomePoints best_by_groups(Points points);
-
 // The two measures of a launch's size.
 enum class LaunchCount { workgroups, work_items };
 constexpr auto names_of(LaunchCount) {

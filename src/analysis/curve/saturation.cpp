@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/curve/waves.hpp"
 #include "base/statistics.hpp"
 
 namespace clsweep {
@@ -38,11 +37,10 @@ bool could_be_smaller(const Measured& point) {
 
 std::optional<KneeRange> knee_range_of(Points points, const Saturation& found) {
   const Threshold threshold{found.peak.bandwidth * found.threshold.value, found.noise};
-  const KneeRange range{
-      need_where(points, [&](const Measured& point) { return threshold.may_be_reached(point, found.noise); })
-          .value(),
-      need_where(points,
-                 [&](const Measured& point) { return threshold.is_surely_reached(point, found.noise); })};
+  const auto need = [&](auto test) {
+    return need_where(points, [&](const Measured& point) { return (threshold.*test)(point, found.noise); });
+  };
+  const KneeRange range{need(&Threshold::may_be_reached).value(), need(&Threshold::is_surely_reached)};
   const auto launches = [](const Need& need) {
     return std::pair{need.fewest_work_items.launch,
                      need.fewest_groups.value_or(need.fewest_work_items).launch};

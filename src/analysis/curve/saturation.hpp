@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/curve/cliffs.hpp"
+#include "analysis/curve/waves.hpp"
 
 namespace clsweep {
 
@@ -35,6 +35,7 @@ struct Need {
   [[nodiscard]] const std::optional<Measured>& short_of(LaunchCount count) const {
     return count == LaunchCount::workgroups ? below_groups : below;
   }
+  [[nodiscard]] std::uint64_t count(LaunchCount count) const { return count_of(along(count).value(), count); }
   // The smallest count that was tried is enough, and a smaller one could be launched.
   [[nodiscard]] bool is_upper_bound(LaunchCount count) const;
 };
@@ -102,6 +103,9 @@ struct Saturation {
   std::optional<Agreement> agreement;
   std::optional<LittlesLaw> little;
 
+  // The ends of `knee_range`, or else the knee.
+  [[nodiscard]] const Need& least_need() const { return knee_range ? knee_range->from : knee; }
+  [[nodiscard]] std::optional<Need> sure_need() const { return knee_range ? knee_range->to : knee; }
   // Noise hides neither the knee nor the verdict.
   [[nodiscard]] bool is_clear() const { return verdict && !knee_range; }
   // A knee means nothing on a curve whose peak is not the memory's.

@@ -1,7 +1,6 @@
 #include "analysis/curve/series.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <tuple>
 
@@ -54,6 +53,8 @@ Series series_from(const RowList& rows, SeriesKind kind, Share threshold) {
   const bool is_a_curve = best.is_proven() && !series.varies_only_shape();
   series.found =
       saturation_of(is_a_curve ? series.points : Points{&best, 1}, threshold, series.compute_units);
+  if (has_flag(series, Flag::unproven))  // It would compare launches that may compute different things.
+    series.found.agreement.reset();
   series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   for (const Row* row : rows)
     if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&
@@ -87,20 +88,17 @@ std::vector<Series> group_series(const RowList& rows, Share threshold) {
   all.reserve(grouped.size());
   for (const auto& [key, its_rows] : grouped) {
     const Searched most = hold_a_sweep(its_rows) ? Searched::perhaps : Searched::no;
-    ByName<SeriesKind, RowList> by_kind;
-    for (const Row* row : its_rows)
-      by_kind[row->series->searched <= most ? SeriesKind::sweep : SeriesKind::search].push_back(row);
-    for (const SeriesKind kind : values_of<SeriesKind>())
-      if (!by_kind[kind].empty())
-        all.push_back(series_from(by_kind[kind], kind, threshold));
+    const auto kind_of = [&](const Row* row) {
+      return row->series->searched <= most ? SeriesKind::sweep : SeriesKind::search;
+    };
+    for (const auto& [kind, of_kind] : grouped_by(its_rows, kind_of))
+      all.push_back(series_from(of_kind, kind, threshold));
   }
   return all;
 }
 
 SeriesList list_of(SeriesSpan series) {
-  SeriesList list(series.size());
-  std::ranges::transform(series, list.begin(), [](const Series& one) { return &one; });
-  return list;
+  return vector_of(series, [](const Series& one) { return &one; });
 }
 
 SeriesList of_kind(SeriesSpan series, SeriesKind kind) {
@@ -112,29 +110,15 @@ std::vector<Series> proven_series(SeriesSpan series) {
 }
 
 std::vector<Series> copies_of(const SeriesList& series) {
-  std::vector<Series> copies(series.size());
-  std::ranges::transform(series, copies.begin(), [](const Series* one) { return *one; });
-  return copies;
+  return vector_of(series, [](const Series* one) { return *one; });
 }
 
 std::map<WorkKey, SeriesList> by_work(const SeriesList& series, WorkKey (*part)(const WorkKey&)) {
-  std::map<WorkKey, SeriesList> lists;
-  for (const Series* one : series)
-    lists[part(one->work)].push_back(one);
-  return lists;
-}
-
-std::map<DeviceKey, RowList> by_device(const RowList& rows) {
-  std::map<DeviceKey, RowList> devices;
-  for (const Row* row : rows)
-    devices[row->source()].push_back(row);
-  return devices;
+  return grouped_by(series, [&](const Series* one) { return part(one->work); });
 }
 
 std::vector<DeviceKey> devices_of(SeriesSpan series) {
-  std::set<DeviceKey> devices;
-  for (const Series& one : series)
-    devices.insert(one.source);
+  const auto devices = set_of(series, &Series::source);
   return {devices.begin(), devices.end()};
 }
 

@@ -2,9 +2,7 @@
 
 // Rows sorted into curves, each with what it says. Views format that, and work out nothing of their own.
 
-#include <functional>
 #include <map>
-
 #include <vector>
 
 #include "analysis/curve/saturation.hpp"
@@ -59,12 +57,6 @@ using SeriesList = std::vector<const Series*>;
 
 SeriesList list_of(SeriesSpan series);
 
-template <class Holds>
-SeriesList those_of(SeriesList series, const Holds& holds) {
-  std::erase_if(series, [&](const Series* one) { return !std::invoke(holds, *one); });
-  return series;
-}
-
 SeriesList of_kind(SeriesSpan series, SeriesKind kind);
 
 // Without those that are not `is_proven`.
@@ -79,8 +71,6 @@ std::map<WorkKey, SeriesList> by_work(const SeriesList& series, WorkKey (*part)(
 // Ordered by device, then work, so that the order of the rows does not matter. The functions below need that
 // order.
 std::vector<Series> group_series(const RowList& rows, Share threshold);
-
-std::map<DeviceKey, RowList> by_device(const RowList& rows);
 
 // Each once, ascending.
 std::vector<DeviceKey> devices_of(SeriesSpan series);

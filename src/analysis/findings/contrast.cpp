@@ -155,9 +155,7 @@ std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count
 }
 
 Contrast contrast_of(std::span<const Series* const> members, LaunchCount launch_count, std::uint64_t up_to) {
-  std::vector<CountCurves> curves;
-  for (const Series* one : members)
-    curves.push_back(count_curves(*one, launch_count));
+  const auto curves = vector_of(members, [&](const Series* one) { return count_curves(*one, launch_count); });
   Contrast contrast{.launch_count = launch_count};
   RatesByCount by_count = rates_by_count(curves, false);
   if (by_count.size() < enough_shared_counts) {
@@ -216,11 +214,7 @@ std::vector<Peers> peers_of(SeriesSpan series) {
     else if (merit(&one) > merit(members.back()))
       members.back() = &one;
   }
-  std::vector<Peers> peer_sets;
-  peer_sets.reserve(rivals.size());
-  for (auto& entry : rivals)
-    peer_sets.push_back(std::move(entry.second));
-  return peer_sets;
+  return vector_of(rivals, [](const auto& entry) { return entry.second; });
 }
 
 std::vector<DevicePair> device_pairs(SeriesSpan series) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-
 #include <utility>
 
 namespace clsweep {
@@ -57,7 +56,7 @@ DeviceFindings device_findings(RowList rows, SeriesSpan series, Share threshold)
   device.counts = count_rows(device.rows);
   for (const SeriesSpan family : families_of(series)) {
     const std::vector<Highlights> winners = winners_of(family);
-    device.tuned.insert(device.tuned.end(), winners.begin(), winners.end());
+    append_to(device.tuned, winners);
     const SeriesList rivals = winners.empty() ? list_of(family) : of_kind(family, SeriesKind::sweep);
     if (!rivals.empty())
       device.swept.push_back(highlights_of(family, rivals));
@@ -86,7 +85,7 @@ const Row& DeviceFindings::row_of(const Pick& winner, Flag title) const {
 
 Findings::Findings(const RowList& rows, Share of_peak)
     : threshold(of_peak), drawn(group_series(rows, of_peak)), series(proven_series(drawn)) {
-  for (auto& [source, its_rows] : by_device(rows))
+  for (auto& [source, its_rows] : grouped_by(rows, &Row::source))
     devices.push_back(device_findings(std::move(its_rows), series_of(series, source), threshold));
 }
 

@@ -22,8 +22,7 @@ struct Highlights {
     std::optional<Measured> to;
   };
   std::optional<Doubt> doubt;
-  std::optional<Pick>
-      fewest_work_items;  // Of a search: the sample that reached the threshold with the fewest.
+  std::optional<Pick> fewest_work_items;  // Of a search: of the samples that reached the threshold.
 
   // Where only the group's shape varies, and several were tried.
   [[nodiscard]] std::optional<Measured> slowest_shape() const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace clsweep {
 namespace {
@@ -45,9 +44,7 @@ FloorVerdict hold_to_floor(const Findings& findings, const Floor& floor, Complet
     verdict.status = FloorStatus::unknown;
   for (const DeviceFindings& device : findings.devices) {
     auto series = by_work(list_of(device.series), kernel_of);
-    std::map<WorkKey, RowList> kernels;
-    for (const Row* row : device.rows)
-      kernels[kernel_of(row->work())].push_back(row);
+    const auto kernels = grouped_by(device.rows, [](const Row* row) { return kernel_of(row->work()); });
     for (const auto& [kernel, rows] : kernels) {
       const RowCounts counts = count_rows(rows);
       const auto best = fastest_of(series[kernel], from_memory);

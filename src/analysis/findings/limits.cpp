@@ -108,13 +108,9 @@ bool has_room_to_spare(const Series& series, const Explanation& other) {
 
 // Of the variants of one kernel on arrays of one size.
 void explain_variants(std::span<Explanation*> variants) {
-  const auto first_by = [&](auto measure) -> const Series& {
-    return *std::ranges::max(variants, {}, [&](const Explanation* one) {
-              return measure(one->series);
-            })->series;
-  };
-  const Series& best = first_by([](const Series* series) { return series->peak(); });
-  const Series& deepest = first_by([](const Series* series) { return bytes_in_flight(*series); });
+  const SeriesList all = vector_of(variants, &Explanation::series);
+  const Series& best = *std::ranges::max(all, {}, &Series::peak);
+  const Series& deepest = *std::ranges::max(all, {}, [](const Series* one) { return bytes_in_flight(*one); });
   for (Explanation* variant : variants)
     find_ceiling(*variant, best, deepest);
   Explanation& of_deepest = **std::ranges::find(variants, &deepest, &Explanation::series);

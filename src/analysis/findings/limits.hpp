@@ -15,9 +15,8 @@ constexpr auto names_of(Limit) {
 
 // One kind of work on arrays of several sizes.
 struct SizeCurve {
-  // Its peak stands for its size.
-  using Step = const Series*;
-  std::vector<Step> steps;  // By ascending size; at least three.
+  using Step = const Series*;  // Its peak stands for its size.
+  std::vector<Step> steps;     // By ascending size; at least three.
   // What a launch takes whatever it moves. Nothing unless that is most of the smallest one's time.
   std::optional<Seconds> fixed_cost;
   Step peak = nullptr;  // From memory, if any step is.

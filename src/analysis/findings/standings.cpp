@@ -48,29 +48,21 @@ struct NeedBounds {
 };
 
 NeedBounds need_bounds(const Series& one, LaunchCount count) {
-  const auto& range = one.found.knee_range;
-  const Need& least = range ? range->from : one.found.knee;
+  const Need& least = one.found.least_need();
   NeedBounds bounds{&one, count_of(least.short_of(count).value_or(Measured{}), count), std::nullopt, false};
-  if (const auto sure = range ? range->to : one.found.knee; sure && !may_go_higher(one))
-    bounds.at_most = count_of(sure->along(count).value(), count);
-  bounds.is_exact =
-      bounds.at_most == count_of(least.along(count).value(), count) && !least.is_upper_bound(count);
+  if (const auto sure = one.found.sure_need(); sure && !may_go_higher(one))
+    bounds.at_most = sure->count(count);
+  bounds.is_exact = bounds.at_most == least.count(count) && !least.is_upper_bound(count);
   return bounds;
 }
 
 NeedRanking rank_needs(const SeriesList& members, LaunchCount count) {
-  std::vector<NeedBounds> needs;
-  for (const Series* one : members)
-    needs.push_back(need_bounds(*one, count));
+  auto needs = vector_of(members, [&](const Series* one) { return need_bounds(*one, count); });
   std::ranges::stable_sort(needs, {},
                            [](const NeedBounds& need) { return need.at_most.value_or(UINT64_MAX); });
   const NeedBounds& least = needs.front();
-  NeedRanking ranking{count,
-                      RankOutcome::tie,
-                      {},
-                      least.at_most,
-                      least.is_exact,
-                      needs.size() == 2 && needs[1].is_exact ? needs[1].at_most : std::nullopt};
+  const auto against = needs.size() == 2 && needs[1].is_exact ? needs[1].at_most : std::nullopt;
+  NeedRanking ranking{count, RankOutcome::tie, {}, least.at_most, least.is_exact, against};
   for (const NeedBounds& need : needs) {
     if (least.at_most && need.above >= *least.at_most)
       continue;
@@ -122,9 +114,7 @@ Ranking ranking_of(const Peers& peers) {
 
 Standings standings_of(SeriesSpan series) {
   std::vector<Peers> candidates = peers_of(series);
-  std::set<DeviceKey> unmatched;
-  for (const Series* one : of_kind(series, SeriesKind::sweep))
-    unmatched.insert(one->source);
+  auto unmatched = set_of(of_kind(series, SeriesKind::sweep), &Series::source);
   for (Peers& peers : candidates)
     std::erase_if(peers.members, [](const Series* one) {
       return one->kind == SeriesKind::search || !one->is_from_memory();

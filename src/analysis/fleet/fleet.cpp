@@ -1,6 +1,5 @@
 #include "analysis/fleet/fleet.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <map>
 #include <set>
@@ -169,8 +168,7 @@ void find_unjudged(std::vector<Surveyed>& devices) {
       usual.insert(work);
   for (Surveyed& device : devices) {
     std::set<WorkKey> owed = usual;
-    std::set<WorkKey> cleared;
-    std::ranges::transform(device.judged, std::inserter(cleared, cleared.end()), kernel_and_type);
+    std::set<WorkKey> cleared = set_of(device.judged, kernel_and_type);
     for (const WorkKey& work : device.tried) {
       if (measured_by[work] > device.measured.count(work))
         owed.insert(work);
@@ -225,7 +223,7 @@ Model survey_model(const std::string& model_name, std::vector<Surveyed> devices,
 }  // namespace
 
 Fleet survey_fleet(std::span<const Row> rows, std::span<const DeviceKey> unfinished, Share tolerance) {
-  std::map<DeviceKey, RowList> devices = by_device(list_of(rows));
+  std::map<DeviceKey, RowList> devices = grouped_by(list_of(rows), &Row::source);
   const std::set<DeviceKey> stopped(unfinished.begin(), unfinished.end());
   for (const DeviceKey& source : stopped)
     devices.try_emplace(source);

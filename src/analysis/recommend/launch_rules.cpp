@@ -1,8 +1,6 @@
-#include "analysis/recommend/launch_rules.hpp"
-
 #include <algorithm>
-#include <map>
 
+#include "analysis/recommend/recommendation.hpp"
 #include "point/axes.hpp"
 #include "point/hints.hpp"
 
@@ -41,9 +39,8 @@ LaunchRule rule_for(const std::optional<std::string>& model, const Recommendatio
 }  // namespace
 
 std::vector<LaunchRule> launch_rules(const JobAdvice& job, std::optional<Workgroups> most_groups) {
-  std::map<std::string, std::vector<SeriesList>> models;
-  for (const SeriesList& device : job.devices)
-    models[device.front()->source.device].push_back(device);
+  const auto models =
+      grouped_by(job.devices, [](const SeriesList& device) { return device.front()->source.device; });
   std::vector<LaunchRule> rules;
   Ranges fall_back = job.common;
   for (const auto& [model, devices] : models) {

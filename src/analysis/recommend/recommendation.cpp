@@ -29,16 +29,6 @@ WorkKey job_of(const WorkKey& work) {
   return without_array(job_at_its_size(work));
 }
 
-std::vector<Pool> pools_of(const SeriesList& series) {
-  std::vector<Pool> pools;
-  for (const Series* one : series) {
-    if (pools.empty() || pools.back().front()->source != one->source)
-      pools.emplace_back();
-    pools.back().push_back(one);
-  }
-  return pools;
-}
-
 std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, GroupSize size) {
   std::vector<GroupRule> rules{{RuleKind::fixed, groups}};
   if (series.conditions)  // Another rule would give other devices counts that were never proven.
@@ -84,11 +74,13 @@ std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Vari
   for (const Pool& pool : devices)
     for (const auto& [configuration, outcome] : offers_of(pool, variants, most))
       outcomes[configuration].push_back(outcome);
+  std::erase_if(outcomes, [&](const auto& entry) { return entry.second.size() < devices.size(); });
+  const auto worst_of = [](const auto& each) {
+    return std::ranges::min(each, {}, &DeviceOutcome::share).share();
+  };
   std::optional<Recommendation> best;
-  for (auto& [configuration, each] : outcomes) {
-    if (each.size() < devices.size())
-      continue;
-    const Share worst = std::ranges::min(each, {}, &DeviceOutcome::share).share();
+  for (const auto& [configuration, each] : outcomes) {
+    const Share worst = worst_of(each);
     const bool same_kind = best && best->configuration.rule.kind == configuration.rule.kind;
     if (!best || worst.value > best->worst_share.value + (same_kind ? 0 : worth_of_preferred_rule))
       best = Recommendation{configuration, worst, each};
@@ -99,13 +91,9 @@ std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Vari
   if (const Pick peak = best->devices.front().peak;
       devices.size() == 1 && peak.point.flags.has(Flag::fastest) && peak.point.launch.groups &&
       peak.point.launch.groups <= most && peak.point.launch.group_size) {
-    const Launch& launch = peak.point.launch;
-    best = Recommendation{{std::ranges::min(rules_giving(*peak.series, *launch.groups, *launch.group_size)),
-                           {},
-                           *launch.group_size,
-                           launch.shape},
-                          Share{1},
-                          {{peak, peak}}};
+    const auto& [work_items, groups, size, shape] = peak.point.launch;
+    const GroupRule rule = std::ranges::min(rules_giving(*peak.series, *groups, *size));
+    best = Recommendation{{rule, {}, *size, shape}, Share{1}, {{peak, peak}}};
   }
   for (const SweepAxis& axis : sweep_axes()) {
     const std::string word = axis.text(best->devices.front().chosen.series->work);
@@ -124,15 +112,13 @@ std::optional<Recommendation> best_common(const std::vector<Pool>& devices, Vari
   }
   // Several rules may give the same launches.
   std::set<std::vector<std::pair<const Series*, Launch>>> as_good;
-  for (const auto& [configuration, each] : outcomes) {
-    if (!best->scatter || each.size() < devices.size() ||
-        std::ranges::min(each, {}, &DeviceOutcome::share).share() < best->worst_share * std::exp(-margin))
-      continue;
-    std::vector<std::pair<const Series*, Launch>> launches;
-    for (const DeviceOutcome& device : each)
-      launches.emplace_back(device.chosen.series, device.chosen.point.launch);
-    best->ties = as_good.insert(launches).second ? as_good.size() - 1 : best->ties;
-  }
+  const auto launch = [](const DeviceOutcome& one) {
+    return std::pair{one.chosen.series, one.chosen.point.launch};
+  };
+  for (const auto& [configuration, each] : outcomes)
+    if (best->scatter && worst_of(each) >= best->worst_share * std::exp(-margin))
+      as_good.insert(vector_of(each, launch));
+  best->ties = as_good.empty() ? 0 : as_good.size() - 1;
   return best;
 }
 
@@ -233,10 +219,9 @@ std::vector<Series> trusted_series(std::span<const Row> rows) {
     if (row.bandwidth && !is_not_memory(row.flags) && !row.flags.has(Flag::unproven))
       with_memory.insert(arrays_of(row));
   }
-  RowList kept = list_of(rows);
-  std::erase_if(kept, [&](const Row* row) {
-    return wrong.contains(variant_of(*row)) ||
-           (is_not_memory(row->flags) && with_memory.contains(arrays_of(*row)));
+  const RowList kept = those_of(list_of(rows), [&](const Row& row) {
+    return !wrong.contains(variant_of(row)) &&
+           !(is_not_memory(row.flags) && with_memory.contains(arrays_of(row)));
   });
   std::map<std::pair<DeviceKey, WorkKey>, std::map<Launch, std::string>> notes;
   for (const Row* row : kept)
@@ -254,9 +239,9 @@ Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,
                  std::optional<Workgroups> most_groups) {
   Advice advice{.most_groups = most_groups};
   for (const auto& [job, its_series] : by_work(list_of(series), job_of)) {
-    const std::vector<Pool> devices = pools_of(its_series);
-    std::vector<DeviceKey> present(devices.size());
-    std::ranges::transform(devices, present.begin(), [](const Pool& pool) { return pool.front()->source; });
+    const auto pools = grouped_by(its_series, &Series::source);
+    const auto present = vector_of(pools, [](const auto& pool) { return pool.first; });
+    const auto devices = vector_of(pools, [](const auto& pool) { return pool.second; });
     // What one device alone has run is no advice for several.
     advice.jobs.push_back(
         {job, devices.size() > 1 || all_devices.size() == 1 ? ranges_of(devices, most_groups) : Ranges{},

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -104,5 +105,19 @@ Advice recommend(SeriesSpan series, const std::set<DeviceKey>& all_devices,
 
 // For one job, of which each list holds one device's series.
 Ranges ranges_of(const std::vector<SeriesList>& devices, std::optional<Workgroups> most_groups);
+
+// A launch that a program should pick by device and length.
+struct LaunchRule {
+  std::optional<std::string> model;  // Nothing for the fall-back, which any other device takes.
+  std::optional<Elements> below;
+  WorkKey work;
+  GroupRule groups;
+  bool as_given;  // Nothing says how the kernel shares out its elements, so the count must not be adapted.
+  Shape shape;
+  Share share_of_peak;  // Zero for the fall-back.
+};
+
+// Each model's own best, then the fall-back. Empty if no launch has few enough groups.
+std::vector<LaunchRule> launch_rules(const JobAdvice& job, std::optional<Workgroups> most_groups);
 
 }  // namespace clsweep

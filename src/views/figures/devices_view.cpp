@@ -40,30 +40,11 @@ std::optional<double> end_of_rise(SeriesSpan series, LaunchCount abscissa) {
   const bool any_knee = std::ranges::any_of(series, [](const Series& one) { return one.found.has_knee(); });
   for (const Series& one : series) {
     if (!any_knee || one.found.has_knee() || one.found.noise.is_slight())
-      end = std::max(
-          end, knees_shown * static_cast<double>(count_of(one.found.knee.along(abscissa).value(), abscissa)));
+      end = std::max(end, knees_shown * abscissa_of(one.found.knee.along(abscissa).value(), abscissa));
     for (const Measured& point : one.points)
-      last = std::max(last, static_cast<double>(count_of(point, abscissa)));
+      last = std::max(last, abscissa_of(point, abscissa));
   }
   return last > 2 * end ? std::optional{end} : std::nullopt;
-}
-
-void add_device(Chart& chart, const Series& series, const std::string& label, const Style& style,
-                LaunchCount abscissa, Ordinate ordinate) {
-  const Saturation& found = series.found;
-  const Gbps unit = ordinate == Ordinate::share_of_peak ? found.peak.bandwidth : Gbps{1};
-  chart.curves.push_back(envelope_curve(series, abscissa, label, style));
-  if (ordinate == Ordinate::share_of_peak)
-    scale_to_peak(chart.curves.back(), unit);
-  if (!found.has_knee())
-    return;
-  const Measured knee = found.knee.along(abscissa).value();
-  const std::uint64_t count = count_of(knee, abscissa);
-  chart.marks.push_back(
-      {static_cast<double>(count), knee.bandwidth / unit,
-       with_commas(count) +
-           std::string{found.verdict == Verdict::still_rising ? " or more" : knee_suffix(series, abscissa)},
-       style.colour});
 }
 
 }  // namespace
@@ -108,7 +89,8 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
       for (const Series* one : peers.members) {
         const Style style = category_style(
             static_cast<std::size_t>(std::ranges::lower_bound(devices, one->source) - devices.begin()));
-        add_device(chart, *one, labels.device(one->source), style, abscissa, ordinate);
+        add_envelope(chart, *one, labels.device(one->source), style, abscissa, ordinate,
+                     one->found.verdict == Verdict::still_rising ? " or more" : knee_suffix(*one, abscissa));
         ++drawn;
         for (Rule rule :
              in_shares || devices.size() > most_pin_rules ? std::vector<Rule>{} : pin_rules(*one)) {

@@ -1,7 +1,7 @@
 #include "views/figures/sweep_figures.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -34,36 +34,30 @@ bool draws_every_launch(SweepView view) {
 
 // What a reader of the figure alone must know of the measurements.
 std::string measurement_note(SweepView view, SeriesSpan series) {
-  bool intervals = false;
-  bool doubtful = false;
-  std::set<std::optional<Bytes>> arrays;
-  for (const Series& one : series) {
-    arrays.insert(one.work.array);
-    for (const Measured& point : one.points) {
-      intervals = intervals || point.interval;
-      doubtful = doubtful || is_not_memory(point.flags);
-    }
-  }
+  const auto some_point = [&](auto holds) {
+    return std::ranges::any_of(series,
+                               [&](const Series& one) { return std::ranges::any_of(one.points, holds); });
+  };
+  const auto arrays = set_of(series, [](const Series& one) { return one.work.array; });
+  const bool overlays_devices = view == SweepView::devices || view == SweepView::saturation;
   std::string note;
   if ((view <= SweepView::saturation || view == SweepView::devices) &&
       std::ranges::any_of(series, [](const Series& one) { return one.found.is_too_noisy(); }))
     note += " Where the figures scatter too much to place a knee, none is marked.";
-  if (view != SweepView::heatmap && view != SweepView::saturation && view != SweepView::devices &&
+  if (view != SweepView::heatmap && !overlays_devices &&
       std::ranges::any_of(series, [](const Series& one) { return one.pin.has_value(); }))
     note += " The pin bandwidth is the most that the memory's wiring can carry.";
-  if (doubtful)
+  if (some_point([](const Measured& point) { return is_not_memory(point.flags); }))
     note +=
         fmt::format(" {} are not memory bandwidth: they may come from a cache, or exceed the pin bandwidth.",
                     view == SweepView::heatmap ? "Grey cells" : "Hollow points");
-  if (std::ranges::any_of(series, [](const Series& one) { return has_flag(one, Flag::unproven); }))
+  if (some_point(std::not_fn(&Measured::is_proven)))
     note += fmt::format(" Launches that were not shown to compute the same as the program's own are {}.",
                         !draws_every_launch(view)    ? "left out"
                         : view == SweepView::heatmap ? "grey; do not use them"
                                                      : "hollow; do not use them");
-  if ((view == SweepView::devices || view == SweepView::saturation) &&
-      devices_of(series).size() > most_banded_devices)
-    intervals = false;
-  if (intervals && view != SweepView::heatmap)
+  if (view != SweepView::heatmap && !(overlays_devices && devices_of(series).size() > most_banded_devices) &&
+      some_point([](const Measured& point) { return point.interval.has_value(); }))
     note += fmt::format(" {} are 90% intervals of the median, often too narrow to see.",
                         view == SweepView::search ? "Bars" : "Bands");
   if (view != SweepView::size && *arrays.begin())
@@ -126,10 +120,7 @@ std::vector<Rule> pin_rules(const Series& series) {
 }
 
 std::vector<Series> suited_to(SweepView view, SeriesSpan series) {
-  std::vector<Series> suited;
-  std::ranges::copy_if(series, std::back_inserter(suited),
-                       [&](const Series& one) { return suits_view(view, one); });
-  return suited;
+  return copies_of(those_of(list_of(series), std::bind_front(suits_view, view)));
 }
 
 std::vector<Series> main_curves(SeriesSpan series) {
@@ -143,10 +134,9 @@ std::vector<Series> main_curves(SeriesSpan series) {
 }
 
 bool has_calls_by_length(SeriesSpan series) {
-  std::set<std::optional<Bytes>> arrays;
-  for (const Series& one : suited_to(SweepView::finish, series))
-    arrays.insert(one.work.array);
-  return arrays.size() > 1;
+  return set_of(suited_to(SweepView::finish, series), [](const Series& one) {
+           return one.work.array;
+         }).size() > 1;
 }
 
 bool within_limits(SweepView view, SeriesSpan series) {

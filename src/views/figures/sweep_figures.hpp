@@ -19,9 +19,8 @@ constexpr auto names_of(SweepView) {
       {"groups", "threads", "heatmap", "saturation", "size", "search", "finish", "devices"});
 }
 
-// What one figure can hold and still be read.
-inline constexpr std::size_t most_figure_series =
-    48;  // A curve of `size`, or a panel of `search`, counts as one.
+// What one figure can hold and still be read. A curve of `size`, or a panel of `search`, is one series.
+inline constexpr std::size_t most_figure_series = 48;
 inline constexpr std::size_t most_figure_points = 20'000;
 
 // The series that have what the view needs. Another tool's file may have no groups, or no array sizes.

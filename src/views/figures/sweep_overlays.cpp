@@ -12,15 +12,10 @@
 namespace clsweep {
 namespace {
 
-// Numbers things in the order in which they are first asked for.
-template <class Key>
-class FirstSeen {
- public:
-  std::size_t operator()(const Key& key) { return numbers_.try_emplace(key, numbers_.size()).first->second; }
-
- private:
-  std::map<Key, std::size_t> numbers_;
-};
+// Styles go to labels in the order in which they are first asked for.
+Style style_for(const std::string& label, std::map<std::string, std::size_t>& numbers) {
+  return category_style(numbers.try_emplace(label, numbers.size()).first->second);
+}
 
 // The panel of this title and subtitle, which is added if the figure has none yet.
 Chart& chart_titled(Figure& figure, const std::string& title, const std::string& subtitle,
@@ -71,17 +66,23 @@ Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::stri
   if (!series.is_from_memory())
     curve.name += " (not memory bandwidth)";
   for (const Measured& point : envelope_of(series, abscissa))
-    curve.samples.push_back(bandwidth_sample(static_cast<double>(count_of(point, abscissa)), point, label));
+    curve.samples.push_back(bandwidth_sample(abscissa_of(point, abscissa), point, label));
   return curve;
 }
 
-void scale_to_peak(Curve& curve, Gbps peak) {
-  for (Sample& sample : curve.samples) {
-    sample.y /= peak.value;
+void add_envelope(Chart& chart, const Series& series, const std::string& label, const Style& style,
+                  LaunchCount abscissa, Ordinate ordinate, std::string_view suffix) {
+  const double unit = ordinate == Ordinate::share_of_peak ? series.peak().value : 1;
+  for (Sample& sample : chart.curves.emplace_back(envelope_curve(series, abscissa, label, style)).samples) {
+    sample.y /= unit;
     if (sample.band)
-      sample.band = Range{sample.band->low / peak.value, sample.band->high / peak.value};
-    sample.detail = fmt::format("{} of peak, {}", percent_text(Share{sample.y}), sample.detail);
+      sample.band = Range{sample.band->low / unit, sample.band->high / unit};
+    if (ordinate == Ordinate::share_of_peak)
+      sample.detail = fmt::format("{} of peak, {}", percent_text(Share{sample.y}), sample.detail);
   }
+  if (const auto knee = series.found.knee.along(abscissa); series.found.has_knee())
+    chart.marks.push_back({abscissa_of(knee.value(), abscissa), knee->bandwidth.value / unit,
+                           with_commas(count_of(*knee, abscissa)).append(suffix), style.colour});
 }
 
 void arrange_overlay(Figure& figure) {
@@ -94,33 +95,22 @@ void arrange_overlay(Figure& figure) {
 Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
   const Labels labels{series};
   const bool by_kernel = series.size() > 6;
-  const Chart empty{count_axis(LaunchCount::work_items),
-                    share_axis(),
-                    {},
-                    {threshold_rule(series.front().found.threshold)},
-                    {}};
+  Chart empty{count_axis(LaunchCount::work_items), share_axis()};
+  empty.rules = {threshold_rule(series.front().found.threshold)};
   Figure figure{.title = "How few threads saturate the memory",
                 .note =
                     "Each curve is the best launch at each count, cliffs aside, as a share of its own peak. "
                     "Rings mark the knees. K is 1024."};
-  FirstSeen<std::string> work_number;
+  std::map<std::string, std::size_t> numbers;
   for (const Series& one : series) {
     const std::string work = by_kernel ? labels.variant(one.work) : labels.work(one.work);
-    const Style style = category_style(work_number(work));
+    const Style style = style_for(work, numbers);
     const std::string device = labels.device(one.source);
     Chart& chart = by_kernel ? chart_titled(figure, kernel_text(one.work), device, empty)
                              : chart_titled(figure, device, "", empty);
-    const Saturation& saturation = one.found;
-    chart.curves.push_back(envelope_curve(one, LaunchCount::work_items, work, style));
-    scale_to_peak(chart.curves.back(), saturation.peak.bandwidth);
-    if (!saturation.has_knee())
-      continue;
-    const Measured& knee = saturation.knee.fewest_work_items;
-    const std::string count =
-        with_commas(knee.launch.work_items.value).append(knee_suffix(one, LaunchCount::work_items));
-    chart.marks.push_back({knee.launch.work_items.real(), knee.bandwidth / saturation.peak.bandwidth,
-                           saturation.verdict == Verdict::still_rising ? count + "\nstill rising" : count,
-                           style.colour});
+    add_envelope(chart, one, work, style, LaunchCount::work_items, Ordinate::share_of_peak,
+                 fmt::format("{}{}", knee_suffix(one, LaunchCount::work_items),
+                             one.found.verdict == Verdict::still_rising ? "\nstill rising" : ""));
   }
   arrange_overlay(figure);
   return figure;
@@ -129,19 +119,16 @@ Figure saturation_view(SeriesSpan series, Scale /*of shares*/) {
 Figure size_view(SeriesSpan series, Scale bandwidth_scale) {
   const Labels labels = Labels::without_sizes(series);
   Figure figure{.title = "Bandwidth by array size", .note = "Each point is the best launch at its size."};
-  FirstSeen<std::string> work_number;
+  std::map<std::string, std::size_t> numbers;
   for (std::size_t i = 0; i < series.size(); ++i) {
     const Series& one = series[i];
+    const Axis sizes{"Size of each array", Scale::log2, Notation::bytes};
     Chart& chart = chart_titled(figure, labels.device(one.source), "",
-                                {{"Size of each array", Scale::log2, Notation::bytes},
-                                 bandwidth_axis(bandwidth_scale),
-                                 {},
-                                 pin_rules(one),
-                                 {}});
+                                {sizes, bandwidth_axis(bandwidth_scale), {}, pin_rules(one)});
     // The series of one work are neighbours, by ascending size.
     const std::string label = labels.work(one.work);
     if (chart.curves.empty() || without_array(one.work) != without_array(series[i - 1].work))
-      chart.curves.push_back({label, {}, category_style(work_number(label))});
+      chart.curves.push_back({label, {}, style_for(label, numbers)});
     const Bytes array = one.work.array.value_or(Bytes{});
     chart.curves.back().samples.push_back(
         bandwidth_sample(array.real(), one.found.peak, fmt::format("{}, {} arrays", label, describe(array))));

@@ -35,10 +35,6 @@ std::map<GroupSize, Style> group_size_styles(SeriesSpan series) {
   return styles;
 }
 
-double abscissa_of(const Measured& point, LaunchCount abscissa) {
-  return static_cast<double>(count_of(point, abscissa));
-}
-
 std::vector<Curve> curves_by_size(const Series& series, LaunchCount abscissa,
                                   const std::map<GroupSize, Style>& styles) {
   std::map<GroupSize, std::vector<Sample>> samples;
@@ -108,10 +104,9 @@ Figure figure_by_series(const std::string& title, SeriesSpan series, const Draw&
                                                              : 2;
   for (const auto& entry : order) {
     const Series& one = *entry.second;
-    const Saturation& saturation = one.found;
     const std::string work = Labels{series_of(series, one.source)}.work(one.work);
     figure.panels.push_back({several ? labels.device(one.source) : work,
-                             series_subtitle(several ? work : "", saturation), draw(one, saturation)});
+                             series_subtitle(several ? work : "", one.found), draw(one)});
   }
   return figure;
 }
@@ -152,7 +147,7 @@ HeatmapPoints heatmap_points(const Series& series) {
   return {thin ? common : all, thin};
 }
 
-Heatmap series_heatmap(const Series& series, const Saturation& saturation, Gbps top) {
+Heatmap series_heatmap(Gbps top, const Series& series) {
   const std::vector<Measured> points = heatmap_points(series).shown;
   std::map<GroupSize, std::size_t> columns;
   std::map<Workgroups, std::size_t> rows;
@@ -161,66 +156,59 @@ Heatmap series_heatmap(const Series& series, const Saturation& saturation, Gbps 
     rows.emplace(*point.launch.groups, 0);
   }
   Heatmap map{heatmap_categories("Workgroup size (work-items)", columns),
-              heatmap_categories("Workgroups", rows),
-              "Bandwidth (GB/s)",
-              top.value > 0 ? top.value : saturation.peak.bandwidth.value,
-              {}};
+              heatmap_categories("Workgroups", rows), "Bandwidth (GB/s)",
+              top.value > 0 ? top.value : series.peak().value};
   for (const Measured& point : points)
     map.cells.push_back({columns[*point.launch.group_size], rows[*point.launch.groups], point.bandwidth.value,
                          point_detail("", point), is_not_memory(point.flags) || !point.is_proven(),
-                         saturation.has_knee() && point.is_proven() &&
-                             reaches(point, series.peak() * saturation.threshold.value)});
+                         series.found.has_knee() && point.is_proven() &&
+                             reaches(point, series.peak() * series.found.threshold.value)});
   return map;
+}
+
+Chart groups_chart(const std::map<GroupSize, Style>& styles, Scale scale, const Series& one) {
+  constexpr LaunchCount groups = LaunchCount::workgroups;
+  Chart chart{count_axis(groups), bandwidth_axis(scale), curves_by_size(one, groups, styles), pin_rules(one)};
+  if (one.found.knee.fewest_groups && one.found.has_knee())
+    chart.marks.push_back(knee_mark(one, groups));
+  if (one.found.has_shape && one.is_from_memory() && !one.found.cliffs.empty()) {
+    const auto& [before, after, loss] = one.found.cliffs.front();
+    chart.marks.push_back({abscissa_of(after, groups), after.bandwidth.value,
+                           fmt::format("cliff: −{} at\n{}", percent_text(loss), launch_text(after.launch))});
+  }
+  return chart;
+}
+
+Chart threads_chart(const std::map<GroupSize, Style>& styles, Scale scale, const Series& one) {
+  Chart chart{count_axis(LaunchCount::work_items), bandwidth_axis(scale), {}, pin_rules(one)};
+  if (has_curves_by_size(one) || has_flag(one, Flag::unproven))
+    chart.curves = curves_by_size(one, LaunchCount::work_items, styles);
+  const bool lone_points =
+      std::ranges::any_of(chart.curves, [](const Curve& curve) { return curve.samples.size() == 1; });
+  if (chart.curves.empty() || lone_points) {
+    Curve best{"", {}, lone_points ? Style{muted, Marker::none} : category_style(0)};
+    for (const Measured& point : best_by_work_items(one.points))
+      best.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, ""));
+    chart.curves.insert(chart.curves.begin(), best);
+  }
+  if (one.found.has_knee())
+    chart.marks.push_back(knee_mark(one, LaunchCount::work_items));
+  return chart;
 }
 
 }  // namespace
 
-Figure groups_view(SeriesSpan series, Scale bandwidth_scale) {
-  const auto styles = group_size_styles(series);
-  Figure figure = figure_by_series(
-      "Bandwidth by workgroup count", series, [&](const Series& one, const Saturation& saturation) {
-        Chart chart{count_axis(LaunchCount::workgroups),
-                    bandwidth_axis(bandwidth_scale),
-                    curves_by_size(one, LaunchCount::workgroups, styles),
-                    pin_rules(one),
-                    {}};
-        if (!saturation.has_shape || is_not_memory(saturation.peak.flags))
-          return chart;
-        if (saturation.knee.fewest_groups && saturation.has_knee())
-          chart.marks.push_back(knee_mark(one, LaunchCount::workgroups));
-        if (!saturation.cliffs.empty()) {
-          const Cliff& worst = saturation.cliffs.front();
-          chart.marks.push_back(
-              {abscissa_of(worst.after, LaunchCount::workgroups), worst.after.bandwidth.value,
-               fmt::format("cliff: −{} at\n{}", percent_text(worst.loss), launch_text(worst.after.launch))});
-        }
-        return chart;
-      });
+Figure groups_view(SeriesSpan series, Scale scale) {
+  Figure figure = figure_by_series("Bandwidth by workgroup count", series,
+                                   std::bind_front(groups_chart, group_size_styles(series), scale));
   figure.legend_title = "Workgroup size";
   figure.note = "Rings mark the fewest groups that reach the threshold, and the worst cliff. K is 1024.";
   return figure;
 }
 
-Figure threads_view(SeriesSpan series, Scale bandwidth_scale) {
-  const auto styles = group_size_styles(series);
-  Figure figure = figure_by_series(
-      "Bandwidth by total threads", series, [&](const Series& one, const Saturation& saturation) {
-        Chart chart{
-            count_axis(LaunchCount::work_items), bandwidth_axis(bandwidth_scale), {}, pin_rules(one), {}};
-        if (has_curves_by_size(one) || has_flag(one, Flag::unproven))
-          chart.curves = curves_by_size(one, LaunchCount::work_items, styles);
-        const bool lone_points =
-            std::ranges::any_of(chart.curves, [](const Curve& curve) { return curve.samples.size() == 1; });
-        if (chart.curves.empty() || lone_points) {
-          Curve best{"", {}, lone_points ? Style{muted, Marker::none} : category_style(0)};
-          for (const Measured& point : best_by_work_items(one.points))
-            best.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, ""));
-          chart.curves.insert(chart.curves.begin(), best);
-        }
-        if (saturation.has_knee())
-          chart.marks.push_back(knee_mark(one, LaunchCount::work_items));
-        return chart;
-      });
+Figure threads_view(SeriesSpan series, Scale scale) {
+  Figure figure = figure_by_series("Bandwidth by total threads", series,
+                                   std::bind_front(threads_chart, group_size_styles(series), scale));
   figure.legend_title = "Workgroup size";
   figure.note = "The ring marks the knee: the fewest work-items that reach the threshold. K is 1024.";
   return figure;
@@ -233,9 +221,7 @@ Figure heatmap_view(SeriesSpan series, Scale /*of colours*/) {
       top = is_not_memory(point.flags) ? top : std::max(top, point.bandwidth);
   const bool own_scales = are_far_apart(series);
   Figure figure = figure_by_series("Bandwidth by workgroup count and size", series,
-                                   [&](const Series& one, const Saturation& saturation) {
-                                     return series_heatmap(one, saturation, own_scales ? Gbps{} : top);
-                                   });
+                                   std::bind_front(series_heatmap, own_scales ? Gbps{} : top));
   figure.note = fmt::format(
       "A dot marks a launch that reaches {} of its panel's peak. Blank cells have no measurement. K is "
       "1024.{}",

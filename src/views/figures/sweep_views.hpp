@@ -29,7 +29,9 @@ bool are_far_apart(SeriesSpan series);
 
 Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::string& label,
                      const Style& style);
-void scale_to_peak(Curve& curve, Gbps peak);
+// With a ring at its knee, whose count is followed by `suffix`.
+void add_envelope(Chart& chart, const Series& series, const std::string& label, const Style& style,
+                  LaunchCount abscissa, Ordinate ordinate, std::string_view suffix);
 void arrange_overlay(Figure& figure);
 
 // " or fewer" where the knee is only the smallest count that was tried.
@@ -37,6 +39,10 @@ std::string_view knee_suffix(const Series& series, LaunchCount count);
 
 std::string point_detail(const std::string& series_name, const Measured& point);
 Sample bandwidth_sample(double x, const Measured& point, const std::string& series_name);
+
+inline double abscissa_of(const Measured& point, LaunchCount abscissa) {
+  return static_cast<double>(count_of(point, abscissa));
+}
 
 Axis count_axis(LaunchCount count);
 Axis share_axis();

@@ -1,5 +1,6 @@
 #include "views/json/analysis_json.hpp"
 
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -86,14 +87,13 @@ struct SeriesIndex {
   Json operator()(const Series* series) const { return series == nullptr ? Json{} : Json(series - first); }
 };
 
-Json series_json(const Explanation& explanation, std::optional<Gbps> target, SeriesIndex index) {
+Json series_json(SeriesIndex index, std::optional<Gbps> target, const Explanation& explanation) {
   const Series& series = *explanation.series;
   const Saturation& found = series.found;
   const auto& fewest = found.knee.fewest_groups;
-  Json flags = Json::array();
-  for (const Flag flag : values_of<Flag>())
-    if (has_flag(series, flag))
-      flags.push_back(name(flag));
+  Flags flags;
+  for (const Measured& point : series.points)
+    flags.add(point.flags);
   const auto milestone = [&](Share share) {
     return joined_json({{"share", share.value}}, need_json(series, found.peak.bandwidth * share.value));
   };
@@ -102,7 +102,7 @@ Json series_json(const Explanation& explanation, std::optional<Gbps> target, Ser
       {{"compute_units", value_json(series.reported_units ? series.reported_units : series.compute_units)},
        {"group_units", value_json(series.compute_units)},
        {"points", series.points.size()},
-       {"flags", flags},
+       {"flags", flag_names(flags)},
        {"peak_gbps", found.peak.bandwidth.value},
        {"pin_gbps", value_json(series.pin)},
        {"share_of_pin", value_json(found.pin_share)},
@@ -139,7 +139,7 @@ Json series_json(const Explanation& explanation, std::optional<Gbps> target, Ser
        {"groups_to_try", value_json(explanation.groups_to_try())}});
 }
 
-Json highlights_json(const Highlights& best, SeriesIndex index) {
+Json highlights_json(SeriesIndex index, const Highlights& best) {
   const auto pick = [&](const Pick& one) {
     return joined_json(measured_json(one.point), {{"series", index(one.series)},
                                                   {"share_of_pin", value_json(one.pin_share())},
@@ -166,8 +166,8 @@ Json counts_json(const ByName<E, std::size_t>& counts) {
   return json;
 }
 
-Json device_json(const DeviceFindings& device, SeriesIndex index) {
-  const auto highlights = [&](const Highlights& best) { return highlights_json(best, index); };
+Json device_json(SeriesIndex index, const DeviceFindings& device) {
+  const auto highlights = std::bind_front(highlights_json, index);
   return joined_json(source_json(device.source()), {{"best", list_json(device.swept, highlights)},
                                                     {"tuned", list_json(device.tuned, highlights)},
                                                     {"statuses", counts_json(device.counts.by_status)},
@@ -192,7 +192,7 @@ Json contrast_json(const Contrast& contrast, SeriesIndex index) {
           {"crossings", list_json(contrast.crossings, crossing)}};
 }
 
-Json pair_json(const DevicePair& pair, SeriesIndex index) {
+Json pair_json(SeriesIndex index, const DevicePair& pair) {
   Json json{{"first", index(pair.first)},
             {"second", index(pair.second)},
             {"at_equal_workgroups", nullptr},
@@ -202,7 +202,7 @@ Json pair_json(const DevicePair& pair, SeriesIndex index) {
   return json;
 }
 
-Json ranking_json(const Ranking& ranking, SeriesIndex index) {
+Json ranking_json(SeriesIndex index, const Ranking& ranking) {
   const PeakRanking& peaks = ranking.peaks;
   Json json{
       {"series", list_json(peaks.order, index)},
@@ -239,8 +239,8 @@ std::string analysis_json(const Results& results, const Findings& findings, std:
                           const std::optional<FloorVerdict>& floor) {
   const std::vector<Series>& series = findings.series;
   const SeriesIndex index{series.data()};
-  RowList not_ok = list_of(results.rows);
-  std::erase_if(not_ok, [](const Row* row) { return row->status == Status::ok; });
+  const RowList not_ok =
+      those_of(list_of(results.rows), [](const Row& row) { return row.status != Status::ok; });
   const std::vector<std::string> warnings = unfinished_warnings(results);
   const auto as_is = [](const auto& item) { return Json(item); };
 
@@ -248,19 +248,15 @@ std::string analysis_json(const Results& results, const Findings& findings, std:
   std::vector<Explanation> explanations;
   std::vector<SizeCurve> by_size;
   for (const DeviceFindings& device : findings.devices) {
-    explanations.insert(explanations.end(), device.explanations.begin(), device.explanations.end());
-    by_size.insert(by_size.end(), device.size_curves.begin(), device.size_curves.end());
+    append_to(explanations, device.explanations);
+    append_to(by_size, device.size_curves);
   }
-  append_json_list(text, "series", explanations,
-                   [&](const auto& one) { return series_json(one, target, index); });
+  append_json_list(text, "series", explanations, std::bind_front(series_json, index, target));
   append_json_list(text, "size_curves", by_size, size_curve_json);
-  append_json_list(text, "comparisons", device_pairs(series),
-                   [&](const auto& pair) { return pair_json(pair, index); });
-  append_json_list(text, "devices", findings.devices,
-                   [&](const auto& one) { return device_json(one, index); });
+  append_json_list(text, "comparisons", device_pairs(series), std::bind_front(pair_json, index));
+  append_json_list(text, "devices", findings.devices, std::bind_front(device_json, index));
   const Standings standings = findings.devices.size() > 1 ? standings_of(series) : Standings{};
-  append_json_list(text, "rankings", standings.rankings,
-                   [&](const auto& one) { return ranking_json(one, index); });
+  append_json_list(text, "rankings", standings.rankings, std::bind_front(ranking_json, index));
   append_json_list(text, "not_compared", standings.not_compared, source_json);
   append_json_list(text, "not_ok", not_ok, [](const Row* row) { return bad_row_json(*row); });
   for (const Study* study : results.studies)

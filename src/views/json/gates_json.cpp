@@ -1,5 +1,3 @@
-
-
 #include "views/figures/fleet_views.hpp"
 #include "views/json/analysis_json.hpp"
 #include "views/json/json_values.hpp"

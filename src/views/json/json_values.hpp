@@ -54,10 +54,7 @@ Json optional_json(const std::optional<T>& value, Convert convert) {
 
 template <class Items, class Convert>
 Json list_json(const Items& items, Convert convert) {
-  Json list = Json::array();
-  for (const auto& item : items)
-    list.push_back(convert(item));
-  return list;
+  return vector_of(items, convert);
 }
 
 template <class Values>

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/findings/findings.hpp"
-#include "render/html.hpp"
 #include "views/figures/fleet_views.hpp"
 #include "views/figures/sweep_views.hpp"
-#include "views/text/limit_summary.hpp"
 #include "views/text/standings.hpp"
+#include "views/text/summary.hpp"
 
 namespace clsweep {
 namespace {
@@ -87,7 +85,6 @@ Html device_verdict(const DeviceSummary& summary, Setting setting) {
   constexpr std::size_t most_cards = 4;  // More would be no headline.
   if (!families.empty() && families.size() <= most_cards) {
     Html cards;
-
     for (const Highlights& family : families)
       cards += headline_card(family, summary.labels);
     html += markup("<div class=\"cards\">{}</div>\n", cards);
@@ -127,7 +124,7 @@ Html sweep_figures(const Findings& shown) {
   for (const SeriesSpan family : families_of(shown.series))
     for (const auto& [variant, sizes] : by_work(of_kind(family, SeriesKind::sweep), without_array))
       if (sizes.size() >= fewest_in_a_scan)
-        std::ranges::move(copies_of(sizes), std::back_inserter(scanned));
+        append_to(scanned, copies_of(sizes));
   const std::vector<Series> curves = main_curves(shown.drawn);
   Html html;
   for (const SweepView view :
@@ -164,9 +161,7 @@ RowList shown_in_full(const Results& results, const Fleet& fleet) {
     for (const Member& member : representatives_of(model))
       if (devices.size() < most_devices)
         devices.insert(member.source);
-  RowList shown = list_of(results.rows);
-  std::erase_if(shown, [&](const Row* row) { return !devices.contains(row->source()); });
-  return shown;
+  return those_of(list_of(results.rows), [&](const Row& row) { return devices.contains(row.source()); });
 }
 
 Html fleet_verdict(const Results& results, const Fleet& fleet, std::size_t shown) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -38,19 +37,13 @@ Html point_table(std::span<const Row* const> rows, const Labels& labels,
 }
 
 // A term and the distinct values that some part of the items has, ascending.
-template <class Items, class Part, class Spell>
-Html fact(std::string_view term, const Items& items, const Part& part, const Spell& spell) {
+template <class Items, class Spell, class Part>
+Html fact(std::string_view term, const Items& items, const Spell& spell, const Part& part) {
   constexpr std::size_t most_values = 80;
-  std::vector<std::decay_t<decltype(part(*items.begin()))>> values;
-  for (const auto& item : items)
-    if (auto value = part(item); values.empty() || value != values.back())
-      values.push_back(std::move(value));
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  auto values = set_of(items, part);
   std::erase_if(values, [&](const auto& value) { return spell(value).empty(); });
-  std::vector<std::string> texts;
-  for (std::size_t i = 0; i < std::min(values.size(), most_values); ++i)
-    texts.push_back(spell(values[i]));
+  std::vector<std::string> texts = texts_of(values, spell);
+  texts.resize(std::min(texts.size(), most_values));
   if (values.size() > most_values)
     texts.push_back(fmt::format("and {} more", values.size() - most_values));
   return texts.empty() ? Html{} : markup("<dt>{}</dt><dd>{}</dd>\n", term, join(texts, ", "));
@@ -60,43 +53,39 @@ Html run_facts(const Input& file, const RowList& rows) {
   const auto as_is = [](const std::string& text) { return text; };
   const auto number = [](const auto& count) { return count ? std::to_string(count->value) : ""; };
   const auto& origins = file.origins;
-  Html facts = fact(
-      "Device", origins, [](const auto& one) { return one.second->source; },
-      [](const DeviceKey& key) {
-        return key.device_id.empty() ? key.device : fmt::format("{} ({})", key.device, key.device_id);
-      });
-  const auto add = [&](std::string_view term, const auto& items, const auto& spell, const auto& part) {
-    facts += fact(term, items, part, spell);
+  const auto device = [](const DeviceKey& key) {
+    return key.device_id.empty() ? key.device : fmt::format("{} ({})", key.device, key.device_id);
   };
   const auto rate = [](const auto& pin) { return pin ? gbps_text(*pin) + " GB/s" : ""; };
   const auto size = [](const auto& array) {
     return array ? fmt::format("{} ({} bytes)", describe(*array), array->value) : "";
   };
   const auto word = [](const auto& timer) { return std::string{timer ? name(*timer) : ""}; };
-  add("Host", origins, as_is, [](const auto& one) { return one.second->source.host; });
-  add("Platform", origins, as_is, [](const auto& one) { return one.second->platform; });
-  add("Driver", origins, as_is, [](const auto& one) { return one.second->driver; });
-  add("Compute units", rows, number, [](const Row* row) { return row->series->compute_units; });
-  add("Pin bandwidth", rows, rate, [](const Row* row) { return row->series->pin; });
-  add("Variants", rows, as_is,
-      [](const Row* row) { return row->work().kernel.empty() ? "" : work_text(row->work()); });
-  add("Layout", rows, as_is, [](const Row* row) { return row->work().layout; });
-  add("Each array", rows, size, [](const Row* row) { return row->work().array; });
-  add("Workgroups", rows, number, [](const Row* row) { return row->launch.groups; });
-  add("Group sizes", rows, number, [](const Row* row) { return row->launch.group_size; });
-  add("Method", rows, as_is, [](const Row* row) { return row->work().method; });
-  add("Timer", rows, word, [](const Row* row) { return row->detail->timer; });
-  add("Measured",
-      std::array{file.first_time + (file.last_time == file.first_time ? "" : " to " + file.last_time)}, as_is,
-      as_is);
+  Html facts = fact("Device", origins, device, [](const auto& one) { return one.second->source; });
+  facts += fact("Host", origins, as_is, [](const auto& one) { return one.second->source.host; });
+  facts += fact("Platform", origins, as_is, [](const auto& one) { return one.second->platform; });
+  facts += fact("Driver", origins, as_is, [](const auto& one) { return one.second->driver; });
+  facts += fact("Compute units", rows, number, [](const Row* row) { return row->series->compute_units; });
+  facts += fact("Pin bandwidth", rows, rate, [](const Row* row) { return row->series->pin; });
+  facts += fact("Variants", rows, as_is,
+                [](const Row* row) { return row->work().kernel.empty() ? "" : work_text(row->work()); });
+  facts += fact("Layout", rows, as_is, [](const Row* row) { return row->work().layout; });
+  facts += fact("Each array", rows, size, [](const Row* row) { return row->work().array; });
+  facts += fact("Workgroups", rows, number, [](const Row* row) { return row->launch.groups; });
+  facts += fact("Group sizes", rows, number, [](const Row* row) { return row->launch.group_size; });
+  facts += fact("Method", rows, as_is, [](const Row* row) { return row->work().method; });
+  facts += fact("Timer", rows, word, [](const Row* row) { return row->detail->timer; });
+  facts +=
+      fact("Measured",
+           std::array{file.first_time + (file.last_time == file.first_time ? "" : " to " + file.last_time)},
+           as_is, as_is);
   return markup("<dl>\n{}</dl>\n", facts);
 }
 
 }  // namespace
 
 Section points_section(const RowList& rows) {
-  RowList measured = rows;
-  std::erase_if(measured, [](const Row* row) { return !row->bandwidth; });
+  RowList measured = those_of(rows, &Row::bandwidth);
   std::ranges::stable_sort(measured, {}, [](const Row* row) {
     return std::tie(row->source(), row->work(), row->launch.group_size, row->launch.work_items);
   });
@@ -142,16 +131,13 @@ Section problems_section(std::span<const Row> rows) {
 
 Section repeat_section(const Results& results) {
   Html body;
-  std::vector<const Input*> files;
-  for (const Input& file : results.files)
-    if (!file.kind.empty())
-      files.push_back(&file);
+  const auto files = those_of(vector_of(results.files, [](const Input& file) { return &file; }),
+                              [](const Input& file) { return !file.kind.empty(); });
   for (const Input* file : std::span{files}.first(std::min(files.size(), most_runs_described))) {
-    std::set<const Origin*> origins;
-    for (const auto& [stated, origin] : file->origins)
-      origins.insert(origin.get());
-    RowList rows = list_of(results.rows);
-    std::erase_if(rows, [&](const Row* row) { return !origins.contains(row->series->origin.get()); });
+    const auto origins =
+        set_of(file->origins, [](const auto& one) -> const Origin* { return one.second.get(); });
+    const RowList rows = those_of(list_of(results.rows),
+                                  [&](const Row& row) { return origins.contains(row.series->origin.get()); });
     Html run;
     if (file->run)
       run = markup("<pre>{}</pre>\n<p>Measured by clsweep {}.</p>\n", file->run->command_line,

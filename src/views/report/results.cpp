@@ -73,11 +73,9 @@ std::string without_folders(std::string command) {
 }
 
 std::vector<DeviceKey> devices_in(const Input& file) {
-  std::vector<DeviceKey> devices = file.run ? file.run->devices : std::vector<DeviceKey>{};
-  if (devices.empty())
-    for (const auto& [stated, origin] : file.origins)
-      devices.push_back(origin->source);
-  return devices;
+  if (file.run && !file.run->devices.empty())
+    return file.run->devices;
+  return vector_of(file.origins, [](const auto& origin) { return origin.second->source; });
 }
 
 }  // namespace
@@ -139,7 +137,7 @@ void hide_folders(Results& results) {
 std::vector<std::string> reading_warnings(const Results& results) {
   std::vector<std::string> warnings;
   for (const Input& file : results.files) {
-    warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
+    append_to(warnings, file.warnings);
     if (file.row_count == 0)
       warnings.push_back(is_bare_header(file) ? no_rows_message(file) : "Left out: " + file.error);
   }
@@ -216,7 +214,7 @@ Fleet fleet_of(const Results& results, Share tolerance) {
   std::vector<DeviceKey> unfinished;
   for (const Input& file : results.files)
     if (file.completion == Completion::unfinished && (file.kind.empty() || file.kind == sweep_file().command))
-      std::ranges::move(devices_in(file), std::back_inserter(unfinished));
+      append_to(unfinished, devices_in(file));
   return survey_fleet(results.rows, unfinished, tolerance);
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 #include <map>
 
 #include <fmt/format.h>
@@ -113,22 +112,18 @@ std::vector<std::string> shape_sentences(SeriesSpan of_one_device) {
 }
 
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target) {
-  std::vector<DeviceSummary> summaries = summarize(findings);
-  std::vector<Series> shown;
+  const std::vector<DeviceSummary> summaries = summarize(findings);
   std::string text = summaries.size() > 1 ? standings_text(findings, summaries) : "";
-  for (DeviceSummary& summary : summaries) {
-    if (summaries.size() == 1) {
-      text += summary_text(summary);
-      text += titled_table(
-          fmt::format(
-              "Fewest workgroups for {} of the peak; in brackets, the best of a size that falls short",
-              percent_text(findings.threshold)),
-          sizes_table(summary.sweeps));
-      if (const auto shapes = shape_sentences(summary.sweeps); !shapes.empty())
-        text += "\n" + bullets_text(shapes);
-    }
-    std::ranges::move(summary.sweeps, std::back_inserter(shown));
+  if (summaries.size() == 1) {
+    const DeviceSummary& summary = summaries.front();
+    const std::string title =
+        fmt::format("Fewest workgroups for {} of the peak; in brackets, the best of a size that falls short",
+                    percent_text(findings.threshold));
+    text = summary_text(summary) + titled_table(title, sizes_table(summary.sweeps));
+    if (const auto shapes = shape_sentences(summary.sweeps); !shapes.empty())
+      text += "\n" + bullets_text(shapes);
   }
+  const std::vector<Series> shown = copies_of(of_kind(findings.series, SeriesKind::sweep));
   const bool units_known =
       std::ranges::any_of(shown, [](const Series& one) { return one.compute_units.has_value(); });
   const std::string_view brackets = units_known ? "; in brackets, per compute unit" : "";

@@ -13,17 +13,12 @@ namespace {
 constexpr std::size_t most_unchanged_rows = 24;
 
 Labels comparison_labels(const Comparison& comparison) {
-  std::vector<DeviceKey> devices;
-  std::vector<WorkKey> works;
+  Labels labels{vector_of(comparison.lost, [](const LostPoint& point) { return &point.row; })};
   for (const SeriesChange& series : comparison.series) {
-    devices.push_back(series.source);
-    works.push_back(series.work);
+    labels.add(series.source);
+    labels.add(series.work);
   }
-  for (const LostPoint& point : comparison.lost) {
-    devices.push_back(point.row.source());
-    works.push_back(point.row.work());
-  }
-  return {devices, works};
+  return labels;
 }
 
 std::string change_text(Share change) {
@@ -91,9 +86,7 @@ std::string lost_sentence(const Comparison& comparison, const Labels& labels, bo
 }
 
 std::vector<std::string> comparison_sentences(const Comparison& comparison, const Labels& labels) {
-  std::vector<std::string> slower;
-  std::vector<std::string> unsure;
-  std::vector<std::string> faster;
+  ByName<Change, std::vector<std::string>> changed;
   std::vector<std::string> knees;
   std::vector<std::string> strays;
   for (const SeriesChange& series : comparison.series) {
@@ -103,10 +96,8 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
           fmt::format("{} {}{}{}", label, change_text(series.worst.change()), place_text(series.worst.launch),
                       series.strays > 1 ? fmt::format(" (the worst of {})", series.strays) : ""));
     } else if (series.region) {
-      auto& list =
-          series.verdict == Change::slower ? slower : (series.verdict == Change::faster ? faster : unsure);
-      list.push_back(fmt::format("{} {} {}", label, change_text(series.region->change),
-                                 region_text(*series.region, series.points)));
+      changed[series.verdict].push_back(fmt::format("{} {} {}", label, change_text(series.region->change),
+                                                    region_text(*series.region, series.points)));
     }
     if (series.knee)
       knees.push_back(fmt::format("{} from {} to {}", label, with_commas(series.knee->base.value),
@@ -115,30 +106,27 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
   std::vector<std::string> sentences{lost_sentence(comparison, labels, true),
                                      lost_sentence(comparison, labels, false)};
   std::erase(sentences, "");
-  const auto say = [&](std::string_view opening, const std::vector<std::string>& items,
-                       std::string_view advice) {
-    if (!items.empty())
-      sentences.push_back(fmt::format("{}: {}.{}", opening, listed(items), advice));
-  };
-  say("Slower", slower, "");
-  say("A loss that may or may not be noise", unsure,
-      " Measure again with more --samples on an idle machine, or raise --tolerance.");
-  say("Faster", faster, "");
-  say("The knee moved", knees, "");
-  say("Scattered points beyond the tolerance, taken for noise", strays, "");
+  say(sentences, "Slower: {}.", changed[Change::slower]);
+  say(sentences,
+      "A loss that may or may not be noise: {}. Measure again with more --samples on an idle machine, or "
+      "raise --tolerance.",
+      changed[Change::inconclusive]);
+  say(sentences, "Faster: {}.", changed[Change::faster]);
+  say(sentences, "The knee moved: {}.", knees);
+  say(sentences, "Scattered points beyond the tolerance, taken for noise: {}.", strays);
+  const auto same = std::ranges::count(comparison.series, Change::same, &SeriesChange::verdict);
   if (comparison.series.size() > most_unchanged_rows)
-    sentences.push_back(fmt::format("{} the same, and not listed.",
-                                    counted(static_cast<std::size_t>(std::ranges::count(
-                                                comparison.series, Change::same, &SeriesChange::verdict)),
-                                            "series")));
-  say("Not judged, as the new run has other variants or arrays in their place",
-      texts_of(comparison.replaced, work_text), " Sweep both with the same options.");
+    sentences.push_back(counted(static_cast<std::size_t>(same), "series") + " the same, and not listed.");
+  say(sentences,
+      "Not judged, as the new run has other variants or arrays in their place: {}. Sweep both with the same "
+      "options.",
+      texts_of(comparison.replaced, work_text));
   const auto from_to = [](const auto& change) {
     return fmt::format("from {} to {}", change.first, change.second);
   };
-  say("The driver changed", texts_of(comparison.changed_drivers, from_to), "");
-  say("The model changed", texts_of(comparison.changed_models, from_to),
-      " 'clsweep analyze' compares models.");
+  say(sentences, "The driver changed: {}.", texts_of(comparison.changed_drivers, from_to));
+  say(sentences, "The model changed: {}. 'clsweep analyze' compares models.",
+      texts_of(comparison.changed_models, from_to));
   if (comparison.throttled > 0)
     sentences.push_back(fmt::format("The new run was throttled for power or heat at {}.",
                                     counted(comparison.throttled, "point")));

@@ -19,7 +19,6 @@ std::string problem_text(const Member& member, Problem problem) {
     return member.failed_points > 0 ? "errors at " + counted(member.failed_points, "point")
                                     : "no point measured";
   const WorstWork& worst = member.worst.value();
-
   return fmt::format("slow by {} on {}", percent_text(Share{1} - worst.of_median), work_text(worst.work));
 }
 
@@ -105,21 +104,19 @@ std::vector<std::string> fleet_sentences(const Fleet& fleet) {
       scattered.push_back(model.name);
   }
   std::vector<std::string> sentences{fleet_headline(fleet)};
-  const auto say = [&](fmt::format_string<std::string> pattern, const std::vector<std::string>& items) {
-    if (!items.empty())
-      sentences.push_back(fmt::format(pattern, listed(items)));
-  };
-  say("Throttled for power or heat at most points, which lowers the figures: {}.", throttled);
-  say("The driver may be the cause: {}.", other_drivers);
-  say("Speed not judged, for lack of figures with the same variant, launches and arrays as others of the "
+  say(sentences, "Throttled for power or heat at most points, which lowers the figures: {}.", throttled);
+  say(sentences, "The driver may be the cause: {}.", other_drivers);
+  say(sentences,
+      "Speed not judged, for lack of figures with the same variant, launches and arrays as others of the "
       "model: {}. Run the same sweep, with the same --size, on each.",
       incomparable);
   if (fleet.by_judgement[Judgement::alone_of_its_model] > 0)
     sentences.emplace_back(
         "A device that is alone of its model has no other to be held against; --min-share or --min-gbps "
         "judges it.");
-  say("The median of {} is far below its fastest device, so most of them may be slow.", outrun);
-  say("The figures of {} scatter by over half the tolerance, so chance alone can make a device look slow. "
+  say(sentences, "The median of {} is far below its fastest device, so most of them may be slow.", outrun);
+  say(sentences,
+      "The figures of {} scatter by over half the tolerance, so chance alone can make a device look slow. "
       "Repeat on idle machines, or raise --tolerance.",
       scattered);
   return sentences;

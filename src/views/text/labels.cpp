@@ -112,6 +112,12 @@ std::string launch_text(const Launch& launch) {
   return counted(launch.work_items.value, "work-item");
 }
 
+void say(std::vector<std::string>& sentences, std::string_view pattern,
+         const std::vector<std::string>& items) {
+  if (!items.empty())
+    sentences.push_back(fmt::format(fmt::runtime(pattern), listed(items)));
+}
+
 std::string per_unit_text(std::optional<double> count, std::optional<ComputeUnits> units) {
   if (!count || !units)
     return "";

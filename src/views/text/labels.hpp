@@ -19,6 +19,9 @@ class Labels {
   // For work whose array sizes are given apart.
   static Labels without_sizes(SeriesSpan series);
 
+  void add(const DeviceKey& key);
+  void add(const WorkKey& key);
+
   // The model, with host and device id only where two devices share it: "NVIDIA H100 (node7)".
   [[nodiscard]] std::string device(const DeviceKey& key) const;
   // "add float4 x2", with layout, method and array size only where they vary.
@@ -39,8 +42,6 @@ class Labels {
     bool hosts_vary = false;
     bool ids_needed = false;
   };
-  void add(const DeviceKey& key);
-  void add(const WorkKey& key);
 
   std::map<std::string, Model> models_;
   std::map<std::pair<std::string, std::string>, std::string> id_of_model_and_host_;
@@ -61,6 +62,10 @@ std::string_view count_text(LaunchCount count);
 
 // "132 groups of 1024", or "4,096 work-items" where the file has no groups.
 std::string launch_text(const Launch& launch);
+
+// Adds the sentence, with the items listed in place of its {}, unless there are none.
+void say(std::vector<std::string>& sentences, std::string_view pattern,
+         const std::vector<std::string>& items);
 
 // "0.36", "8", "1,024"; empty where either is unknown.
 std::string per_unit_text(std::optional<double> count, std::optional<ComputeUnits> units);

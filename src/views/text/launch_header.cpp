@@ -9,7 +9,7 @@
 #include <fmt/ranges.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "analysis/recommend/launch_rules.hpp"
+#include "analysis/recommend/recommendation.hpp"
 #include "base/errors.hpp"
 #include "point/axes.hpp"
 #include "views/text/summary.hpp"

@@ -1,9 +1,9 @@
-#include "views/text/limit_summary.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
+
+#include "views/text/summary.hpp"
 
 namespace clsweep {
 namespace {
@@ -80,8 +80,7 @@ std::string_view limit_words(Limit limit) {
 }
 
 void append_some(std::vector<std::string>& sentences, const std::vector<std::string>& more) {
-  for (const std::string& sentence : std::span{more}.first(std::min(more.size(), most_sentences_of_a_kind)))
-    sentences.push_back(sentence);
+  append_to(sentences, std::span{more}.first(std::min(more.size(), most_sentences_of_a_kind)));
   if (more.size() > most_sentences_of_a_kind)
     sentences.back() += fmt::format(" 'clsweep analyze --json' has {} more of the kind.",
                                     with_commas(more.size() - most_sentences_of_a_kind));
@@ -113,13 +112,9 @@ std::vector<std::string> limit_sentences(const DeviceFindings& device, const Lab
           launch_text(found.series->found.last.launch), label, counted(*found.loads_at_the_end, "load")));
   }
   std::vector<std::string> sentences;
-  if (names.contains(Limit::memory))
-    sentences.push_back(fmt::format("Memory limits {}: only moving fewer bytes will save much time.",
-                                    listed(names[Limit::memory])));
-  if (names.contains(Limit::launch_cost))
-    sentences.push_back(
-        fmt::format("The cost of a launch limits {}: it is over within microseconds. Give it larger arrays.",
-                    listed(names[Limit::launch_cost])));
+  say(sentences, "Memory limits {}: only moving fewer bytes will save much time.", names[Limit::memory]);
+  say(sentences, "The cost of a launch limits {}: it is over within microseconds. Give it larger arrays.",
+      names[Limit::launch_cost]);
   append_some(sentences, full);
   append_some(sentences, texts_of(waves, [](const auto& wave) {
                 const auto& [example, sharers] = wave.second;

@@ -44,7 +44,6 @@ std::string ranges_text(const JobAdvice& advice, const Labels& labels) {
   for (const Recommendation& found : advice.common)
     for (const DeviceOutcome& device : found.devices) {
       const auto& [series, point] = device.chosen;
-
       table.rows.push_back(
           {found.below ? "under " + with_commas(found.below->value) : "from " + with_commas(found.from.value),
            labels.several_devices() ? labels.device(series->source) : "", point.launch.groups,
@@ -114,7 +113,6 @@ std::string recommendation_text(const Recommendation& found, const WorkKey& job,
                            {"its peak takes", Align::left}}};
   for (const DeviceOutcome& device : found.devices) {
     const auto& [chosen, peak] = device;
-
     const std::string its_variant = Labels{{}, {}}.variant(peak.series->work);
     table.rows.push_back({labels.device(chosen.series->source),
                           own_variants ? variant_text(chosen.series->work) : "", chosen.point.launch.groups,

@@ -129,10 +129,9 @@ std::vector<std::string> standings_sentences(SeriesSpan series) {
                        lead_sentence(ranking, labels));
   });
   std::ranges::sort(sentences);
-  if (!not_compared.empty())
-    sentences.push_back(fmt::format(
-        "Not compared, since no other device has figures from memory for the same kernel and variant: {}.",
-        listed(texts_of(not_compared, [&](const DeviceKey& key) { return labels.device(key); }))));
+  say(sentences,
+      "Not compared, since no other device has figures from memory for the same kernel and variant: {}.",
+      texts_of(not_compared, [&](const DeviceKey& key) { return labels.device(key); }));
   return sentences;
 }
 

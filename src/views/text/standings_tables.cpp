@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <utility>
 
@@ -46,14 +45,14 @@ std::vector<Heading> series_headings(Share threshold, char gap) {
 
 TableCell knee_cell(const Series& series, LaunchCount count) {
   const auto& range = series.found.knee_range;
-  const auto least = (range ? range->from : series.found.knee).along(count);
+  const auto least = series.found.least_need().along(count);
   if (!least)
     return {};
   const std::uint64_t from = count_of(*least, count);
   if (!range)
     return series.knee_is_upper_bound(count) ? TableCell{CountRange{.to = from}} : from;
   if (range->to)
-    return CountRange{from, count_of(range->to->along(count).value(), count)};
+    return CountRange{from, range->to->count(count)};
   return range->from.below && from > 1 ? TableCell{CountRange{from}} : "cannot tell";
 }
 
@@ -122,7 +121,7 @@ Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
   for (const DeviceSummary& device : devices) {
     SeriesList shown = sweeps_of(device.device, false);
     if (steps == Steps::always || shown.empty())
-      std::ranges::copy(sweeps_of(device.device, true), std::back_inserter(shown));
+      append_to(shown, sweeps_of(device.device, true));
     for (const Series& one : device.device.series)
       any_calls |= !call_method(one.work).empty();
     for (const Series* one : shown)

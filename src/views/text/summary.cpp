@@ -1,13 +1,11 @@
 #include "views/text/summary.hpp"
 
 #include <algorithm>
-
 #include <map>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "views/text/limit_summary.hpp"
 #include "views/text/standings.hpp"
 
 namespace clsweep {
@@ -115,14 +113,16 @@ std::vector<std::string> remark_sentences(const DeviceFindings& device, const La
   });
 }
 
-DeviceSummary summarize_device(const DeviceFindings& device, const std::string& name, Share threshold) {
+DeviceSummary summarize_device(const DeviceFindings& device, const std::string& name) {
   DeviceSummary summary{device, name, summary_title(name, device.rows), Labels{device.rows}};
   const Labels& labels = summary.labels;
   summary.sweeps = copies_of(of_kind(device.series, SeriesKind::sweep));
-  const auto highlight = [&](const Highlights& best) { return highlight_sentence(best, threshold, labels); };
+  const auto highlight = [&](const Highlights& best) {
+    return highlight_sentence(best, device.threshold, labels);
+  };
   for (const auto& sentences : {texts_of(device.swept, highlight), timing_sentences(device),
                                 remark_sentences(device, labels), limit_sentences(device, labels)})
-    summary.findings.insert(summary.findings.end(), sentences.begin(), sentences.end());
+    append_to(summary.findings, sentences);
   if (device.series.empty())
     summary.findings.emplace_back(device.counts.by_status[Status::ok] == 0
                                       ? "No point gave a bandwidth."
@@ -151,14 +151,10 @@ std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold) 
 }
 
 std::vector<DeviceSummary> summarize(const Findings& findings) {
-  std::vector<DeviceKey> sources(findings.devices.size());
-  std::ranges::transform(findings.devices, sources.begin(), &DeviceFindings::source);
-  const Labels labels{sources, {}};
-  std::vector<DeviceSummary> summaries;
-  summaries.reserve(sources.size());
-  for (const DeviceFindings& device : findings.devices)
-    summaries.push_back(summarize_device(device, labels.device(device.source()), findings.threshold));
-  return summaries;
+  const Labels labels{vector_of(findings.devices, &DeviceFindings::source), {}};
+  return vector_of(findings.devices, [&](const DeviceFindings& device) {
+    return summarize_device(device, labels.device(device.source()));
+  });
 }
 
 std::string summary_text(const DeviceSummary& summary) {

@@ -73,4 +73,10 @@ std::string comparison_text(const Comparison& comparison);
 // For the summary of a CI job.
 std::string comparison_markdown(const Comparison& comparison);
 
+// Each limit, wave and fall with its cause and remedy, then what each curve over array sizes says.
+std::vector<std::string> limit_sentences(const DeviceFindings& device, const Labels& labels);
+
+// The best launch at each array size, with its time.
+Table array_sizes_table(const DeviceFindings& device);
+
 }  // namespace clsweep

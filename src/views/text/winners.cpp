@@ -87,21 +87,18 @@ Json tried_json(const WorkKey& work, const Launch& launch, Gbps bandwidth) {
   Json json;
   for (const SweepAxis& axis : searched_axes())
     json[std::string{axis.name}] = axis.is_number() ? axis_json(axis, work) : Json(axis.text(work));
-  json.update(launch_json(launch));
-  json["bandwidth_gbps"] = bandwidth.value;
-  return json;
+  return joined_json(json, measured_json({launch, bandwidth}));
 }
 
 Json winner_json(const Row& row) {
-  Json json = tried_json(row.work(), row.launch, *row.bandwidth);
-  json.update({{"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
-               {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
-               {"seconds_per_launch", value_json(row.detail->seconds_per_launch)},
-               {"yardstick_kernel", value_json(row.detail->yardstick.kernel)},
-               {"yardstick_gbps", value_json(row.detail->yardstick.bandwidth)},
-               {"flags", flag_names(row.flags)},
-               {"note", row.note()}});
-  return json;
+  return joined_json(tried_json(row.work(), row.launch, *row.bandwidth),
+                     {{"bandwidth_low_gbps", row.interval ? Json(row.interval->low.value) : Json()},
+                      {"bandwidth_high_gbps", row.interval ? Json(row.interval->high.value) : Json()},
+                      {"seconds_per_launch", value_json(row.detail->seconds_per_launch)},
+                      {"yardstick_kernel", value_json(row.detail->yardstick.kernel)},
+                      {"yardstick_gbps", value_json(row.detail->yardstick.bandwidth)},
+                      {"flags", flag_names(row.flags)},
+                      {"note", row.note()}});
 }
 
 // What the owner of a kernel came for. With a window, its time is not that of the whole array.

@@ -1,4 +1,4 @@
-#include "analysis/recommend/launch_rules.hpp"
+#include "analysis/recommend/recommendation.hpp"
 
 #include "support/catch.hpp"
 #include "support/rows.hpp"
