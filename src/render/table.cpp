@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/lists.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -58,6 +60,12 @@ std::string TableCell::text(Digits digits) const {
 
 std::vector<std::string> cell_texts(const TableRow& row, Digits digits) {
   return texts_of(row, [&](const TableCell& cell) { return cell.text(digits); });
+}
+
+void Table::add(const TitledRow& row) {
+  for (std::size_t i = headings.size(); i < row.size(); ++i)
+    headings.push_back({row[i].title, row[i].align});
+  rows.push_back(vector_of(row, &TitledCell::cell));
 }
 
 std::string table_text(const Table& table) {

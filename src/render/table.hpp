@@ -59,9 +59,20 @@ using TableRow = std::vector<TableCell>;
 
 std::vector<std::string> cell_texts(const TableRow& row, Digits digits = Digits::grouped);
 
+// A cell with its column's heading.
+struct TitledCell {
+  std::string title;
+  TableCell cell;
+  Align align = Align::right;
+};
+using TitledRow = std::vector<TitledCell>;
+
 struct Table {
   std::vector<Heading> headings;
   std::vector<TableRow> rows;  // A short row ends in empty cells.
+
+  // The longest row gives the headings.
+  void add(const TitledRow& row);
 };
 
 // Aligned columns under a rule. A column whose cells are all empty is left out.

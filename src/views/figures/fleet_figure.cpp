@@ -51,20 +51,6 @@ Panel model_panel(const Model& model, Share tolerance) {
   return {model.name, subtitle, chart};
 }
 
-Table fleet_members_table(const Fleet& fleet) {
-  Table table{{{"host", Align::left},
-               {"device id", Align::left},
-               {"model", Align::left},
-               {"peak GB/s"},
-               {"share of median"}},
-              {}};
-  for (const Model& model : fleet.models)
-    for (const Member& member : model.members)
-      table.rows.push_back({member.source.host, member.source.device_id, model.name, member.peak,
-                            member.worst ? fmt::format("{:.1f}%", member.worst->of_median.value * 100) : ""});
-  return table;
-}
-
 }  // namespace
 
 Figure fleet_figure(const Fleet& fleet) {
@@ -86,7 +72,13 @@ Section fleet_section(const Fleet& fleet) {
   Html body = html_table(fleet_models_table(fleet));
   if (const Figure figure = fleet_figure(fleet); !figure.panels.empty())
     body += inline_figure(figure);
-  body += folded("Every device", html_table(fleet_members_table(fleet)));
+  Table members;
+  for (const Model& model : fleet.models)
+    for (const Member& member : model.members)
+      members.add(member_cells(
+          member, {"share of median",
+                   member.worst ? fmt::format("{:.1f}%", member.worst->of_median.value * 100) : ""}));
+  body += folded("Every device", html_table(members));
   return {"Fleet", body};
 }
 

@@ -15,6 +15,9 @@ namespace clsweep {
 // "node7 0000:3b:00.0"
 std::string member_place(const DeviceKey& source);
 
+// Where the device is, its peak, and `last`.
+TitledRow member_cells(const Member& member, const TitledCell& last);
+
 Table fleet_models_table(const Fleet& fleet);
 // One row for each device with a problem.
 Table fleet_problems_table(const Fleet& fleet);

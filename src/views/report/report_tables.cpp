@@ -18,16 +18,16 @@ constexpr std::size_t most_runs_described = 24;
 
 // A table of rows that opens with each point's name and its result, which is the first of `more_cells`, so
 // that a phone shows the two together.
-template <class MoreCells>
 Html point_table(std::span<const Row* const> rows, const Labels& labels,
-                 const std::vector<Heading>& more_headings, const MoreCells& more_cells) {
-  Table table{{{"series", Align::left}, more_headings.front(), {"workgroups"}, {"size"}, {"work-items"}}, {}};
-  table.headings.insert(table.headings.end(), more_headings.begin() + 1, more_headings.end());
+                 TitledRow (*more_cells)(const Row&)) {
+  Table table;
   for (const Row* row : rows.first(std::min(rows.size(), most_table_rows))) {
-    const TableRow cells = more_cells(*row);
-    table.rows.push_back({labels.series(row->source(), row->work()), cells.front(), row->launch.groups,
-                          group_text(row->launch), row->launch.work_items});
-    table.rows.back().insert(table.rows.back().end(), cells.begin() + 1, cells.end());
+    TitledRow cells = more_cells(*row);
+    cells.insert(cells.begin() + 1, {{"workgroups", row->launch.groups},
+                                     {"size", group_text(row->launch)},
+                                     {"work-items", row->launch.work_items}});
+    cells.insert(cells.begin(), TitledCell{"series", labels.series(row->source(), row->work()), Align::left});
+    table.add(cells);
   }
   Html html = html_table(table);
   if (rows.size() > most_table_rows)
@@ -98,34 +98,28 @@ Section points_section(const RowList& rows) {
       csv += join(sweep_cells(*row), ",") + "\n";
     body += csv_link("Download all of their data, as a CSV file that clsweep reads", "points.csv", csv);
   }
-  body +=
-      point_table(measured, Labels{rows},
-                  {{"GB/s"}, {"low"}, {"high"}, {"samples"}, {"flags", Align::left}, {"note", Align::left}},
-                  [](const Row& row) {
-                    return TableRow{row.bandwidth,
-                                    row.interval ? TableCell{row.interval->low} : "",
-                                    row.interval ? TableCell{row.interval->high} : "",
-                                    row.detail->samples,
-                                    describe(row.flags),
-                                    clipped(row.note())};
-                  });
+  body += point_table(measured, Labels{rows}, [](const Row& row) {
+    return TitledRow{{"GB/s", row.bandwidth},
+                     {"low", row.interval ? TableCell{row.interval->low} : ""},
+                     {"high", row.interval ? TableCell{row.interval->high} : ""},
+                     {"samples", row.detail->samples},
+                     {"flags", describe(row.flags), Align::left},
+                     {"note", clipped(row.note()), Align::left}};
+  });
   return {"Points", body};
 }
 
 Section problems_section(std::span<const Row> rows) {
   std::vector<const Row*> problems;
   for (const Status status : {Status::wrong, Status::failed, Status::skipped})
-    for (const Row& row : rows)
-      if (row.status == status)
-        problems.push_back(&row);
+    append_to(problems, those_of(list_of(rows), [&](const Row& row) { return row.status == status; }));
   Html body = paragraph(
       problems.empty() ? "None: every point gave a bandwidth."
                        : "These points have no bandwidth. Wrong: the output failed its check. Failed: the "
                          "driver reported an error. Skipped: the device cannot do it.");
-  body += point_table(problems, Labels{list_of(rows)}, {{"status", Align::left}, {"reason", Align::left}},
-                      [](const Row& row) {
-                        return TableRow{name(row.status), clipped(row.note())};
-                      });
+  body += point_table(problems, Labels{list_of(rows)}, [](const Row& row) {
+    return TitledRow{{"status", name(row.status), Align::left}, {"reason", clipped(row.note()), Align::left}};
+  });
   return {"Skipped and wrong points", body};
 }
 

@@ -32,19 +32,16 @@ std::string peak_text(const SeriesChange& series, Gbps peak) {
 }
 
 Table comparison_table(const Comparison& comparison, const Labels& labels) {
-  Table table{.headings = {{"series", Align::left},
-                           {"points"},
-                           {"base peak\nGB/s"},
-                           {"new peak\nGB/s"},
-                           {"median\nchange"},
-                           {"worst\npoint"},
-                           {"verdict", Align::left}}};
+  Table table;
   for (const SeriesChange& series : comparison.series)
     if (series.verdict != Change::same || comparison.series.size() <= most_unchanged_rows)
-      table.rows.push_back({labels.series(series.source, series.work), series.points,
-                            peak_text(series, series.base_peak), peak_text(series, series.new_peak),
-                            change_text(series.median_change), change_text(series.worst.change()),
-                            name(series.verdict)});
+      table.add({{"series", labels.series(series.source, series.work), Align::left},
+                 {"points", series.points},
+                 {"base peak\nGB/s", peak_text(series, series.base_peak)},
+                 {"new peak\nGB/s", peak_text(series, series.new_peak)},
+                 {"median\nchange", change_text(series.median_change)},
+                 {"worst\npoint", change_text(series.worst.change())},
+                 {"verdict", name(series.verdict), Align::left}});
   return table;
 }
 

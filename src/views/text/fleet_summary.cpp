@@ -50,34 +50,35 @@ std::string member_place(const DeviceKey& source) {
   return place.empty() ? source.device : place;
 }
 
+TitledRow member_cells(const Member& member, const TitledCell& last) {
+  return {{"host", member.source.host, Align::left},
+          {"device id", member.source.device_id, Align::left},
+          {"model", member.source.device, Align::left},
+          {"peak GB/s", member.peak},
+          last};
+}
+
 Table fleet_models_table(const Fleet& fleet) {
-  Table table{.headings = {{"model", Align::left},
-                           {"devices"},
-                           {"lowest\npeak GB/s"},
-                           {"median\npeak GB/s"},
-                           {"highest\npeak GB/s"},
-                           {"typical\nspread"},
-                           {"median share\nof pin"}}};
+  Table table;
   for (const Model& model : fleet.models) {
-    auto& row = table.rows.emplace_back(TableRow{model.name, model.members.size()});
+    TitledRow row{{"model", model.name, Align::left}, {"devices", model.members.size()}};
     if (const auto& spread = model.spread)
       row.insert(row.end(),
-                 {spread->lowest, spread->median, spread->highest,
-                  model.members.size() > 1 ? TableCell{spread->deviation} : "", model.share_of_pin});
+                 {{"lowest\npeak GB/s", spread->lowest},
+                  {"median\npeak GB/s", spread->median},
+                  {"highest\npeak GB/s", spread->highest},
+                  {"typical\nspread", model.members.size() > 1 ? TableCell{spread->deviation} : ""},
+                  {"median share\nof pin", model.share_of_pin}});
+    table.add(row);
   }
   return table;
 }
 
 Table fleet_problems_table(const Fleet& fleet) {
-  Table table{.headings = {{"host", Align::left},
-                           {"device id", Align::left},
-                           {"model", Align::left},
-                           {"peak GB/s"},
-                           {"problem", Align::left}}};
+  Table table;
   for (const Member& member : troubled_members(fleet)) {
     const auto problems = texts_of(member.problems, std::bind_front(problem_text, member));
-    table.rows.push_back({member.source.host, member.source.device_id, member.source.device, member.peak,
-                          join(problems, "; ")});
+    table.add(member_cells(member, {"problem", join(problems, "; "), Align::left}));
   }
   return table;
 }

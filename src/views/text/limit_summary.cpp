@@ -130,18 +130,16 @@ std::vector<std::string> limit_sentences(const DeviceFindings& device, const Lab
 
 Table array_sizes_table(const DeviceFindings& device) {
   const Labels labels = Labels::without_sizes(device.series);
-  Table table{.headings = {{"series", Align::left},
-                           {"arrays"},
-                           {"time of\na launch"},
-                           {"GB/s"},
-                           {"share\nof pin"},
-                           {"best launch"},
-                           {"limit", Align::left}}};
+  Table table;
   for (const SizeCurve& curve : device.size_curves)
     for (const SizeCurve::Step step : curve.steps)
-      table.rows.push_back({labels.work(step->work), step->work.array, step->peak_time, step->peak(),
-                            own_peak(*step).pin_share(), launch_text(step->found.peak.launch),
-                            limit_words(device.explanation_of(*step).limit)});
+      table.add({{"series", labels.work(step->work), Align::left},
+                 {"arrays", step->work.array},
+                 {"time of\na launch", step->peak_time},
+                 {"GB/s", step->peak()},
+                 {"share\nof pin", own_peak(*step).pin_share()},
+                 {"best launch", launch_text(step->found.peak.launch)},
+                 {"limit", limit_words(device.explanation_of(*step).limit), Align::left}});
   return table;
 }
 

@@ -33,23 +33,20 @@ std::string job_text(const WorkKey& job) {
 }
 
 std::string ranges_text(const JobAdvice& advice, const Labels& labels) {
-  Table table{.headings = {{"elements", Align::left},
-                           {"device", Align::left},
-                           {"groups"},
-                           {"size"},
-                           {"a call"},
-                           {"GB/s"},
-                           {"loses"},
-                           {"variant", Align::left}}};
+  Table table;
   for (const Recommendation& found : advice.common)
     for (const DeviceOutcome& device : found.devices) {
       const auto& [series, point] = device.chosen;
-      table.rows.push_back(
-          {found.below ? "under " + with_commas(found.below->value) : "from " + with_commas(found.from.value),
-           labels.several_devices() ? labels.device(series->source) : "", point.launch.groups,
-           group_text(point.launch), device.chosen.call_time(),
-           gbps_text(point.bandwidth) + (point.flags.has(Flag::cached) ? " cached" : ""),
-           Share{1} - device.share(), variant_text(series->work)});
+      const std::string lengths =
+          found.below ? "under " + with_commas(found.below->value) : "from " + with_commas(found.from.value);
+      table.add({{"elements", lengths, Align::left},
+                 {"device", labels.several_devices() ? labels.device(series->source) : "", Align::left},
+                 {"groups", point.launch.groups},
+                 {"size", group_text(point.launch)},
+                 {"a call", device.chosen.call_time()},
+                 {"GB/s", gbps_text(point.bandwidth) + (point.flags.has(Flag::cached) ? " cached" : "")},
+                 {"loses", Share{1} - device.share()},
+                 {"variant", variant_text(series->work), Align::left}});
     }
   return "\n" +
          wrapped(fmt::format("That is for the longest arrays. For {} by length:", job_text(advice.job))) +
@@ -104,21 +101,18 @@ std::string recommendation_text(const Recommendation& found, const WorkKey& job,
                                                                   : fmt::format(" ({})", variant.layout),
                                          rule_text(found));
   std::string text = wrapped(headline(found, launch));
-  Table table{.headings = {{"device", Align::left},
-                           {"variant", Align::left},
-                           {"groups"},
-                           {"GB/s"},
-                           {"own peak"},
-                           {"loses"},
-                           {"its peak takes", Align::left}}};
+  Table table;
   for (const DeviceOutcome& device : found.devices) {
     const auto& [chosen, peak] = device;
-    const std::string its_variant = Labels{{}, {}}.variant(peak.series->work);
-    table.rows.push_back({labels.device(chosen.series->source),
-                          own_variants ? variant_text(chosen.series->work) : "", chosen.point.launch.groups,
-                          chosen.point.bandwidth, peak.point.bandwidth, Share{1} - device.share(),
-                          fmt::format("{}{}", peak.series == chosen.series ? "" : its_variant + ", ",
-                                      launch_text(peak.point.launch))});
+    const std::string its_variant =
+        peak.series == chosen.series ? "" : Labels{{}, {}}.variant(peak.series->work) + ", ";
+    table.add({{"device", labels.device(chosen.series->source), Align::left},
+               {"variant", own_variants ? variant_text(chosen.series->work) : "", Align::left},
+               {"groups", chosen.point.launch.groups},
+               {"GB/s", chosen.point.bandwidth},
+               {"own peak", peak.point.bandwidth},
+               {"loses", Share{1} - device.share()},
+               {"its peak takes", its_variant + launch_text(peak.point.launch), Align::left}});
   }
   text += "\n" + table_text(table);
   if (!job.method.empty())

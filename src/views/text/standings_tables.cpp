@@ -12,8 +12,7 @@ namespace clsweep {
 namespace {
 
 constexpr std::size_t longest_name = 24;
-
-constexpr std::ptrdiff_t call_column = 3;
+constexpr const char* call_heading = "time of\na call";
 
 std::string csv_of(const Table& table) {
   const auto line = [](const std::vector<std::string>& cells) {
@@ -24,23 +23,6 @@ std::string csv_of(const Table& table) {
   for (const TableRow& row : table.rows)
     text += line(cell_texts(row, Digits::plain));
   return text;
-}
-
-// `gap` is a line feed where the devices' names take up room.
-std::vector<Heading> series_headings(Share threshold, char gap) {
-  const auto fewest = [&](LaunchCount count) {
-    return Heading{
-        fmt::format("fewest{0}{1}\nfor {2}{0}of peak", gap, count_text(count), percent_text(threshold))};
-  };
-  return {{"device", Align::left},
-          {"series", Align::left},
-          {"peak\nGB/s"},
-          {"time of\na call"},
-          {"share\nof pin"},
-          fewest(LaunchCount::work_items),
-          fewest(LaunchCount::workgroups),
-          {"their\nsize"},
-          {"verdict", Align::left}};
 }
 
 TableCell knee_cell(const Series& series, LaunchCount count) {
@@ -67,20 +49,28 @@ std::string_view verdict_text(const Explanation& why) {
   return ByName<Verdict, std::string_view>{{"saturated", "still rising", "falls after peak"}}[*found.verdict];
 }
 
-TableRow series_row(const std::string& device, const Labels& labels, const Explanation& why) {
-  const Series& series = *why.series;
+// `gap` is a line feed where the devices' names take up room.
+TitledRow series_row(const std::string& device, const DeviceSummary& summary, const Series& series,
+                     char gap) {
   const Pick peak = own_peak(series);
   const auto& leanest = series.found.knee.fewest_groups;
-  return {device,
-          labels.work(series.work),
-          series.peak(),
-          peak.call_time(),
-          peak.pin_share(),
-          knee_cell(series, LaunchCount::work_items),
-          knee_cell(series, LaunchCount::workgroups),
-          leanest && !series.found.knee_range ? group_text(leanest->launch) : "",
-          fmt::format("{}{}{}", verdict_text(why), peak.point.flags.has(Flag::cached) ? ", cached" : "",
-                      peak.point.flags.has(Flag::above_pin) ? ", above pin" : "")};
+  const auto fewest = [&](LaunchCount count) {
+    return TitledCell{fmt::format("fewest{0}{1}\nfor {2}{0}of peak", gap, count_text(count),
+                                  percent_text(series.found.threshold)),
+                      knee_cell(series, count)};
+  };
+  const std::string verdict = fmt::format("{}{}{}", verdict_text(summary.device.explanation_of(series)),
+                                          peak.point.flags.has(Flag::cached) ? ", cached" : "",
+                                          peak.point.flags.has(Flag::above_pin) ? ", above pin" : "");
+  return {{"device", device, Align::left},
+          {"series", summary.labels.work(series.work), Align::left},
+          {"peak\nGB/s", series.peak()},
+          {call_heading, peak.call_time()},
+          {"share\nof pin", peak.pin_share()},
+          fewest(LaunchCount::work_items),
+          fewest(LaunchCount::workgroups),
+          {"their\nsize", leanest && !series.found.knee_range ? group_text(leanest->launch) : ""},
+          {"verdict", verdict, Align::left}};
 }
 
 // Its curves, or the series that are only steps of a curve over array sizes.
@@ -109,14 +99,14 @@ Table with_short_names(const Table& table) {
 }  // namespace
 
 Table series_table(const DeviceSummary& device) {
-  Table table{series_headings(device.device.threshold, ' ')};
+  Table table;
   for (const Series* one : sweeps_of(device.device, false))
-    table.rows.push_back(series_row("", device.labels, device.device.explanation_of(*one)));
+    table.add(series_row("", device, *one, ' '));
   return table;
 }
 
 Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
-  std::multimap<std::pair<WorkKey, Width>, TableRow> rows;
+  std::multimap<std::pair<WorkKey, Width>, TitledRow> rows;
   bool any_calls = false;
   for (const DeviceSummary& device : devices) {
     SeriesList shown = sweeps_of(device.device, false);
@@ -126,30 +116,18 @@ Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
       any_calls |= !call_method(one.work).empty();
     for (const Series* one : shown)
       rows.emplace(std::pair{kernel_and_type(one->work), one->work.width.value_or(Width{1})},
-                   series_row(device.name, device.labels, device.device.explanation_of(*one)));
+                   series_row(device.name, device, *one, '\n'));
   }
-  Table table{series_headings(devices.empty() ? default_threshold : devices.front().device.threshold, '\n')};
+  Table table;
   for (auto& [work, row] : rows) {
-    if (!any_calls)
-      row.erase(row.begin() + call_column);
-    table.rows.push_back(std::move(row));
+    std::erase_if(row, [&](const TitledCell& cell) { return !any_calls && cell.title == call_heading; });
+    table.add(row);
   }
-  if (!any_calls)
-    table.headings.erase(table.headings.begin() + call_column);
   return table;
 }
 
 Table tuned_table(std::span<const DeviceSummary> devices) {
-  Table table{.headings = {{"device", Align::left},
-                           {"launch", Align::left},
-                           {"GB/s"},
-                           {"time of\na call"},
-                           {"share\nof pin"},
-                           {"workgroups"},
-                           {"group\nsize"},
-                           {"arrays"},
-                           {"variant", Align::left},
-                           {"flags", Align::left}}};
+  Table table;
   for (const DeviceSummary& device : devices) {
     for (const Highlights& best : device.device.tuned) {
       const Labels variants{best.family};
@@ -159,10 +137,16 @@ Table tuned_table(std::span<const DeviceSummary> devices) {
         Flags flags = pick.point.flags;
         flags.set(Flag::fastest, false);
         flags.set(Flag::leanest, false);
-        table.rows.push_back({device.name, fmt::format("{} {}", name(title), kernel_text(work)),
-                              pick.point.bandwidth, pick.call_time(), pick.pin_share(),
-                              pick.point.launch.groups, group_text(pick.point.launch), work.array,
-                              variants.variant(without_array(work)), describe(flags)});
+        table.add({{"device", device.name, Align::left},
+                   {"launch", fmt::format("{} {}", name(title), kernel_text(work)), Align::left},
+                   {"GB/s", pick.point.bandwidth},
+                   {call_heading, pick.call_time()},
+                   {"share\nof pin", pick.pin_share()},
+                   {"workgroups", pick.point.launch.groups},
+                   {"group\nsize", group_text(pick.point.launch)},
+                   {"arrays", work.array},
+                   {"variant", variants.variant(without_array(work)), Align::left},
+                   {"flags", describe(flags), Align::left}});
       }
     }
   }

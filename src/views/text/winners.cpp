@@ -35,52 +35,38 @@ std::vector<SweepAxis> searched_axes() {
   return axes;
 }
 
-std::vector<Heading> winner_headings() {
-  std::vector<Heading> headings{
-      {"Kernel", Align::left}, {"Launch", Align::left}, {"GB/s"}, {"Of pin"}, {"Groups"}, {"Size"}};
-  for (const SweepAxis& axis : searched_axes()) {
-    headings.push_back({std::string{axis.name}, axis.is_number() ? Align::right : Align::left});
-    headings.back().title[0] = static_cast<char>(std::toupper(axis.name[0]));
-  }
-  return headings;
-}
-
-TableRow winner_cells(const Pick& pick, Flag title) {
+TitledRow winner_cells(const Pick& pick, Flag title) {
   const WorkKey& work = pick.series->work;
-  TableRow cells{kernel_text(work) + " " + work.type,
-                 name(title),
-                 pick.point.bandwidth,
-                 pick.pin_share(),
-                 pick.point.launch.groups,
-                 group_text(pick.point.launch)};
+  TitledRow cells{{"Kernel", kernel_text(work) + " " + work.type, Align::left},
+                  {"Launch", name(title), Align::left},
+                  {"GB/s", pick.point.bandwidth},
+                  {"Of pin", pick.pin_share()},
+                  {"Groups", pick.point.launch.groups},
+                  {"Size", group_text(pick.point.launch)}};
   for (const SweepAxis& axis : searched_axes()) {
     const bool applies = !(work.own.form && axis.scope == KernelScope::streams) &&
                          (axis.name != "finish" || is_finished(work));
-    cells.emplace_back(applies ? axis.text(work) : "");
+    cells.push_back({std::string{axis.name}, applies ? axis.text(work) : "",
+                     axis.is_number() ? Align::right : Align::left});
+    cells.back().title[0] = static_cast<char>(std::toupper(axis.name[0]));
   }
   return cells;
 }
 
 // Calls get a row for each length.
-std::vector<Heading> length_headings(Share threshold) {
-  return {{"Kernel", Align::left}, {"Elements"}, {"A call"}, {"GB/s"},
-          {"Finish", Align::left}, {"Groups"},   {"Size"},   {"Groups\nfor " + percent_text(threshold)},
-          {"Variant", Align::left}};
-}
-
-TableRow length_cells(const Winners& winners) {
+TitledRow length_cells(const Winners& winners, Share threshold) {
   const Row& row = *winners.fastest;
   const WorkKey& variant = row.work();
-  return {variant.kernel,
-          elements_in(*variant.array, from_word<ElementType>(variant.type)),
-          row.detail->seconds_per_launch,
-          row.bandwidth,
-          variant.finish,
-          row.launch.groups,
-          group_text(row.launch),
-          winners.leanest->launch.groups,
-          label_of(variant,
-                   [](const SweepAxis& axis) { return axis.parse != nullptr && axis.name != "finish"; })};
+  const auto is_shown = [](const SweepAxis& axis) { return axis.parse != nullptr && axis.name != "finish"; };
+  return {{"Kernel", variant.kernel, Align::left},
+          {"Elements", elements_in(*variant.array, from_word<ElementType>(variant.type))},
+          {"A call", row.detail->seconds_per_launch},
+          {"GB/s", row.bandwidth},
+          {"Finish", variant.finish, Align::left},
+          {"Groups", row.launch.groups},
+          {"Size", group_text(row.launch)},
+          {"Groups\nfor " + percent_text(threshold), winners.leanest->launch.groups},
+          {"Variant", label_of(variant, is_shown), Align::left}};
 }
 
 Json tried_json(const WorkKey& work, const Launch& launch, Gbps bandwidth) {
@@ -138,16 +124,16 @@ std::string device_winners_text(const DeviceSummary& summary) {
   const DeviceFindings& device = summary.device;
   const bool by_calls = !call_method(device.rows.front()->work()).empty();
   const Labels labels{device.series};
-  Table table{.headings = by_calls ? length_headings(device.threshold) : winner_headings()};
+  Table table;
   std::string sentences;
   for (const Winners& winners : winners_in({&device, 1})) {
     const Highlights& best = *winners.found;
-    table.rows.push_back(by_calls ? length_cells(winners) : winner_cells(best.fastest, Flag::fastest));
+    table.add(by_calls ? length_cells(winners, device.threshold) : winner_cells(best.fastest, Flag::fastest));
     if (winners.fastest->detail->yardstick.bandwidth)
       sentences += wrapped(answer_sentence(*winners.fastest), "- ");
     if (by_calls || best.fastest.series->varies_only_shape())
       continue;
-    table.rows.push_back(winner_cells(best.leanest, Flag::leanest));
+    table.add(winner_cells(best.leanest, Flag::leanest));
     sentences += leanness_text(best, device.threshold, labels);
   }
   return fmt::format("{}\n\n{}\n{}{}{}", printable(summary.title),
