@@ -210,7 +210,7 @@ class FalseFigures(KernelTest):
                     f" {LOOP} y[i] = x[i]; p[get_group_id(0)] = {{}}; }}}}\n")
         source = function.format("f", 0) + function.format("g", 1)
         self.written(source, "arguments = y:out, x:in, length, partials\nexpect = x[i]")
-        self.assertEqual(self.verdicts(), {"64": "unchecked counted"})
+        self.assertEqual(self.verdicts(), {"64": "unchecked counted racy"})
         self.written(source, "arguments = y:out, x:in, length, partials\nreference = g", exit_code=1)
 
     def test_bytes_that_cannot_have_moved_are_flagged_with_the_cause(self):
@@ -268,7 +268,8 @@ class FalseFigures(KernelTest):
         for size in ("64KiB", "64MiB"):
             shown = self.written(source, "arguments = y:inout, first, count", "--size", size, "--groups", "1,2")
             self.assertNotIn("own output", shown)
-        self.assertIn("own output", self.written(source, "arguments = y:out, first, count"))
+        self.assertIn("own output", self.written(source, "arguments = y:out, first, count",
+                                                 env={"CLSWEEP_CLANG": "/none"}))
 
 
 class DataFiles(KernelTest):

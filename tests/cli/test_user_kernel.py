@@ -66,7 +66,9 @@ class UserKernel(LayerTest):
         self.assertEqual(self.rows("out.csv")[0]["bytes_per_launch"], str(48 * 8))
         reading = "kernel void f(global float* a, global float* p) {{ {} }}", "arguments = a:in, partials"
         self.written(reading[0].format("if (get_local_id(0) == 0) p[get_group_id(0)] = a[0];"), reading[1], 0)
-        self.assertIn("no partial result", self.written(reading[0].format(""), reading[1], 1))
+        self.assertIn("no partial result", self.written(
+            reading[0].format("if (get_global_id(0) == 0) p[0] = a[0];"), reading[1], 1))
+        self.assertIn("reads and writes nothing", self.written(reading[0].format(""), reading[1], 1))
 
     def test_what_would_mislabel_rows_crash_or_lose_the_source_is_refused(self):
         source = f"kernel void f(global float* c, ulong n) {{ {LOOP} c[i] = 1; }}"

@@ -89,6 +89,7 @@ class ObservedLaunch {
       arrays_.reset(window);
       make_shadows();
       launch_in_parts(window);
+      arrays_.look_for_changed_inputs();
     } while (log_[log_overrun] == 0 && refine_granules());
     Observation seen{overrun(), race()};
     seen.would_show_any_race = log_[log_too_many_phases] == 0 && !reading_.launch.orders_groups &&

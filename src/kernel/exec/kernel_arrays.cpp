@@ -96,6 +96,12 @@ void KernelArrays::reset(Window window) {
       arrays_[index]->reset(part_of(index, window));
 }
 
+void KernelArrays::look_for_changed_inputs() {
+  for (const std::size_t index : owners_)
+    if (kernel_.arguments[index].role == Role::in && !kernel_.arguments[index].is_const)
+      arrays_[index]->look_for_changes();
+}
+
 Batch KernelArrays::run(BoundKernel& bound, Window window) {
   Batch launch = bound.run(window);
   for (const std::size_t index : owners_)
@@ -103,9 +109,7 @@ Batch KernelArrays::run(BoundKernel& bound, Window window) {
       throw Mismatch(fmt::format("a launch of {} of {} writes {} of {}{}",
                                  counted(bound.point.groups.value, "group"), describe(shape_of(bound.point)),
                                  *where, kernel_.arguments[index].name, form_advice(kernel_)));
-  for (const std::size_t index : owners_)
-    if (kernel_.arguments[index].role == Role::in && !kernel_.arguments[index].is_const)
-      arrays_[index]->look_for_changes();
+  look_for_changed_inputs();
   return launch;
 }
 
