@@ -52,7 +52,7 @@ RunFile::RunFile(const RunOutput& output, Header header, const std::string& comm
         fmt::format("{} exists; choose another name, or replace it with --force", csv_.string()));
   if (has_content(csv_) && output.opening == Opening::resume) {
     record_ = record_to_resume(csv_, output.plans);
-    take_up_earlier_run();
+    take_up_earlier_run(record_->erase(outdated_key) > 0 ? output.plans.front().measured_otherwise : Cells{});
     save(Completion::unfinished);
     return;
   }
@@ -69,7 +69,7 @@ RunFile::RunFile(const RunOutput& output, Header header, const std::string& comm
   file_.append(whole_text());
 }
 
-void RunFile::take_up_earlier_run() {
+void RunFile::take_up_earlier_run(const Cells& outdated_kernels) {
   std::string text = read_file(csv_, max_csv_size);
   text.resize(text.find_last_of("\r\n") + 1);  // A power cut can leave part of a row.
   CsvRecords records{text};
@@ -79,13 +79,22 @@ void RunFile::take_up_earlier_run() {
         fmt::format("cannot resume {}: its header has been changed; choose another output", csv_.string()));
   earlier_completion_ = record_->at("finished") == true ? Completion::finished : Completion::unfinished;
 
+  if (!outdated_kernels.empty()) {
+    notice(fmt::format(
+        "An earlier release counted and checked {} in another way, so its points are measured again.",
+        listed(outdated_kernels)));
+    earlier_completion_ = Completion::unfinished;
+  }
+  const auto kernel = static_cast<std::size_t>(std::ranges::find(found, "kernel") - found.begin());
   std::map<std::size_t, std::pair<std::size_t, Json>> samples;
   for (std::size_t device = 0; device < record_->at("devices").size(); ++device)
     for (const Json& entry : (*record_)["devices"][device]["samples"])
       samples[entry.value("row", 0U)] = {device, entry.value("nanoseconds", Json{})};
   const auto status = static_cast<std::size_t>(std::ranges::find(found, "status") - found.begin());
   for (std::size_t row = 1; records.next(); row += records.cells().size() > 1 ? 1U : 0U) {
-    if (records.cells().size() == 1)
+    if (records.cells().size() == 1 ||
+        (kernel < records.cells().size() &&
+         std::ranges::count(outdated_kernels, records.cells()[kernel].text) > 0))
       continue;
     Line line = line_from(upgraded_line(records, found, header_.names));
     std::tie(line.device, line.nanoseconds) = samples[row];

@@ -63,7 +63,7 @@ class RunFile {
   [[nodiscard]] Line line_from(std::string text) const;
   void put(Line line, EarlierRow earlier);
   [[nodiscard]] std::string whole_text() const;
-  void take_up_earlier_run();
+  void take_up_earlier_run(const Cells& outdated_kernels);
   void save_record();
 
   std::filesystem::path csv_;

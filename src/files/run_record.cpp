@@ -103,7 +103,16 @@ Json record_to_resume(const std::filesystem::path& csv, std::span<const DevicePl
                          plans.size()));
     for (std::size_t i = 0; i < plans.size(); ++i) {
       const Json now = plan_json(plans[i]);
-      upgrade_options(devices.at(i).at("plan"), plans[i]);
+      Json& recorded = devices.at(i).at("plan");
+      const std::string kernels = recorded.value("--kernel", "");
+      upgrade_options(recorded, plans[i]);
+      if (recorded.value("--kernel", "") != kernels)
+        json[outdated_key] = true;
+      // A user's kernel is recorded as NAME@HASH.
+      if (const std::string now_kernels = now.at("plan").value("--kernel", "");
+          recorded.value("--kernel", "") != now_kernels &&
+          split(kernels, "@").front() == split(now_kernels, "@").front())
+        refuse("its kernel, descriptor or data file has changed since; restore that");
       for (const auto& option : now.at("plan").items())
         if (const Json& then = devices.at(i).at("plan").at(option.key());
             serialised(then) != serialised(option.value()))

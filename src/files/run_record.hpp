@@ -36,12 +36,15 @@ struct DevicePlan {
   std::vector<Bytes> array_sizes;              // Also where the options leave them to the free memory.
   // How the record of an earlier release would spell the present value of an option, by its name.
   std::multimap<std::string, std::string> older_spellings;
+  // The kernels that such a release counted and checked in another way. Their rows are no rivals of today's.
+  std::vector<std::string> measured_otherwise;
 };
 
 Json new_record(const std::string& command_line, std::span<const DevicePlan> plans);
 
 // The CSV's own record, upgraded. Throws an InputError that names the difference unless its run had these
-// devices and options.
+// devices and options. It has the key `outdated_key` if it spelled its kernels in an older way.
+inline constexpr const char* outdated_key = "outdated";
 Json record_to_resume(const std::filesystem::path& csv, std::span<const DevicePlan> plans);
 
 }  // namespace clsweep

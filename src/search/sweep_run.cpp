@@ -215,6 +215,9 @@ Run plan_sweep(const Arguments& arguments, SweepOptions& options, const std::opt
       job.device.pin_bandwidth = options.pin_bandwidth;
     const Bytes memory = memory_for(job.device, devices, options.run.schedule);
     job.plan.options = deciding_options(options);
+    for (const Kernel& kernel : options.request.kernels)
+      if (kernel.author == Author::user)
+        job.plan.measured_otherwise.push_back(kernel.name);
     for (const DescriptorText text : {DescriptorText::hashed, DescriptorText::left_out})
       job.plan.older_spellings.emplace(
           "--kernel", spelled(options.request.kernels,

@@ -84,7 +84,7 @@ class Sources(ObservingTest):
         self.clsweep(*resume)
         data[2**21] ^= 1
         (self.dir / "x.bin").write_bytes(data)
-        self.assertIn("--kernel", self.clsweep(*resume, exit_code=2).stderr)
+        self.assertIn("data file has changed", self.clsweep(*resume, exit_code=2).stderr)
 
 
 class Overruns(ObservingTest):

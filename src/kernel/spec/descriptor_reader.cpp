@@ -319,7 +319,7 @@ struct DescriptorReader {
 }  // namespace
 
 Descriptor read_descriptor(const TextFile& file, std::string_view inferred) {
-  Descriptor descriptor{.place = {file.name, {}, file.text}};
+  Descriptor descriptor{.place = {file.name, {}, file.text, std::string{inferred}}};
   Mistakes mistakes{descriptor.place};
   DescriptorReader reader{descriptor, mistakes};
   std::vector<Setting> settings;

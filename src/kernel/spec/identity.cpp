@@ -43,7 +43,7 @@ std::string identity_in_format_1(const Kernel& kernel, DescriptorText text) {
                                   kernel.tolerance.value, traffic(kernel, point, Elements{1}).value);
   for (const Definition& definition : kernel.definitions)
     whole.append(definition.name).append(join(definition.values, ","));
-  whole += text == DescriptorText::hashed ? kernel.place.text : "";
+  whole += text == DescriptorText::hashed ? kernel.place.text + kernel.place.inferred : "";
   for (const DataFile* file : data_files(kernel))
     whole +=
         describe(file->size) + file->read({}, MiB) + file->read(file->size - std::min(file->size, MiB), MiB);

@@ -11,6 +11,7 @@ struct DescriptorPlace {
   std::string file_name;
   std::map<std::string, std::size_t> lines;
   std::string text;
+  std::string inferred;  // What completes it.
 };
 
 // Gathers a descriptor's mistakes, so that one run names them all.
