@@ -46,6 +46,8 @@ struct CellWriter {
     const auto count = [&](std::optional<std::uint64_t> end) {
       return digits == Digits::grouped ? with_commas(end.value()) : std::to_string(end.value());
     };
+    if (!range.from && digits == Digits::plain)
+      return count(range.to);
     if (!range.from || !range.to)
       return range.from ? count(range.from) + " or more" : count(range.to) + " or fewer";
     return range.from == range.to ? count(range.to) : count(range.from) + " to " + count(range.to);

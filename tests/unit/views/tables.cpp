@@ -20,13 +20,15 @@ TEST_CASE("a cell writes its number by its type, and leaves text alone") {
   CHECK(join(cell_texts(row), "|") ==
         "1,024|131,072|1,024 to 4,096|2,048 or more|1,056 or fewer|3085.5|92%|64 MiB|");
   CHECK(join(cell_texts(row, Digits::plain), "|") ==
-        "1,024|131072|1024 to 4096|2048 or more|1056 or fewer|3085.5|92%|64 MiB|");
+        "1,024|131072|1024 to 4096|2048 or more|1056|3085.5|92%|64 MiB|");
 }
 
-TEST_CASE("a table gives the smallest count tried as a bound, not as the knee") {
+TEST_CASE("a table gives the smallest count tried as a bound, and to programs as a number") {
   const auto rows = rows_of({{1024, 1000}, {2048, 1000}, {4096, 1000}}, {.device = "A, B"});
   CHECK(exported_table({list_of(rows), default_threshold}, TableFormat::csv)
-            .ends_with("\"A, B\",add,1000.0,,262144 or fewer,1024 or fewer,256,saturated\n"));
+            .ends_with("\"A, B\",add,1000.0,,262144,1024,256,saturated\n"));
+  for (const TableFormat format : {TableFormat::markdown, TableFormat::latex})
+    CHECK_THAT(exported_table({list_of(rows), default_threshold}, format), mentions("1,024 or fewer"));
 }
 
 TEST_CASE("needs in workgroups and in work-items share a clause only if the same device wins both") {
