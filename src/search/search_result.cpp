@@ -28,7 +28,8 @@ Measurement as_winner(Measurement measurement, Flag winner, SearchEnd end, std::
   if (end != SearchEnd::complete && !measurement.note.empty())
     measurement.note += "; ";
   if (end == SearchEnd::out_of_budget)
-    measurement.note += fmt::format("the budget ran out after {} launches, so a {} {}", launches,
+    measurement.note += fmt::format("the budget ran out after {} {}, so a {} {}", launches,
+                                    launches == 1 ? "launch" : "launches",
                                     winner == Flag::fastest ? "faster" : "leaner", out_of_budget_mark);
   if (end == SearchEnd::none_leaner_held)
     measurement.note += none_leaner_mark;

@@ -214,4 +214,9 @@ TEST_CASE("a launch with wrong results never wins") {
   CHECK(tune_on(run, Seconds{20}).at(1).point.groups == Workgroups{15});
 }
 
+TEST_CASE("a winner's note counts the launches that the budget allowed") {
+  CHECK_THAT(as_winner({}, Flag::fastest, SearchEnd::out_of_budget, 1).note, mentions("after 1 launch,"));
+  CHECK_THAT(as_winner({}, Flag::leanest, SearchEnd::out_of_budget, 2).note, mentions("after 2 launches,"));
+}
+
 }  // namespace clsweep
