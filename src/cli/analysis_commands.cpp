@@ -12,6 +12,7 @@
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "cli/commands.hpp"
+#include "studies/program/row.hpp"
 #include "views/figures/fleet_views.hpp"
 #include "views/json/analysis_json.hpp"
 #include "views/report/results.hpp"
@@ -41,6 +42,20 @@ Outcome outcome_of(const std::optional<FloorVerdict>& verdict) {
   return verdict->status == FloorStatus::missed ? Outcome::finding : Outcome::undecided;
 }
 
+FloorVerdict health_of(const Results& results, const Findings& findings, const std::set<DeviceKey>& devices,
+                       const Floor& floor) {
+  FloorVerdict verdict = hold_to_floor(findings, floor, completion_of(results));
+  for (const Study* study : results.studies) {
+    // Nothing checks the results of a program's own calls.
+    if (study->file.command == capture::kernels_file().command)
+      continue;
+    std::vector<Row> rows = study->gated_rows(results.files);
+    std::erase_if(rows, [&](const Row& row) { return !devices.contains(row.source()); });
+    add_broken_rows(verdict, study->file.command, list_of(rows));
+  }
+  return verdict;
+}
+
 Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   const Share threshold = arguments.percent("threshold").value_or(default_threshold);
   const std::optional<Gbps> target{arguments.positive("target")};
@@ -49,10 +64,10 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   if (format && (arguments.has("json") || target))
     throw InputError("--table prints one table and nothing else; leave out --json and --target");
   Results results = read_results(arguments.required_files(), studies, Accepted::any, import_of(arguments));
-  apply_filters(arguments, results);
+  const Selection selection = apply_filters(arguments, results);
   const Findings findings{list_of(results.rows), threshold};
   const auto held =
-      floor ? std::optional{hold_to_floor(findings, *floor, completion_of(results))} : std::nullopt;
+      floor ? std::optional{health_of(results, findings, selection.devices, *floor)} : std::nullopt;
   if (arguments.has("json")) {
     print(analysis_json(results, findings, target, held));
     return outcome_of(held);

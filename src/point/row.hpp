@@ -60,6 +60,8 @@ struct SeriesFacts {
   std::optional<Bytes> per_wait;
   std::optional<ComputeUnits> reported_units;  // The driver's count, where it is not `compute_units`.
   Searched searched = Searched::no;
+  bool says_whose_kernel =
+      true;  // A file with no `launch` column does not tell a user's from a built-in one.
   friend auto operator<=>(const SeriesFacts&, const SeriesFacts&) = default;
 };
 

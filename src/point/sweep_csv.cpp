@@ -147,9 +147,11 @@ void read_sweep(CsvTable& table, Input& input) {
   std::map<SeriesFacts, std::shared_ptr<SeriesFacts>> known;
   std::set<std::pair<const Origin*, WorkKey>> won;
   std::shared_ptr<const RowDetail> detail;
+  const bool says_whose_kernel = has("launch");
   read_records(sweep_columns(), table, input, [&](const Stamp& stamp, SweepRecord& record) {
     record.origin = stamp.origin;
     record.timestamp = stamp.time;
+    record.says_whose_kernel = says_whose_kernel;
     const Launch launch = checked_launch(record, table);
     check_result(record, table);
     const SeriesFacts& facts = record;

@@ -34,7 +34,7 @@ class Gates(FindingsTest):
         rows = recorded_rows()
         crash = without_bandwidth({**rows[0], "workgroups": 7777, "work_items": ""}, "failed", "a crash")
         said = self.said("compare", H100, self.file("new", [*rows, crash]), exit_code=1)
-        self.assertRegex(said, r"7,777 groups of \d+ is failed \(a crash\).* FAIL")
+        self.assertRegex(said, r"7,777 groups of \d+ has failed \(a crash\).* FAIL: 1 point not ok \(compared ")
 
     def test_a_kernel_that_was_not_judged_is_named(self):
         nodes = [self.file(host, recorded_rows(host=host)) for host in "abcd"]
@@ -52,6 +52,46 @@ class Gates(FindingsTest):
                     self.assertRegex(self.said(*words, exit_code=4), r"Speed not judged.* odd[^(]*\(sum float")
                     odd = self.printed(*words, exit_code=4)["models"][0]["devices"][-1]
                     self.assertEqual({work["kernel"] for work in odd["not_judged"]}, {"sum"})
+
+    def test_a_searched_kernel_that_was_not_judged_is_named(self):
+        def search(host, rows):
+            record = {"format": 1, "version": "0.1.0", "command": "clsweep tune", "finished": True,
+                      "devices": [{"host": host, "device": whole[0]["device"], "device_id": whole[0]["device_id"],
+                                   "plan": {"the command": "tune"}}]}
+            (self.dir / f"{host}.json").write_text(json.dumps(record))
+            return self.file(host, [{**row, "host": host} for row in rows])
+
+        whole = recorded_rows("h100-tune.csv")
+        nodes = [search(host, whole) for host in "abcd"]
+        total = [row for row in whole if row["kernel"] == "sum" and row["status"] == "ok"]
+        rest = [row for row in whole if row["kernel"] != "sum"]
+        self.said("fleet", *nodes, search("odd", rest + total[::2]))
+        for case, rows in {"cached": [{**row, "flags": "cached"} for row in scaled(total, lambda row: 0.5)],
+                           "skipped": [without_bandwidth(row, "skipped", "why") for row in total],
+                           "absent": []}.items():
+            for peers in (nodes, nodes[:1]):
+                with self.subTest(case, peers=len(peers)):
+                    said = self.said("fleet", *peers, search("odd", rest + rows), exit_code=4)
+                    self.assertRegex(said, r"Speed not judged.* odd[^(]*\(sum float")
+
+    def test_a_users_kernel_is_not_held_against_the_built_in_one_of_its_name(self):
+        built_in, own = (self.file(form or "built-in", recorded_rows(launch=form)) for form in ("", "any"))
+        for files in ((built_in, own), (own, built_in)):
+            self.assertIn("built-in one of that name", self.clsweep("compare", *files, exit_code=2).stderr)
+        self.said("compare", own, own)
+
+    def test_broken_rows_of_memory_and_offload_fail_a_health_check(self):
+        words = "analyze", H100, "--min-share", 85
+        self.said(*words, RESULTS / "h100-memory.csv", RESULTS / "h100-offload.csv",
+                  ROOT / "tests" / "samples" / "capture-1" / "kernels.csv")
+        for command in ("memory", "offload"):
+            for status in ("wrong", "failed"):
+                with self.subTest(command, status=status):
+                    rows = recorded_rows(f"h100-{command}.csv", status=status, device="Model B")
+                    path = self.file(command, rows if command == "memory" else rows[:1])
+                    said = self.said(*words, path, exit_code=1)
+                    self.assertRegex(said, f"Floor missed for {command} .*{status}.* FAIL")
+                    self.said(*words, path, "-d", "H100")
 
 
 class OneAnswer(FindingsTest):

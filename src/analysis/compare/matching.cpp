@@ -35,8 +35,11 @@ std::vector<SweepAxis> ignorable_columns(const RowList& base, const RowList& now
         (before.contains("") || after.contains("")))
       ignorable.push_back(column);
   }
-  // Older files do not say which kernels are the user's, so that counts only where one side has both kinds.
-  if (!has_namesakes(base_works) && !has_namesakes(new_works))
+  // Where a side does not say which kernels are the user's, that counts only if the other has both kinds.
+  const auto says_whose = [](const RowList& rows) {
+    return std::ranges::any_of(rows, [](const Row* row) { return row->series->says_whose_kernel; });
+  };
+  if (!(says_whose(base) && says_whose(now)) && !has_namesakes(base_works) && !has_namesakes(new_works))
     ignorable.push_back(
         {.name = "launch", .assign = [](WorkKey& work, const std::string&) { work.own = {}; }});
   return ignorable;
@@ -213,6 +216,14 @@ NoCommonPoint why_nothing_matches(const RowList& base, const RowList& now) {
   const std::set<WorkKey> base_works = set_of(base, &Row::work);
   const std::set<WorkKey> new_works = set_of(now, &Row::work);
   const auto ignorable = ignorable_columns(base, now);
+  const auto kernels_in = [&](const std::set<WorkKey>& works) {
+    return set_of(works, [&](const WorkKey& work) { return kernel_of(as_matched(work, ignorable)); });
+  };
+  std::set<WorkKey> kernels = kernels_in(base_works);
+  std::set<WorkKey> in_both = kernels_in(new_works);
+  kernels.merge(in_both);
+  if (in_both.empty() && has_namesakes(kernels))
+    return {NoCommonPoint::Cause::namesakes};
   NoCommonPoint mismatch{NoCommonPoint::Cause::other_points};
   for (const SweepAxis& column : sweep_axes()) {
     const auto before = set_of(base_works, column.text);

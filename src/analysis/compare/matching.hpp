@@ -44,7 +44,7 @@ struct LostPoint {
 
 // Why two files have no point in common.
 struct NoCommonPoint {
-  enum class Cause { new_has_no_figure, no_such_model, baseline_has_no_figure, other_points };
+  enum class Cause { new_has_no_figure, no_such_model, baseline_has_no_figure, namesakes, other_points };
   // The two sides share no value of it.
   struct Column {
     std::string_view name;

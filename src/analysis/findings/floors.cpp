@@ -58,4 +58,21 @@ FloorVerdict hold_to_floor(const Findings& findings, const Floor& floor, Complet
   return verdict;
 }
 
+void add_broken_rows(FloorVerdict& verdict, std::string_view command, const RowList& rows) {
+  const auto figures = grouped_by(rows, [](const Row* row) {
+    return std::pair{row->source(), row->work().kernel};
+  });
+  for (const auto& [figure, its_rows] : figures) {
+    const RowCounts counts = count_rows(its_rows);
+    const FloorCheck check{.source = figure.first,
+                           .kernel = {.kernel = std::string{command} + " " + figure.second},
+                           .failed_points = counts.by_status[Status::failed],
+                           .cause = shortfall(counts, std::nullopt, verdict.floor)};
+    if (check.status() == FloorStatus::missed) {
+      verdict.checks.push_back(check);
+      verdict.status = FloorStatus::missed;
+    }
+  }
+}
+
 }  // namespace clsweep

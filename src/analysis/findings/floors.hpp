@@ -45,4 +45,8 @@ struct FloorVerdict {
 // `completion` is that of all runs, since one that did not finish may have left no row.
 FloorVerdict hold_to_floor(const Findings& findings, const Floor& floor, Completion completion);
 
+// The figures of another command have no floor, but a device that gives a wrong result there, or fails, is
+// not healthy.
+void add_broken_rows(FloorVerdict& verdict, std::string_view command, const RowList& rows);
+
 }  // namespace clsweep

@@ -58,7 +58,7 @@ struct Surveyed {
   RowList rows;
   bool unfinished = false;
   std::vector<Series> series;
-  std::set<WorkKey> tried;     // By sweeps, since no two searches try the same variants.
+  std::set<WorkKey> tried;     // Of a search only the kernel and type, since no two try the same variants.
   std::set<WorkKey> measured;  // Of that, what gave a figure.
   std::set<WorkKey> judged;
 };
@@ -140,19 +140,25 @@ void survey_alone(Surveyed& device) {
 
 void rank_members(std::vector<Surveyed>& devices, Share tolerance) {
   std::map<WorkKey, ReadingsByLaunch> readings;
+  std::set<WorkKey> searched;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     for (const Row* row : devices[i].rows) {
       const WorkKey work = comparable_work(*row);
       if (row->bandwidth)
         add_reading(readings[work][row->launch], {*row->bandwidth, i, &row->work()});
-      if (row->series->searched == Searched::no)
-        devices[i].tried.insert(work);
-      if (row->series->searched == Searched::no && row->bandwidth)
-        devices[i].measured.insert(work);
+      const WorkKey& tried =
+          row->series->searched == Searched::no ? work : *searched.insert(kernel_and_type(work)).first;
+      devices[i].tried.insert(tried);
+      if (row->bandwidth)
+        devices[i].measured.insert(tried);
     }
   }
   for (auto& [work, launches] : readings)
     rank_on_work(work, launches, tolerance, devices);
+  for (Surveyed& device : devices)
+    for (const WorkKey& kernel : set_of(device.judged, kernel_and_type))
+      if (searched.contains(kernel))
+        device.judged.insert(kernel);
 }
 
 // A device owes a judgement on what it tried and another measured, and on what half of the others measured.

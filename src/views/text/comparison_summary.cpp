@@ -71,8 +71,9 @@ std::string lost_sentence(const Comparison& comparison, const Labels& labels, bo
   for (const LostPoint& point : comparison.lost) {
     const Row& row = point.row;
     if (point.was_ok == was_ok)
-      points.push_back(fmt::format("{}{} is {}{}", labels.series(row.source(), row.work()),
-                                   place_text(row.launch), name(row.status),
+      points.push_back(fmt::format("{}{} {} {}{}", labels.series(row.source(), row.work()),
+                                   place_text(row.launch), row.status == Status::failed ? "has" : "is",
+                                   name(row.status),
                                    row.note().empty() ? "" : fmt::format(" ({})", clipped(row.note()))));
   }
   if (points.empty())
@@ -145,13 +146,15 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
 }
 
 std::string comparison_headline(const Comparison& comparison) {
+  const auto not_ok = static_cast<std::size_t>(std::ranges::count_if(comparison.lost, fails_gate));
   std::string verdict = "PASS: " + std::string{name(comparison.verdict)};
   if (is_regression(comparison))
-    verdict = comparison.verdict == Change::slower ? "FAIL: slower" : "FAIL: points that are not ok";
+    verdict = comparison.verdict == Change::slower ? "FAIL: slower"
+                                                   : "FAIL: " + counted(not_ok, "point") + " not ok";
   else if (comparison.verdict == Change::inconclusive)
     verdict = "UNDECIDED: inconclusive";
-  return fmt::format("{} ({} of {} in {}, tolerance {:g}%)", verdict, with_commas(comparison.compared),
-                     counted(comparison.baseline_points(), "point"),
+  return fmt::format("{} (compared {} of {} in {}, tolerance {:g}%)", verdict,
+                     with_commas(comparison.compared), counted(comparison.baseline_points(), "point"),
                      counted(comparison.series.size(), "series"), comparison.gate.tolerance.value * 100);
 }
 
@@ -173,6 +176,9 @@ std::string mismatch_text(const NoCommonPoint& mismatch) {
       return "the baseline has no ok row; 'clsweep analyze' gives the reasons";
     case NoCommonPoint::Cause::no_such_model:
       return "the baseline holds several models, and none of the new file's; give a baseline of one device";
+    case NoCommonPoint::Cause::namesakes:
+      return "one has a user's kernel, and the other the built-in one of that name; 'clsweep analyze' "
+             "compares them";
     case NoCommonPoint::Cause::other_points: break;
   }
   const auto causes = texts_of(mismatch.columns, [](const NoCommonPoint::Column& column) {
