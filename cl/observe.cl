@@ -1,5 +1,6 @@
 // What stands before the copy of a kernel that is observed. src/kernel/source/instrument.cpp sends each access
-// here, and src/kernel/check/observed_launch.cpp makes the plan and reads the log. The host defines CLSWEEP_ARRAYS.
+// here, and src/kernel/check/observed_launch.cpp makes the plan and reads the log. The host defines CLSWEEP_ARRAYS
+// and CLSWEEP_GENERIC.
 //
 // Each array has a shadow, with a place for each granule: a power of two of bytes that every access so far has
 // taken whole. An array that is only read needs a byte, which is 1 once it has been. Otherwise it is a word that
@@ -40,6 +41,7 @@ typedef struct {
   ulong group[3];
   ulong task;        // Counted at its first access.
   ulong tasks;
+  ulong has_overrun;
 } clsweep_State;
 
 #define CLSWEEP_OF_ARRAY(word, array) state->plan[word + 4 * (array)]
@@ -56,7 +58,7 @@ void clsweep_begin(private clsweep_State* state, global const ulong* plan, globa
   state->group[0] = is_row ? group : group % plan[0];
   state->group[1] = is_row ? 0 : group / plan[0] % plan[1];
   state->group[2] = is_row ? 0 : group / plan[0] / plan[1];
-  state->phase[0] = state->phase[1] = state->task = state->tasks = 0;
+  state->phase[0] = state->phase[1] = state->task = state->tasks = state->has_overrun = 0;
 }
 
 void clsweep_watch(private clsweep_State* state, uint array, ulong base, global uchar* shadow) {
@@ -197,6 +199,7 @@ __attribute__((noinline)) long clsweep_access(private clsweep_State* state, ulon
     if (arrays >> 63 != 0 || arrays == 0)  // It may be the program's own constant or variable.
       return 0;
     clsweep_incident(state, CLSWEEP_OVERRUN, array, offset, site, kind);
+    state->has_overrun = 1;
     return -offset;
   }
   array = CLSWEEP_OF_ARRAY(CLSWEEP_SAME_AS, array);
@@ -235,7 +238,7 @@ constant uchar* clsweep_in_constant(private clsweep_State* state, constant void*
                                     uint kind, uint site, ulong in_global, ulong in_local) {
   return (constant uchar*)address + clsweep_access(state, (size_t)address, size, lanes, kind, site, in_global);
 }
-#if __OPENCL_C_VERSION__ == 200 || defined __opencl_c_generic_address_space
+#if CLSWEEP_GENERIC
 uchar* clsweep_in_generic(private clsweep_State* state, const volatile void* address, ulong size, uint lanes, uint kind,
                           uint site, ulong in_global, ulong in_local) {
   uchar* bytes = (uchar*)address;

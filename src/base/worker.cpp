@@ -56,6 +56,17 @@ void Worker::tell(Json activity) {
   leave("activity", std::move(activity));
 }
 
+bool Worker::begin_risk(const std::string& name) {
+  if (input().contains("fatal_risks") && input().at("fatal_risks").contains(name))
+    return false;
+  leave("risk", name);
+  return true;
+}
+
+void Worker::end_risk() {
+  leave("risk", nullptr);
+}
+
 void Worker::abandon(const Failure& failure) {
   try {
     leave("failure", {{"outcome", failure.outcome}, {"message", failure.message}});
@@ -82,6 +93,13 @@ JobKind::JobKind(std::string_view its_name, Json (*work)(Worker&)) : name(its_na
     throw std::logic_error(fmt::format("two kinds of job are named {}", name));
 }
 
+bool WorkerEnd::blame_risk(Json& input) const {
+  if (result || risk.is_null() || (failure && failure->outcome != Outcome::device_failed))
+    return false;
+  input["fatal_risks"][risk.get<std::string>()] = true;
+  return true;
+}
+
 std::string WorkerEnd::crash_cause() const {
   const os::ChildEnd& end = process.end;
   return "the process ended with " +
@@ -104,6 +122,7 @@ WorkerEnd run_worker(std::string_view kind, const Json& input, os::Streams strea
                                         variables)};
   Json left = read_message(file);
   end.activity = std::move(left["activity"]);
+  end.risk = std::move(left["risk"]);
   if (left.contains("result")) {
     end.result.emplace(std::move(left["result"]));
     return end;

@@ -29,6 +29,9 @@ class Worker {
   [[nodiscard]] const Json& input() const { return job_.at("input"); }
   // What it is in the middle of, for its parent to blame should it get no further.
   void tell(Json activity);
+  // Around work that the job can do without. False if it has ended an earlier worker of this job.
+  [[nodiscard]] bool begin_risk(const std::string& name);
+  void end_risk();
   // Ends the process without its exit handlers, which may hang in a driver that is stuck.
   [[noreturn]] void abandon(const Failure& failure);
   void serve();
@@ -53,8 +56,11 @@ struct WorkerEnd {  // NOLINT(bugprone-exception-escape): destroying a Json may 
   std::optional<Json> result;
   std::optional<Failure> failure;
   Json activity;  // The last that it told, or null.
+  Json risk;      // The one that it had begun, or null.
   os::ProcessResult process;
 
+  // If a risk ended it, tells the next worker's `input` to do without that, and returns true.
+  bool blame_risk(Json& input) const;
   // "the process ended with Segmentation fault"
   [[nodiscard]] std::string crash_cause() const;
   // The result. A failure is thrown as it was in the worker, and a crash is a DeviceError.

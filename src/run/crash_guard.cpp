@@ -27,10 +27,13 @@ bool CrashGuard::attempt(const std::string& name, const std::function<bool()>& t
 Json run_guarded(std::string_view kind, Json input, Seconds timeout) {
   constexpr std::size_t most_crashes = 8;
   input["timeout"] = timeout.count();
-  for (Json& fatal = input["fatal_trials"] = Json::array();;) {
+  for (Json fatal = Json::array();;) {
+    input["fatal_trials"] = fatal;
     const WorkerEnd end = run_worker(kind, input);
     if (end.result)
       return *end.result;
+    if (end.blame_risk(input))
+      continue;
     if (end.activity.is_null() || fatal.size() == most_crashes)
       throw InputError(end.failure ? end.failure->message : "its replay crashed or hung");
     fatal.push_back(end.activity);

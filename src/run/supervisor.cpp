@@ -103,6 +103,8 @@ Outcome supervise(std::string_view kind, Json input) {
     const WorkerEnd end = run_worker(kind, input);
     if (end.result)
       return *end.result;
+    if (end.blame_risk(input))
+      continue;
     if (end.failure) {
       const Outcome outcome = report(*end.failure);
       // A device that has gone for good no longer fits the options.

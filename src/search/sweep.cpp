@@ -174,7 +174,7 @@ class Sweep {
   [[nodiscard]] std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> curves() const {
     std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> all;
     for (const auto& [point, result] : results_) {
-      if (!result.timing)
+      if (!result.score())
         continue;
       SweptCurve& curve = all[{point.variant.type, point.array, point.variant}];
       curve.points.push_back(

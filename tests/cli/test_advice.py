@@ -112,6 +112,7 @@ class Rules(KernelTest):
                 (each + "if (a[i] > 1000) o[1 + atomic_inc(o)] = i;", 4, 32, "o:inout"),
                 (STRIDE + " { o[i] = a[i]; if (a[i] > 1000) o[0] = i; }", 2, 16, "o:out"),
                 (STRIDE + " { if (a[i] > 1000) return; o[i] = a[i]; }", 2, 16, "o:out"),
+                (STRIDE + " { uint b = i % 64; if (a[b] > 1000) o[b] += 1; }", 2, 64, "o:inout"),
                 (each + "if (a[i] > 1000 || i < n) o[i] = a[i];", 3, 48, "o:out")):
             with self.subTest(body):
                 self.assertFalse(self.is_proven(body, groups, size, output))
@@ -125,3 +126,22 @@ class Rules(KernelTest):
                  " { t = a[i]; o[i] = k * t; }", 1, 64)):
             with self.subTest(body):
                 self.assertTrue(self.is_proven(body, groups, size))
+
+    def folds(self, term="fabs(a[i])", total="z", fold="sum", join="z + t[j]", size=16):
+        self.written("kernel void f(global float* p, global const float* a, local float* t, uint n) {"
+                     f" float s = 0; {STRIDE} s += {term}; t[get_local_id(0)] = s; barrier(CLK_LOCAL_MEM_FENCE);"
+                     " if (get_local_id(0) == 0) { float z = 0;"
+                     f" for (uint j = 0; j < get_local_size(0); ++j) z = {join}; p[get_group_id(0)] = {total}; }} }}",
+                     "arguments = p:partials, a:in, t:scratch, n:value\ncaptured = 8 of 16\nbytes = estimated\n"
+                     f"launch = any\n[n]\nvalue = 512\n[a]\nlength = 512\n[p]\nfold = {fold}\n",
+                     "--groups", 2, "--group-size", size, "--size", None, exit_code=None)
+        [row] = [row for row in self.rows("out.csv") if "captured" not in row["flags"]]
+        return row["status"] == "ok" and "unproven" not in row["flags"]
+
+    def test_a_fold_is_proven_only_where_the_data_could_have_told(self):
+        self.assertTrue(self.folds(size=24))
+        for case in ({"total": "fmin(z, 65504.f)"}, {"total": "z > 9000 ? 0 : z"},
+                     {"term": "a[i] > 1000", "size": 24},
+                     {"term": "a[i] > 1000", "fold": "max", "join": "fmax(z, t[j])"}):
+            with self.subTest(case):
+                self.assertFalse(self.folds(**case))

@@ -49,6 +49,13 @@ class Bytes(ObservingTest):
                                               "y[i] = x[i];")
         self.assertEqual(self.moved(source, PLAIN), 2**17)
 
+    def test_a_clang_that_hangs_costs_only_the_observation(self):
+        clang = self.dir / "clang"
+        clang.write_text('#!/bin/sh\n[ "$1" = -dumpversion ] && echo 14 || exec sleep 600\n')
+        clang.chmod(0o755)
+        self.assertIn("not observed: Clang takes over 20 s", self.written(TWICE, PLAIN, env={"CLSWEEP_CLANG": clang}))
+        self.assertEqual(self.verdicts(), {"64": "self_checked estimated"})
+
     def test_a_kernel_that_is_not_observed_says_why_and_gets_no_guess(self):
         without = {"env": {"CLSWEEP_CLANG": "/none"}}
         self.assertIn("f: not observed: CLSWEEP_CLANG", self.written(TWICE, PLAIN, **without))
@@ -63,6 +70,17 @@ class Sources(ObservingTest):
             self.assertEqual({row["width"] for row in self.rows("out.csv")}, {"1"})
         for start in ("// #define T 4\n", "#if 0\n#define T 4\n#endif\n"):
             self.assertEqual(self.moved(start + COPY, PLAIN + "[define]\nT = 1, 2"), 2**17)
+
+    def test_later_versions_of_the_language_are_observed(self):
+        source = COPY.replace("y[i] = x[i];", "y[i] = vload2(i / 2, x).x;")
+        for version in ("CL2.0", "CL3.0"):
+            with self.subTest(version):
+                self.assertEqual(self.moved(source, f"options = -cl-std={version}\n{PLAIN}"), 2**17)
+
+    def test_an_index_into_a_table_is_not_made_up(self):
+        source = ("constant float w[4] = {1, 2, 3, 4};\n"
+                  f"kernel void f(global float* y, global const int* k, uint n) {{ {EACH} if (i < n) y[i] = w[k[i]]; }}")
+        self.assertIn("[k] file", self.written(source, None, exit_code=2))
 
     def test_a_length_counts_structs(self):
         for keys in ("", "[p]\nlength = elements", "[p]\ntype = float\nlength = elements"):
@@ -96,6 +114,13 @@ class Overruns(ObservingTest):
     def test_so_is_a_write_that_would_leap_any_guard(self):
         self.written(COPY.replace("y[i]", "y[i == 7 ? -(1L << 40) : i]"), PLAIN, exit_code=1)
         self.assertIn(f"work-item 7 writes y[{-2**40}]", self.note())
+
+    def test_a_search_that_runs_off_the_end_is_stopped(self):
+        source = (f"kernel void f(global float* y, global const float* x) {{ {EACH} size_t j = i;"
+                  " while (x[j] < 5 && x[j] != 0) ++j; y[i] = j; }")
+        self.written(source, "arguments = y:out, x:in\nlaunch = each\nrange = 128\n[y]\nlength = 512\n"
+                             "[x]\nlength = 512", "--size", None, exit_code=1)
+        self.assertIn("reads x[512], out of bounds", self.note())
 
     def test_a_winner_is_observed_and_local_memory_is_watched(self):
         source = (f"kernel void f(global float* y, global const float* x) {{ {EACH} local float tile[64];\n"

@@ -80,6 +80,7 @@ struct ChildEnd {
   int exit_code = 0;         // As a shell gives it: 128 and the signal's number, for a signal.
   bool was_stopped = false;  // By a signal that people and schedulers send, not by one of a crash.
   std::string signal;        // "Segmentation fault"; empty if it exited.
+  bool ran_too_long = false;
 };
 
 struct ProcessResult {
@@ -94,9 +95,10 @@ using Variables = std::map<std::string, std::string>;
 
 enum class Streams { ours, captured };
 
-// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed.
+// Runs a program from PATH with no shell, feeding it `input`. Nothing if it is not installed. It is killed
+// at the `limit`.
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
-                                         const Variables& variables = {});
+                                         const Variables& variables = {}, std::optional<Seconds> limit = {});
 
 // Runs a program from PATH on our own streams, and passes on the signals that other processes send us
 // meanwhile. One that cannot be started is an InputError. This process must have no other thread.

@@ -11,7 +11,9 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <future>
 #include <system_error>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -102,7 +104,15 @@ ChildEnd end_from(int status) {
 }
 
 // Sleeps rather than polls, since the child may be measuring this very processor.
-ChildEnd wait_for(pid_t child) {
+ChildEnd wait_for(pid_t child, std::optional<Seconds> limit) {
+  std::promise<void> ending;
+  const std::future<void> end_seen = ending.get_future();
+  bool ran_too_long = false;
+  std::jthread keeper;
+  if (limit)
+    keeper = std::jthread{[&] {
+      ran_too_long = end_seen.wait_for(*limit) == std::future_status::timeout && kill(child, SIGKILL) == 0;
+    }};
   auto* const place = std::ranges::find_if(awaited_children, [&](std::atomic<pid_t>& entry) {
     pid_t vacant = 0;
     return entry.compare_exchange_strong(vacant, child);
@@ -115,18 +125,23 @@ ChildEnd wait_for(pid_t child) {
     continue;
   if (place != awaited_children.end())
     *place = 0;
+  ending.set_value();
+  keeper = {};
   int status = 0;
   waitpid(child, &status, 0);
-  return end_from(status);
+  ChildEnd end = end_from(status);
+  end.ran_too_long = ran_too_long;
+  return end;
 }
 
 // With no `input` it has our streams. Files, unlike pipes, cannot fill up and block either side.
 ProcessResult run_to_end(const std::string& program, const std::vector<std::string>& words,
-                         const Variables& variables, std::optional<std::string_view> input) {
+                         const Variables& variables, std::optional<std::string_view> input,
+                         std::optional<Seconds> limit = {}) {
   const std::vector<SharedFile> streams(input ? 3 : 0);
   if (input)
     streams[0].write(*input);
-  const ChildEnd end = wait_for(spawn(program, words, variables, streams));
+  const ChildEnd end = wait_for(spawn(program, words, variables, streams), limit);
   return {end.exit_code == 0, end, input ? streams[1].read() : "", input ? streams[2].read() : ""};
 }
 
@@ -148,8 +163,8 @@ void throw_if_interrupted() {
 }
 
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
-                                         const Variables& variables) try {
-  return run_to_end(command.front(), command, variables, input);
+                                         const Variables& variables, std::optional<Seconds> limit) try {
+  return run_to_end(command.front(), command, variables, input, limit);
 } catch (const std::system_error&) {
   return std::nullopt;
 }

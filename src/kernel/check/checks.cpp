@@ -45,14 +45,15 @@ void keeps_to_its_window(const CheckedLaunch& launch, std::size_t index, Check& 
         "the kernel writes ahead of its window; see that 'first' and 'count' are in the right order";
 }
 
-// Where nothing was observed: a launch that skips most of its output cannot have moved the bytes that are
-// counted.
+// A launch that skips most of its output cannot have moved the bytes that are estimated. And the trusted
+// macros must not set a standard by leaving out work.
 void writes_what_is_counted(const CheckedLaunch& launch, std::size_t index, Check& check) {
   const Kernel& kernel = launch.kernel;
   const Argument& output = kernel.arguments[index];
   const Window part = launch.arrays.part_of(index, launch.window);
-  if (launch.observed != nullptr || kernel.bytes || kernel.bytes_are_estimated || output.file ||
-      !output.expect.empty() || (output.role != Role::out && is_stated(kernel, output)) ||
+  if ((launch.observed != nullptr && kernel.definitions.empty()) || kernel.bytes ||
+      kernel.bytes_are_estimated || output.file || !output.expect.empty() ||
+      (output.role != Role::out && is_stated(kernel, output)) ||
       (part != launch.window && kernel.has(Role::first)))
     return;
   const Elements written = part.count - launch.arrays[index].unchanged(part);
@@ -127,8 +128,13 @@ void fold_agrees(const CheckedLaunch& launch, std::size_t index, Check& check) {
     check.problem = "some groups stored no partial result, so their loads may never have run";
     return;
   }
-  if (expected.of(index) == nullptr || expected.of(index)->folded->stored == 0)
+  if (expected.of(index) == nullptr || expected.of(index)->folded->stored == 0) {
+    if (definitions_in(point.variant) != kernel.trusted_definitions)
+      add_doubt(
+          check, Flag::unproven,
+          fmt::format("nothing shows that these macros leave {} the same; give its 'fold'", output.name));
     return add_doubt(check, Flag::unchecked, "");
+  }
   const Folded& wanted = *expected.of(index)->folded;
   // A reference may add up everything in one work-item.
   const double chain = chain_of(point, window.count, got) +
@@ -141,6 +147,9 @@ void fold_agrees(const CheckedLaunch& launch, std::size_t index, Check& check) {
   if (output.fold ? !agrees(fold) : std::ranges::none_of(values_of<Fold>(), agrees))
     check.problem = fmt::format("the {} of {} is {:.7g}, but {} gives {:.7g}", name(fold), output.name,
                                 got.results[fold], expected.origin_of(index), wanted.results[fold]);
+  else if (arrays.inputs() == InputData::test && wanted.magnitudes == 0)
+    add_doubt(check, Flag::unchecked,
+              fmt::format("on other data {} is all zero, which any launch would give", output.name));
   else if (!std::isfinite(wanted.magnitudes) && fold == Fold::sum)
     add_doubt(check, Flag::unchecked, fmt::format("the sum of {} is not finite", output.name));
   else if (fold == Fold::sum && rounding_of(type, chain) > loosest_fold)

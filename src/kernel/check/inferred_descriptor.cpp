@@ -75,8 +75,10 @@ DescribedSource with_inferred_arguments(Context& context, SourceReader& reader, 
                     kernel.file_name, path, join(draft.questions, "\n  ")));
   }
   draft = draft_descriptor(reading, kernel, only_written(context, reader, completed(kernel, draft)));
-  notice(fmt::format("Where {} is silent, this is taken from the kernel:\n  {}", path,
-                     join(split(trimmed(draft.text), "\n"), "\n  ")));
+  notice(
+      fmt::format("{}, this is taken from the kernel:\n  {}",
+                  std::filesystem::exists(path) ? "Where " + path + " is silent" : "As there is no " + path,
+                  join(split(trimmed(draft.text), "\n"), "\n  ")));
   return completed(kernel, draft);
 } catch (const NotObserved& obstacle) {
   throw InputError(

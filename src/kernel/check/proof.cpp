@@ -63,7 +63,12 @@ std::optional<HoldsFor> prove_launch(const Kernel& kernel, const KernelReading& 
   if (use.has_tasks && of_own.tasks == of_other.tasks && of_own.arrays == of_other.arrays &&
       !shares_an_irregular_output(kernel, reading))
     return HoldsFor::these_arguments;
-  if (use.may_fold && differs_only_in_partial_results(kernel, reading, of_own, of_other))
+  // Nearly any part of the data has the same extreme, so no output would show a tree that fits only one size
+  // of group.
+  const bool has_extreme = std::ranges::any_of(
+      kernel.arguments, [](const Argument& one) { return one.fold.value_or(Fold::sum) != Fold::sum; });
+  if (use.may_fold && !(has_extreme && shape_of(own) != shape_of(other)) &&
+      differs_only_in_partial_results(kernel, reading, of_own, of_other))
     return HoldsFor::if_folded;
   return std::nullopt;
 }

@@ -57,8 +57,12 @@ UserHarness::UserHarness(Context& context, SupportPrograms& supports, Observer& 
 const Observation* UserHarness::observe(const Point& point, Window window) try {
   const Observation& seen = observer_.observe(kernel_, point, window, given_.arrays);
   if (seen.overrun)
-    throw Mismatch(fmt::format("{} (in {} of {}){}", *seen.overrun, counted(point.groups.value, "group"),
-                               describe(shape_of(point)), form_advice(kernel_)));
+    throw Mismatch(fmt::format("{} (in {}{} of {}){}", *seen.overrun,
+                               !kernel_.captured && point == trusted_like(kernel_, point)
+                                   ? "the trusted launch, which 'require' can change: "
+                                   : "",
+                               counted(point.groups.value, "group"), describe(shape_of(point)),
+                               form_advice(kernel_)));
   return &seen;
 } catch (const NotObserved& obstacle) {
   obstacle_ = obstacle.what();
@@ -74,6 +78,10 @@ const Observation& UserHarness::trusted_observation() const {
 void UserHarness::prepare(BoundKernel& bound) {
   const Window whole = whole_of(bound.point);
   const Point trusted = trusted_like(kernel_, bound.point);
+  // Rivals do one job, so they share the count of the trusted macros, and the faster has the more GB/s.
+  Point standard = bound.point;
+  standard.variant = kernel_.plain_variant(standard.variant.type, kernel_.trusted_definitions);
+  standard_ = observe(trusted_like(kernel_, standard), whole);
   trusted_ = observe(trusted, whole);
   if (const auto count = byte_count(); count && count->moved == Bytes{} && !kernel_.is_from_a_program())
     throw Mismatch("the kernel reads and writes nothing of its arrays; see to its values");
@@ -105,11 +113,11 @@ void UserHarness::restore_inputs(Window window) {
 }
 
 std::optional<ByteCount> UserHarness::byte_count() const {
-  if (trusted_ == nullptr)
+  if (standard_ == nullptr)
     return std::nullopt;
   ByteCount count;
   for (const std::size_t index : given_.arrays.owners())
-    if (const auto& [read, written] = trusted_->arrays[index];
+    if (const auto& [read, written] = standard_->arrays[index];
         !follows_launch(kernel_, kernel_.arguments[index]))
       count = {count.moved + read.count + written.count, count.touched + std::max(read.count, written.count)};
   return count;
@@ -139,7 +147,7 @@ Check UserHarness::check(BoundKernel& bound, Window window, Scrutiny scrutiny) {
     if (const Observation* seen = scrutiny == Scrutiny::close ? observe(bound.point, window) : trusted_;
         seen != nullptr && seen->race)
       *check.problem += "; it has " + check.warnings.emplace_back(*seen->race);
-    *check.problem += form_advice(kernel_);
+    *check.problem += form_advice(kernel_) + (trusted_ == nullptr ? "; not observed: " + obstacle_ : "");
   }
   given_.arrays.attach(bound);
   restore_inputs(window);
@@ -150,6 +158,13 @@ void UserHarness::agrees_on_test_inputs(const CheckedLaunch& launch, Check& chec
   // Unless it was observed, nobody knows what other data is safe.
   if (!kernel_.is_from_a_program() || is_captured(kernel_, launch.point) || trusted_ == nullptr)
     return;
+  try {
+    if (observer_.observe(kernel_, trusted_like(kernel_, launch.point), launch.window, test_.arrays).overrun)
+      throw NotObserved("the program's own launch overruns there");
+  } catch (const NotObserved& obstacle) {
+    return add_doubt(check, Flag::unchecked,
+                     fmt::format("it cannot be tried on other data: {}", obstacle.what()));
+  }
   BoundKernel bound{context_, kernel_, launch.point, kernel_.entry};
   const Check other = run_checks(test_, output_checks(), bound, launch.window);
   if (other.problem)
@@ -160,7 +175,7 @@ void UserHarness::agrees_on_test_inputs(const CheckedLaunch& launch, Check& chec
 
 void UserHarness::bytes_are_borne_out(const CheckedLaunch& launch, Check& check) const {
   if (!states_its_bytes(kernel_))
-    return check.flags.set(trusted_ != nullptr ? Flag::counted : Flag::estimated);
+    check.flags.set(standard_ != nullptr ? Flag::counted : Flag::estimated);
   Bytes most;
   for (const std::size_t index : launch.arrays.owners())
     most = most +
@@ -169,10 +184,13 @@ void UserHarness::bytes_are_borne_out(const CheckedLaunch& launch, Check& check)
                 : launch.arrays[index].size() *
                       (is_written(kernel_.arguments[index].role) || launch.arrays.is_overwritten(index) ? 2
                                                                                                         : 1));
-  if (const Bytes stated = traffic(kernel_, launch.point, whole_of(launch.point).count); stated > most)
+  if (const Bytes stated = traffic(kernel_, launch.point, whole_of(launch.point).count, byte_count());
+      stated > most && (standard_ != nullptr || states_its_bytes(kernel_)))
     add_doubt(check, Flag::overcounted,
-              fmt::format("the descriptor counts {}, but a launch moves {}{}", counted(stated.value, "byte"),
-                          trusted_ != nullptr ? "" : "at most ", with_commas(most.value)));
+              fmt::format("{} {}, but a launch moves {}{}",
+                          states_its_bytes(kernel_) ? "the descriptor counts" : "the trusted macros move",
+                          counted(stated.value, "byte"), trusted_ != nullptr ? "" : "at most ",
+                          with_commas(most.value)));
 }
 
 std::optional<HoldsFor> UserHarness::prove(const Point& point, Scrutiny scrutiny) try {
@@ -191,7 +209,8 @@ void UserHarness::is_observed(const CheckedLaunch& launch, Scrutiny scrutiny, Ch
   const bool needs_proof = kernel_.is_from_a_program() && !is_captured(kernel_, launch.point);
   if (needs_proof && !check.flags.has(Flag::unchecked))
     check.holds_for = prove(launch.point, scrutiny);
-  check.flags.set(Flag::unproven, needs_proof && !check.holds_for);
+  if (needs_proof && !check.holds_for)
+    check.flags.set(Flag::unproven);
   if (check.holds_for == HoldsFor::if_folded)
     add_doubt(check, std::nullopt,
               "only the fold of its partial results is the same, so the program's second pass must change");

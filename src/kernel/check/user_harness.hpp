@@ -59,8 +59,9 @@ class UserHarness final : public Harness {
   const Kernel& kernel_;
   Case given_;
   Case test_;
-  const Observation* trusted_ = nullptr;
-  std::string obstacle_;  // To the last observation that failed.
+  const Observation* trusted_ = nullptr;   // The prepared variant's trusted launch,
+  const Observation* standard_ = nullptr;  // and that with the trusted macros.
+  std::string obstacle_;                   // To the last observation that failed.
   bool has_launched_ = false;
   std::vector<std::size_t> in_place_;  // The arrays that a launch reads and changes.
 };

@@ -20,6 +20,7 @@ namespace {
 
 constexpr int oldest_clang = 14;
 constexpr int newest_clang = 30;  // Only for names such as clang-19.
+constexpr Seconds longest_reading{20};
 
 // The one that is named, the tarball's, or the system's.
 std::string find_clang() {
@@ -32,7 +33,7 @@ std::string find_clang() {
       names.push_back(fmt::format("clang-{}", version));
   }
   for (const std::string& name : names)
-    if (const auto answer = os::run_process({name, "-dumpversion"}, "");
+    if (const auto answer = os::run_process({name, "-dumpversion"}, "", {}, longest_reading);
         answer && answer->succeeded && number_from<int>(split(answer->output, ".").front()) >= oldest_clang)
       return name;
   throw NotObserved(
@@ -48,8 +49,10 @@ std::string run_clang(std::vector<std::string> command, const std::vector<std::s
   command.insert(command.begin(), clang);
   command.insert(command.end(), more.begin(), more.end());
   command.emplace_back("-");
-  auto answer = os::run_process(command, input);
+  auto answer = os::run_process(command, input, {}, longest_reading);
   os::throw_if_interrupted();
+  if (answer && answer->end.ran_too_long)
+    throw NotObserved(fmt::format("Clang takes over {} s to read it", longest_reading.count()));
   if (!answer || !answer->succeeded)
     throw NotObserved("Clang cannot read it: " +
                       printable(split(answer ? answer->errors : "", "\n").front()));

@@ -8,6 +8,19 @@
 
 namespace clsweep {
 
+namespace {
+
+// Clang may convert a pointer for a built-in function although the device has no generic space.
+const Node& before_made_generic(const Node& pointer) {
+  const bool is_converted = pointer.is(NodeKind::cast) && pointer.begin == pointer.children.back().begin &&
+                            space_of(pointee_of(pointer.plain_type)) == Space::generic &&
+                            !pointer.children.back().is_lvalue &&
+                            is_pointer(pointer.children.back().plain_type);
+  return is_converted ? before_made_generic(pointer.children.back()) : pointer;
+}
+
+}  // namespace
+
 BuiltIn built_in_named(std::string_view name) {
   using enum BuiltIn;
   // The first beginning that fits decides.
@@ -72,8 +85,6 @@ DataFlow::DataFlow(const Node& root, const Node& entry) {
       evaluate(*function->body());
     }
   } while (grew_);
-  for (const auto& [node, access] : accesses)
-    steering |= access.address.data;
 }
 
 void DataFlow::find_functions(const Node& root, const Node& entry) {
@@ -215,6 +226,7 @@ Dependence DataFlow::evaluate_kind(const Node& node) {
       return {};
     case goto_statement:  // It may lead anywhere in its function.
       grow(exits_[function_], controls_[&node]);
+      steering |= controls_[&node].data;
       return {};
     case break_statement: broke_ |= controls_[&node]; return {};
     case continue_statement: continued_ |= controls_[&node]; return {};
@@ -273,9 +285,9 @@ Dependence DataFlow::evaluate_built_in(const Node& call) {
   result.launch |= built_in == BuiltIn::global_index || built_in == BuiltIn::group_index ||
                    built_in == BuiltIn::collective;
   for (std::size_t i = 1; i < call.children.size() && built_in != BuiltIn::hint; ++i) {
-    const Node& argument = call.children[i];
-    if (!is_pointer(argument.plain_type))
+    if (!is_pointer(call.children[i].plain_type))
       continue;
+    const Node& argument = before_made_generic(call.children[i]);
     Dependence address = values_[&argument];
     AccessKind kind = AccessKind::update;
     if (built_in == BuiltIn::vector_load || built_in == BuiltIn::vector_store) {
@@ -331,6 +343,7 @@ Dependence DataFlow::touch(const Node& at, const Node* call, AccessKind kind, co
   const Space space = space_of(call != nullptr ? pointee_of(at.plain_type) : at.plain_type);
   const Dependence stored = value | control | address.without_targets();
   Dependence found = address.without_targets();
+  steering |= address.data;
   const auto use = [&](const Node* object) {
     if (kind != AccessKind::load)
       grow(contents_[object], stored);

@@ -1,6 +1,7 @@
 #include "kernel/source/fold_use.hpp"
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 
 namespace clsweep {
@@ -18,7 +19,19 @@ struct FoldStep {
 
 class FoldReader {
  public:
-  FoldReader(const ParsedSource& source, const DataFlow& flow) : source_(source), flow_(flow) {}
+  FoldReader(const ParsedSource& source, const DataFlow& flow) : source_(source), flow_(flow) {
+    for (const auto& [node, access] : flow.accesses)
+      local_arrays_ |= access.space == Space::local ? access.address.arrays : 0;
+    for_each_node(flow.entry(), [&](const Node& loop) {
+      if (loop.is_loop())
+        for_each_node(*loop.body(), [&](const Node& node) {
+          for (const Node* declared : flow.assigned_by(node))
+            if (!loop.contains(*declared) && flow.contents_of(*declared).data != 0 &&
+                !is_set_afresh(*loop.body(), *declared))
+              totals_.insert(declared);
+        });
+    });
+  }
 
   // As in `a[i] > 1000 ? a[i] / get_num_groups(0) : a[i]`, which most data would hide.
   [[nodiscard]] bool mixes_launch_with_data(const Node& node) const {
@@ -61,6 +74,26 @@ class FoldReader {
              return outlives_a_round && flow_.contents_of(*declared).data != 0 &&
                     !is_set_afresh(*loop.body(), *declared) && !is_a_total(*loop.body(), *declared);
            });
+  }
+
+  // As `fmin(total, 65504)` or `total > 1000`, or a total that wraps: how far one gets depends on the launch.
+  [[nodiscard]] bool bounds_a_total(const Node& node) const {
+    const auto is_total = [&](const Node& operand) {
+      return any_node(operand,
+                      [&](const Node& part) {
+                        return part.is(reference) && totals_.contains(flow_.declaration_of(part));
+                      }) ||
+             (flow_.value_of(operand).data & local_arrays_) != 0;
+    };
+    const auto is_limit = [&](const Node& operand) { return flow_.value_of(operand).data == 0; };
+    const std::set<std::string> choices{"<", ">", "<=", ">=", "min", "max", "fmin", "fmax", "clamp", "step"};
+    const auto operands = std::span{node.children}.subspan(node.is(call) ? 1 : 0);
+    if (node.is(compound_assignment) && is_total(operands[0]) &&
+        (node.plain_type.ends_with("char") || node.plain_type.ends_with("short")))
+      return true;
+    return (node.is(call) || node.is(binary)) &&
+           choices.contains(node.is(call) ? node.callee().name : node.name) &&
+           std::ranges::any_of(operands, is_total) && std::ranges::any_of(operands, is_limit);
   }
 
  private:
@@ -186,6 +219,8 @@ class FoldReader {
 
   const ParsedSource& source_;
   const DataFlow& flow_;
+  ArraySet local_arrays_ = 0;
+  std::set<const Node*> totals_;
 };
 
 }  // namespace
@@ -193,7 +228,8 @@ class FoldReader {
 bool only_folds(const ParsedSource& source, const DataFlow& flow) {
   const FoldReader reader{source, flow};
   return !flow.reaches(*flow.entry().body(), [&](const Node& node) {
-    return reader.mixes_launch_with_data(node) || reader.carries_more_than_totals(node);
+    return reader.mixes_launch_with_data(node) || reader.bounds_a_total(node) ||
+           reader.carries_more_than_totals(node);
   });
 }
 

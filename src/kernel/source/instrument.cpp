@@ -100,6 +100,8 @@ class Instrumenter {
   }
 
   std::string rewrite(const std::vector<const Node*>& sites) {
+    for (const Node* reached : flow_.functions)
+      for_each_node(*reached->body(), [&](const Node& node) { end_after_an_overrun(node); });
     for (std::size_t i = 0; i < tasks_.size(); ++i)
       announce(tasks_[i], i);
     for (std::size_t i = 0; i < sites.size(); ++i)
@@ -112,7 +114,12 @@ class Instrumenter {
     for (const Node* reached : flow_.functions)
       for_each_node(*reached->body(), [&](const Node& node) { pass_state(node); });
     open_and_close(flow_.entry());
-    return fmt::format("#define CLSWEEP_ARRAYS {}\n", std::max<std::size_t>(1, arrays_.size())) +
+    return fmt::format("#define CLSWEEP_ARRAYS {}\n#define CLSWEEP_GENERIC {:d}\n",
+                       std::max<std::size_t>(1, arrays_.size()),
+                       std::ranges::any_of(sites,
+                                           [&](const Node* site) {
+                                             return flow_.accesses.at(site).space == Space::generic;
+                                           })) +
            embedded_source("observe.cl") + "#line 1 \"copy\"\n" + edits_.applied_to(source_.text());
   }
 
@@ -151,6 +158,16 @@ class Instrumenter {
     }
     const std::size_t closing = closing_of(opening);
     edits_.replace(has_parameters ? closing : opening + 1, closing, (has_parameters ? ", " : "") + more);
+  }
+
+  // A loop that looks for something beyond an array's end would never find it. One with a barrier must go on
+  // alike in all.
+  void end_after_an_overrun(const Node& loop) {
+    const auto waits = [&](const Node& node) {
+      return flow_.built_in_of(node) == BuiltIn::barrier || flow_.built_in_of(node) == BuiltIn::collective;
+    };
+    if (loop.is_loop() && flow_.control_of(*loop.body()).data != 0 && !flow_.reaches(loop, waits))
+      edits_.insert(loop.body()->begin, "if (clsweep_state->has_overrun) break; else ");
   }
 
   void pass_state(const Node& node) {

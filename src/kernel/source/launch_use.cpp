@@ -68,9 +68,12 @@ class LaunchReader {
                         std::ranges::any_of(flow_.accesses, [&](const auto& one) {
                           return (one.second.address.arrays & local_arrays()) != 0;
                         });
-    use.orders_groups =
-        sees_order && (calls(BuiltIn::fence) || calls(BuiltIn::barrier) ||
-                       anywhere([](const Node& node) { return node.name.ends_with("_explicit"); }));
+    use.orders_groups = anywhere([&](const Node& node) {
+                          return is_atomic_whose_order_shows(node) &&
+                                 (flow_.value_of(node.children[1]).arrays & ~local_arrays()) != 0;
+                        }) &&
+                        (calls(BuiltIn::fence) || calls(BuiltIn::barrier) ||
+                         anywhere([](const Node& node) { return node.name.ends_with("_explicit"); }));
     const Indices indices = indices_in(*flow_.entry().body(), Aliases::followed);
     use.sees_its_group = is_opaque || shares || calls(BuiltIn::barrier) ||
                          std::ranges::any_of(indices, [](const std::string& index) {
@@ -79,8 +82,8 @@ class LaunchReader {
     for (const auto& [node, access] : flow_.accesses)
       if (access.address.data != 0 || access.control.data != 0)
         use.irregular |= access.address.arrays;
-    use.has_tasks =
-        !is_opaque && !shares && find_tasks(*flow_.entry().body()) && races_would_show(use.irregular);
+    use.has_tasks = !is_opaque && !shares && find_tasks(*flow_.entry().body()) &&
+                    !has_a_barrier_among_tasks() && races_would_show(use.irregular);
     use.may_fold = !is_opaque && only_folds(source_, flow_);
     return {use, use.has_tasks ? tasks_ : std::vector<KernelTask>{}};
   }
@@ -277,6 +280,31 @@ class LaunchReader {
     return true;
   }
 
+  // It is only ever set to the global index, or stepped by the global size, so no two work-items give it one
+  // value.
+  [[nodiscard]] bool takes_each_value_once(const Node& index) const {
+    const auto is = [&](const Node& value, std::string_view function) {
+      const auto formula = formula_of(value, Aliases::followed);
+      return formula && formula->text == function && formula->dimension == "0";
+    };
+    const auto sets_it_otherwise = [&](const Node& node) {
+      return flow_.assigned_by(node).contains(&index) &&
+             !(node.is(assignment) && is(node.children[1], "get_global_id")) &&
+             !(node.is(compound_assignment) && node.name == "+=" && is(node.children[1], "get_global_size"));
+    };
+    return index.is(variable) && (index.children.empty() || is(index.children.front(), "get_global_id")) &&
+           !anywhere(sets_it_otherwise);
+  }
+
+  // Which tasks such a barrier puts before which depends on the launch.
+  [[nodiscard]] bool has_a_barrier_among_tasks() const {
+    return anywhere([&](const Node& node) {
+      return flow_.built_in_of(node) == BuiltIn::barrier &&
+             (node.parent != flow_.entry().body() ||
+              std::ranges::any_of(tasks_, [&](const KernelTask& task) { return task.contains(node); }));
+    });
+  }
+
   // Whether an element belongs to one task alone: its index is the only one that the task has.
   [[nodiscard]] bool is_own_element(const Node& element, const KernelTask& task) const {
     const Node& lvalue = element.is(swizzle) || element.is(member) ? element.children.front() : element;
@@ -285,14 +313,14 @@ class LaunchReader {
     const Node* array = flow_.declaration_of(lvalue.children[0].bare());
     const Node& index = lvalue.children[1].bare();
     const Node* declared = flow_.declaration_of(index);
-    const bool is_the_variable = task.indices.empty() && task.variables == std::vector{declared} &&
-                                 std::none_of(task.first, task.last + 1, [&](const Node& statement) {
-                                   return any_node(statement, [&](const Node& node) {
-                                     return flow_.assigned_by(node).contains(declared);
-                                   });
-                                 });
-    const bool is_the_index =
-        task.variables.empty() && task.indices == Indices{std::string{source_.text_of(index)}};
+    const bool is_the_variable =
+        task.indices.empty() && task.variables == std::vector{declared} && takes_each_value_once(*declared) &&
+        std::none_of(task.first, task.last + 1, [&](const Node& statement) {
+          return any_node(statement,
+                          [&](const Node& node) { return flow_.assigned_by(node).contains(declared); });
+        });
+    const bool is_the_index = task.variables.empty() && source_.text_of(index) == "get_global_id(0)" &&
+                              task.indices == Indices{"get_global_id(0)"};
     const bool is_narrowed = any_node(lvalue.children[1], [](const Node& node) {
       return node.plain_type.ends_with("char") || node.plain_type.ends_with("short");
     });

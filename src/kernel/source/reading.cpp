@@ -135,12 +135,18 @@ KernelReading read_kernel(const ParsedSource& source, const std::string& entry) 
   std::vector<const Node*> nodes;
   for (const auto& [extent, node] : in_order) {
     const Access& access = flow.accesses.at(nodes.emplace_back(node));
-    reading.sites.push_back(
-        {source.line_of(*node), access.address.arrays, access.control.data != 0, access.address.launch});
+    reading.sites.push_back({source.line_of(*node), access.address.arrays, access.control.data != 0,
+                             access.address.launch || access.control.launch});
     for (std::size_t i = 0; i < reading.arrays.size(); ++i)
       if (access.address.arrays == 0 || (access.address.arrays >> i & 1) != 0)
         add_use(reading.arrays[i], source, types, *node, access);
   }
+  // Integers that decide on an access are most often a mask, which keeps it in bounds.
+  for (const auto& [node, access] : flow.accesses)
+    for (std::size_t i = 0; i < reading.arrays.size(); ++i)
+      if (const auto index = reading.arrays[i].parameter;
+          index && parameters[*index].type && !is_floating(parameters[*index].type->scalar))
+        reading.steering |= access.control.data & ArraySet{1} << i;
   reading.copy = instrumented(source, flow, reading.arrays, nodes, launch.tasks);
   reading.copy_options = source.options();
   return reading;

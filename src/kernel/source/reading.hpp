@@ -29,7 +29,7 @@ struct Site {
   SourceLine line;
   ArraySet arrays = 0;
   bool data_decides_on_it = false;  // Whether it happens depends on what an array holds.
-  bool follows_launch = false;      // Its address does.
+  bool follows_launch = false;      // Its address does, or whether it happens.
 };
 
 // How the launch enters the kernel. docs/capture.md gives the rules that rest on this.
@@ -51,7 +51,7 @@ struct KernelReading {
   std::vector<Parameter> parameters;
   std::vector<ArrayUse> arrays;
   std::vector<Site> sites;
-  ArraySet steering = 0;  // Their contents move an address, or end a loop.
+  ArraySet steering = 0;  // Their contents move an address, end a loop, or are a mask.
   LaunchUse launch;
   std::vector<std::size_t> bounds;  // The integer parameters that an index of the launch is compared with.
   // The kernel alone, with each access reported to cl/observe.cl, and that file.

@@ -64,8 +64,8 @@ void read_npy_header(DataFile& file) {
   if (promised != file.size.real())
     throw InputError(fmt::format("has {} of data, but its header promises {:.0f}",
                                  counted(file.size.value, "byte"), promised));
-  file.row_length =
-      sides.size() > 1 ? static_cast<std::uint64_t>(std::clamp(sides.back(), 0.0, promised)) : 0;
+  file.has_a_side_of_3 = sides.size() > 1 && (sides.back() == 3 ||
+                                              (sides.size() == 2 && sides.front() == 3 && sides.back() != 4));
 }
 
 std::string_view format_like(std::string_view start) {
@@ -73,17 +73,30 @@ std::string_view format_like(std::string_view start) {
       std::to_array<std::pair<std::string_view, std::string_view>>({{"PK\3\4", "a .npz or other zip archive"},
                                                                     {"\x1F\x8B\x08", "a gzip archive"},
                                                                     {"\x89HDF", "an HDF5 file"},
-                                                                    {"MATLAB 5", "a MATLAB file"}});
+                                                                    {"MATLAB 5", "a MATLAB file"},
+                                                                    {"BZh", "a bzip2 archive"},
+                                                                    {"\xFD"
+                                                                     "7zXZ",
+                                                                     "an xz archive"},
+                                                                    {"\x28\xB5\x2F\xFD", "a zstd archive"},
+                                                                    {"\x80\x04\x95", "a pickle"},
+                                                                    {"\x80\x05\x95", "a pickle"},
+                                                                    {"\x80\x02"
+                                                                     "cnumpy",
+                                                                     "a pickle"}});
   for (const auto& [magic, format] : formats)
     if (start.starts_with(magic))
       return format;
-  start = without_byte_order_mark(start);
-  const auto has_one_of = [&](const char* letters) { return start.find_first_of(letters) != start.npos; };
+  // In any encoding: UTF-16 has a zero beside each letter, and a header may have some letters of its own.
+  std::string letters{start};
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+    std::erase(letters, '\0');
+  const auto has_one_of = [&](const char* some) { return letters.find_first_of(some) != letters.npos; };
   const auto is_text = [](char letter) {
     return (letter >= ' ' && letter <= '~') || (letter >= '\t' && letter <= '\r');
   };
-  return std::ranges::all_of(start, is_text) && has_one_of("0123456789") && has_one_of("\n,; \t") &&
-                 start.size() > 4
+  const bool is_nearly_all_text = std::ranges::count_if(letters, is_text) * 100 >= std::ssize(letters) * 97;
+  return is_nearly_all_text && has_one_of("0123456789") && has_one_of("\n,; \t") && letters.size() > 4
              ? "text"
              : "";
 }

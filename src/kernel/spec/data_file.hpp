@@ -17,7 +17,7 @@ struct DataFile {
   Bytes start;  // Of the data, past any header.
   Bytes size;
   std::optional<ElementType> type;  // A raw file has none.
-  std::uint64_t row_length = 0;     // The last side of an array of several dimensions.
+  bool has_a_side_of_3 = false;     // As (n, 3) or (3, n).
   std::string_view looks_like;      // Another format that a file taken for raw seems to have, as "text".
 
   // At most `most` bytes of the data, from `offset` on.

@@ -68,11 +68,10 @@ void check_data(const Descriptor& descriptor, const Argument& argument, const Da
     throw InputError(
         fmt::format("{} looks like {}, not the raw numbers of {}; save that one array with numpy.save", path,
                     file.looks_like, argument.name));
-  if (file.row_length == 3 && type.lanes == 4)
-    throw InputError(
-        fmt::format("{} has rows of 3, but each element of {} takes the room of 4; pad the rows to 4, or "
-                    "save it flat if the kernel takes it so",
-                    path, argument.name));
+  if (file.has_a_side_of_3 && type.lanes == 4)
+    throw InputError(fmt::format(
+        "{} has rows of 3, or 3 rows, but each element of {} takes the room of 4; give it the shape (n, 4)",
+        path, argument.name));
   if (file.size.value % type.size().value != 0)
     throw InputError(fmt::format("{} has {}, which is no whole number of {}", path,
                                  counted(file.size.value, "byte"), describe(type)));
