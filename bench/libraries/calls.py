@@ -46,7 +46,7 @@ def clblast() -> None:
                              ("Somatcopy", row_major, transposed, n, n, alpha, a, zero, n, b, zero, n),
                              ("Sgemm", row_major, plain, plain, n, n, n, alpha, a, zero, n, b, zero, n, alpha, c, zero,
                               n)):
-        if getattr(library, "CLBlast" + name)(*arguments, ctypes.byref(ctypes.c_void_p(queue.int_ptr)), None):
+        if getattr(library, f"CLBlast{name}")(*arguments, ctypes.byref(ctypes.c_void_p(queue.int_ptr)), None):
             sys.exit(f"{name} failed")
     queue.finish()
 

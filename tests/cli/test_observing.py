@@ -79,7 +79,8 @@ class Sources(ObservingTest):
 
     def test_an_index_into_a_table_is_not_made_up(self):
         source = ("constant float w[4] = {1, 2, 3, 4};\n"
-                  f"kernel void f(global float* y, global const int* k, uint n) {{ {EACH} if (i < n) y[i] = w[k[i]]; }}")
+                  f"kernel void f(global float* y, global const int* k, uint n) {{ {EACH}"
+                  " if (i < n) y[i] = w[k[i]]; }")
         self.assertIn("[k] file", self.written(source, None, exit_code=2))
 
     def test_a_length_counts_structs(self):

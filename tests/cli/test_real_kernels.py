@@ -117,7 +117,8 @@ class Signatures(KernelTest):
                      "arguments = y:out, x:in, p:value, v:value, c:value, n:value\nexpect = x[i] * 2 + 7 + 3 - 5\n"
                      "[y]\nsame = x\n[p]\nvalue = hex:0700000000000040\n[v]\nvalue = 1, 2, 3\n[c]\nvalue = -5\n"
                      "[n]\nvalue = elements / 4\n")
-        self.assertEqual((self.verdicts(), self.rows("out.csv")[0]["bytes_per_launch"]), ({"64": "counted"}, str(2**17)))
+        self.assertEqual((self.verdicts(), self.rows("out.csv")[0]["bytes_per_launch"]),
+                         ({"64": "counted"}, str(2**17)))
 
     def test_a_length_must_fit_its_type(self):
         self.written(TWICE.replace("uint n", "short n"), PLAIN)
@@ -170,7 +171,8 @@ class Launches(KernelTest):
     def test_a_work_item_for_each_element_needs_its_key_and_an_overrun_is_wrong(self):
         source = "kernel void f(global float* y, global const float* x) { y[get_global_id(0)] = x[get_global_id(0)]; }"
         self.written(source, "arguments = y:out, x:in\nexpect = x[i]", "--groups", "2,256,257,4000000", exit_code=1)
-        self.assertEqual(self.verdicts("workgroups"), {"2": "wrong", "256": "counted", "257": "wrong", "4000000": "wrong"})
+        self.assertEqual(self.verdicts("workgroups"),
+                         {"2": "wrong", "256": "counted", "257": "wrong", "4000000": "wrong"})
         self.assertTrue(all("launch = each" in row["note"] for row in self.rows("out.csv") if row["status"] != "ok"))
         self.written(source, "arguments = y:out, x:in\nlaunch = each", "--group-size", "64,96", exit_code=1)
         self.assertEqual(self.verdicts(), {"64": "self_checked counted", "96": "wrong"})
@@ -199,7 +201,8 @@ class Launches(KernelTest):
                      PLAIN.replace("length", "length, t:scratch") + "options = -I sub\n[t]\nlength = N\n"
                                                                     "[define]\nN = 1, 2, 1000000000")
         notes = self.column("note", by="hints")
-        self.assertEqual(self.verdicts("hints"), {"N=1": "skipped", "N=2": "self_checked counted", "N=1000000000": "skipped"})
+        self.assertEqual(self.verdicts("hints"),
+                         {"N=1": "skipped", "N=2": "self_checked counted", "N=1000000000": "skipped"})
         self.assertRegex(notes["N=1"].pop(), r"n\.h:3:.*N is too small")
         self.assertIn("local memory", notes["N=1000000000"].pop())
 
