@@ -194,7 +194,7 @@ class TheProgramIsLeftAlone(CaptureTest):
 class Advice(CaptureTest):
     def test_trials_are_not_fooled(self):
         forms = {"AnyCount": "any", "one_each": "each", "hard_coded": "fixed", "in_place": "any", "corner": "any",
-                 "hidden_by_data": "fixed", "partial_sums": "any", "row_maxima": "same_groups", "own_array": "fixed",
+                 "hidden_by_data": "fixed", "partial_sums": "any", "row_maxima": "fixed", "own_array": "fixed",
                  "unrepeatable": "", "frontier": "each"}
         _, rows = self.capture(self.python("kernels", *forms), "--top", "20")
         self.assertEqual({name: row["launch"] for name, row in rows.items()}, forms)

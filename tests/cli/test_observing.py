@@ -72,8 +72,7 @@ class Sources(ObservingTest):
             self.assertEqual(self.moved(start + COPY, PLAIN + "[define]\nT = 1, 2"), 2**17)
 
     def test_later_versions_of_the_language_are_observed(self):
-        source = COPY.replace("y[i] = x[i];", "y[i] = vload2(i / 2, x).x;")
-        for version in ("CL2.0", "CL3.0"):
+        for version, source in (("CL2.0", COPY), ("CL3.0", COPY.replace("x[i];", "vload2(i / 2, x).x;"))):
             with self.subTest(version):
                 self.assertEqual(self.moved(source, f"options = -cl-std={version}\n{PLAIN}"), 2**17)
 

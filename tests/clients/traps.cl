@@ -83,8 +83,8 @@ kernel void unrepeatable(global float* out, global const float* in, uint n) {
 // With the program's 8 groups it idles for long first, so nearly any other launch is far better.
 kernel void sluggish_sums(global float* out, global const float* in, uint n, local float* part) {
   float sum = 0;
-  for (uint i = 0; i < n && get_num_groups(0) == 8; ++i)
-    sum = sum * sum * in[i];
+  for (volatile uint i = 0; i < n && get_num_groups(0) == 8; ++i)
+    continue;
   STRIDE(i, n) sum += in[i];
   store_sum(out, part, sum);
 }

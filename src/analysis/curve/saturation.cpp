@@ -42,9 +42,9 @@ std::optional<KneeRange> knee_range_of(Points points, const Saturation& found) {
     return need_where(points, [&](const Measured& point) { return (threshold.*test)(point, found.noise); });
   };
   const KneeRange range{need(&Threshold::may_be_reached).value(), need(&Threshold::is_surely_reached)};
-  const auto launches = [](const Need& need) {
-    return std::pair{need.fewest_work_items.launch,
-                     need.fewest_groups.value_or(need.fewest_work_items).launch};
+  const auto launches = [](const Need& other) {
+    return std::pair{other.fewest_work_items.launch,
+                     other.fewest_groups.value_or(other.fewest_work_items).launch};
   };
   return range.to && launches(range.from) == launches(*range.to) ? std::nullopt : std::optional{range};
 }

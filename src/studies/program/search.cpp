@@ -94,7 +94,9 @@ void take_advice(Capture& capture, const SavedKernel& kernel, const Advice& advi
   KernelRow& row = capture.rows[kernel.row];
   if (advice.conclusion != Conclusion::own_launch_failed)
     row.replay_seconds = advice.own;
-  if (kernel.rules.constraint != LaunchConstraint::fixed || !row.replay_seconds)
+  // Where the launch is fixed, the note already says why.
+  if (kernel.rules.constraint != LaunchConstraint::fixed ||
+      (!row.replay_seconds && !row.flags.has(Flag::racy)))
     row.note = note_for(advice);
   if (advice.conclusion != Conclusion::faster)
     return;
