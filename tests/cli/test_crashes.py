@@ -98,7 +98,8 @@ class RealCrashes(LayerTest):
     """Launches that bring PoCL down. Where clsweep sees that coming, it may skip them."""
 
     def assert_costs_only(self, words, column, good, bad):
-        result = self.clsweep(*words, exit_code=None)
+        # With no Clang, no observation stops the kernel first.
+        result = self.clsweep(*words, exit_code=None, env={"CLSWEEP_CLANG": "/none"})
         statuses = self.column("status", by=column)
         self.assertEqual(statuses.get(good), {"ok"}, result.stderr)
         self.assertIn((statuses.get(bad), result.returncode), (({"failed"}, 3), ({"skipped"}, 0)), result.stderr)

@@ -56,6 +56,15 @@ class Bytes(ObservingTest):
         self.assertIn("not observed: Clang takes over 20 s", self.written(TWICE, PLAIN, env={"CLSWEEP_CLANG": clang}))
         self.assertEqual(self.verdicts(), {"64": "self_checked estimated"})
 
+    def test_so_does_a_copy_that_crashes(self):
+        clang = self.dir / "clang"  # Only the copy is made from what this gives back.
+        clang.write_text('#!/bin/sh\nsed "s/4242/(1L << 54)/g" | clang "$@"\n')
+        clang.chmod(0o755)
+        source = COPY.replace("y[i] = x[i];", "{ volatile float t[2]; t[4242 / n] = x[i]; y[i] = t[4242 / n]; }")
+        said = self.written(source, PLAIN, env={"CLSWEEP_CLANG": clang})
+        self.assertIn("not observed: its copy crashed or hung", said)
+        self.assertEqual(self.verdicts(), {"64": "self_checked estimated"})
+
     def test_a_kernel_that_is_not_observed_says_why_and_gets_no_guess(self):
         without = {"env": {"CLSWEEP_CLANG": "/none"}}
         self.assertIn("f: not observed: CLSWEEP_CLANG", self.written(TWICE, PLAIN, **without))

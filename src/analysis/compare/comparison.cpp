@@ -297,7 +297,7 @@ Comparison compare_runs(std::span<const std::vector<Row>> baselines, std::span<c
                         const Gate& gate) {
   const Share tolerance = gate.tolerance;
   Matching matching = match_points(baselines, now);
-  Comparison comparison{matching, gate};
+  Comparison comparison{static_cast<const Circumstances&>(matching), gate};
   comparison.compared = static_cast<std::size_t>(std::ranges::count(matching.lost, true, &LostPoint::was_ok));
   for (const auto& [variant, change_of_best, by_search] : matching.replaced)
     if (!by_search || change_of_best < Share{} - tolerance)

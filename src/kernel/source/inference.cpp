@@ -122,7 +122,7 @@ Draft draft_descriptor(const KernelReading& reading, const Descriptor& given,
     arguments.push_back(fmt::format("{}:{}", parameter.name, name(roles[arguments.size()])));
   std::string text = fmt::format("kernel = {}\narguments = {}\n", given.entry, join(arguments, ", "));
   for (const auto& [section, lines] : drafter.sections)
-    text += (section.empty() ? "" : "[" + section + "]\n") + lines;
+    text += section.empty() ? lines : fmt::format("[{}]\n{}", section, lines);
   return {text, drafter.questions};
 }
 

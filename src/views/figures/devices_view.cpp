@@ -47,6 +47,15 @@ std::optional<double> end_of_rise(SeriesSpan series, LaunchCount abscissa) {
   return last > 2 * end ? std::optional{end} : std::nullopt;
 }
 
+void declutter(Chart& chart, std::size_t devices) {
+  if (devices > most_marked_devices)
+    chart.marks.clear();
+  if (devices > most_banded_devices)
+    for (Curve& curve : chart.curves)
+      for (Sample& sample : curve.samples)
+        sample.band.reset();
+}
+
 }  // namespace
 
 Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordinate) {
@@ -109,12 +118,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
         of_other_width.insert(
             fmt::format(" A width of {} is that of {}.", peers.work.width.value().value, names));
     }
-    if (devices.size() > most_marked_devices)
-      chart.marks.clear();
-    if (devices.size() > most_banded_devices)
-      for (Curve& curve : chart.curves)
-        for (Sample& sample : curve.samples)
-          sample.band.reset();
+    declutter(chart, devices.size());
     figure.panels.push_back({work_text(peer_sets.front().work),
                              others.empty() ? "" : "but " + join(others, "; "), std::move(chart)});
   }

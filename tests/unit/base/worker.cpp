@@ -46,9 +46,9 @@ TEST_CASE("a worker's input and result arrive byte for byte") {
 }
 
 TEST_CASE("several threads can each have a worker") {
-  std::vector<std::future<Json>> results;
-  for (int i = 0; i < 4; ++i)
-    results.push_back(std::async(std::launch::async, [i] { return run_worker(echoing.name, i).value(); }));
+  std::vector<std::future<Json>> results(4);
+  for (std::size_t i = 0; i < results.size(); ++i)
+    results[i] = std::async(std::launch::async, [i] { return run_worker(echoing.name, i).value(); });
   for (std::size_t i = 0; i < results.size(); ++i)
     CHECK(results[i].get().get<std::size_t>() == i);
 }

@@ -33,7 +33,7 @@ class ScratchFolder {
   [[nodiscard]] std::string output_of(const std::string& command) const {
     const int status = std::system(("cd '" + path_.string() + "' && (" + command + ") > log 2>&1").c_str());
     std::ifstream log{path_ / "log"};
-    const std::string output{std::istreambuf_iterator{log}, {}};
+    std::string output{std::istreambuf_iterator{log}, {}};
     INFO(command << "\n" << output.substr(0, 3000));
     CHECK(status == 0);
     return output;

@@ -44,9 +44,9 @@ TEST_CASE("a trial that crashes, throws or hangs costs only itself") {
 TEST_CASE("an end outside any trial, or too many, ends the job") {
   CHECK_THROWS_WITH(outcomes({"first"}, "throw"), "the driver refused");
   CHECK_THROWS_WITH(outcomes({"first"}, "crash"), mentions("crashed or hung"));
-  std::vector<std::string> crashes;
-  for (int i = 0; i < 9; ++i)
-    crashes.push_back("crash " + std::to_string(i));
+  std::vector<std::string> crashes(9);
+  for (std::size_t i = 0; i < crashes.size(); ++i)
+    crashes[i] = "crash " + std::to_string(i);
   CHECK_THROWS_AS(outcomes(crashes), InputError);
 }
 
