@@ -148,7 +148,7 @@ class IntelDriver(CommandTest):
 
     def check(self, variables: dict[str, str], units: list[int]) -> None:
         self.assertEqual(self.units(variables), units)
-        result = subprocess.run([BUILD / "tests" / "test_sweep", "[driver]"], cwd=self.dir, env=environment(variables),
+        result = subprocess.run([BUILD / "tests" / "test_search", "[driver]"], cwd=self.dir, env=environment(variables),
                                 capture_output=True, text=True, timeout=600, check=False)
         self.assertRegex(result.stdout, r"All tests passed .* in 2 test cases")
         # Its kernels build and launch too, and are not believed.

@@ -38,7 +38,7 @@ class Reruns(NoiseTest):
             with self.subTest(base=base.name, new=new.name):
                 result = self.clsweep("compare", base, new, exit_code=None)
                 self.assertIn(result.returncode, (0, 4), result.stdout + result.stderr)
-                self.assertRegex(result.stdout, r"\((\d\d+) of \1 points in 1 series")
+                self.assertRegex(result.stdout, r"\(compared (\d\d+) of \1 points in 1 series")
 
 
 class WeakEvidence(NoiseTest):
