@@ -103,9 +103,9 @@ bool written_by_clsweep(const fs::path& path) {
     return read_file(path, GiB).find("<footer>Written by clsweep ") != std::string::npos;
   if (head.starts_with("<svg "))
     return has(R"(font-family="Helvetica, Arial, sans-serif" role="img" aria-label=)");
-  if (head.starts_with("{\n"))
-    return (head.starts_with("{\n  \"threshold\": ") && has("\n  \"series\": [")) ||
-           (has("\"format\": ") && has("\"command\": \"clsweep "));
+  // An editor or jq may have laid it out anew.
+  if (head.starts_with("{"))
+    return (has("\"threshold\":") && has("\"series\":")) || (has("\"format\":") && has("\"clsweep "));
   return head.starts_with("format,timestamp,host,device,") || head.starts_with("# A figure from clsweep,") ||
          head.starts_with("// Found by clsweep tune ");
 }

@@ -164,7 +164,7 @@ class Choosing(PlotTest):
     def test_nothing_is_overwritten_nor_is_a_script_that_stands_in(self) -> None:
         run = write_rows(self.dir / "run.csv", sweep_rows(sizes=(64,)))
         (self.dir / "figure.gp").write_text("mine")
-        for name in ("figure.gp", "figure.png"):
+        for name, way_out in (("figure.gp", "--force"), ("figure.png", "move it aside")):
             result = self.clsweep("plot", run, "-o", name, env={"PATH": str(self.dir)}, exit_code=2)
-            self.assertIn("--force", result.stderr)
+            self.assertIn(way_out, result.stderr)
         self.assertEqual((self.dir / "figure.gp").read_text(), "mine")

@@ -48,7 +48,7 @@ Persona amd(const std::string& isa, const std::string& product, cl_uint units, c
           isa,
           "Advanced Micro Devices, Inc.",
           0x1002,
-          "cl_khr_fp64 cl_amd_device_attribute_query ",
+          "cl_khr_fp64 cl_khr_int64_base_atomics cl_amd_device_attribute_query ",
           units,
           256,
           memory,
