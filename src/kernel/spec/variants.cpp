@@ -1,5 +1,7 @@
 #include "kernel/spec/variants.hpp"
 
+#include <fmt/format.h>
+
 #include "base/errors.hpp"
 #include "device/vendor.hpp"
 #include "kernel/spec/descriptor.hpp"
