@@ -79,7 +79,7 @@ TEST_CASE_METHOD(SavedReduction, "the rules of a launch are in the descriptor th
   const auto text_under = [&](const LaunchRules& rules) {
     const Descriptor read = saved(rules);
     CHECK(read.form == (rules.constraint == LaunchConstraint::any ? LaunchForm::any : LaunchForm::each));
-    const std::string text = descriptor_text(read);
+    std::string text = descriptor_text(read);
     CHECK_THAT(read_file(output.path / "total.ini", MiB), mentions(text));
     return text;
   };
