@@ -45,6 +45,7 @@ Snapshot::Snapshot(const Outbox& outbox, const Call& call, std::vector<Argument>
   description_ = {{"options", info_text(REAL(clGetProgramBuildInfo), program, device,
                                         cl_program_build_info{CL_PROGRAM_BUILD_OPTIONS})},
                   {"directory", std::filesystem::current_path(unknown).string()},
+                  {"offset", Range{}.global},
                   {"arguments", Json::array()}};
   describe_arguments();
   std::uint64_t bytes = source.size();
@@ -66,20 +67,24 @@ void Snapshot::describe_arguments() {
     if (argument.kind == Argument::Kind::shared_virtual || argument.kind == Argument::Kind::unset)
       throw NotSaved("it uses shared virtual memory");
     Json& entry = description_["arguments"].emplace_back(Json{{"size", argument.size}});
+    using enum capture::spool::ArgumentKind;
+    entry["kind"] = argument.kind == Argument::Kind::value   ? value
+                    : argument.kind == Argument::Kind::local ? local_memory
+                                                             : buffer;
     if (argument.kind == Argument::Kind::value)
-      entry["value"] = std::vector<std::uint8_t>(argument.value.begin(), argument.value.end());
+      entry["bytes"] = std::vector<std::uint8_t>(argument.value.begin(), argument.value.end());
     if (argument.kind != Argument::Kind::buffer)
       continue;
     const Extent own = extent_of(argument);
-    entry["buffer"] = index;
+    entry["owner"] = index;
     for (const std::size_t earlier : distinct_buffers_) {
       const Extent other = extent_of(arguments_[earlier]);
       if (own == other)
-        entry["buffer"] = earlier;
+        entry["owner"] = earlier;
       else if (own.whole == other.whole && own.first < other.end && other.first < own.end)
         overlapping_.insert({index, earlier});
     }
-    if (entry["buffer"] == index)
+    if (entry["owner"] == index)
       distinct_buffers_.push_back(index);
   }
 }

@@ -18,6 +18,8 @@ inline constexpr const char* journal_file = "journal";
 inline constexpr const char* call_file = "call.json";
 inline constexpr const char* source_file = "source.cl";
 
+enum class ArgumentKind { value, local_memory, buffer, image, sampler };
+
 struct Tally {
   std::uint64_t calls;
   std::uint64_t timed_calls;

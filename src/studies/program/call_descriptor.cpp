@@ -1,12 +1,10 @@
 #include "studies/program/call_descriptor.hpp"
 
 #include <cmath>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "intercept/spool.hpp"
 
 namespace clsweep::capture {
 namespace {
@@ -63,63 +61,45 @@ void from_json(const Json& json, LaunchRules& rules) {
   rules = {json[0], json[1], json[2], json[3], from_name<Fold>(json[4].get<std::string>()), json[5]};
 }
 
-DescribedSource source_of(const SavedCall& call) {
-  DescribedSource kernel = described_source({(call.directory / (call.entry + ".cl")).string(),
-                                             read_file(call.folder / spool::source_file, MiB * 64)},
-                                            {.entry = call.entry,
-                                             .captured = CapturedLaunch{{1, 1, 1}},
-                                             .options = call.options,
-                                             .bytes_are_estimated = true});
-  kernel.file_name = call.entry + ".cl";
-  kernel.place.file_name = "its descriptor";
-  std::vector<std::string> kept;
-  std::istringstream words{call.options};
-  for (std::string word; words >> word;) {
-    if (word == "-I")
-      words >> word;
-    else if (!word.starts_with("-I"))
-      kept.push_back(word);
-  }
-  kernel.options = join(kept, " ");
-  return kernel;
-}
-
 std::vector<Argument> arguments_of(const SavedCall& call, const Signature& signature, GroupSize size) {
   if (signature.parameters.size() != call.arguments.size())
     throw InputError("the driver does not tell the types of its arguments");
   std::vector<Argument> arguments;
-  for (const SavedArgument& saved : call.arguments) {
+  for (const SavedArgument& given : call.arguments) {
     const std::size_t index = arguments.size();
     const Parameter& parameter = signature.parameters[index];
+    const SavedArgument saved = as_declared(given, parameter);
+    const auto* buffer = std::get_if<SavedBuffer>(&saved);
     if (parameter.spelling.starts_with("image") || parameter.spelling == "sampler_t")
       throw InputError("it uses an image or a sampler");
-    if (parameter.space == Space::global && !saved.buffer)
+    if (parameter.space == Space::global && buffer == nullptr)
       throw InputError(fmt::format("its argument {} is null, or no plain buffer", parameter.name));
     const bool has_name = !parameter.name.empty() && !equal_ignoring_case(parameter.name, "define");
     Argument& argument = arguments.emplace_back(
         Argument{has_name ? parameter.name : fmt::format("argument_{}", index), Role::in});
-    if (!saved.value.empty()) {
+    if (const auto* value = std::get_if<SavedValue>(&saved)) {
       argument.role = Role::value;
-      set_value(argument, saved.value, parameter.type);
+      set_value(argument, value->bytes, parameter.type);
       continue;
     }
-    const bool is_typed = parameter.type && saved.size.value % parameter.type->size().value == 0;
+    const Bytes bytes = buffer != nullptr ? buffer->size : std::get<SavedLocalMemory>(saved).size;
+    const bool is_typed = parameter.type && bytes.value % parameter.type->size().value == 0;
     if (!is_typed)
       argument.type = DataType{ElementType::uint8};
-    if (!saved.buffer) {
+    if (buffer == nullptr) {
       argument.role = Role::scratch;
-      argument.length = local_length(saved.size.value / (is_typed ? parameter.type->size().value : 1), size);
+      argument.length = local_length(bytes.value / (is_typed ? parameter.type->size().value : 1), size);
       continue;
     }
-    Argument& owner = arguments[*saved.buffer];
-    if (*saved.buffer != index)
+    Argument& owner = arguments[buffer->owner];
+    if (buffer->owner != index)
       argument.same = owner.name;
     else
       argument.file = raw_file(call.before(index));
-    if (const bool has_changed = std::filesystem::exists(call.after(*saved.buffer));
+    if (const bool has_changed = std::filesystem::exists(call.after(buffer->owner));
         has_changed || !parameter.is_const) {
       owner.role = Role::inout;
-      owner.expected_file = has_changed ? raw_file(call.after(*saved.buffer)) : owner.file;
+      owner.expected_file = has_changed ? raw_file(call.after(buffer->owner)) : owner.file;
     }
   }
   return arguments;

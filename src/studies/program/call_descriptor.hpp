@@ -3,8 +3,9 @@
 
 #include <optional>
 
-#include "kernel/spec/signature.hpp"
-#include "studies/program/recording.hpp"
+#include "kernel/spec/kernel.hpp"
+#include "studies/program/row.hpp"
+#include "studies/program/saved_call.hpp"
 
 namespace clsweep::capture {
 
@@ -19,9 +20,6 @@ struct LaunchRules {
 };
 void to_json(Json& json, const LaunchRules& rules);
 void from_json(const Json& json, LaunchRules& rules);
-
-// With its headers in it, so that the folder stands alone, and as yet no arguments.
-DescribedSource source_of(const SavedCall& call);
 
 // Every buffer that is not const starts as it was, and must end as it did. Throws InputError.
 std::vector<Argument> arguments_of(const SavedCall& call, const Signature& signature, GroupSize size);

@@ -3,6 +3,7 @@
 
 #include "base/command.hpp"
 #include "run/runner.hpp"
+#include "studies/program/recording.hpp"
 #include "studies/program/trials.hpp"
 
 namespace clsweep::capture {

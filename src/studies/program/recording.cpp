@@ -57,23 +57,6 @@ KernelRow empty_row(const Json& entry, const std::string& host) {
   return row;
 }
 
-SavedCall saved_call(const fs::path& folder, const Json& entry) {
-  SavedCall call{folder,
-                 entry.at("kernel"),
-                 entry.at("options"),
-                 entry.at("directory").get<std::string>(),
-                 entry.at("global"),
-                 entry.at("local"),
-                 from_nanoseconds(entry.at("nanoseconds"))};
-  for (const Json& argument : entry.at("arguments")) {
-    const auto value = argument.value("value", std::vector<std::uint8_t>{});
-    call.arguments.push_back({Bytes{argument.at("size").get<std::uint64_t>()}, {value.begin(), value.end()}});
-    if (argument.contains("buffer"))
-      call.arguments.back().buffer = argument.at("buffer").get<std::size_t>();
-  }
-  return call;
-}
-
 struct SpooledFunction {
   Seconds time{};
   std::string reason = "the program ended before a call of it was saved";
@@ -135,7 +118,7 @@ struct SpoolContents {
         continue;
       SpooledFunction& function = functions[function_key(entry)];
       std::vector<SavedCall>& calls = function.calls;
-      calls.push_back(saved_call(folder, entry));
+      calls.push_back(read_saved_call(folder));
       if (calls.size() == 1 || calls.back().time > calls.front().time) {
         std::swap(calls.front(), calls.back());
         function.launch = launch_key(entry);
@@ -145,38 +128,6 @@ struct SpoolContents {
 };
 
 }  // namespace
-
-std::string sides_text(const Grid& sides) {
-  return fmt::format("{}", fmt::join(sides.begin(), std::ranges::find(sides, 0U), "x"));
-}
-
-fs::path SavedCall::before(std::size_t buffer) const {
-  return folder / fmt::format("{}.in", buffer);
-}
-
-fs::path SavedCall::after(std::size_t buffer) const {
-  return folder / fmt::format("{}.out", buffer);
-}
-
-void to_json(Json& json, const SavedCall& call) {
-  json = {{"folder", call.folder},        {"entry", call.entry},       {"options", call.options},
-          {"directory", call.directory},  {"global", call.global},     {"local", call.local},
-          {"seconds", call.time.count()}, {"arguments", Json::array()}};
-  for (const auto& [size, value, buffer] : call.arguments)
-    json["arguments"].push_back(
-        {{"size", size.value}, {"value", value}, {"buffer", buffer ? Json(*buffer) : Json()}});
-}
-
-void from_json(const Json& json, SavedCall& call) {
-  call = {json.at("folder").get<std::string>(),     json.at("entry"),  json.at("options"),
-          json.at("directory").get<std::string>(),  json.at("global"), json.at("local"),
-          Seconds{json.at("seconds").get<double>()}};
-  for (const Json& argument : json.at("arguments")) {
-    const Json& buffer = argument.at("buffer");
-    call.arguments.push_back({Bytes{argument.at("size").get<std::uint64_t>()}, argument.at("value"),
-                              buffer.is_null() ? std::nullopt : std::optional{buffer.get<std::size_t>()}});
-  }
-}
 
 Recording::Recording(const fs::path& folder, Selection selection)
     : spool_(folder, ".spool-"), selection_(std::move(selection)) {}

@@ -4,41 +4,11 @@
 #include <set>
 
 #include "base/files.hpp"
-#include "base/json.hpp"
 #include "base/os/os.hpp"
-#include "kernel/spec/kernel.hpp"
 #include "studies/program/row.hpp"
+#include "studies/program/saved_call.hpp"
 
 namespace clsweep::capture {
-
-// 4096x4096. Sides of 0 are unused.
-std::string sides_text(const Grid& sides);
-
-// An argument as the program set it. With neither a value nor a buffer it is local memory.
-struct SavedArgument {
-  Bytes size;
-  std::string value;
-  std::optional<std::size_t> buffer;  // The first argument that is this buffer.
-};
-
-struct SavedCall {
-  std::filesystem::path folder;
-  std::string entry;
-  std::string options;
-  std::filesystem::path directory;  // The program's, for its includes.
-  Grid global{};
-  Grid local{};
-  Seconds time{};
-  std::vector<SavedArgument> arguments;
-
-  [[nodiscard]] std::filesystem::path before(std::size_t buffer) const;
-  // It exists only if the call changed the buffer.
-  [[nodiscard]] std::filesystem::path after(std::size_t buffer) const;
-};
-
-// For a worker's job.
-void to_json(Json& json, const SavedCall& call);
-void from_json(const Json& json, SavedCall& call);
 
 struct HeavyKernel {
   std::size_t row;               // That of its saved call, or else its heaviest.

@@ -7,6 +7,7 @@
 #include "device/device_info.hpp"
 #include "run/crash_guard.hpp"
 #include "studies/program/call_descriptor.hpp"
+#include "studies/program/saved_source.hpp"
 
 namespace clsweep::capture {
 

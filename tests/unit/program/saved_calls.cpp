@@ -20,12 +20,9 @@ struct SavedReduction {
   TemporaryFolder output;
   SavedCall call{.folder = spool.path,
                  .entry = "total",
-                 .arguments = {{Bytes{256}, "", 0},
-                               {Bytes{16}, "", 1},
-                               {Bytes{128}},
-                               {Bytes{4}, std::string{"\x40\0\0\0", 4}},
-                               {Bytes{4}, std::string{"\x01\0\xc0\x7f", 4}},
-                               {Bytes{256}, "", 0}}};
+                 .arguments = {SavedBuffer{Bytes{256}, 0}, SavedBuffer{Bytes{16}, 1},
+                               SavedLocalMemory{Bytes{128}}, SavedValue{{"\x40\0\0\0", 4}},
+                               SavedValue{{"\x01\0\xc0\x7f", 4}}, SavedBuffer{Bytes{256}, 0}}};
   Signature signature{"total",
                       6,
                       {{"terms", Space::global, "float*", DataType{ElementType::float32}, true},
@@ -69,8 +66,9 @@ TEST_CASE_METHOD(SavedReduction, "a saved call's descriptor has each argument as
         std::vector{Role::in, Role::inout, Role::scratch, Role::value, Role::value, Role::in});
   CHECK(read.arguments[1].file.value().read({}, Bytes{16}) == std::string(16, '\2'));
   CHECK(read.arguments[1].expected_file.value().read({}, Bytes{16}) == std::string(16, '\3'));
-  CHECK(bytes_of(read.arguments[3].value.at(0).evaluate({}), ElementType::int32) == call.arguments[3].value);
-  CHECK(read.arguments[4].raw_value == call.arguments[4].value);
+  CHECK(bytes_of(read.arguments[3].value.at(0).evaluate({}), ElementType::int32) ==
+        std::get<SavedValue>(call.arguments[3]).bytes);
+  CHECK(read.arguments[4].raw_value == std::get<SavedValue>(call.arguments[4]).bytes);
   CHECK(read.owner_of(5) == 0);
   CHECK_THAT(descriptor_text(read), mentions("max(32, 2 * group_size)"));
 }
@@ -95,7 +93,7 @@ TEST_CASE_METHOD(SavedReduction, "the rules of a launch are in the descriptor th
 }
 
 TEST_CASE_METHOD(SavedReduction, "a call with an image or a null buffer is refused") {
-  call.arguments[1].buffer.reset();
+  call.arguments[1] = SavedNullPointer{};
   CHECK_THROWS_WITH(described({}), mentions("sums is null"));
   signature.parameters[0].spelling = "image2d_t";
   CHECK_THROWS_WITH(described({}), mentions("image"));

@@ -1,0 +1,76 @@
+// One call of a kernel, as the library in the program left it in the spool.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <CL/cl.h>
+
+#include "base/json.hpp"
+#include "kernel/spec/signature.hpp"
+
+namespace clsweep::capture {
+
+// 4096x4096. Sides of 0 are unused.
+std::string sides_text(const Grid& sides);
+
+struct SavedValue {
+  std::string bytes;
+};
+
+struct SavedLocalMemory {
+  Bytes size;
+};
+
+struct SavedBuffer {
+  Bytes size;
+  std::size_t owner = 0;  // The first argument that is this buffer, whose files hold it.
+};
+
+// Its files hold its texels tightly packed: row after row, then slice after slice or layer after layer.
+struct SavedImage {
+  cl_mem_object_type type = CL_MEM_OBJECT_IMAGE2D;  // A 2D image over a buffer is a plain one here.
+  cl_image_format format{};
+  Grid sides{};  // As the region of clEnqueueReadImage: layers follow the last side, and unused sides are 1.
+  std::size_t owner = 0;
+};
+
+struct SavedSampler {
+  bool normalized_coordinates = false;
+  cl_addressing_mode addressing = CL_ADDRESS_NONE;
+  cl_filter_mode filter = CL_FILTER_NEAREST;
+};
+
+struct SavedNullPointer {};
+
+using SavedArgument =
+    std::variant<SavedValue, SavedLocalMemory, SavedBuffer, SavedImage, SavedSampler, SavedNullPointer>;
+
+// To clSetKernelArg a null pointer looks like a value of zeros or like local memory. Only the parameter
+// tells.
+SavedArgument as_declared(const SavedArgument& argument, const Parameter& parameter);
+
+struct SavedCall {
+  std::filesystem::path folder;
+  std::string entry;
+  Grid global{};
+  Grid local{};
+  Grid offset{};
+  Seconds time{};
+  std::vector<SavedArgument> arguments;
+
+  [[nodiscard]] std::filesystem::path before(std::size_t owner) const;
+  // It exists only if the call changed the buffer or image.
+  [[nodiscard]] std::filesystem::path after(std::size_t owner) const;
+};
+
+SavedCall read_saved_call(const std::filesystem::path& folder);
+
+// For a worker's job.
+void to_json(Json& json, const SavedCall& call);
+void from_json(const Json& json, SavedCall& call);
+
+}  // namespace clsweep::capture
