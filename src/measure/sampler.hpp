@@ -58,6 +58,9 @@ class Sampler {
   }
 
   [[nodiscard]] const DeviceInfo& info() const { return device_.info(); }
+  // For other work on the device between two measurements.
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] Watchdog& watchdog() const { return watchdog_; }
   [[nodiscard]] Method method() const { return settings_.method; }
 
  private:

@@ -179,6 +179,8 @@ std::vector<Shape> shapes_of(const Request& request, const Variant& variant, con
       for (std::uint32_t y = 1; y <= (dimensions > 1 ? 32 : 1) && (y * z == 1 || y * z * 8 <= all); y *= 2)
         shapes.push_back({{all / y / z, y, z}});
   }
+  if (kernel.is_from_a_program() && kernel.form == LaunchForm::each)
+    shapes = shapes_for_call(kernel, variant, shapes, device);
   if (kernel.author == Author::user && !kernel.requirements.empty() &&
       std::ranges::count(shapes, kernel.trusted_shape) == 0)
     shapes.insert(shapes.begin(), kernel.trusted_shape);

@@ -34,6 +34,8 @@ struct Check {
 // A user's kernel is observed at the trusted launch of each variant. `close` observes this launch too.
 enum class Scrutiny { usual, close };
 
+struct Workbench;
+
 class Device : public Spinner {
  public:
   // Compiles all that the variant needs, and allocates nothing.
@@ -52,6 +54,9 @@ class Device : public Spinner {
   virtual Check check(Window window, Scrutiny scrutiny) = 0;
   // Of the selected point, where its kernel has been observed.
   [[nodiscard]] virtual std::optional<ByteCount> byte_count() const { return std::nullopt; }
+
+  // For other work between two points. The selected one and its arrays are given up. Null if it is simulated.
+  virtual Workbench* lend() { return nullptr; }
 
   // Whether power or heat holds the clocks down just now.
   virtual bool throttled() = 0;

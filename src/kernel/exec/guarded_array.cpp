@@ -9,7 +9,6 @@ namespace {
 
 constexpr Bytes full_guard = MiB;
 constexpr Bytes guard_alignment = KiB * 4;  // A sub-buffer must start on the device's alignment.
-constexpr Bytes upload_piece = MiB * 16;
 
 // The guards give way to an array that only just fits in a buffer.
 Bytes guard_for(Bytes size, const DeviceInfo& device) {
@@ -21,10 +20,11 @@ Bytes guard_for(Bytes size, const DeviceInfo& device) {
 
 }  // namespace
 
-GuardedArray::GuardedArray(const Context& context, SupportProgram& support, ElementType scalar, Bytes size,
-                           Content content)
+GuardedArray::GuardedArray(const Context& context, SupportProgram& support, Uploader& uploader,
+                           ElementType scalar, Bytes size, Content content)
     : context_(context),
       support_(support),
+      uploader_(uploader),
       scalar_(scalar),
       size_(size),
       guard_(guard_for(size, context.info)),
@@ -36,7 +36,7 @@ GuardedArray::GuardedArray(const Context& context, SupportProgram& support, Elem
     for (const Window& guard : guards())
       support_.run("fill", guard, guard_operands());
     if (content_.file != nullptr)
-      upload(*content_.file, buffer_);
+      uploader_.upload(*content_.file, buffer_);
     else
       reset(whole());
     // An input left at zero would compress, and give a figure that is too high.
@@ -59,20 +59,13 @@ Operands GuardedArray::guard_operands() const {
   return {.buffers = {all_.buffer}, .numbers = {~content_.seed, 0}};
 }
 
-void GuardedArray::upload(const DataFile& file, const cl::Buffer& to) const {
-  for (Bytes done; done < file.size; done = done + upload_piece) {
-    const std::string piece = file.read(done, upload_piece);
-    context_.queue.enqueueWriteBuffer(to, CL_TRUE, done.value, piece.size(), piece.data());
-  }
-}
-
 void GuardedArray::copy(const cl::Buffer& from, const cl::Buffer& to, Window part) const {
   support_.run("copy", part, {.buffers = {to, from}});
 }
 
 const cl::Buffer& GuardedArray::pristine() {
   if (!pristine_)
-    upload(*content_.file, pristine_.emplace(context_.allocate(size_)).buffer);
+    uploader_.upload(*content_.file, pristine_.emplace(context_.allocate(size_)).buffer);
   return pristine_->buffer;
 }
 
@@ -122,7 +115,7 @@ const cl::Buffer& GuardedArray::wanted() {
 }
 
 void GuardedArray::load_wanted(const DataFile& file) {
-  upload(file, wanted());
+  uploader_.upload(file, wanted());
 }
 
 std::string GuardedArray::read(const cl::Buffer& from, Window part) const {

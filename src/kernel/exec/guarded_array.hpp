@@ -17,8 +17,8 @@ struct Content {
 // Its windows are in scalars.
 class GuardedArray {
  public:
-  GuardedArray(const Context& context, SupportProgram& support, ElementType scalar, Bytes size,
-               Content content);
+  GuardedArray(const Context& context, SupportProgram& support, Uploader& uploader, ElementType scalar,
+               Bytes size, Content content);
 
   [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
   [[nodiscard]] SupportProgram& support() const { return support_; }
@@ -45,7 +45,6 @@ class GuardedArray {
   [[nodiscard]] std::string read(const cl::Buffer& from, Window part) const;
 
  private:
-  void upload(const DataFile& file, const cl::Buffer& to) const;
   void copy(const cl::Buffer& from, const cl::Buffer& to, Window part) const;
   const cl::Buffer& pristine();
   std::int64_t checksum(Window part);
@@ -54,6 +53,7 @@ class GuardedArray {
 
   const Context& context_;
   SupportProgram& support_;
+  Uploader& uploader_;
   ElementType scalar_;
   Bytes size_;
   Bytes guard_;

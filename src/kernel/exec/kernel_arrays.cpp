@@ -70,7 +70,7 @@ void KernelArrays::attach(BoundKernel& bound) {
     context_.queue.finish();
     array.reset();
     const ElementType scalar = argument.type_in(bound.point.variant).scalar;
-    array = std::make_unique<GuardedArray>(context_, supports_.of(scalar), scalar, size,
+    array = std::make_unique<GuardedArray>(context_, supports_.of(scalar), supports_.uploader, scalar, size,
                                            content_of(index, bound.point));
   }
   for (std::size_t index = 0; index < arrays_.size(); ++index)

@@ -5,6 +5,7 @@
 #include "device/context.hpp"
 #include "device/management.hpp"
 #include "kernel/check/user_harness.hpp"
+#include "kernel/check/workbench.hpp"
 #include "kernel/exec/bound_kernel.hpp"
 #include "kernel/exec/device.hpp"
 #include "kernel/source/source.hpp"
@@ -15,7 +16,7 @@ namespace {
 class SweepDevice final : public Device {
  public:
   explicit SweepDevice(const DeviceInfo& info)
-      : context_(info),
+      : bench_(info),
         throttle_(info),
         spin_(context_.build("spin.cl", embedded_source("spin.cl")), "clsweep_spin"),
         spin_result_(context_.context, CL_MEM_READ_WRITE, sizeof(cl_uint)) {}
@@ -27,7 +28,7 @@ class SweepDevice final : public Device {
   void compile(const Kernel& kernel, const Variant& variant) override {
     with_faults([&] {
       build_kernel(context_, kernel, {variant, {}, Workgroups{1}, GroupSize{1}});
-      supports_.of(kernel, variant.type);
+      bench_.supports.of(kernel, variant.type);
     });
   }
 
@@ -42,9 +43,9 @@ class SweepDevice final : public Device {
     if (harness_ && !harness_->serves(kernel, point))
       release_arrays();
     if (!harness_)
-      harness_ = kernel.author == Author::user
-                     ? std::make_unique<UserHarness>(context_, supports_, observer_, kernel, point)
-                     : built_in_harness(context_, supports_, point);
+      harness_ = kernel.author == Author::user ? std::make_unique<UserHarness>(context_, bench_.supports,
+                                                                               bench_.observer, kernel, point)
+                                               : built_in_harness(context_, bench_.supports, point);
     changing_arrays([&] { harness_->prepare(bound); });
     bound_.emplace(std::move(bound));
   }
@@ -93,6 +94,11 @@ class SweepDevice final : public Device {
                                           &event);
       return LaunchEvents{event, event};
     });
+  }
+
+  Workbench* lend() override {
+    release_arrays();
+    return &bench_;
   }
 
   [[nodiscard]] std::optional<ByteCount> byte_count() const override { return harness_->byte_count(); }
@@ -151,12 +157,11 @@ class SweepDevice final : public Device {
     }
   }
 
-  Context context_;
+  Workbench bench_;
+  Context& context_ = bench_.context;
   ThrottleMonitor throttle_;
   cl::Kernel spin_;
   cl::Buffer spin_result_;
-  SupportPrograms supports_{context_};
-  Observer observer_{context_};
   std::unique_ptr<Harness> harness_;
   std::optional<cl::CommandQueue> plain_queue_;
   std::optional<BoundKernel> bound_;

@@ -7,6 +7,7 @@
 
 #include "device/context.hpp"
 #include "kernel/exec/device.hpp"
+#include "kernel/exec/uploader.hpp"
 
 namespace clsweep {
 
@@ -54,11 +55,13 @@ class SupportProgram {
 // Each is built at its first use.
 class SupportPrograms {
  public:
-  explicit SupportPrograms(Context& context) : context_(context) {}
+  explicit SupportPrograms(Context& context) : uploader(context), context_(context) {}
 
   // For a built-in kernel, and for the arrays of any user's kernel.
   SupportProgram& of(const Kernel& kernel, ElementType type);
   SupportProgram& of(ElementType type);
+
+  Uploader uploader;  // Fills the arrays that no program here can.
 
  private:
   Context& context_;

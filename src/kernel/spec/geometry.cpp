@@ -1,7 +1,9 @@
 #include "kernel/spec/geometry.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -212,6 +214,49 @@ std::optional<std::string> why_ruled_out(const Kernel& kernel, const Point& poin
     return error.what();
   }
   return std::nullopt;
+}
+
+std::uint64_t divisor_near(std::uint64_t range, std::uint64_t wanted, std::uint64_t most) {
+  // Among those that are about as large, hardware likes a multiple of a high power of two.
+  const auto misfit = [&](std::uint64_t side) {
+    const double octaves = std::abs(std::log2(static_cast<double>(side) / static_cast<double>(wanted)));
+    return std::tuple{std::max(octaves, 0.5), -std::countr_zero(side), octaves};
+  };
+  std::uint64_t best = 1;
+  for (std::uint64_t side = 2; side <= std::min(range, most); ++side)
+    if (range % side == 0 && misfit(side) < misfit(best))
+      best = side;
+  return best;
+}
+
+std::vector<Shape> shapes_for_call(const Kernel& kernel, const Variant& variant, std::vector<Shape> usual,
+                                   const DeviceInfo& device) {
+  const std::size_t dimensions = kernel.range.size();
+  if (dimensions == 2 && device.kind != DeviceKind::cpu)
+    for (const Shape& row : std::vector<Shape>(usual))
+      for (std::uint32_t y = 1; row.dimensions() == 1 && y <= row.sides[0]; y *= 2)
+        usual.push_back({{row.sides[0] / y, y, 1}});
+  const auto point_with = [&](Shape shape) {
+    return covering_point(kernel, variant, kernel.fixed_size.value_or(GiB), shape);
+  };
+  std::vector<Shape> shapes;
+  for (Shape shape : usual) {
+    if (const Point point = point_with(shape); why_ruled_out(kernel, point)) {
+      const Grid range = range_at(kernel, point);
+      std::uint64_t room = device.max_group_size.value;
+      // The first side comes last, and makes up for the others.
+      std::uint64_t wanted = shape.size().value;
+      for (std::size_t i = dimensions; i-- > 0;) {
+        const std::uint64_t side = divisor_near(range[i], i == 0 ? wanted : shape.sides[i], room);
+        shape.sides[i] = static_cast<std::uint32_t>(side);
+        room /= side;
+        wanted = divide_up(wanted, side);
+      }
+    }
+    if (std::ranges::count(shapes, shape) == 0)
+      shapes.push_back(shape);
+  }
+  return shapes;
 }
 
 bool adapts_to_launch(const Kernel& kernel) {

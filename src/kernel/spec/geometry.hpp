@@ -53,6 +53,13 @@ std::optional<Shape> required_shape(const Kernel& kernel, const Variant& variant
 // Why the kernel or its descriptor rules the point out, if it does.
 std::optional<std::string> why_ruled_out(const Kernel& kernel, const Point& point);
 
+// The divisor of `range`, up to `most`, that best stands in for a group's side of `wanted`.
+std::uint64_t divisor_near(std::uint64_t range, std::uint64_t wanted, std::uint64_t most);
+// For a program's call with a fixed range: the `usual` shapes, on a GPU with every other ratio of two sides,
+// and for each that is ruled out one like it whose sides divide the range.
+std::vector<Shape> shapes_for_call(const Kernel& kernel, const Variant& variant, std::vector<Shape> usual,
+                                   const DeviceInfo& device);
+
 // Whether it asks or is told how large its launch is, as it must be to cover its work with any.
 bool adapts_to_launch(const Kernel& kernel);
 

@@ -5,7 +5,6 @@
 #include "base/console.hpp"
 #include "base/list.hpp"
 #include "device/choice.hpp"
-#include "studies/program/kernel_files.hpp"
 #include "studies/program/views.hpp"
 
 namespace clsweep::capture {
@@ -44,25 +43,6 @@ Recording new_recording(const Arguments& arguments, const fs::path& folder) {
   return {folder, std::move(selection)};
 }
 
-// A compiler's log follows the first line.
-std::string first_line_of(std::string_view text) {
-  return printable(text.substr(0, text.find('\n')));
-}
-
-Json save_in_worker(Worker& worker) {
-  const Json& input = worker.input();
-  CrashGuard guard{worker};
-  const TriedCall tried = try_call(input.at("call"), device_from(input.at("device")), guard);
-  write_kernel_files(input.at("stem").get<std::string>(), tried.kernel);
-  return {{"rules", tried.rules},
-          {"bytes", tried.bytes.value_or(Bytes{}).value},
-          {"searched", tried.can_be_searched},
-          {"racy", tried.is_racy},
-          {"note", tried.note}};
-}
-
-const JobKind saving{"save a call", save_in_worker};
-
 }  // namespace
 
 Options capture_options() {
@@ -80,13 +60,9 @@ Capture::Capture(const Arguments& command, fs::path output)
   os::catch_interrupts();
   Listing listing = recording.read(options.privacy == Privacy::anonymous ? "" : os::host_name());
   rows = std::move(listing.rows);
-  if (rows.empty())
-    return;
-  write_list();
-  for (const HeavyKernel& kernel : listing.heavy)
-    if (!kernel.calls.empty())
-      save(kernel);
-  write_list();
+  heavy = std::move(listing.heavy);
+  if (!rows.empty())
+    write_list();
 }
 
 Json Capture::device_of(const KernelRow& row) const {
@@ -109,37 +85,6 @@ DeviceInfo device_from(const Json& device) {
                   wanted.empty() ? "'clsweep devices' does not list" : "--device does not name"));
 }
 
-Json Capture::try_out(const JobKind& kind, std::size_t row, const SavedCall& call, Json input) const {
-  input["device"] = device_of(rows[row]);
-  input["call"] = call;
-  return run_guarded(kind.name, input, options.timeout);
-}
-
-void Capture::save(const HeavyKernel& kernel) {
-  const auto& [row, calls] = kernel;
-  const SavedCall& call = calls.front();
-  KernelRow& listed = rows[row];
-  const fs::path stem = free_stem(folder, call.entry, stems_);
-  notice(fmt::format("Trying out {}.", stem.filename().string()));
-  try {
-    const Json found = try_out(saving, row, call, {{"stem", stem.string()}});
-    stems_.insert(lower_case(stem.filename().string()));
-    listed.file = stem.filename().string() + ".cl";
-    if (call.time > Seconds{})
-      listed.saved_seconds = call.time;
-    listed.note = printable(found.at("note").get<std::string>());
-    if (!found.at("searched"))
-      return;
-    kernels.push_back({row, calls, found.at("rules")});
-    listed.constraint = kernels.back().rules.constraint;
-    listed.estimated_bytes = Bytes{found.at("bytes").get<std::uint64_t>()};
-    listed.flags.set(Flag::counted);
-    listed.flags.set(Flag::racy, found.at("racy"));
-  } catch (const InputError& error) {
-    listed.note = fmt::format("Not saved: {}.", first_line_of(error.what()));
-  }
-}
-
 void Capture::write_list() const {
   write_private(folder / list_file, kernels_csv(rows));
 }
@@ -154,11 +99,11 @@ Outcome Capture::conclude(std::vector<std::string> more_files) const {
     more_files.insert(more_files.begin(), list_file);
     notice("\n" + capture_text(rows) + "\n");
     notice(fmt::format("Wrote in {}: {}{}", folder.string(), join(more_files, ", "),
-                       stems_.empty()
+                       stems.empty()
                            ? ""
                            : fmt::format(", and the files of {}.\nThese hold the program's source and "
                                          "data, so only you can read them.",
-                                         counted(stems_.size(), "kernel"))));
+                                         counted(stems.size(), "kernel"))));
   }
   if (end_.exit_code != 0)
     print_error(fmt::format("{} {}", program,

@@ -5,9 +5,61 @@
 #include "base/console.hpp"
 #include "search/sweep_run.hpp"
 #include "studies/program/advice.hpp"
+#include "studies/program/kernel_files.hpp"
 
 namespace clsweep::capture {
 namespace {
+
+// A compiler's log follows the first line.
+std::string first_line_of(std::string_view text) {
+  return printable(text.substr(0, text.find('\n')));
+}
+
+Json save_in_worker(Worker& worker) {
+  const Json& input = worker.input();
+  CrashGuard guard{worker};
+  const TriedCall tried = try_call(input.at("call"), device_from(input.at("device")), guard);
+  write_kernel_files(input.at("stem").get<std::string>(), tried.kernel);
+  return {{"rules", tried.rules},
+          {"bytes", tried.bytes.value_or(Bytes{}).value},
+          {"searched", tried.can_be_searched},
+          {"racy", tried.is_racy},
+          {"note", tried.note}};
+}
+
+const JobKind saving{"save a call", save_in_worker};
+
+Json try_out(const Capture& capture, const JobKind& kind, std::size_t row, const SavedCall& call,
+             Json input) {
+  input["device"] = capture.device_of(capture.rows[row]);
+  input["call"] = call;
+  return run_guarded(kind.name, input, capture.options.timeout);
+}
+
+void save(Capture& capture, const HeavyKernel& kernel, std::vector<SavedKernel>& kernels) {
+  const auto& [row, calls] = kernel;
+  const SavedCall& call = calls.front();
+  KernelRow& listed = capture.rows[row];
+  const std::filesystem::path stem = free_stem(capture.folder, call.entry, capture.stems);
+  notice(fmt::format("Trying out {}.", stem.filename().string()));
+  try {
+    const Json found = try_out(capture, saving, row, call, {{"stem", stem.string()}});
+    capture.stems.insert(lower_case(stem.filename().string()));
+    listed.file = stem.filename().string() + ".cl";
+    if (call.time > Seconds{})
+      listed.saved_seconds = call.time;
+    listed.note = printable(found.at("note").get<std::string>());
+    if (!found.at("searched"))
+      return;
+    kernels.push_back({row, calls, found.at("rules")});
+    listed.constraint = kernels.back().rules.constraint;
+    listed.estimated_bytes = Bytes{found.at("bytes").get<std::uint64_t>()};
+    listed.flags.set(Flag::counted);
+    listed.flags.set(Flag::racy, found.at("racy"));
+  } catch (const InputError& error) {
+    listed.note = fmt::format("Not saved: {}.", first_line_of(error.what()));
+  }
+}
 
 std::string name_in_search(const std::filesystem::path& file) {
   return lower_case(file.stem().string());
@@ -83,7 +135,7 @@ const JobKind checking{"check another call", check_in_worker};
 bool holds_for_other_calls(const Capture& capture, const SavedKernel& kernel, const Advice& advice) try {
   return advice.holds_for == HoldsFor::every_call ||
          std::all_of(kernel.calls.begin() + 1, kernel.calls.end(), [&](const SavedCall& call) {
-           return capture.try_out(checking, kernel.row, call, {{"rules", kernel.rules}, {"advice", advice}})
+           return try_out(capture, checking, kernel.row, call, {{"rules", kernel.rules}, {"advice", advice}})
                .get<bool>();
          });
 } catch (const InputError&) {
@@ -124,15 +176,25 @@ SweepOptions search_options(Arguments arguments) {
   return read_sweep_options(arguments);
 }
 
-Outcome search_launches(Capture& capture) {
-  const KernelRow& heaviest = capture.rows[capture.kernels.front().row];
+std::vector<SavedKernel> save_kernels(Capture& capture) {
+  std::vector<SavedKernel> kernels;
+  for (const HeavyKernel& kernel : capture.heavy)
+    if (!kernel.calls.empty())
+      save(capture, kernel, kernels);
+  if (!capture.rows.empty())
+    capture.write_list();
+  return kernels;
+}
+
+Outcome search_launches(Capture& capture, const std::vector<SavedKernel>& kernels) {
+  const KernelRow& heaviest = capture.rows[kernels.front().row];
   const auto advice_file = [](const SavedKernel& kernel) {
     return kernel.calls.front().folder / "advice.json";
   };
   Json input{{"arguments", capture.arguments},
              {"device", capture.device_of(heaviest)},
              {"output", (capture.folder / search_file).string()}};
-  for (const SavedKernel& kernel : capture.kernels) {
+  for (const SavedKernel& kernel : kernels) {
     KernelRow& row = capture.rows[kernel.row];
     if (row.stamp.source() != heaviest.stamp.source()) {
       row.note = "Not searched: it ran on another device than the heaviest kernel; choose it with --kernel.";
@@ -147,7 +209,7 @@ Outcome search_launches(Capture& capture) {
       row.note = "No advice: its search did not end; see the errors above.";
   }
   const Outcome outcome = supervise(searching.name, input);
-  for (const SavedKernel& kernel : capture.kernels)
+  for (const SavedKernel& kernel : kernels)
     if (std::filesystem::exists(advice_file(kernel)))
       take_advice(capture, kernel, Json::parse(read_file(advice_file(kernel), MiB)));
   return outcome;

@@ -26,6 +26,7 @@ Command capture_command() {
                              {"force", "", "Replace existing output"}},
           .run = [](const Arguments& arguments) {
             Capture capture{arguments, arguments.required("output")};
+            save_kernels(capture);
             if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
               warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
             return capture.conclude({});
@@ -66,9 +67,9 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   for (const std::filesystem::path& file : own_files)
     std::filesystem::remove(file);
   std::vector<std::string> written;
-  if (!capture.kernels.empty()) {
+  if (const std::vector<SavedKernel> kernels = save_kernels(capture); !kernels.empty()) {
     // A wrong launch is no finding here: most were never the program's.
-    if (const Outcome outcome = search_launches(capture); outcome == Outcome::own_fault)
+    if (const Outcome outcome = search_launches(capture, kernels); outcome == Outcome::own_fault)
       return outcome;
     capture.write_list();
     if (std::filesystem::exists(searched))
