@@ -1,6 +1,6 @@
 // What stands before the copy of a kernel that is observed. src/kernel/source/instrument.cpp sends each access
-// here, and src/kernel/check/observed_launch.cpp makes the plan and reads the log. The host defines CLSWEEP_ARRAYS
-// and CLSWEEP_GENERIC.
+// here, and src/kernel/check/observed_launch.cpp makes the plan and reads the log. The host defines CLSWEEP_ARRAYS,
+// CLSWEEP_IMAGES and CLSWEEP_GENERIC.
 //
 // Each array has a shadow, with a place for each granule: a power of two of bytes that every access so far has
 // taken whole. An array that is only read needs a byte, which is 1 once it has been. Otherwise it is a word that
@@ -14,21 +14,27 @@
 enum { CLSWEEP_READ = 1, CLSWEEP_WRITE = 2, CLSWEEP_ATOMIC = 4, CLSWEEP_IN_TASK = 8 };
 enum { CLSWEEP_MANY_GROUPS = 64, CLSWEEP_MANY_ITEMS = 128, CLSWEEP_READ_FIRST = 256 };
 
-// Words of the plan. Those from CLSWEEP_SIZE on come once for each array.
+// Words of the plan. Those from CLSWEEP_SIZE on come once for each array, and the kernel's samplers follow them all.
+// A null pointer has no size, and only an image has axes.
 enum {
   CLSWEEP_GROUPS = 0, CLSWEEP_DIMENSIONS = 3, CLSWEEP_FIRST_GROUP, CLSWEEP_SITE_BITS, CLSWEEP_LOCAL_BITS,
-  CLSWEEP_ITEM_BITS, CLSWEEP_JUDGES, CLSWEEP_SIZE, CLSWEEP_GRANULE_BITS, CLSWEEP_SHADOW_KIND, CLSWEEP_SAME_AS
+  CLSWEEP_ITEM_BITS, CLSWEEP_JUDGES, CLSWEEP_OFFSET, CLSWEEP_SIZE = CLSWEEP_OFFSET + 3, CLSWEEP_GRANULE_BITS,
+  CLSWEEP_SHADOW_KIND, CLSWEEP_SAME_AS, CLSWEEP_AXES, CLSWEEP_LAYER_AXIS, CLSWEEP_SIDES,
+  CLSWEEP_ARRAY_WORDS = CLSWEEP_SIDES + 3 - CLSWEEP_SIZE,
+  CLSWEEP_SAMPLERS = CLSWEEP_SIZE + CLSWEEP_ARRAYS * CLSWEEP_ARRAY_WORDS
 };
 enum { CLSWEEP_BETWEEN_GROUPS = 1, CLSWEEP_WITHIN_GROUPS = 2 };
 enum { CLSWEEP_BYTES, CLSWEEP_WORDS, CLSWEEP_WORDS_A_GROUP };
 
 // Words of the log. An incident has six: that it happened, the array, the offset, the site, the work-item, and
 // the kind or the other access. Each array has one for the low bits of accesses that split a granule, and each site
-// one for being reached.
+// one for being reached. Accesses through a null pointer are sent to the spare words.
 enum {
-  CLSWEEP_OVERRUN = 0, CLSWEEP_RACE = 6, CLSWEEP_TOO_MANY_PHASES = 12, CLSWEEP_TASKS = 16, CLSWEEP_SPLITS = 16 + 256,
-  CLSWEEP_REACHED = CLSWEEP_SPLITS + 64
+  CLSWEEP_OVERRUN = 0, CLSWEEP_RACE = 6, CLSWEEP_TOO_MANY_PHASES = 12, CLSWEEP_UNDEFINED_SAMPLING, CLSWEEP_STRAY_TEXEL,
+  CLSWEEP_TASKS = 32, CLSWEEP_SPLITS = CLSWEEP_TASKS + 256, CLSWEEP_SPARE = CLSWEEP_SPLITS + 64,
+  CLSWEEP_REACHED = CLSWEEP_SPARE + 512
 };
+constant ulong16 clsweep_spare[2] = {(ulong16)0, (ulong16)0};
 
 typedef struct {
   global const ulong* plan;
@@ -37,14 +43,14 @@ typedef struct {
   ulong base[CLSWEEP_ARRAYS];
   ulong item;        // The group's number, then the work-item's within it.
   ulong slot;        // Of the group within this part of the launch.
-  ulong phase[2];    // Barriers so far, for global and for local memory.
+  ulong phase[3];    // Barriers so far, for global memory, local memory and images.
   ulong group[3];
   ulong task;        // Counted at its first access.
   ulong tasks;
   ulong has_overrun;
 } clsweep_State;
 
-#define CLSWEEP_OF_ARRAY(word, array) state->plan[word + 4 * (array)]
+#define CLSWEEP_OF_ARRAY(word, array) state->plan[word + CLSWEEP_ARRAY_WORDS * (array)]
 
 // The launch runs in parts, each with its groups in a row.
 void clsweep_begin(private clsweep_State* state, global const ulong* plan, global ulong* log) {
@@ -58,7 +64,7 @@ void clsweep_begin(private clsweep_State* state, global const ulong* plan, globa
   state->group[0] = is_row ? group : group % plan[0];
   state->group[1] = is_row ? 0 : group / plan[0] % plan[1];
   state->group[2] = is_row ? 0 : group / plan[0] / plan[1];
-  state->phase[0] = state->phase[1] = state->task = state->tasks = state->has_overrun = 0;
+  state->phase[0] = state->phase[1] = state->phase[2] = state->task = state->tasks = state->has_overrun = 0;
 }
 
 void clsweep_watch(private clsweep_State* state, uint array, ulong base, global uchar* shadow) {
@@ -75,22 +81,31 @@ void clsweep_end(private clsweep_State* state) {
 #define clsweep_get_group_id(d) clsweep_group_id(clsweep_state, d)
 #define clsweep_get_global_id(d) clsweep_global_id(clsweep_state, d)
 #define clsweep_get_global_size(d) clsweep_global_size(clsweep_state, d)
-#define clsweep_get_global_offset(d) get_global_offset(d)
+#define clsweep_get_global_offset(d) clsweep_global_offset(clsweep_state, d)
 #define clsweep_get_work_dim() ((uint)clsweep_state->plan[CLSWEEP_DIMENSIONS])
 #define clsweep_get_global_linear_id() \
-  (clsweep_get_global_id(0) + clsweep_get_global_size(0) * (clsweep_get_global_id(1) + clsweep_get_global_size(1) * clsweep_get_global_id(2)))
+  (clsweep_place(clsweep_state, 0) + clsweep_get_global_size(0) * \
+   (clsweep_place(clsweep_state, 1) + clsweep_get_global_size(1) * clsweep_place(clsweep_state, 2)))
 size_t clsweep_num_groups(private clsweep_State* state, uint d) { return d < 3 ? state->plan[d] : 1; }
 size_t clsweep_group_id(private clsweep_State* state, uint d) { return d < 3 ? state->group[d] : 0; }
 size_t clsweep_global_size(private clsweep_State* state, uint d) { return clsweep_num_groups(state, d) * get_local_size(d); }
-size_t clsweep_global_id(private clsweep_State* state, uint d) { return clsweep_group_id(state, d) * get_local_size(d) + get_local_id(d); }
+size_t clsweep_global_offset(private clsweep_State* state, uint d) { return d < 3 ? state->plan[CLSWEEP_OFFSET + d] : 0; }
+size_t clsweep_place(private clsweep_State* state, uint d) { return clsweep_group_id(state, d) * get_local_size(d) + get_local_id(d); }
+size_t clsweep_global_id(private clsweep_State* state, uint d) { return clsweep_global_offset(state, d) + clsweep_place(state, d); }
 
 // The shadow is in global memory, so every barrier must order that too.
 #define CLSWEEP_BOTH (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define clsweep_barrier(flags) (clsweep_next_phase(clsweep_state, flags), barrier(CLSWEEP_BOTH))
+#if CLSWEEP_IMAGES && __OPENCL_C_VERSION__ >= 200
+#define CLSWEEP_IMAGE_FENCE CLK_IMAGE_MEM_FENCE
+#else
+#define CLSWEEP_IMAGE_FENCE 0
+#endif
+#define clsweep_barrier(flags) (clsweep_next_phase(clsweep_state, flags), barrier(CLSWEEP_BOTH | ((flags) & CLSWEEP_IMAGE_FENCE)))
 #define clsweep_wait_group_events(count, events) (wait_group_events(count, events), clsweep_barrier(CLSWEEP_BOTH))
 void clsweep_next_phase(private clsweep_State* state, uint flags) {
   state->phase[0] += (flags & CLK_GLOBAL_MEM_FENCE) != 0;
   state->phase[1] += (flags & CLK_LOCAL_MEM_FENCE) != 0;
+  state->phase[2] += (flags & CLSWEEP_IMAGE_FENCE) != 0;
 }
 
 ulong clsweep_mix(ulong hash, ulong value) {
@@ -117,15 +132,17 @@ void clsweep_task(private clsweep_State* state, ulong hash, int counts_at_once) 
   state->task = counts_at_once ? 0 : hash;
 }
 
-void clsweep_incident(private clsweep_State* state, uint at, uint array, ulong offset, uint site, ulong more) {
+// Only the first is kept. True if this is it.
+bool clsweep_incident(private clsweep_State* state, uint at, uint array, ulong offset, uint site, ulong more) {
   volatile global ulong* log = state->log + at;
   if (log[0] != 0 || atom_xchg(log, 1UL) != 0)
-    return;
+    return false;
   log[1] = array;
   log[2] = offset;
   log[3] = site;
   log[4] = state->item;
   log[5] = more;
+  return true;
 }
 
 // Returns 1, the other access's site and its work-item if this one races with it, and else 0.
@@ -169,17 +186,50 @@ ulong clsweep_mark(private clsweep_State* state, volatile global ulong* place, u
   }
 }
 
-// An access takes `size` bytes for each bit of `lanes`. Returns what to add to the address: nothing, unless it lies
-// outside each of these arrays, and then enough to reach the start of the nearest.
-__attribute__((noinline)) long clsweep_access(private clsweep_State* state, ulong address, ulong size, uint lanes,
-                                              uint kind, uint site, ulong arrays) {
+// Returns the kind of the access alone.
+uint clsweep_reach(private clsweep_State* state, uint kind, uint site) {
   if (kind & CLSWEEP_IN_TASK) {
     state->tasks += state->task;
     state->task = 0;
   }
-  kind &= 7;
   if (state->log[CLSWEEP_REACHED + site] == 0)
     state->log[CLSWEEP_REACHED + site] = 1;
+  return kind & 7;
+}
+
+// An access takes `size` bytes for each bit of `lanes`.
+void clsweep_touch(private clsweep_State* state, uint array, ulong offset, ulong size, uint lanes, uint kind, uint site) {
+  array = CLSWEEP_OF_ARRAY(CLSWEEP_SAME_AS, array);
+  const uint bits = CLSWEEP_OF_ARRAY(CLSWEEP_GRANULE_BITS, array);
+  const ulong split = (offset | size) & ((1UL << bits) - 1);
+  if (split != 0) {
+    if ((state->log[CLSWEEP_SPLITS + array] & split) != split)
+      state->log[CLSWEEP_SPLITS + array] |= split;
+    return;
+  }
+  const uint shadow_kind = CLSWEEP_OF_ARRAY(CLSWEEP_SHADOW_KIND, array);
+  const bool is_local = shadow_kind == CLSWEEP_WORDS_A_GROUP;
+  const ulong phase = state->phase[CLSWEEP_IMAGES && CLSWEEP_OF_ARRAY(CLSWEEP_AXES, array) != 0 ? 2 : is_local];
+  const ulong first = is_local ? state->slot * ((CLSWEEP_OF_ARRAY(CLSWEEP_SIZE, array) >> bits) + 1) : 0;
+  for (ulong at = offset; lanes != 0; lanes >>= 1, at += size)
+    for (ulong granule = at >> bits; (lanes & 1) != 0 && granule < (at + size) >> bits; ++granule) {
+      if (shadow_kind == CLSWEEP_BYTES) {
+        state->shadow[array][granule] = 1;
+        continue;
+      }
+      volatile global ulong* place = (volatile global ulong*)state->shadow[array] + first + granule;
+      const ulong other = clsweep_mark(state, place, phase, kind, site);
+      if (other != 0)
+        clsweep_incident(state, CLSWEEP_RACE, array, granule << bits, site, other >> 1);
+    }
+}
+
+// Returns what to add to the address: nothing, unless it lies outside each of these arrays, and then enough to reach
+// the start of the nearest. A null pointer has no start.
+#define CLSWEEP_NO_START LONG_MIN
+__attribute__((noinline)) long clsweep_access(private clsweep_State* state, ulong address, ulong size, uint lanes,
+                                              uint kind, uint site, ulong arrays) {
+  kind = clsweep_reach(state, kind, site);
   const ulong extent = size * (32 - clz(lanes));
   uint array = 0;
   ulong least_gap = ULONG_MAX;
@@ -200,43 +250,25 @@ __attribute__((noinline)) long clsweep_access(private clsweep_State* state, ulon
       return 0;
     clsweep_incident(state, CLSWEEP_OVERRUN, array, offset, site, kind);
     state->has_overrun = 1;
-    return -offset;
+    return CLSWEEP_OF_ARRAY(CLSWEEP_SIZE, array) != 0 ? -(long)offset : CLSWEEP_NO_START;
   }
-  array = CLSWEEP_OF_ARRAY(CLSWEEP_SAME_AS, array);
-  const uint bits = CLSWEEP_OF_ARRAY(CLSWEEP_GRANULE_BITS, array);
-  const ulong split = (offset | size) & ((1UL << bits) - 1);
-  if (split != 0) {
-    if ((state->log[CLSWEEP_SPLITS + array] & split) != split)
-      state->log[CLSWEEP_SPLITS + array] |= split;
-    return 0;
-  }
-  const uint shadow_kind = CLSWEEP_OF_ARRAY(CLSWEEP_SHADOW_KIND, array);
-  const bool is_local = shadow_kind == CLSWEEP_WORDS_A_GROUP;
-  const ulong first = is_local ? state->slot * ((CLSWEEP_OF_ARRAY(CLSWEEP_SIZE, array) >> bits) + 1) : 0;
-  for (ulong at = offset; lanes != 0; lanes >>= 1, at += size)
-    for (ulong granule = at >> bits; (lanes & 1) != 0 && granule < (at + size) >> bits; ++granule) {
-      if (shadow_kind == CLSWEEP_BYTES) {
-        state->shadow[array][granule] = 1;
-        continue;
-      }
-      volatile global ulong* place = (volatile global ulong*)state->shadow[array] + first + granule;
-      const ulong other = clsweep_mark(state, place, state->phase[is_local], kind, site);
-      if (other != 0)
-        clsweep_incident(state, CLSWEEP_RACE, array, granule << bits, site, other >> 1);
-    }
+  clsweep_touch(state, array, offset, size, lanes, kind, site);
   return 0;
 }
 
-#define CLSWEEP_IN(function, space, arrays)                                                                     \
-  space uchar* function(private clsweep_State* state, const volatile space void* address, ulong size, uint lanes, \
-                        uint kind, uint site, ulong in_global, ulong in_local) {                                \
-    return (space uchar*)address + clsweep_access(state, (size_t)address, size, lanes, kind, site, arrays);     \
-  }
-CLSWEEP_IN(clsweep_in_global, global, in_global)
-CLSWEEP_IN(clsweep_in_local, local, in_local)
+global uchar* clsweep_in_global(private clsweep_State* state, const volatile global void* address, ulong size, uint lanes,
+                                uint kind, uint site, ulong in_global, ulong in_local) {
+  const long way = clsweep_access(state, (size_t)address, size, lanes, kind, site, in_global);
+  return way == CLSWEEP_NO_START ? (global uchar*)(state->log + CLSWEEP_SPARE) : (global uchar*)address + way;
+}
+local uchar* clsweep_in_local(private clsweep_State* state, const volatile local void* address, ulong size, uint lanes,
+                              uint kind, uint site, ulong in_global, ulong in_local) {
+  return (local uchar*)address + clsweep_access(state, (size_t)address, size, lanes, kind, site, in_local);
+}
 constant uchar* clsweep_in_constant(private clsweep_State* state, constant void* address, ulong size, uint lanes,
                                     uint kind, uint site, ulong in_global, ulong in_local) {
-  return (constant uchar*)address + clsweep_access(state, (size_t)address, size, lanes, kind, site, in_global);
+  const long way = clsweep_access(state, (size_t)address, size, lanes, kind, site, in_global);
+  return way == CLSWEEP_NO_START ? (constant uchar*)clsweep_spare : (constant uchar*)address + way;
 }
 #if CLSWEEP_GENERIC
 uchar* clsweep_in_generic(private clsweep_State* state, const volatile void* address, ulong size, uint lanes, uint kind,
@@ -244,8 +276,9 @@ uchar* clsweep_in_generic(private clsweep_State* state, const volatile void* add
   uchar* bytes = (uchar*)address;
   // On a CPU the spaces are one, so only the addresses can tell.
   const long beside_local = to_local(bytes) ? (size_t)to_local(bytes) - (size_t)bytes : 0;
-  const ulong arrays = (to_global(bytes) ? in_global : 0) | (to_local(bytes) ? in_local : 0);
-  return bytes + clsweep_access(state, (size_t)bytes + beside_local, size, lanes, kind, site, arrays);
+  const ulong arrays = (to_global(bytes) || !bytes ? in_global : 0) | (to_local(bytes) ? in_local : 0);
+  const long way = clsweep_access(state, (size_t)bytes + beside_local, size, lanes, kind, site, arrays);
+  return way == CLSWEEP_NO_START ? (uchar*)(state->log + CLSWEEP_SPARE) : bytes + way;
 }
 #endif
 
@@ -268,9 +301,9 @@ uchar* clsweep_in_generic(private clsweep_State* state, const volatile void* add
     for (ulong i = state->item & ((1UL << state->plan[CLSWEEP_LOCAL_BITS]) - 1); i < count; i += group_size) {     \
       const from_space uchar* source = (const from_space uchar*)from + i * from_stride * size;                     \
       to_space uchar* target = (to_space uchar*)to + i * to_stride * size;                                         \
-      source += clsweep_access(state, (size_t)source, size, 1, from_kind, from_site, from_arrays);                 \
-      target += clsweep_access(state, (size_t)target, size, 1, to_kind, to_site, to_arrays);                       \
-      for (ulong byte = 0; byte < size; ++byte)                                                                    \
+      const long ways = clsweep_access(state, (size_t)source, size, 1, from_kind, from_site, from_arrays) |        \
+                        clsweep_access(state, (size_t)target, size, 1, to_kind, to_site, to_arrays);               \
+      for (ulong byte = 0; byte < size && ways == 0; ++byte)                                                       \
         target[byte] = source[byte];                                                                               \
     }                                                                                                              \
     return 0;                                                                                                      \

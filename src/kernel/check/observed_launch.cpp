@@ -20,9 +20,12 @@ constexpr std::size_t plan_first_group = 4;
 constexpr std::size_t log_overrun = 0;
 constexpr std::size_t log_race = 6;
 constexpr std::size_t log_too_many_phases = 12;
-constexpr std::size_t log_tasks = 16;
+constexpr std::size_t log_undefined_sampling = 13;
+constexpr std::size_t log_stray_texel = 14;
+constexpr std::size_t log_tasks = 32;
 constexpr std::size_t log_splits = log_tasks + 256;
-constexpr std::size_t log_reached = log_splits + 64;
+constexpr std::size_t log_reached = log_splits + 64 + 512;
+constexpr cl_ulong no_layer_axis = 3;
 constexpr int flag_bits = 9;
 constexpr int least_phase_bits = 2;
 
@@ -35,7 +38,8 @@ struct Shadow {  // NOLINT(bugprone-exception-escape): moving a cl::Buffer may t
   Bytes size;    // Of its array.
   Bytes granule;
   ShadowKind kind = ShadowKind::bytes;
-  std::size_t owner = 0;  // The array whose buffer this one shares, or itself.
+  std::size_t owner = 0;         // The array whose buffer this one shares, or itself.
+  const Image* image = nullptr;  // Its granules are then its texels.
   std::optional<Array> memory;
 
   [[nodiscard]] std::uint64_t granules() const { return size.value / granule.value + 1; }
@@ -65,16 +69,11 @@ class ObservedLaunch {
         copy_(context, original.kernel, point_, original.kernel.entry, &program_) {
     arrays.attach(copy_);
     for (const ArrayUse& array : reading.arrays)
-      shadows_.push_back({array.parameter && array.space == Space::local
-                              ? size_at(copy_.kernel, copy_.kernel.arguments[*array.parameter], point_)
-                          : array.parameter ? arrays[copy_.kernel.owner_of(*array.parameter)].size()
-                                            : array.size,
-                          coarsest_granule,
-                          array.space == Space::local ? ShadowKind::words_a_group : ShadowKind::bytes,
-                          owner_of(array)});
+      shadows_.push_back(shadow_for(array));
     for (std::size_t i = 0; i < shadows_.size(); ++i) {
       Shadow& shadow = shadows_[shadows_[i].owner];
-      if (const Bytes narrowest = reading.arrays[i].narrowest_access; narrowest > Bytes{})
+      if (const Bytes narrowest = reading.arrays[i].narrowest_access;
+          narrowest > Bytes{} && shadow.image == nullptr)
         shadow.granule = std::min(shadow.granule, narrowest);
       if (reading.arrays[i].may_be_written)
         shadow.kind = std::max(shadow.kind, ShadowKind::words);
@@ -89,8 +88,13 @@ class ObservedLaunch {
       arrays_.reset(window);
       make_shadows();
       launch_in_parts(window);
-      arrays_.look_for_changed_inputs();
+      arrays_.take_results();
     } while (log_[log_overrun] == 0 && refine_granules());
+    if (const cl_ulong site = log_[log_undefined_sampling]; site != 0 && log_[log_overrun] == 0)
+      throw NotObserved(
+          fmt::format("OpenCL does not say which texels {} reads: its coordinates are not finite, or do not "
+                      "suit its sampler",
+                      describe(reading_.sites.at(site - 1).line)));
     Observation seen{overrun(), race()};
     seen.would_show_any_race = log_[log_too_many_phases] == 0 && !reading_.launch.orders_groups &&
                                !reading_.launch.orders_sub_groups;
@@ -110,6 +114,21 @@ class ObservedLaunch {
                             : &*std::ranges::find(reading_.arrays, copy_.kernel.owner_of(*array.parameter),
                                                   &ArrayUse::parameter);
     return static_cast<std::size_t>(owner - reading_.arrays.data());
+  }
+
+  [[nodiscard]] Shadow shadow_for(const ArrayUse& array) const {
+    Shadow shadow{array.size, coarsest_granule,
+                  array.space == Space::local ? ShadowKind::words_a_group : ShadowKind::bytes,
+                  owner_of(array)};
+    if (!array.parameter)
+      return shadow;
+    const Argument& argument = copy_.kernel.arguments[copy_.kernel.owner_of(*array.parameter)];
+    shadow.size = argument.role == Role::null ? Bytes{} : size_at(copy_.kernel, argument, point_);
+    if (argument.image) {
+      shadow.image = &*argument.image;
+      shadow.granule = argument.image->format.texel().size();
+    }
+    return shadow;
   }
 
   void make_shadows() {
@@ -160,13 +179,23 @@ class ObservedLaunch {
         word(local_bits()),
         word(item_bits),
         (reading_.launch.orders_groups ? 0U : 1U) + (reading_.launch.orders_sub_groups ? 0U : 2U)};
-    for (const Shadow& shadow : shadows_)
-      words.insert(words.end(), {shadow.size.value, word(bits_for(shadow.granule.value)), word(shadow.kind),
-                                 shadow.owner});
+    const Grid offset = copy_.kernel.global_offset();
+    words.insert(words.end(), offset.begin(), offset.end());
+    for (const Shadow& shadow : shadows_) {
+      const Image image = shadow.image != nullptr ? *shadow.image : Image{};
+      const auto [width, height, depth] = image.region();
+      words.insert(words.end(),
+                   {shadow.size.value, word(bits_for(shadow.granule.value)), word(shadow.kind), shadow.owner,
+                    image.sides.size(), has_layers(image.kind) ? image.sides.size() - 1 : no_layer_axis,
+                    width, height, depth});
+    }
+    for (const Argument& argument : copy_.kernel.arguments)
+      if (const auto& [coordinates, addressing, filter] = argument.sampler; argument.role == Role::sampler)
+        words.push_back(word(addressing) | word(coordinates) << 3 | word(filter) << 4);
     return words;
   }
 
-  [[nodiscard]] std::size_t dimensions() const { return std::max<std::size_t>(1, copy_.kernel.range.size()); }
+  [[nodiscard]] std::size_t dimensions() const { return copy_.kernel.dimensions(); }
 
   void launch_in_parts(Window window) {
     std::vector<cl_ulong> words = plan();
@@ -230,7 +259,7 @@ class ObservedLaunch {
     std::vector<std::uint64_t> indices;
     for (std::size_t i = 0; i < dimensions(); ++i) {
       const std::uint64_t side = shape_of(point_).sides[i];
-      indices.push_back(group % copy_.groups[i] * side + local % side);
+      indices.push_back(copy_.kernel.global_offset()[i] + group % copy_.groups[i] * side + local % side);
       group /= copy_.groups[i];
       local /= side;
     }
@@ -238,9 +267,19 @@ class ObservedLaunch {
                                : fmt::format("work-item ({})", fmt::join(indices, ", "));
   }
 
-  // As "a[17]". Of an overrun, the element in which it leaves the array.
+  // As "a[17]", or "image(3, 4)". Of an overrun, the element in which it leaves the array.
   [[nodiscard]] std::string element(const cl_ulong* incident, bool is_outside) const {
     const ArrayUse& array = reading_.arrays.at(incident[1]);
+    if (const Shadow& shadow = shadows_[incident[1]]; shadow.image != nullptr) {
+      std::vector<std::int64_t> coordinates;
+      for (std::uint64_t texel = incident[2] / shadow.granule.value;
+           const std::uint64_t side : shadow.image->sides) {
+        coordinates.push_back(static_cast<std::int64_t>(
+            is_outside ? log_[log_stray_texel + coordinates.size()] : texel % side));
+        texel /= side;
+      }
+      return fmt::format("{}({})", array.name, fmt::join(coordinates, ", "));
+    }
     const auto offset = static_cast<std::int64_t>(incident[2]);
     const auto size = static_cast<std::int64_t>(array.element.value);
     const auto length = static_cast<std::int64_t>(shadows_[incident[1]].size.value) / size;
@@ -254,11 +293,16 @@ class ObservedLaunch {
     if (incident[0] == 0)
       return std::nullopt;
     const ArrayUse& array = reading_.arrays.at(incident[1]);
-    return fmt::format("{}: {} {} {}, out of bounds: {} has {}",
-                       describe(reading_.sites.at(incident[3]).line), work_item(incident[4]),
-                       incident[5] == static_cast<cl_ulong>(AccessKind::load) ? "reads" : "writes",
-                       element(incident, true), array.name,
-                       counted(shadows_[incident[1]].size.value / array.element.value, "element"));
+    const Shadow& shadow = shadows_[incident[1]];
+    const bool is_read = incident[5] == static_cast<cl_ulong>(AccessKind::load);
+    const std::string extent =
+        shadow.image != nullptr  ? fmt::format("has {} texels{}", fmt::join(shadow.image->sides, " x "),
+                                              is_read ? ", and no sampler clamps or repeats this read" : "")
+        : shadow.size == Bytes{} ? "is null"
+                                 : "has " + counted(shadow.size.value / array.element.value, "element");
+    return fmt::format("{}: {} {} {}, out of bounds: {} {}", describe(reading_.sites.at(incident[3]).line),
+                       work_item(incident[4]), is_read ? "reads" : "writes", element(incident, true),
+                       array.name, extent);
   }
 
   [[nodiscard]] std::optional<std::string> race() const {

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "device/vendor.hpp"
+#include "kernel/exec/image_object.hpp"
 #include "kernel/source/source.hpp"
 #include "kernel/spec/geometry.hpp"
 #include "kernel/spec/variants.hpp"
@@ -16,21 +17,24 @@ namespace clsweep {
 namespace {
 
 void enqueue_groups(const cl::CommandQueue& queue, const cl::Kernel& entry, const Grid& groups, Shape shape,
-                    std::size_t dimensions, cl::Event* event) {
-  const auto range = [&](const Grid& times) {
-    const auto side = [&](std::size_t i) { return times[i] * shape.sides[i]; };
-    return dimensions == 3   ? cl::NDRange{side(0), side(1), side(2)}
-           : dimensions == 2 ? cl::NDRange{side(0), side(1)}
-                             : cl::NDRange{side(0)};
+                    std::size_t dimensions, const Grid& offset, cl::Event* event) {
+  const auto range = [&](const Grid& sides) {
+    return dimensions == 3   ? cl::NDRange{sides[0], sides[1], sides[2]}
+           : dimensions == 2 ? cl::NDRange{sides[0], sides[1]}
+                             : cl::NDRange{sides[0]};
   };
+  const auto [x, y, z] = shape.sides;
   try {
-    queue.enqueueNDRangeKernel(entry, cl::NullRange, range(groups), range({1, 1, 1}), nullptr, event);
+    queue.enqueueNDRangeKernel(entry, offset == Grid{} ? cl::NullRange : range(offset),
+                               range({groups[0] * x, groups[1] * y, groups[2] * z}), range({x, y, z}),
+                               nullptr, event);
   } catch (const cl::Error& error) {
     // The limit that a driver states for a kernel is often too low, so the launch itself is the test.
     switch (error.err()) {
       case CL_INVALID_WORK_GROUP_SIZE:
       case CL_INVALID_WORK_ITEM_SIZE:
       case CL_INVALID_GLOBAL_WORK_SIZE:
+      case CL_INVALID_GLOBAL_OFFSET:
       case CL_OUT_OF_RESOURCES: throw Refusal("the driver refuses this launch: " + describe_error(error));
       default: throw;
     }
@@ -63,7 +67,8 @@ void refuse_impossible(const BoundKernel& bound, Bytes local_arguments) {
     const Argument& argument = bound.kernel.arguments[index];
     const ElementType planned = argument.type_in(bound.point.variant).scalar;
     const auto declared = data_type_from(split(declared_type(bound.entry, index).value_or(""), "*").front());
-    if (declared && declared->scalar != planned && planned != ElementType::uint8)
+    if (declared && argument.role != Role::null && declared->scalar != planned &&
+        planned != ElementType::uint8)
       throw Refusal(
           fmt::format("these macros make {} {}, not {}; sweep each type with a descriptor of its own",
                       argument.name, name(declared->scalar), name(planned)));
@@ -119,7 +124,8 @@ BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch,
       kernel(described),
       point(std::move(launch)),
       groups(groups_at(kernel, point)),
-      buffers(kernel.arguments.size()) {
+      buffers(kernel.arguments.size()),
+      images(buffers.size()) {
   const cl::Program& program = copy != nullptr ? *copy : build_kernel(device, kernel, point);
   entry = entry_point(program, function, kernel);
   if (point.variant.finish == Finish::launch)
@@ -136,6 +142,10 @@ BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch,
       entry.setArg(index, cl::Local(size_at(kernel, argument, point).value));
     else if (argument.role == Role::value)
       set_bytes(entry, index, value_at(kernel, argument, point));
+    else if (argument.role == Role::sampler)
+      entry.setArg(index, samplers_.emplace_back(sampler_object(context, argument.sampler)));
+    else if (argument.role == Role::null)
+      entry.setArg(index, cl::Buffer{});
   }
 }
 
@@ -167,7 +177,9 @@ void BoundKernel::set_arguments(Window window) {
     const Elements extent = argument.role == Role::first   ? window.first
                             : argument.role == Role::count ? window.count
                                                            : length();
-    if (is_buffer(argument.role))
+    if (argument.image)
+      entry.setArg(index, images[index]);
+    else if (is_buffer(argument.role))
       entry.setArg(index, buffers[index]);
     else if (is_extent(argument.role))  // Little-endian, and known to fit.
       entry.setArg(index, argument.type_in(point.variant).size().value, &extent.value);
@@ -188,11 +200,11 @@ void BoundKernel::launch(const cl::CommandQueue& queue, LaunchEvents* events) {
     std::swap(total_place_, carried_place_);
     set_places();
   }
-  enqueue_groups(queue, entry, groups, shape_of(point), kernel.range.size(),
+  enqueue_groups(queue, entry, groups, shape_of(point), kernel.dimensions(), kernel.global_offset(),
                  events != nullptr ? &events->first : nullptr);
   if (second_pass)
     enqueue_groups(queue, *second_pass, {1, 1, 1}, line_of(second_pass_size(point.group_size, context.info)),
-                   1, events != nullptr ? &events->last : nullptr);
+                   1, {}, events != nullptr ? &events->last : nullptr);
   else if (events != nullptr)
     events->last = events->first;
 }

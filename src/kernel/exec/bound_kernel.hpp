@@ -43,6 +43,7 @@ struct BoundKernel {
   Grid groups;
   cl::Kernel entry;
   std::vector<cl::Buffer> buffers;  // By argument.
+  std::vector<cl::Memory> images;   // The same. A kernel gets these in place of the buffers of their texels.
   std::optional<cl::Kernel> second_pass;
   // A built-in kernel's buffers again, as its check wants them.
   std::vector<SeededArray> inputs;
@@ -69,6 +70,8 @@ struct BoundKernel {
   // With the arguments as they are. `events` may be null.
   void launch(const cl::CommandQueue& queue, LaunchEvents* events);
   double fold_on_host(const cl::CommandQueue& queue);
+
+  std::vector<cl::Sampler> samplers_;
 
   // For a finish in the same launch, places in `partials` behind the groups' own: of the last result, and of
   // what a launch leaves at zero for the next, which is the count of groups that have ended or the next

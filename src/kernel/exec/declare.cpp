@@ -10,6 +10,7 @@
 
 #include "kernel/check/inferred_descriptor.hpp"
 #include "kernel/exec/bound_kernel.hpp"
+#include "kernel/exec/image_object.hpp"
 #include "kernel/exec/source_reader.hpp"
 #include "kernel/source/source.hpp"
 #include "kernel/spec/geometry.hpp"
@@ -69,16 +70,19 @@ std::vector<Parameter> drivers_parameters(Context& context, const DescribedSourc
     const cl_uint space = entry.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
     const std::string base = split(*spelling, "*").front();
     const auto [type, is_new] = types.try_emplace(base, data_type_from(base));
-    if (is_new && !type->second && base != "void" && !base.starts_with("image"))
+    const cl_uint access = entry.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
+    const bool is_image = access != CL_KERNEL_ARG_ACCESS_NONE;
+    if (is_new && !type->second && base != "void" && base != "sampler_t" && !is_image)
       type->second = type_behind(context, kernel, point, base);
-    parameters.push_back(
-        {std::string{trimmed(entry.getArgInfo<CL_KERNEL_ARG_NAME>(index))},
-         space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? Space::private_
-         : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Space::local
-                                                : Space::global,
-         *spelling, type->second,
-         space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-             (entry.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0});
+    parameters.push_back({std::string{trimmed(entry.getArgInfo<CL_KERNEL_ARG_NAME>(index))},
+                          space == CL_KERNEL_ARG_ADDRESS_PRIVATE && !is_image ? Space::private_
+                          : space == CL_KERNEL_ARG_ADDRESS_LOCAL              ? Space::local
+                                                                              : Space::global,
+                          *spelling, type->second,
+                          is_image ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                                   : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+                                         (entry.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) &
+                                          CL_KERNEL_ARG_TYPE_CONST) != 0});
   }
   return parameters;
 }
@@ -288,9 +292,11 @@ Signature read_signature(Context& context, SourceReader& reader, const Described
 Kernel declare(Context& context, SourceReader& reader, const DescribedSource& described,
                const DeclarationNeeds& needs) {
   return with_build_errors([&] {
+    require_image_support(context, described);
     Declarer declarer{context, reader, described, needs};
     const Declaration declaration = declarer.read();
     Kernel kernel = specify(described, declaration);
+    require_images(context, kernel);
     const Point trusted =
         declarer.point_with(kernel.trusted_definitions, kernel.trusted_shape, declaration.types.back());
     if (const std::string expectations = expectation_source(kernel, trusted.variant); !expectations.empty())

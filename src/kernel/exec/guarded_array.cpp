@@ -1,6 +1,7 @@
 #include "kernel/exec/guarded_array.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -69,7 +70,22 @@ const cl::Buffer& GuardedArray::pristine() {
   return pristine_->buffer;
 }
 
+void GuardedArray::serve_as(ImageObject image) {
+  image_.emplace(std::move(image)).copy_from(buffer_);
+}
+
+void GuardedArray::fetch_texels() const {
+  if (image_)
+    image_->copy_to(buffer_);
+}
+
 void GuardedArray::reset(Window part) {
+  reset_buffer(part);
+  if (image_)
+    image_->copy_from(buffer_);
+}
+
+void GuardedArray::reset_buffer(Window part) {
   switch (content_.kind) {
     case Content::Kind::random:
       return support_.run("fill", part, {.buffers = {buffer_}, .numbers = {content_.seed, content_.below}});

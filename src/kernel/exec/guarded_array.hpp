@@ -1,6 +1,7 @@
 #pragma once
 // An array of a user's kernel, between two guard zones that show a write out of bounds.
 
+#include "kernel/exec/image_object.hpp"
 #include "kernel/exec/support_program.hpp"
 
 namespace clsweep {
@@ -27,6 +28,12 @@ class GuardedArray {
   [[nodiscard]] Window whole() const { return {Elements{0}, elements_in(size_, scalar_)}; }
   [[nodiscard]] const Content& content() const { return content_; }
 
+  // From now on a kernel gets this image, which `reset` fills from the buffer.
+  void serve_as(ImageObject image);
+  [[nodiscard]] cl::Memory image() const { return image_ ? image_->memory() : cl::Memory{}; }
+  // Brings what a launch left in the image to the buffer.
+  void fetch_texels() const;
+
   // Puts its content back.
   void reset(Window part);
   // The scalars that hold it still.
@@ -45,6 +52,7 @@ class GuardedArray {
   [[nodiscard]] std::string read(const cl::Buffer& from, Window part) const;
 
  private:
+  void reset_buffer(Window part);
   void copy(const cl::Buffer& from, const cl::Buffer& to, Window part) const;
   const cl::Buffer& pristine();
   std::int64_t checksum(Window part);
@@ -60,6 +68,7 @@ class GuardedArray {
   Content content_;
   Array all_;
   cl::Buffer buffer_;
+  std::optional<ImageObject> image_;
   std::optional<Array> pristine_;  // A file's data, which is quicker to copy than to read again.
   std::optional<Array> wanted_;
   std::int64_t first_checksum_ = 0;

@@ -46,7 +46,7 @@ Content KernelArrays::content_of(std::size_t index, const Point& point) const {
     content.kind = Content::Kind::rising;
   else if (is_test && is_real && std::ranges::count(kernel_.arguments, Fold::min, &Argument::fold) > 0)
     content.kind = Content::Kind::falling;
-  if (is_test)
+  if (is_test || (argument.image && argument.image->format.is_normalized() && !argument.below))
     return content;
   // Whichever input they index, random integers stay within it.
   std::uint64_t below = std::uint64_t{1} << 31;
@@ -72,10 +72,15 @@ void KernelArrays::attach(BoundKernel& bound) {
     const ElementType scalar = argument.type_in(bound.point.variant).scalar;
     array = std::make_unique<GuardedArray>(context_, supports_.of(scalar), supports_.uploader, scalar, size,
                                            content_of(index, bound.point));
+    if (argument.image)
+      array->serve_as({context_, argument});
   }
   for (std::size_t index = 0; index < arrays_.size(); ++index)
-    if (is_buffer(kernel_.arguments[index].role))
-      bound.buffers[index] = arrays_[kernel_.owner_of(index)]->buffer();
+    if (is_buffer(kernel_.arguments[index].role)) {
+      const GuardedArray& array = *arrays_[kernel_.owner_of(index)];
+      bound.buffers[index] = array.buffer();
+      bound.images[index] = array.image();
+    }
 }
 
 Window KernelArrays::part_of(std::size_t index, Window window) {
@@ -96,10 +101,14 @@ void KernelArrays::reset(Window window) {
       arrays_[index]->reset(part_of(index, window));
 }
 
-void KernelArrays::look_for_changed_inputs() {
-  for (const std::size_t index : owners_)
-    if (kernel_.arguments[index].role == Role::in && !kernel_.arguments[index].is_const)
+void KernelArrays::take_results() {
+  for (const std::size_t index : owners_) {
+    if (kernel_.arguments[index].is_const)
+      continue;
+    arrays_[index]->fetch_texels();
+    if (kernel_.arguments[index].role == Role::in)
       arrays_[index]->look_for_changes();
+  }
 }
 
 Batch KernelArrays::run(BoundKernel& bound, Window window) {
@@ -109,7 +118,7 @@ Batch KernelArrays::run(BoundKernel& bound, Window window) {
       throw Mismatch(fmt::format("a launch of {} of {} writes {} of {}{}",
                                  counted(bound.point.groups.value, "group"), describe(shape_of(bound.point)),
                                  *where, kernel_.arguments[index].name, form_advice(kernel_)));
-  look_for_changed_inputs();
+  take_results();
   return launch;
 }
 

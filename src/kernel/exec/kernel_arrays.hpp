@@ -34,8 +34,8 @@ class KernelArrays {
   [[nodiscard]] bool is_overwritten(std::size_t index) const;
   // Puts back what a launch may have changed.
   void reset(Window window);
-  // After a launch that `run` did not make.
-  void look_for_changed_inputs();
+  // After a launch that `run` did not make: fetches the images, and looks for inputs that have changed.
+  void take_results();
   // Throws Mismatch at a write out of bounds, this launch's or an earlier one's.
   Batch run(BoundKernel& bound, Window window);
 

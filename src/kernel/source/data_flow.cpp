@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "kernel/source/types.hpp"
+
 namespace clsweep {
 
 namespace {
@@ -44,6 +46,8 @@ BuiltIn built_in_named(std::string_view name) {
                                                            {"vload", vector_load},
                                                            {"vstore", vector_store},
                                                            {"async_work_group_", group_copy},
+                                                           {"read_image", image_read},
+                                                           {"write_image", image_write},
                                                            {"fract", second_result},
                                                            {"frexp", second_result},
                                                            {"lgamma_r", second_result},
@@ -63,6 +67,10 @@ BuiltIn built_in_named(std::string_view name) {
     if (name.starts_with(beginning))
       return built_in;
   return name.find("sub_group") != name.npos ? collective : plain;
+}
+
+const Node& coordinates_in(const Node& call) {
+  return call.children.at(is_sampler(call.children.at(2).plain_type) ? 3 : 2);
 }
 
 Dependence& Dependence::operator|=(const Dependence& other) {
@@ -117,8 +125,8 @@ void DataFlow::find_functions(const Node& root, const Node& entry) {
 
 void DataFlow::find_arrays() {
   for_each_node(entry(), [&](const Node& node) {
-    const bool is_argument =
-        node.is(NodeKind::parameter) && node.parent == &entry() && is_pointer(node.plain_type);
+    const bool is_argument = node.is(NodeKind::parameter) && node.parent == &entry() &&
+                             (is_pointer(node.plain_type) || is_image(node.plain_type));
     if (!is_argument && !(node.is(NodeKind::variable) && space_of(node.plain_type) == Space::local))
       return;
     if (arrays.size() == most_arrays)
@@ -280,11 +288,17 @@ Dependence DataFlow::evaluate_call(const Node& call) {
 
 Dependence DataFlow::evaluate_built_in(const Node& call) {
   const BuiltIn built_in = built_in_named(call.callee().name);
+  if (built_in == BuiltIn::image_read || built_in == BuiltIn::image_write)
+    return evaluate_image_access(call,
+                                 built_in == BuiltIn::image_read ? AccessKind::load : AccessKind::store);
   const Dependence given = evaluate_children(call);
   Dependence result = built_in == BuiltIn::hint ? given : given.without_targets();
   result.launch |= built_in == BuiltIn::global_index || built_in == BuiltIn::group_index ||
                    built_in == BuiltIn::collective;
   for (std::size_t i = 1; i < call.children.size() && built_in != BuiltIn::hint; ++i) {
+    if (is_image(call.children[i].plain_type) && !call.callee().name.starts_with("get_image_"))
+      throw NotObserved(
+          fmt::format("it gives an image to {}, whose accesses clsweep does not know", call.callee().name));
     if (!is_pointer(call.children[i].plain_type))
       continue;
     const Node& argument = before_made_generic(call.children[i]);
@@ -307,6 +321,17 @@ Dependence DataFlow::evaluate_built_in(const Node& call) {
     result |= touch(argument, &call, kind, address, result).without_targets();
   }
   return result;
+}
+
+Dependence DataFlow::evaluate_image_access(const Node& call, AccessKind kind) {
+  const Dependence given = evaluate_children(call).without_targets();
+  const Node& image = call.children.at(1);
+  const Node& coordinates = coordinates_in(call);
+  if (&call.children.back() - &coordinates != (kind == AccessKind::store ? 1 : 0))
+    throw NotObserved(
+        fmt::format("it calls {} with a mipmap's level or a sample's number", call.callee().name));
+  return touch(image, &call, kind, values_[&image] | values_[&coordinates].without_targets(), given)
+      .without_targets();
 }
 
 Dependence DataFlow::locate(const Node& lvalue) {
@@ -340,7 +365,9 @@ Dependence DataFlow::locate(const Node& lvalue) {
 Dependence DataFlow::touch(const Node& at, const Node* call, AccessKind kind, const Dependence& address,
                            const Dependence& value) {
   const Dependence control = conditions_ | returned_ | broke_ | continued_;
-  const Space space = space_of(call != nullptr ? pointee_of(at.plain_type) : at.plain_type);
+  const Space space = call == nullptr           ? space_of(at.plain_type)
+                      : is_image(at.plain_type) ? Space::global
+                                                : space_of(pointee_of(at.plain_type));
   const Dependence stored = value | control | address.without_targets();
   Dependence found = address.without_targets();
   steering |= address.data;

@@ -51,21 +51,25 @@ enum class BuiltIn {
   vector_load,
   vector_store,
   group_copy,
+  image_read,
+  image_write,
   second_result,  // As sincos.
   hint,           // It takes a pointer and makes no access that counts.
 };
 BuiltIn built_in_named(std::string_view name);
+// Of a call of read_image or write_image.
+const Node& coordinates_in(const Node& call);
 
 class DataFlow {
  public:
   // Throws NotObserved.
   DataFlow(const Node& root, const Node& entry);
 
-  // The entry's pointer parameters, then its local variables.
+  // The entry's pointers and images, then its local variables.
   std::vector<const Node*> arrays;
   // Those that the entry reaches, itself first.
   std::vector<const Node*> functions;
-  // By the lvalue, or by the pointer that a built-in function is given.
+  // By the lvalue, or by the pointer or image that a built-in function is given.
   std::map<const Node*, Access> accesses;
   ArraySet steering = 0;  // Their contents move an address, or end a loop.
 
@@ -98,6 +102,7 @@ class DataFlow {
   void evaluate_loop(const Node& loop);
   Dependence evaluate_call(const Node& call);
   Dependence evaluate_built_in(const Node& call);
+  Dependence evaluate_image_access(const Node& call, AccessKind kind);
   Dependence locate(const Node& lvalue);
   // What is found there.
   Dependence touch(const Node& at, const Node* call, AccessKind kind, const Dependence& address,

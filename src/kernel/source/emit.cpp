@@ -15,12 +15,15 @@ std::string argument_meaning(const Kernel& kernel, const Argument& argument, con
   const DataType element = argument.type_in(point.variant);
   const std::string type = describe(element);
   if (!argument.same.empty())
-    return "the same buffer as " + argument.same;
+    return fmt::format("the same {} as {}", argument.image ? "image" : "buffer", argument.same);
+  const std::string array = argument.image ? fmt::format("an {} of {}", name(argument.image->kind),
+                                                         describe(argument.image->format))
+                                           : "a buffer of " + type;
   const auto size = [&] { return size_at(kernel, argument, point).value; };
   switch (argument.role) {
-    case Role::in: return fmt::format("a buffer of {} that is read", type);
-    case Role::out: return fmt::format("a buffer of {} that is written", type);
-    case Role::inout: return fmt::format("a buffer of {} that is read and written", type);
+    case Role::in: return array + " that is read";
+    case Role::out: return array + " that is written";
+    case Role::inout: return array + " that is read and written";
     case Role::partials:
       if (ends_in_one_launch(point.variant.finish))
         return fmt::format(
@@ -31,6 +34,8 @@ std::string argument_meaning(const Kernel& kernel, const Argument& argument, con
     case Role::first: return type + ": 0, or a multiple of 16 to start further in";
     case Role::count: return type + ": the elements to process";
     case Role::length: return type + ": the elements in a buffer";
+    case Role::sampler: return "a sampler: " + describe(argument.sampler);
+    case Role::null: return "a null pointer";
     case Role::value: break;
   }
   return argument.value.empty()
@@ -40,8 +45,10 @@ std::string argument_meaning(const Kernel& kernel, const Argument& argument, con
 
 std::string global_size_text(const Kernel& kernel, const Point& point) {
   const Grid sides = work_items_at(kernel, point);
-  return fmt::to_string(
-      fmt::join(sides.data(), sides.data() + std::max<std::size_t>(1, kernel.range.size()), "x"));
+  const auto text = [&](const Grid& grid) {
+    return fmt::to_string(fmt::join(grid.data(), grid.data() + kernel.dimensions(), "x"));
+  };
+  return text(sides) + (kernel.offset.empty() ? "" : "\n// global offset: " + text(kernel.global_offset()));
 }
 
 std::string length_rule(const Kernel& kernel, const Point& point) {

@@ -41,6 +41,9 @@ class FoldReader {
     for (const Node* outer = node.parent; outer != nullptr && !outer->type.empty(); outer = outer->parent) {
       if (flow_.accesses.contains(outer) || flow_.built_in_of(*outer) == BuiltIn::vector_load)
         return false;
+      // Real coordinates also weigh the texels.
+      if (flow_.built_in_of(*outer) == BuiltIn::image_read)
+        return !coordinates_in(*outer).plain_type.starts_with("int");
       if (outer->is(conditional) && flow_.control_of(node).data == 0 &&
           flow_.value_of(outer->children.front()).data == 0)
         return false;  // A guard.

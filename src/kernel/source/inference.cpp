@@ -54,11 +54,16 @@ struct Drafter {
     return is_integer(reading.parameters[index]) &&
            std::ranges::count_if(reading.parameters, is_integer) == 1 &&
            std::ranges::count(reading.bounds, index) > 0 && reading.launch.dimensions == 1 && lanes() &&
+           std::ranges::none_of(reading.arrays, &ArrayUse::is_image) &&
            !says(reading.parameters[index].name, "value");
   }
 
   Role role_of_value(std::size_t index) {
     const Parameter& value = reading.parameters[index];
+    if (value.is_sampler()) {
+      ask(value.name, "value", "a sampler, as CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR");
+      return Role::sampler;
+    }
     if (const auto role = from_name<Role>(value.name);
         role && is_extent(*role) && is_integer(value) && takes_a_window())
       return *role;
@@ -70,6 +75,25 @@ struct Drafter {
     else
       sections[value.name] += fmt::format("value = elements / {}\n", lanes().value_or(1));
     return Role::value;
+  }
+
+  void ask_for_image(const Parameter& image) {
+    if (says(image.name, "same"))
+      return;
+    const ImageKind kind = image_kind_of(image.spelling).value_or(ImageKind::plane);
+    constexpr std::array examples{"4096", "1920 x 1080", "256 x 256 x 64"};
+    ask(image.name, "image",
+        fmt::format("its sides{}, as {}", has_layers(kind) ? " and layers" : "",
+                    examples.at(side_count(kind) - 1)));
+    ask(image.name, "format", "its channels' order and type, as RGBA unorm_int8 or R float");
+  }
+
+  // Its sides are then the range.
+  [[nodiscard]] bool writes_an_image_first() const {
+    const auto first = std::ranges::find_if(reading.arrays, [](const ArrayUse& array) {
+      return array.may_be_written && array.space != Space::local;
+    });
+    return first != reading.arrays.end() && first->is_image;
   }
 
   Role role_of_array(std::size_t number, bool is_only_written, bool needs_length) {
@@ -84,8 +108,10 @@ struct Drafter {
       return Role::partials;
     }
     const auto& type = reading.parameters[array.parameter.value_or(0)].type;
-    if ((reading.steering >> number & 1) != 0 && type && !is_floating(type->scalar) &&
-        given.place.text.empty())
+    if (array.is_image)
+      ask_for_image(reading.parameters[array.parameter.value_or(0)]);
+    else if ((reading.steering >> number & 1) != 0 && type && !is_floating(type->scalar) &&
+             given.place.text.empty())
       ask(array.name, "file",
           "its data, as .npy or raw, since it gives indices; or drop this line if random ones will do");
     else if (needs_length && given.place.text.empty())
@@ -110,7 +136,7 @@ Draft draft_descriptor(const KernelReading& reading, const Descriptor& given,
       reading.bounds, [&](std::size_t i) { return roles[i] == Role::value && !drafter.is_the_length(i); });
   const bool needs_range = !takes_any && (reading.launch.dimensions > 1 || has_own_bounds) &&
                            (!drafter.says("", "launch") || given.form == LaunchForm::each);
-  if (needs_range && !given.captured)
+  if (needs_range && !given.captured && !drafter.writes_an_image_first())
     drafter.ask(
         "", "range",
         reading.launch.dimensions > 1 ? "the work-items, as 4096 x 4096" : "the work-items, as 1000000");

@@ -87,6 +87,12 @@ std::string as_in_opencl(std::string_view type) {
                      describe(data_type_from(parts[1]).value_or(DataType{ElementType::int32})), parts[2]);
 }
 
+// An image or a sampler tells nothing of itself, so each such parameter gets a twin: the number of the
+// image's array, or the sampler's bits.
+bool needs_twin(const Node& node) {
+  return is_image(node.plain_type) || is_sampler(node.plain_type);
+}
+
 class Instrumenter {
  public:
   Instrumenter(const ParsedSource& source, const DataFlow& flow, const std::vector<ArrayUse>& arrays,
@@ -114,13 +120,15 @@ class Instrumenter {
     for (const Node* reached : flow_.functions)
       for_each_node(*reached->body(), [&](const Node& node) { pass_state(node); });
     open_and_close(flow_.entry());
-    return fmt::format("#define CLSWEEP_ARRAYS {}\n#define CLSWEEP_GENERIC {:d}\n",
-                       std::max<std::size_t>(1, arrays_.size()),
-                       std::ranges::any_of(sites,
-                                           [&](const Node* site) {
-                                             return flow_.accesses.at(site).space == Space::generic;
-                                           })) +
-           embedded_source("observe.cl") + "#line 1 \"copy\"\n" + edits_.applied_to(source_.text());
+    const bool has_images = std::ranges::any_of(arrays_, &ArrayUse::is_image) || names_a_sampler_;
+    return fmt::format(
+               "#define CLSWEEP_ARRAYS {}\n#define CLSWEEP_IMAGES {:d}\n#define CLSWEEP_GENERIC {:d}\n",
+               std::max<std::size_t>(1, arrays_.size()), has_images,
+               std::ranges::any_of(
+                   sites,
+                   [&](const Node* site) { return flow_.accesses.at(site).space == Space::generic; })) +
+           embedded_source("observe.cl") + (has_images ? embedded_source("observe_images.cl") : "") +
+           "#line 1 \"copy\"\n" + edits_.applied_to(source_.text());
   }
 
  private:
@@ -148,6 +156,9 @@ class Instrumenter {
     const std::size_t opening = opening_after(declared.name_at);
     const bool has_parameters = std::ranges::count(declared.children, parameter, &Node::kind) > 0;
     std::string more{state};
+    for (const Node& given : definition->children)
+      if (given.is(parameter) && needs_twin(given))
+        more += fmt::format(", uint clsweep_twin_{}", given.begin);
     if (definition == &flow_.entry()) {
       more = "global const ulong* clsweep_plan, global ulong* clsweep_log";
       for (std::size_t i = 0; i < arrays_.size(); ++i)
@@ -170,13 +181,33 @@ class Instrumenter {
       edits_.insert(loop.body()->begin, "if (clsweep_state->has_overrun) break; else ");
   }
 
+  std::string twin_of(const Node& expression) {
+    const Node& bare = expression.bare();
+    if (!needs_twin(bare)) {
+      names_a_sampler_ = true;
+      return fmt::format("clsweep_sampler({})", source_.text_of(bare));
+    }
+    const Node* declared = bare.is(reference) ? flow_.declaration_of(bare) : nullptr;
+    if (declared != nullptr && declared->is(parameter))
+      return fmt::format("clsweep_twin_{}", declared->begin);
+    if (declared == nullptr || declared->children.empty())
+      throw NotObserved(
+          fmt::format("{} chooses an image or a sampler while it runs", describe(source_.line_of(bare))));
+    return twin_of(declared->children.front());
+  }
+
   void pass_state(const Node& node) {
     if (!node.is(call))
       return;
     const Node& name = node.callee();
     const auto built_in = flow_.built_in_of(node);
-    if (!built_in)
-      return edits_.insert(node.end - 1, node.children.size() > 1 ? ", clsweep_state" : "clsweep_state");
+    if (!built_in) {
+      std::string more = node.children.size() > 1 ? ", clsweep_state" : "clsweep_state";
+      for (const Node& argument : std::span{node.children}.subspan(1))
+        if (needs_twin(argument))
+          more += ", " + twin_of(argument);
+      return edits_.insert(node.end - 1, more);
+    }
     if (name.name == "work_group_barrier")  // Its scope goes.
       edits_.replace(node.children[1].end, node.end - 1, "");
     if (built_in == BuiltIn::barrier || name.name.starts_with("get_global_") || name.name == "get_group_id" ||
@@ -195,12 +226,18 @@ class Instrumenter {
       const Node& array = *flow_.arrays[i];
       const std::string watch =
           fmt::format(" clsweep_watch(clsweep_state, {0}, (size_t){1}{2}, clsweep_shadow_{0});", i,
-                      array.is(variable) ? "&" : "", array.name);
+                      array.is(variable) ? "&" : "", arrays_[i].is_image ? "0" : array.name);
+      if (arrays_[i].is_image)
+        start += fmt::format(" const uint clsweep_twin_{} = {};", array.begin, i);
       if (array.is(variable))
         edits_.insert(array.parent->end, watch);
       else
         start += watch;
     }
+    for (std::size_t i = 0; const Node& given : entry.children)
+      if (given.is(parameter) && is_sampler(given.plain_type))
+        start += fmt::format(" const uint clsweep_twin_{} = clsweep_plan[CLSWEEP_SAMPLERS + {}];",
+                             given.begin, i++);
     edits_.replace(body.begin, body.begin + 1, "{" + start);
     edits_.insert(body.end - 1, "clsweep_end(clsweep_state);");
     for_each_node(body, [&](const Node& node) {
@@ -231,27 +268,31 @@ class Instrumenter {
                   task.first->parent->is(block) ? start + ";" : fmt::format("if ({}, 0) {{}} else ", start));
   }
 
+  [[nodiscard]] unsigned kind_of(const Node& site) const {
+    const bool is_in_task =
+        !flow_.entry().contains(site) ||
+        std::ranges::any_of(tasks_, [&](const KernelTask& task) { return task.contains(site); });
+    return static_cast<unsigned>(flow_.accesses.at(&site).kind) + (is_in_task ? in_a_task : 0);
+  }
+
   // What cl/observe.cl's macros take first: the space, the type, the kind, the site, and its arrays in two
   // halves.
   [[nodiscard]] std::string site_words(const Node& site, std::string_view type) const {
     const Access& access = flow_.accesses.at(&site);
     ArraySet in_local = 0;
-    for (std::size_t i = 0; i < arrays_.size(); ++i)
+    ArraySet addressable = program_scope;
+    for (std::size_t i = 0; i < arrays_.size(); ++i) {
       in_local |= arrays_[i].space == Space::local ? ArraySet{1} << i : 0;
-    const ArraySet arrays = access.address.arrays != 0
-                                ? access.address.arrays
-                                : ((ArraySet{1} << arrays_.size()) - 1) | program_scope;
-    const bool is_in_task =
-        !flow_.entry().contains(site) ||
-        std::ranges::any_of(tasks_, [&](const KernelTask& task) { return task.contains(site); });
+      addressable |= arrays_[i].is_image ? 0 : ArraySet{1} << i;
+    }
+    const ArraySet arrays = access.address.arrays != 0 ? access.address.arrays : addressable;
     if (type.find_first_of(",[") != type.npos || type.find("(unnamed") != type.npos ||
         type.find("(anonymous") != type.npos)
       throw NotObserved(fmt::format("{} accesses a type that has no name", describe(source_.line_of(site))));
     const std::array spaces{"global", "constant", "local", "generic"};
     return fmt::format("clsweep_in_{}, {}, {}, {}, {:#x}UL, {:#x}UL",
-                       spaces.at(static_cast<std::size_t>(access.space)), as_in_opencl(type),
-                       static_cast<unsigned>(access.kind) + (is_in_task ? in_a_task : 0), numbers_.at(&site),
-                       arrays & ~in_local, arrays & in_local);
+                       spaces.at(static_cast<std::size_t>(access.space)), as_in_opencl(type), kind_of(site),
+                       numbers_.at(&site), arrays & ~in_local, arrays & in_local);
   }
 
   // The vector of which the lvalue is a part, and its lanes. Or else the lvalue itself.
@@ -288,10 +329,23 @@ class Instrumenter {
                 ")))");
   }
 
+  void report_texels(const Node& image, const Node& call) {
+    const Node& coordinates = coordinates_in(call);
+    const Node& sampler = call.children[2];
+    edits_.wrap(
+        coordinates,
+        fmt::format("clsweep_texels_at_{}(clsweep_state, {}, {}, {}, {}, (",
+                    describe(types_.numbers_in(coordinates.plain_type).value_or(DataType{})), twin_of(image),
+                    &sampler == &coordinates ? "0" : twin_of(sampler), kind_of(image), numbers_.at(&image)),
+        "))");
+  }
+
   void report(const Node& site) {
     const Node* call = flow_.accesses.at(&site).call;
     if (call == nullptr)
       return report_lvalue(site);
+    if (is_image(site.plain_type))
+      return report_texels(site, *call);
     const Node& name = call->callee();
     const BuiltIn built_in = built_in_named(name.name);
     const std::string words = site_words(site, pointee_of(site.plain_type));
@@ -332,6 +386,7 @@ class Instrumenter {
   Types types_;
   std::set<std::uint64_t> packed_;  // Fields that may lie at any address.
   std::map<const Node*, std::size_t> numbers_;
+  bool names_a_sampler_ = false;
   Edits edits_;
 };
 

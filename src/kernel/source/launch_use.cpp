@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "kernel/source/fold_use.hpp"
+#include "kernel/source/types.hpp"
 
 namespace clsweep {
 namespace {
@@ -17,6 +18,7 @@ using enum NodeKind;
 struct IndexFormula {
   std::string text;
   std::string dimension;
+  bool lacks_offset = false;  // It is the global index less the global offset, which every launch shares.
 };
 
 // Atomics that commute among themselves have one name. Nothing for those whose order shows in the result.
@@ -159,7 +161,7 @@ class LaunchReader {
     if (text == "get_group_id*get_local_size")
       return IndexFormula{text, left->dimension};
     if (text == "get_group_id*get_local_size+get_local_id" && node.name == "+")
-      return IndexFormula{"get_global_id", left->dimension};
+      return IndexFormula{"get_global_id", left->dimension, true};
     return text == "get_local_size*get_num_groups"
                ? std::optional{IndexFormula{"get_global_size", left->dimension}}
                : std::nullopt;
@@ -258,7 +260,7 @@ class LaunchReader {
       task.indices.merge(indices_in(statement, Aliases::left));
       for_each_node(statement, [&](const Node& node) {
         const Node* declared = node.is(reference) ? flow_.declaration_of(node) : nullptr;
-        if (declared != nullptr && !declared->is(function) &&
+        if (declared != nullptr && !declared->is(function) && !is_sampler(declared->plain_type) &&
             space_of(declared->plain_type) == Space::private_ && !task.contains(*declared))
           outer.insert(declared);
       });
@@ -283,9 +285,13 @@ class LaunchReader {
   // It is only ever set to the global index, or stepped by the global size, so no two work-items give it one
   // value.
   [[nodiscard]] bool takes_each_value_once(const Node& index) const {
+    // Under a global offset, the two ways to write the index give one value to two work-items.
+    std::set<bool> ways;
     const auto is = [&](const Node& value, std::string_view function) {
       const auto formula = formula_of(value, Aliases::followed);
-      return formula && formula->text == function && formula->dimension == "0";
+      if (formula && function == "get_global_id")
+        ways.insert(formula->lacks_offset);
+      return formula && formula->text == function && formula->dimension == "0" && ways.size() < 2;
     };
     const auto sets_it_otherwise = [&](const Node& node) {
       return flow_.assigned_by(node).contains(&index) &&

@@ -35,11 +35,16 @@ std::vector<Parameter> parameters_of(const ParsedSource& source, const Node& ker
   std::vector<std::pair<std::size_t, std::string>> questions;
   std::vector<std::size_t> structs;
   for (const Node* node : parameter_nodes(kernel)) {
+    if (const std::string& type = node->plain_type; is_image(type) || is_sampler(type)) {
+      parameters.push_back({node->name, is_image(type) ? Space::global : Space::private_,
+                            without_qualifiers(type), std::nullopt, type.find("__read_only") != type.npos});
+      continue;
+    }
     const bool is_array = is_pointer(node->plain_type);
     const std::string_view type = is_array ? pointee_of(node->plain_type) : node->plain_type;
     const std::string name = without_qualifiers(is_array ? type : node->type);
     const Space space = space_of(type);
-    if (!types.numbers_in(type) && name != "void" && !name.starts_with("image") && name != "sampler_t") {
+    if (!types.numbers_in(type) && name != "void") {
       questions.emplace_back(kernel.body()->begin + 1, (is_array ? "*" : "") + node->name);
       structs.push_back(parameters.size());
     }
@@ -68,7 +73,8 @@ std::vector<ArrayUse> arrays_of(const ParsedSource& source, const DataFlow& flow
       continue;
     }
     array.parameter = std::ranges::find(nodes, node) - nodes.begin();
-    array.space = space_of(pointee_of(node->plain_type));
+    array.is_image = is_image(node->plain_type);
+    array.space = array.is_image ? Space::global : space_of(pointee_of(node->plain_type));
     array.element = parameters[*array.parameter].type.value_or(DataType{ElementType::uint8}).size();
   }
   const std::vector<Bytes> sizes = source.sizes_of(variables);
@@ -138,7 +144,7 @@ KernelReading read_kernel(const ParsedSource& source, const std::string& entry) 
     reading.sites.push_back({source.line_of(*node), access.address.arrays, access.control.data != 0,
                              access.address.launch || access.control.launch});
     for (std::size_t i = 0; i < reading.arrays.size(); ++i)
-      if (access.address.arrays == 0 || (access.address.arrays >> i & 1) != 0)
+      if (access.address.arrays == 0 ? !reading.arrays[i].is_image : (access.address.arrays >> i & 1) != 0)
         add_use(reading.arrays[i], source, types, *node, access);
   }
   // Integers that decide on an access are most often a mask, which keeps it in bounds.

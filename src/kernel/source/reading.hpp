@@ -11,7 +11,7 @@
 
 namespace clsweep {
 
-// A pointer parameter, or a variable in local memory. ArraySet counts them in this order.
+// A pointer parameter, an image, or a variable in local memory. ArraySet counts them in this order.
 struct ArrayUse {
   std::string name;
   Space space = Space::global;
@@ -21,6 +21,7 @@ struct ArrayUse {
   Bytes narrowest_access;  // As far as types tell. Zero if there is no access.
   bool may_be_read = false;
   bool may_be_written = false;
+  bool is_image = false;
   bool is_indexed_by_group = false;  // Every store goes to the group's own index.
 };
 

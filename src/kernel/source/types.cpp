@@ -17,6 +17,16 @@ std::string without_qualifiers(std::string_view type) {
   return join(words, " ");
 }
 
+bool is_image(std::string_view type) {
+  // Nothing else has an access qualifier, but for a pipe.
+  return (type.find("__read_") != type.npos || type.find("__write_only") != type.npos) &&
+         without_qualifiers(type).starts_with("image");
+}
+
+bool is_sampler(std::string_view type) {
+  return type.ends_with("sampler_t") && without_qualifiers(type) == "sampler_t";
+}
+
 Types::Types(const Node& root) {
   const Node* unnamed = nullptr;
   for_each_node(root, [&](const Node& node) {

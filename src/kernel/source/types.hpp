@@ -29,5 +29,8 @@ class Types {
 
 // "float4", of "const __global float4".
 std::string without_qualifiers(std::string_view type);
+// Of a type with no outer typedef.
+bool is_image(std::string_view type);
+bool is_sampler(std::string_view type);
 
 }  // namespace clsweep

@@ -10,6 +10,7 @@
 
 #include "kernel/spec/data_file.hpp"
 #include "kernel/spec/data_type.hpp"
+#include "kernel/spec/image.hpp"
 #include "kernel/spec/mistakes.hpp"
 
 namespace clsweep {
@@ -24,10 +25,12 @@ enum class Role {
   count,     // The elements in the window.
   length,    // The elements in an array.
   value,     // A scalar, a vector or a struct.
+  sampler,
+  null,  // A pointer that is given no buffer.
 };
 constexpr auto names_of(Role) {
   return std::to_array<std::string_view>(
-      {"in", "out", "inout", "partials", "scratch", "first", "count", "length", "value"});
+      {"in", "out", "inout", "partials", "scratch", "first", "count", "length", "value", "sampler", "null"});
 }
 
 constexpr bool is_array(Role role) {
@@ -48,7 +51,7 @@ constexpr auto names_of(Fold) {
   return std::to_array<std::string_view>({"sum", "max", "min"});
 }
 
-// The members from `type` to `fold` are the keys of its section.
+// The members from `type` to `sampler` are the keys of its section.
 struct Argument {
   std::string name;
   Role role;
@@ -63,6 +66,8 @@ struct Argument {
   std::string same;
   std::string expect;
   std::optional<Fold> fold;
+  std::optional<Image> image;  // Its texels are the array's elements.
+  ImageSampler sampler;
   // A kernel's declaration adds these.
   bool follows_variant = false;  // Its scalar is the variant's type, whatever `type` has.
   bool is_const = false;
@@ -103,6 +108,7 @@ struct Descriptor {
   std::optional<ElementType> type;  // Where it has only one.
   LaunchForm form = LaunchForm::any;
   std::vector<Expression> range;
+  std::vector<std::uint64_t> offset;  // The global index of the first work-item.
   std::vector<Expression> requirements;
   std::optional<CapturedLaunch> captured;
   std::string options;
@@ -118,6 +124,10 @@ struct Descriptor {
 
   // As `capture` saves a call. Nobody has vouched for any other launch of it.
   [[nodiscard]] bool is_from_a_program() const { return captured && bytes_are_estimated; }
+  [[nodiscard]] std::size_t dimensions() const {
+    return std::max({std::size_t{1}, range.size(), offset.size()});
+  }
+  [[nodiscard]] Grid global_offset() const;
   [[nodiscard]] std::size_t count(Role role) const;
   [[nodiscard]] bool has(Role role) const { return count(role) > 0; }
   // The first array that it writes, if any.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <boost/algorithm/hex.hpp>
@@ -91,10 +93,10 @@ Argument parse_argument(const std::string& item, const std::vector<Argument>& ea
   const auto parts = split(item, ":");
   const auto role = from_name<Role>(parts.back());
   if (!role || parts.size() > 2 || ((is_array(*role) || role == Role::value) && parts.size() == 1))
-    throw InputError(
-        fmt::format("the argument '{}' has no role; write NAME:in, NAME:out or NAME:inout for an array, "
-                    "NAME:value for a value, or one of partials, scratch, first, count, length",
-                    printable(item)));
+    throw InputError(fmt::format(
+        "the argument '{}' has no role; write NAME:in, NAME:out or NAME:inout for an array, "
+        "NAME:value for a value, or one of partials, scratch, first, count, length, sampler, null",
+        printable(item)));
   const std::string argument = identifier(parts.front());
   if (parts.size() == 2 && std::ranges::count(earlier, argument, &Argument::name) > 0)
     throw InputError(fmt::format("the name '{}' is taken; give that argument another one here", argument));
@@ -134,6 +136,32 @@ std::vector<Expression> parse_range(const std::string& text) {
   if (sides.size() > Grid{}.size())
     throw InputError("a range has at most three dimensions");
   return expressions(sides);
+}
+
+std::vector<std::uint64_t> parse_sides(const std::string& text, std::uint64_t least,
+                                       std::string_view example) {
+  std::vector<std::uint64_t> sides;
+  for (const std::string& side : split(boost::replace_all_copy(text, "×", "x"), "xX")) {
+    const auto number = number_from<std::uint64_t>(side);
+    if (!number || *number < least || *number > 1ULL << 48 || sides.size() == Grid{}.size())
+      throw InputError(
+          fmt::format("write up to three whole numbers from {} to 2^48, as '{}'", least, example));
+    sides.push_back(*number);
+  }
+  return sides;
+}
+
+void read_image_key(Argument& argument, const std::string& key, const std::string& value) {
+  Image& image = argument.image ? *argument.image : argument.image.emplace();
+  if (key == "format") {
+    image.format = texel_format_from(value);
+    argument.type = image.format.texel();
+    return;
+  }
+  const std::vector<std::uint64_t> sides = parse_sides(value, 1, "image = 1920 x 1080");
+  if (std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies<double>{}) > 0x1p48)
+    throw InputError("the image has over 2^48 texels");
+  image.sides = sides;
 }
 
 CapturedLaunch parse_captured(const std::string& text) {
@@ -211,6 +239,8 @@ struct DescriptorReader {
       descriptor.form = one_of<LaunchForm>(value);
     } else if (key == "range") {
       descriptor.range = parse_range(value);
+    } else if (key == "offset") {
+      descriptor.offset = parse_sides(value, 0, "offset = 16 x 0");
     } else if (key == "options") {
       descriptor.options = value;
     } else if (key == "bytes") {
@@ -224,11 +254,11 @@ struct DescriptorReader {
     } else if (key == "captured") {
       descriptor.captured = parse_captured(value);
     } else {
-      throw InputError(
-          fmt::format("unknown key '{}'; the keys are kernel, arguments, launch, range, options, bytes, "
-                      "bytes-per-element, fold, require, captured, expect, reference, tolerance, type and "
-                      "changes-result, and those of [define] and of an argument's section",
-                      printable(key)));
+      throw InputError(fmt::format(
+          "unknown key '{}'; the keys are kernel, arguments, launch, range, offset, options, bytes, "
+          "bytes-per-element, fold, require, captured, expect, reference, tolerance, type and "
+          "changes-result, and those of [define] and of an argument's section",
+          printable(key)));
     }
   }
 
@@ -244,8 +274,12 @@ struct DescriptorReader {
       return open_data_file(std::filesystem::path{descriptor.place.file_name}.parent_path() /
                             boost::trim_copy_if(value, boost::is_any_of("\"'")));
     };
-    if (is("value", role == Role::value))
+    if (key == "value" && role == Role::sampler)
+      argument.sampler = sampler_from(value);
+    else if (is("value", role == Role::value))
       read_value(argument, value);
+    else if (is("image", is_array(role)) || is("format", is_array(role)))
+      read_image_key(argument, key, value);
     else if (is("length", is_buffer(role) || role == Role::scratch))
       argument.length.emplace(value);
     else if (is("file", is_array(role)))
@@ -261,10 +295,10 @@ struct DescriptorReader {
     else if (is("fold", is_written(role)))
       argument.fold = one_of<Fold>(value);
     else if (key != "type")
-      throw InputError(
-          fmt::format("unknown key '{}' in [{}]; a section has value, file, length, type, below, "
-                      "same, expect, expected and fold, and other keys go above the first section",
-                      printable(key), argument.name));
+      throw InputError(fmt::format(
+          "unknown key '{}' in [{}]; a section has value, file, length, type, image, format, below, "
+          "same, expect, expected and fold, and other keys go above the first section",
+          printable(key), argument.name));
     else if (argument.type = data_type_from(lower_case(value)); !argument.type)
       throw InputError(fmt::format("the type '{}' is not one of {}, or a vector such as float4",
                                    printable(value), all_names<ElementType>()));
@@ -288,6 +322,8 @@ struct DescriptorReader {
       const auto owner = std::ranges::find(descriptor.arguments, alias.same, &Argument::name);
       if (alias.same.empty() || owner == descriptor.arguments.end() || !owner->owns_buffer())
         continue;
+      if (!alias.image)
+        alias.image = owner->image;
       if (owner->role != alias.role && is_array(owner->role))
         owner->role = Role::inout;
       if (alias.expected_file)
@@ -295,6 +331,18 @@ struct DescriptorReader {
       if (!alias.expect.empty())
         owner->expect = std::exchange(alias.expect, "");
     }
+  }
+
+  // Unless it says otherwise, a kernel has a work-item for each texel that it writes.
+  void cover_the_first_image() {
+    const auto output = descriptor.output();
+    if (!output || !output->image || descriptor.captured)
+      return;
+    if (!descriptor.place.lines.contains("launch") && !descriptor.has(Role::first))
+      descriptor.form = LaunchForm::each;
+    if (descriptor.form == LaunchForm::each && descriptor.range.empty())
+      for (const std::uint64_t side : output->image->sides)
+        descriptor.range.emplace_back(std::to_string(side));
   }
 
   void hand_down_keys() {
@@ -335,6 +383,7 @@ Descriptor read_descriptor(const TextFile& file, std::string_view inferred) {
     mistakes.add("", "it names no kernel; add 'kernel = NAME'");
   if (reader.arguments_are_known) {
     reader.join_same_buffers();
+    reader.cover_the_first_image();
     reader.hand_down_keys();
     check_descriptor(descriptor, mistakes);
   }

@@ -57,10 +57,21 @@ struct DescriptorRules {
     }
   }
 
+  void check_image(const std::string& section) const {
+    require(says(section + "image"), section, "an image needs its sides too, as 'image = 1920 x 1080'");
+    require(says(section + "format"), section,
+            "an image needs its format too, as 'format = RGBA unorm_int8'");
+    for (const std::string key : {"length", "type", "same"})
+      require(!says(section + key), section + key,
+              fmt::format("an image with 'image' and 'format' takes no '{}'", key));
+  }
+
   void check_argument(const Argument& argument) const {
     const std::string section = argument.name + ".";
-    require(argument.role != Role::value || says(section + "value"), section,
-            fmt::format("{0} has no value; add a section [{0}] with 'value = ...'", argument.name));
+    if (says(section + "image") || says(section + "format"))
+      check_image(section);
+    require((argument.role != Role::value && argument.role != Role::sampler) || says(section + "value"),
+            section, fmt::format("{0} has no value; add a section [{0}] with 'value = ...'", argument.name));
     require(!argument.file || !follows_launch(descriptor, argument), section + "file",
             "an array whose length follows the launch cannot come from a file; it starts as zeros");
     require(!argument.expected_file || !descriptor.has(Role::first), section + "expected",

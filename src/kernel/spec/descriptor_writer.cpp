@@ -37,14 +37,26 @@ std::string section_for(std::string_view title, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("\n[{}]\n{}", title, lines);
 }
 
+std::string spelled(const std::vector<std::uint64_t>& sides) {
+  return fmt::to_string(fmt::join(sides, " x "));
+}
+
+std::string extent_of(const Argument& argument) {
+  if (!argument.image)
+    return line_for("length", spelled(argument.length)) +
+           line_for("type", argument.type ? describe(*argument.type) : "");
+  return !argument.same.empty() ? ""
+                                : line_for("image", spelled(argument.image->sides)) +
+                                      line_for("format", describe(argument.image->format));
+}
+
 std::string section_for(const Argument& argument) {
-  const std::string value = argument.raw_value.empty()
+  const std::string value = argument.role == Role::sampler ? describe(argument.sampler)
+                            : argument.raw_value.empty()
                                 ? spelled(argument.value, ", ")
                                 : "hex:" + boost::algorithm::hex_lower(argument.raw_value);
   return section_for(argument.name, line_for("same", argument.same) + line_for("value", value) +
-                                        line_for("length", spelled(argument.length)) +
-                                        line_for("type", argument.type ? describe(*argument.type) : "") +
-                                        line_for("below", spelled(argument.below)) +
+                                        extent_of(argument) + line_for("below", spelled(argument.below)) +
                                         line_for("file", spelled(argument.file)) +
                                         line_for("fold", argument.fold ? name(*argument.fold) : "") +
                                         line_for("expect", argument.expect) +
@@ -62,6 +74,7 @@ std::string descriptor_text(const Descriptor& descriptor) {
       line_for("type", descriptor.type ? name(*descriptor.type) : "") +
       line_for("options", descriptor.options) + line_for("captured", spelled(descriptor.captured)) +
       line_for("launch", name(descriptor.form)) + line_for("range", spelled(descriptor.range, " x ")) +
+      line_for("offset", spelled(descriptor.offset)) +
       line_for("require", spelled(descriptor.requirements, ", ")) +
       line_for("bytes",
                trimmed((descriptor.bytes_are_estimated ? "estimated " : "") + spelled(descriptor.bytes))) +

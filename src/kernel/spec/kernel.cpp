@@ -19,6 +19,12 @@ DataType Argument::type_in(const Variant& variant) const {
   return result;
 }
 
+Grid Descriptor::global_offset() const {
+  Grid all{};
+  std::ranges::copy(offset, all.begin());
+  return all;
+}
+
 std::size_t Descriptor::count(Role role) const {
   return static_cast<std::size_t>(std::ranges::count(arguments, role, &Argument::role));
 }

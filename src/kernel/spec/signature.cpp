@@ -11,7 +11,25 @@ namespace clsweep {
 namespace {
 
 Space space_for(Role role) {
-  return is_buffer(role) ? Space::global : role == Role::scratch ? Space::local : Space::private_;
+  return is_buffer(role) || role == Role::null ? Space::global
+         : role == Role::scratch               ? Space::local
+                                               : Space::private_;
+}
+
+// To all that follows, an image is an array of texels. Where no compiler tells its kind, its sides do.
+void adopt_image(Argument& argument, Image& image, const Parameter* parameter) {
+  constexpr std::array plain_kinds{ImageKind::row, ImageKind::plane, ImageKind::volume};
+  const auto kind =
+      parameter != nullptr ? image_kind_of(parameter->spelling) : plain_kinds.at(image.sides.size() - 1);
+  if (!kind)
+    return;  // Its parameter has been refused.
+  if (side_count(*kind) != image.sides.size())
+    throw InputError(fmt::format("{} is an {}, so it has {}{}", argument.name, name(*kind),
+                                 counted(side_count(*kind), "side"),
+                                 has_layers(*kind) ? ", of which the last is its layers" : ""));
+  image.kind = *kind;
+  argument.type = image.format.texel();
+  argument.length.emplace(std::to_string(image.texels()));
 }
 
 // A mistake here would have the kernel overrun its arrays, or take a number for a pointer.
@@ -22,8 +40,15 @@ void adopt_parameter(Kernel& kernel, std::size_t index, const Parameter& paramet
                                  kernel.file_name, parameter.spelling, parameter.name, argument.name,
                                  name(argument.role), advice));
   };
-  if (parameter.spelling.starts_with("image") || parameter.spelling == "sampler_t")
-    refuse("images and samplers cannot be described");
+  if (parameter.is_image() && !image_kind_of(parameter.spelling))
+    refuse("that kind of image cannot be described");
+  if (parameter.is_image() && !argument.image)
+    refuse(is_array(argument.role) ? fmt::format("give its 'image' and 'format' in [{}]", argument.name)
+                                   : "an image's role is in, out or inout");
+  if (!parameter.is_image() && argument.image)
+    refuse("it is no image, so drop its 'image' and 'format'");
+  if (parameter.is_sampler() != (argument.role == Role::sampler))
+    refuse(parameter.is_sampler() ? "its role is 'sampler'" : "correct its 'arguments'");
   if (parameter.space != space_for(argument.role))
     refuse("correct its 'arguments'");
   // Names may differ freely, unless two have changed places.
@@ -33,8 +58,11 @@ void adopt_parameter(Kernel& kernel, std::size_t index, const Parameter& paramet
     refuse("list the arguments in the order of the declaration");
   if (parameter.is_const && is_written(argument.role) &&
       std::ranges::count(kernel.arguments, argument.name, &Argument::same) == 0)
-    refuse("it is const, so its role is 'in'");
+    refuse(parameter.is_image() ? "it is read_only, so its role is 'in'"
+                                : "it is const, so its role is 'in'");
   argument.is_const = parameter.is_const && !is_written(argument.role);
+  if (argument.image || argument.role == Role::sampler || argument.role == Role::null)
+    return;
   const auto& declared = parameter.type;
   if (declared && argument.type && !declared->is_struct() && argument.type->scalar != declared->scalar &&
       argument.type->scalar != ElementType::uint8)
@@ -165,6 +193,12 @@ Kernel specify(const DescribedSource& described, const Declaration& declaration)
     kernel.arguments[i].follows_variant =
         signatures.back().parameters.at(i).type != signature.parameters[i].type;
   }
+  for (std::size_t i = 0; i < kernel.arguments.size(); ++i)
+    if (Argument& argument = kernel.arguments[i]; argument.image)
+      mistakes.during(argument.name + ".image", [&] {
+        adopt_image(argument, *argument.image,
+                    signature.parameters.empty() ? nullptr : &signature.parameters[i]);
+      });
   choose_type(kernel, types, mistakes);
   const Variant variant{.type = kernel.type.value_or(types.front())};
   for (const Argument& argument : kernel.arguments) {

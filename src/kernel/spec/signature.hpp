@@ -11,10 +11,15 @@ namespace clsweep {
 
 struct Parameter {
   std::string name;
-  Space space;                   // Constant memory counts as global.
+  Space space;                   // Constant memory and images count as global.
   std::string spelling;          // As float4*.
   std::optional<DataType> type;  // Of what it points to. None for void or an image.
-  bool is_const = false;
+  bool is_const = false;         // Or an image that is read_only.
+
+  [[nodiscard]] bool is_image() const {
+    return !type && spelling.starts_with("image") && spelling.ends_with("_t");
+  }
+  [[nodiscard]] bool is_sampler() const { return spelling == "sampler_t"; }
 };
 
 struct Signature {
