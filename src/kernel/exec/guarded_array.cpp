@@ -71,18 +71,18 @@ const cl::Buffer& GuardedArray::pristine() {
 }
 
 void GuardedArray::serve_as(ImageObject image) {
-  image_.emplace(std::move(image)).copy_from(buffer_);
+  image_.emplace(std::move(image)).copy_from(all_.buffer, guard_);
 }
 
 void GuardedArray::fetch_texels() const {
   if (image_)
-    image_->copy_to(buffer_);
+    image_->copy_to(all_.buffer, guard_);
 }
 
 void GuardedArray::reset(Window part) {
   reset_buffer(part);
   if (image_)
-    image_->copy_from(buffer_);
+    image_->copy_from(all_.buffer, guard_);
 }
 
 void GuardedArray::reset_buffer(Window part) {

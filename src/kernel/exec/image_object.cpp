@@ -126,16 +126,18 @@ ImageObject::ImageObject(const Context& context, const Argument& argument) : con
     throw cl::Error(status, "clCreateImage");
 }
 
-void ImageObject::copy_from(const cl::Buffer& texels) const {
-  if (const cl_int status = clEnqueueCopyBufferToImage(
-          context_.queue(), texels(), memory_(), 0, image_origin.data(), region_.data(), 0, nullptr, nullptr);
+void ImageObject::copy_from(const cl::Buffer& texels, Bytes start) const {
+  if (const cl_int status =
+          clEnqueueCopyBufferToImage(context_.queue(), texels(), memory_(), start.value, image_origin.data(),
+                                     region_.data(), 0, nullptr, nullptr);
       status != CL_SUCCESS)
     throw cl::Error(status, "clEnqueueCopyBufferToImage");
 }
 
-void ImageObject::copy_to(const cl::Buffer& texels) const {
-  if (const cl_int status = clEnqueueCopyImageToBuffer(
-          context_.queue(), memory_(), texels(), image_origin.data(), region_.data(), 0, 0, nullptr, nullptr);
+void ImageObject::copy_to(const cl::Buffer& texels, Bytes start) const {
+  if (const cl_int status =
+          clEnqueueCopyImageToBuffer(context_.queue(), memory_(), texels(), image_origin.data(),
+                                     region_.data(), start.value, 0, nullptr, nullptr);
       status != CL_SUCCESS)
     throw cl::Error(status, "clEnqueueCopyImageToBuffer");
 }

@@ -17,8 +17,9 @@ class ImageObject {
   ImageObject(const Context& context, const Argument& argument);
 
   [[nodiscard]] const cl::Memory& memory() const { return memory_; }
-  void copy_from(const cl::Buffer& texels) const;
-  void copy_to(const cl::Buffer& texels) const;
+  // PoCL crashes if these are given a sub-buffer.
+  void copy_from(const cl::Buffer& texels, Bytes start) const;
+  void copy_to(const cl::Buffer& texels, Bytes start) const;
 
  private:
   const Context& context_;

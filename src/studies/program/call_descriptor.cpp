@@ -1,10 +1,12 @@
 #include "studies/program/call_descriptor.hpp"
 
 #include <cmath>
+#include <variant>
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "kernel/exec/image_object.hpp"
 
 namespace clsweep::capture {
 namespace {
@@ -38,6 +40,43 @@ DataFile raw_file(const std::filesystem::path& path) {
   return {.path = path, .size = Bytes{std::filesystem::file_size(path)}};
 }
 
+// A handle that the library did not see made looks like a value.
+void require_the_declared_kind(const SavedArgument& saved, const Parameter& parameter) {
+  const bool is_pointer =
+      std::holds_alternative<SavedBuffer>(saved) || std::holds_alternative<SavedNullPointer>(saved);
+  if (parameter.is_image() != std::holds_alternative<SavedImage>(saved) ||
+      parameter.is_sampler() != std::holds_alternative<SavedSampler>(saved) ||
+      (parameter.space == Space::global && !parameter.is_image()) != is_pointer)
+    throw InputError(fmt::format("its argument {} is no plain {}", parameter.name,
+                                 parameter.is_image()               ? "image"
+                                 : parameter.is_sampler()           ? "sampler"
+                                 : parameter.space == Space::global ? "buffer"
+                                                                    : "value"));
+}
+
+// Their count. They are bytes where the declared type does not fill this size.
+std::uint64_t type_elements(Argument& argument, const Parameter& parameter, Bytes size) {
+  if (parameter.type && size.value % parameter.type->size().value == 0)
+    return size.value / parameter.type->size().value;
+  argument.type = DataType{ElementType::uint8};
+  return size.value;
+}
+
+// Of the last argument, which is this buffer or image.
+void set_files(std::vector<Argument>& arguments, std::size_t owner_index, const Parameter& parameter,
+               const SavedCall& call) {
+  Argument& owner = arguments[owner_index];
+  if (&owner != &arguments.back())
+    arguments.back().same = owner.name;
+  else
+    owner.file = raw_file(call.before(owner_index));
+  if (const bool has_changed = std::filesystem::exists(call.after(owner_index));
+      has_changed || !parameter.is_const) {
+    owner.role = Role::inout;
+    owner.expected_file = has_changed ? raw_file(call.after(owner_index)) : owner.file;
+  }
+}
+
 // What rounding may do to an element. A sum of many terms gets ten times that.
 Share tolerance_for(ElementType type) {
   return Share{type == ElementType::float64   ? 1e-12
@@ -69,37 +108,28 @@ std::vector<Argument> arguments_of(const SavedCall& call, const Signature& signa
     const std::size_t index = arguments.size();
     const Parameter& parameter = signature.parameters[index];
     const SavedArgument saved = as_declared(given, parameter);
-    const auto* buffer = std::get_if<SavedBuffer>(&saved);
-    if (parameter.spelling.starts_with("image") || parameter.spelling == "sampler_t")
-      throw InputError("it uses an image or a sampler");
-    if (parameter.space == Space::global && buffer == nullptr)
-      throw InputError(fmt::format("its argument {} is null, or no plain buffer", parameter.name));
     const bool has_name = !parameter.name.empty() && !equal_ignoring_case(parameter.name, "define");
     Argument& argument = arguments.emplace_back(
         Argument{has_name ? parameter.name : fmt::format("argument_{}", index), Role::in});
+    require_the_declared_kind(saved, parameter);
     if (const auto* value = std::get_if<SavedValue>(&saved)) {
       argument.role = Role::value;
       set_value(argument, value->bytes, parameter.type);
-      continue;
-    }
-    const Bytes bytes = buffer != nullptr ? buffer->size : std::get<SavedLocalMemory>(saved).size;
-    const bool is_typed = parameter.type && bytes.value % parameter.type->size().value == 0;
-    if (!is_typed)
-      argument.type = DataType{ElementType::uint8};
-    if (buffer == nullptr) {
+    } else if (const auto* local = std::get_if<SavedLocalMemory>(&saved)) {
       argument.role = Role::scratch;
-      argument.length = local_length(bytes.value / (is_typed ? parameter.type->size().value : 1), size);
-      continue;
-    }
-    Argument& owner = arguments[buffer->owner];
-    if (buffer->owner != index)
-      argument.same = owner.name;
-    else
-      argument.file = raw_file(call.before(index));
-    if (const bool has_changed = std::filesystem::exists(call.after(buffer->owner));
-        has_changed || !parameter.is_const) {
-      owner.role = Role::inout;
-      owner.expected_file = has_changed ? raw_file(call.after(buffer->owner)) : owner.file;
+      argument.length = local_length(type_elements(argument, parameter, local->size), size);
+    } else if (const auto* buffer = std::get_if<SavedBuffer>(&saved)) {
+      type_elements(argument, parameter, buffer->size);
+      set_files(arguments, buffer->owner, parameter, call);
+    } else if (const auto* image = std::get_if<SavedImage>(&saved)) {
+      argument.type =
+          argument.image.emplace(image_from(image->type, image->format, image->sides)).format.texel();
+      set_files(arguments, image->owner, parameter, call);
+    } else if (const auto* sampler = std::get_if<SavedSampler>(&saved)) {
+      argument.role = Role::sampler;
+      argument.sampler = sampler_from(sampler->normalized_coordinates, sampler->addressing, sampler->filter);
+    } else {
+      argument.role = Role::null;
     }
   }
   return arguments;

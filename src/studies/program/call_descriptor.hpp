@@ -21,7 +21,7 @@ struct LaunchRules {
 void to_json(Json& json, const LaunchRules& rules);
 void from_json(const Json& json, LaunchRules& rules);
 
-// Every buffer that is not const starts as it was, and must end as it did. Throws InputError.
+// Every buffer or image that is not const starts as it was, and must end as it did. Throws InputError.
 std::vector<Argument> arguments_of(const SavedCall& call, const Signature& signature, GroupSize size);
 
 // `own` has its captured launch.

@@ -19,6 +19,9 @@ DescribedSource source_of(const SavedCall& call) {
        .options = options,
        .bytes_are_estimated = true});
   kernel.file_name = call.entry + ".cl";
+  if (call.offset != Grid{})
+    kernel.offset.assign(call.offset.begin(),
+                         call.offset.begin() + (std::ranges::find(call.global, 0U) - call.global.begin()));
   kernel.place.file_name = "its descriptor";
   std::vector<std::string> kept;
   std::istringstream words{options};

@@ -92,11 +92,19 @@ TEST_CASE_METHOD(SavedReduction, "the rules of a launch are in the descriptor th
   CHECK(folded.tolerance.value == Approx(1e-4));
 }
 
-TEST_CASE_METHOD(SavedReduction, "a call with an image or a null buffer is refused") {
-  call.arguments[1] = SavedNullPointer{};
-  CHECK_THROWS_WITH(described({}), mentions("sums is null"));
-  signature.parameters[0].spelling = "image2d_t";
-  CHECK_THROWS_WITH(described({}), mentions("image"));
+TEST_CASE_METHOD(SavedReduction, "a saved call's images, samplers and null pointers are in its descriptor") {
+  call.arguments[0] = call.arguments[5] =
+      SavedImage{CL_MEM_OBJECT_IMAGE1D_ARRAY, {CL_BGRA, CL_UNORM_INT8}, {16, 4, 1}, 0};
+  signature.parameters[5] = {"again", Space::global, "image1d_array_t", std::nullopt, true};
+  CHECK_THROWS_WITH(described({}), mentions("terms is no plain buffer"));
+  signature.parameters[0] = {"terms", Space::global, "image1d_array_t", std::nullopt, true};
+  call.arguments[3] = SavedSampler{true, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR};
+  signature.parameters[3] = {"how", Space::private_, "sampler_t"};
+  signature.parameters[2].space = Space::global;
+  CHECK_THAT(descriptor_text(saved({})),
+             mentions("tile:null, how:sampler") && mentions("image = 16 x 4\nformat = BGRA unorm_int8") &&
+                 mentions("CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR") &&
+                 mentions("[again]\nsame = terms"));
 }
 
 TEST_CASE_METHOD(SavedReduction, "a kernel's files replace those of an earlier capture, and no others") {
