@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "device/kernel_cache.hpp"
 
 namespace clsweep {
 
@@ -99,8 +100,9 @@ Share Supervisor::done_before(const DeviceInfo& device) const {
 Outcome supervise(std::string_view kind, Json input) {
   input["done"] = Json::object();
   input["restarted"] = false;
+  const StandInKernelCache cache;
   for (int hangs = 0;; input["restarted"] = true) {
-    const WorkerEnd end = run_worker(kind, input);
+    const WorkerEnd end = run_worker(kind, input, os::Streams::ours, cache.variables());
     if (end.result)
       return *end.result;
     if (end.blame_risk(input))

@@ -51,6 +51,31 @@ class Restarts(LayerTest):
         self.assert_only_two_groups_failed()
 
 
+class KernelCache(LayerTest):
+    def seen_by_the_worker(self, **variables):
+        """A stand-in for Clang, which the worker starts, tells the cache's settings and whether it is a folder."""
+        (self.dir / "tmp").mkdir(exist_ok=True)
+        (self.dir / "k.cl").write_text(KERNEL)
+        (self.dir / "k.ini").write_text("kernel = k\narguments = y:out, x:in, first, count\n")
+        (self.dir / "spy").write_text('#!/bin/sh\ntest -d "$CUDA_CACHE_PATH"\n'
+                                      'echo "$CUDA_CACHE_DISABLE,$CUDA_CACHE_PATH,$?" >seen\nexit 1\n')
+        (self.dir / "spy").chmod(0o700)
+        self.clsweep(*sweep_words(kernel=None, width=None, unroll=None, groups=1, kernel_file="k.cl"), "--force",
+                     env={**self.layer(), "CLSWEEP_CLANG": str(self.dir / "spy"), "TMPDIR": str(self.dir / "tmp"),
+                          **variables})
+        self.assertEqual(list((self.dir / "tmp").iterdir()), [])
+        return (self.dir / "seen").read_text().strip().split(",")
+
+    def test_one_that_is_turned_off_or_cannot_be_written_has_a_stand_in(self):
+        for variables in ({"CUDA_CACHE_DISABLE": "1"}, {"CUDA_CACHE_PATH": "/proc/self/fdinfo/0/cache"}):
+            with self.subTest(variables):
+                disabled, folder, missing = self.seen_by_the_worker(**variables)
+                self.assertEqual((disabled, os.path.dirname(folder), missing), ("0", str(self.dir / "tmp"), "0"))
+
+    def test_the_users_own_is_left_alone(self):
+        self.assertEqual(self.seen_by_the_worker(CUDA_CACHE_PATH="not/yet"), ["", "not/yet", "1"])
+
+
 class Entry(LayerTest):
     def test_it_is_not_for_users(self):
         for words in (["--help"], ["manual"], ["completion"]):

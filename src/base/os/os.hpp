@@ -35,6 +35,8 @@ std::optional<std::size_t> terminal_columns(Stream stream);
 void catch_interrupts();
 void throw_if_interrupted();
 
+bool is_writable(const std::filesystem::path& path);
+
 // A file that only grows, by whole pieces, and that no other process can open this way meanwhile.
 // Failures are InputErrors.
 class AppendFile {

@@ -33,6 +33,10 @@ int nameless_file() {
 
 }  // namespace
 
+bool is_writable(const std::filesystem::path& path) {
+  return access(path.c_str(), W_OK) == 0;
+}
+
 AppendFile::AppendFile(std::filesystem::path path, std::filesystem::perms if_new)
     : path_(std::move(path)),
       descriptor_(

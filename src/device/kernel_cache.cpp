@@ -1,0 +1,38 @@
+#include "device/kernel_cache.hpp"
+
+#include <filesystem>
+
+namespace clsweep {
+namespace {
+
+bool own_cache_serves() {
+  namespace fs = std::filesystem;
+  fs::path folder = os::variable("CUDA_CACHE_PATH").value_or("");
+  if (const auto home = os::variable("HOME"); home && folder.empty())
+    folder = fs::path{*home} / ".nv/ComputeCache";
+  if (folder.empty() || os::variable("CUDA_CACHE_DISABLE") == "1")
+    return false;
+  // The driver makes what is missing of it.
+  folder = fs::absolute(folder);
+  for (std::error_code unreachable; !fs::exists(folder, unreachable) && folder.has_relative_path();)
+    folder = folder.parent_path();
+  return os::is_writable(folder);
+}
+
+}  // namespace
+
+StandInKernelCache::StandInKernelCache() {
+  try {
+    if (!own_cache_serves())
+      folder_.emplace();
+  } catch (const std::filesystem::filesystem_error&) {  // With nowhere to write, the run is only slower.
+  }
+}
+
+os::Variables StandInKernelCache::variables() const {
+  if (!folder_)
+    return {};
+  return {{"CUDA_CACHE_DISABLE", "0"}, {"CUDA_CACHE_PATH", folder_->path.string()}};
+}
+
+}  // namespace clsweep
