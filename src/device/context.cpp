@@ -77,26 +77,44 @@ Context::Build Context::compile(const std::string& source, const std::string& op
   return built;
 }
 
-const cl::Program& Context::build(const std::string& subject, const std::string& source,
-                                  const std::string& options) {
+const std::shared_future<Context::Build>& Context::entry_for(const std::string& source,
+                                                             const std::string& options) {
   std::shared_future<Build>& entry = builds_[{source, options}];
   if (!entry.valid())
     entry = std::async(std::launch::deferred, &Context::compile, this, source, options);
-  const auto& [program, failure] = entry.get();
+  return entry;
+}
+
+const cl::Program& Context::build(const std::string& subject, const std::string& source,
+                                  const std::string& options) {
+  const auto& [program, failure] = entry_for(source, options).get();
   if (!failure.empty())
     throw BuildFault(subject + ": " + failure);
   return program;
 }
 
+void Context::build_waiting() {
+  std::unique_lock lock{waiting_mutex_};
+  while (!waiting_.empty()) {
+    const std::shared_future<Build> next = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    next.wait();
+    lock.lock();
+  }
+  builder_is_busy_ = false;
+}
+
 void Context::build_ahead(const std::string& source, const std::string& options) {
-  std::shared_future<Build>& entry = builds_[{source, options}];
-  if (entry.valid())
-    return;
-  last_ahead_ = entry = std::async(std::launch::async, [this, source, options, before = last_ahead_] {
-    if (before.valid())
-      before.wait();
-    return compile(source, options);
-  });
+  const std::lock_guard lock{waiting_mutex_};
+  waiting_.push_back(entry_for(source, options));
+  if (!std::exchange(builder_is_busy_, true))
+    builder_ = std::async(std::launch::async, &Context::build_waiting, this);
+}
+
+void Context::stop_building_ahead() {
+  const std::lock_guard lock{waiting_mutex_};
+  waiting_.clear();
 }
 
 Array Context::allocate(Bytes size) const {

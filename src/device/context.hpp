@@ -1,8 +1,10 @@
 #pragma once
 // One opened OpenCL device. Only files that talk to a device may include this header.
 
+#include <deque>
 #include <future>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,6 +56,7 @@ class Context {
  public:
   // `chosen` is one of those that `discover` returned. Throws DeviceError.
   explicit Context(DeviceInfo chosen);
+  ~Context() { stop_building_ahead(); }
 
   // Builds OpenCL C with the options that this vendor needs added, once for each text and options: a build
   // that failed fails again at no cost. Throws BuildFault, which opens with `subject`.
@@ -62,6 +65,8 @@ class Context {
 
   // Has another thread build it meanwhile, after those asked for before.
   void build_ahead(const std::string& source, const std::string& options = "");
+  // Those that have not begun are left until `build` wants them.
+  void stop_building_ahead();
 
   // Drivers allocate lazily, so a lack of memory may show only at first use. Throws cl::Error.
   [[nodiscard]] Array allocate(Bytes size) const;
@@ -77,9 +82,15 @@ class Context {
     std::string failure;
   };
   [[nodiscard]] Build compile(const std::string& source, const std::string& options) const;
+  // Whichever thread waits for it first builds it.
+  const std::shared_future<Build>& entry_for(const std::string& source, const std::string& options);
+  void build_waiting();
 
   std::map<std::pair<std::string, std::string>, std::shared_future<Build>> builds_;
-  std::shared_future<Build> last_ahead_;
+  std::mutex waiting_mutex_;
+  std::deque<std::shared_future<Build>> waiting_;
+  bool builder_is_busy_ = false;
+  std::future<void> builder_;  // Last, since its end waits for a thread that uses the rest.
 };
 
 // Drivers pad their strings with spaces and zero bytes.

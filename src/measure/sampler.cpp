@@ -13,10 +13,6 @@
 namespace clsweep {
 namespace {
 
-// Display watchdogs fire from 640 ms; this keeps well clear of them.
-constexpr Seconds longest_launch{0.1};
-// A work-item's start and end weigh on it as they would over the whole array once it loops this often.
-constexpr double steady_rounds = 64;
 // A window that a busy host has shrunk grows by this factor at least, and soon reaches any array.
 constexpr std::uint64_t regrowth = 4;
 // A window of more than this is too large to have collapsed.
@@ -26,8 +22,10 @@ constexpr int most_attempts = 10;
 constexpr double observed_slowdown = 200;
 // Parts of an array differ by up to 10% on an H100. A launch that is further from the median was disturbed.
 constexpr Share spread_of_places{0.15};
-// Each of their builds could hold up a launch, and eight such launches would discredit the event times.
-constexpr std::size_t most_variants_ahead = 4;
+constexpr std::size_t most_variants_ahead = 32;
+// A driver may hold up a launch for the length of each build. Too many such launches in a row would discredit
+// its timer or the point, so well before that the builds that wait are put off.
+constexpr int hold_ups_borne = 3;
 constexpr Seconds warming_step{0.025};
 
 // Zero with no interval.
@@ -124,8 +122,9 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
 }
 
 void Sampler::build_ahead(std::span<const Kernel> kernels, std::span<const Point> points) {
-  if (info().shares_host_memory || !takes_short_windows())
+  if (info().shares_host_memory || !times_gpu_by_events())
     return;
+  device_.stop_building_ahead();
   std::set<Variant> started;
   for (const Point& point : points)
     if (const Kernel& kernel = *std::ranges::find(kernels, point.variant.kernel, &Kernel::name);
@@ -178,7 +177,7 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
 // A host that holds up every launch makes a tiny window look long enough. One round then takes as long.
 bool Sampler::is_all_overhead(const Point& point, Pace pace, const Timing& timing) {
   return pace.count / elements_in(point.array, point.variant.type) < small_window.value &&
-         clock_.estimate(run(point, {std::min(elements_per_round(point), pace.count), {}}, 1)) >
+         clock_.estimate(pacer_.run(point, {std::min(elements_per_round(point), pace.count), {}}, 1)) >
              timing.typical / 4;
 }
 
@@ -199,14 +198,15 @@ bool Sampler::may_be_advised(const Kernel& kernel, const Timing& timing) {
          (settings_.purpose == Purpose::sweep || timing.bandwidth >= best_[kernel.name] * 0.8);
 }
 
-Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny,
-                                        Measurement& result) {
+Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny, Measurement& result) {
   const Point& point = result.point;
   const Elements array = elements_in(point.array, point.variant.type);
   Elements least;
   for (int attempts = 1;; ++attempts) {
-    const Pace pace = choose_pace(kernel, point, least);
+    Pace pace = choose_pace(kernel, point, least);
     warm_up(point, pace);
+    if (times_gpu_by_events())  // A CPU's threads wake with more scatter than a launch's start and end take.
+      pace.one_round = pacer_.time_one_round(point, pace);
     const Timing timing = sample(kernel, point, pace, stopping_rule(effort));
     result.flags.set(Flag::throttled, device_.throttled());
     const bool all_overhead = is_all_overhead(point, pace, timing);
@@ -217,7 +217,7 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scr
       scrutiny = Scrutiny::close;
     watchdog_.expect(pace.time * (scrutiny == Scrutiny::close ? observed_slowdown : 5));
     const Check check =
-        device_.check(calls_ ? calls_->next(point) : windows_.next(pace.count, array), scrutiny);
+        device_.check(calls_ ? calls_->next(point) : pacer_.next_window(point, pace), scrutiny);
     if (check.problem)
       throw Mismatch(*check.problem);
     const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
@@ -233,6 +233,8 @@ Sampler::Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scr
       best_[kernel.name] = std::max(best_[kernel.name], result.score().value_or(Gbps{0}));
       return pace;
     }
+    if (attempts == hold_ups_borne)
+      device_.stop_building_ahead();
     if (attempts == most_attempts && doubt == Doubt::timed_launches_too_quick)
       throw Mismatch(fmt::format("the timed {} were over ten times shorter than the checked one",
                                  calls_ ? "calls" : "launches"));
@@ -250,10 +252,13 @@ void Sampler::set_timing(Measurement& result, Timing timing) const {
   result.timing = std::move(timing);
 }
 
-// A launch's start and end weigh about 1% on a short window. That would mislead a search, but not a curve.
+bool Sampler::times_gpu_by_events() const {
+  return info().kind != DeviceKind::cpu && clock_.trusts_events() && !calls_;
+}
+
+// A search decides by tenths of a percent, which is less than short windows scatter.
 bool Sampler::takes_short_windows() const {
-  return settings_.purpose == Purpose::sweep && info().kind != DeviceKind::cpu && clock_.trusts_events() &&
-         !calls_;
+  return settings_.purpose == Purpose::sweep && times_gpu_by_events();
 }
 
 StoppingRule Sampler::stopping_rule(Effort effort) const {
@@ -291,7 +296,7 @@ void Sampler::warm_up(const Point& point, Pace pace) {
     return;
   const auto work = [&] {
     if (!calls_)
-      return run(point, pace, 1).host;
+      return pacer_.run(point, pace, 1).host;
     return Seconds{calls_->sample(point, pace.time, stopping_rule(Effort::one_launch)).front()} *
            calls_a_sample(pace);
   };
@@ -306,43 +311,20 @@ void Sampler::warm_up(const Point& point, Pace pace) {
   is_slow_to_warm_ |= climbs > 2;
 }
 
-// Grows a window, always of whole rounds so that no group idles, until its time can be extrapolated.
-Sampler::Pace Sampler::pilot(const Point& point, Elements least) {
-  const Elements array = elements_in(point.array, point.variant.type);
-  const Elements round = elements_per_round(point);
-  const auto window_of = [&](double rounds) {
-    return round.real() * rounds > array.real() / 2 ? array : round * static_cast<std::uint64_t>(rounds);
-  };
-  run(point, {window_of(1), {}}, 1);  // Drivers compile and allocate at the first launch.
-  for (double rounds = std::max(1.0, std::ceil(least / round));;) {
-    const Elements count = window_of(rounds);
-    const Seconds time = clock_.estimate(run(point, {count, {}}, 1));
-    if (count == array)
-      return {array, time};
-    const Seconds round_time = time / rounds;
-    const double wanted =
-        std::ceil(std::max({window_time() / round_time,
-                            std::min(steady_rounds, longest_launch / 4 / round_time), least / round}));
-    if (time > window_time() / 8)
-      return {window_of(wanted), round_time * (window_of(wanted) / round)};
-    rounds = std::min(wanted, std::ceil(rounds * std::min(32.0, window_time() / 4 / time)));
-  }
-}
-
-Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
+Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
   const Elements array = elements_in(point.array, point.variant.type);
   if (calls_)
     return {array, calls_->pilot(point)};
   if (!kernel.has(Role::first))
-    return {array, run(point, {array, {}}, 1).host};
-  const Pace pace = pilot(point, least);
+    return {array, pacer_.run(point, {array, {}}, 1).host};
+  const Pace pace = pacer_.pilot(point, window_time(), least);
   if (settings_.method == Method::window) {
     if (pace.count < array && info().kind == DeviceKind::cpu && kernel.takes_variants &&
         point.variant.layout == Layout::strided)
       warn_once(
           "on a CPU the strided layout's bandwidth depends on the window's size; compare with --full-array");
     if (pace.count < array && MovingWindow::is_long(pace.count, array))
-      run(point, pace, 1);
+      pacer_.run(point, pace, 1);
     return pace;
   }
   const Seconds time = pace.time * (array / pace.count);
@@ -351,23 +333,20 @@ Sampler::Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Ele
   return {array, time};
 }
 
-Batch Sampler::run(const Point& point, Pace pace, std::size_t launches) {
-  os::throw_if_interrupted();
-  watchdog_.expect(pace.time * static_cast<double>(launches));
-  return device_.launch(windows_.next(pace.count, elements_in(point.array, point.variant.type), launches));
-}
-
 // Empty if the events cannot be believed. A batch in which the host was held up is taken again, a launch at a
 // time.
 std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace, const StoppingRule& rule) {
   std::vector<double> sample;
   for (int disagreements = 0; const std::size_t wanted = rule.more_wanted(sample);) {
-    const Batch batch = run(point, pace, disagreements > 0 ? 1 : std::min(wanted, batch_limit(pace.time)));
+    const Batch batch =
+        pacer_.run(point, pace, disagreements > 0 ? 1 : std::min(wanted, batch_limit(pace.time)));
     if (clock_.agrees(batch)) {
       disagreements = 0;
       for (const Seconds event : batch.events)
-        sample.push_back(event.count());
-    } else if (++disagreements == 8) {
+        sample.push_back(pacer_.within_whole_launch(point, pace, event).count());
+    } else if (++disagreements == hold_ups_borne) {
+      device_.stop_building_ahead();
+    } else if (disagreements == 8) {
       clock_ = EventClock{device_};
       return {};
     }
@@ -381,7 +360,7 @@ std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const
       "the host's");
   // Short launches are batched, so that the cost of launching is a small part of each sample.
   const auto launches = std::clamp<std::size_t>(static_cast<std::size_t>(window_time() / pace.time), 1, 16);
-  return rule.take([&] { return clock_.by_host(run(point, pace, launches)); });
+  return rule.take([&] { return clock_.by_host(pacer_.run(point, pace, launches)); });
 }
 
 Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const StoppingRule& rule) {

@@ -10,7 +10,7 @@
 #include "measure/array_size.hpp"
 #include "measure/cache_probe.hpp"
 #include "measure/calls.hpp"
-#include "measure/moving_window.hpp"
+#include "measure/pacer.hpp"
 #include "measure/timing.hpp"
 #include "point/measurement.hpp"
 
@@ -48,8 +48,8 @@ class Sampler {
   std::vector<Measurement> measure_together(const Kernel& kernel, const std::vector<Point>& points,
                                             Effort effort);
 
-  // Has the first few variants of these points built while others are measured, where that cannot disturb
-  // them.
+  // Has the first variants of these points built while others are measured, where that cannot disturb them.
+  // They take the place of any that still wait.
   void build_ahead(std::span<const Kernel> kernels, std::span<const Point> points);
 
   // With so few --samples a point has no interval, and measuring it again would add nothing.
@@ -68,12 +68,6 @@ class Sampler {
   // From here on, the interval of the median leaves out the worst sample.
   static constexpr std::size_t fewest_to_decide = 8;
 
-  // A window's length, and the time that one launch over it should take.
-  struct Pace {
-    Elements count;
-    Seconds time;
-  };
-
   // Why a point's samples must be taken again.
   enum class Doubt { none, window_too_short, timed_launches_too_quick };
 
@@ -86,12 +80,11 @@ class Sampler {
   void set_timing(Measurement& result, Timing timing) const;
   [[nodiscard]] double calls_a_sample(Pace pace) const;
   void warm_up(const Point& point, Pace pace);
-  Pace pilot(const Point& point, Elements least);
   Pace choose_pace(const Kernel& kernel, const Point& point, Elements least);
-  Batch run(const Point& point, Pace pace, std::size_t launches);
   std::vector<double> sample_by_events(const Point& point, Pace pace, const StoppingRule& rule);
   std::vector<double> sample_by_host(const Point& point, Pace pace, const StoppingRule& rule);
   Timing sample(const Kernel& kernel, const Point& point, Pace pace, const StoppingRule& rule);
+  [[nodiscard]] bool times_gpu_by_events() const;
   [[nodiscard]] bool takes_short_windows() const;
   [[nodiscard]] Seconds window_time() const;
   [[nodiscard]] StoppingRule stopping_rule(Effort effort) const;
@@ -105,7 +98,7 @@ class Sampler {
   std::set<std::string> warned_;
   std::map<std::string, Gbps> best_;  // By kernel, of the launches that may be advised.
   EventClock clock_;
-  MovingWindow windows_;
+  Pacer pacer_{device_, clock_, watchdog_};
   std::optional<CallTimer> calls_;  // Where the method times calls.
   CacheProbe cache_;
   bool is_warm_;

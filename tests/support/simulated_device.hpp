@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <random>
+#include <set>
 
 #include "kernel/spec/geometry.hpp"
 #include "search/sweep.hpp"
@@ -43,10 +44,15 @@ class SimulatedDevice final : public Device {
   DeviceInfo& facts() { return info_; }
   void compile(const Kernel&, const Variant&) override {}
 
-  void build_ahead(const Kernel&, const Point&) override { launches_before_build.push_back(launched.size()); }
+  void build_ahead(const Kernel&, const Point&) override {
+    launches_before_build.push_back(launched.size());
+    ++waiting_builds_;
+  }
+  void stop_building_ahead() override { waiting_builds_ = 0; }
 
   void select(const Kernel& kernel, const Point& point) override {
-    if (point.variant.unroll > Unroll{8} && point.group_size > GroupSize{512})
+    selected.insert(point.variant);
+    if (refuses(point))
       throw Refusal("out of registers");
     per_element_ = traffic(kernel, point, Elements{1});
     point_ = point;
@@ -56,7 +62,7 @@ class SimulatedDevice final : public Device {
     std::vector<Seconds> times;
     for (const Window& window : windows) {
       launched.push_back(window);
-      times.push_back(time_of(window) * std::exp(noise_.value * gauss_(random_)));
+      times.push_back((start_and_end + time_of(window)) * std::exp(noise_.value * gauss_(random_)));
     }
     return finish(times);
   }
@@ -78,7 +84,7 @@ class SimulatedDevice final : public Device {
 
   Check check(Window window, Scrutiny /*scrutiny*/) override {
     checked.push_back(window);
-    return {wrong_at == point_.groups ? std::optional<std::string>{"one element is wrong"} : std::nullopt,
+    return {is_wrong(point_) ? std::optional<std::string>{"one element is wrong"} : std::nullopt,
             finish({time_of(window)})};
   }
 
@@ -92,13 +98,23 @@ class SimulatedDevice final : public Device {
   std::function<double(Seconds)> speed_at = [](Seconds) { return 1.0; };
   std::function<Gbps(const Point&)> bandwidth_of = true_bandwidth;
   std::function<double(Window)> slowness_at = [](Window) { return 1.0; };
+  std::function<bool(const Point&)> refuses = [](const Point& point) {
+    return point.variant.unroll > Unroll{8} && point.group_size > GroupSize{512};
+  };
+  Seconds start_and_end{};  // Of each timed launch.
   std::vector<std::size_t> launches_before_build;
+  std::set<Variant> selected;
+  // A driver that holds up a launch for the length of each build that waits.
+  bool builds_hold_up_launches = false;
   std::function<Seconds(const Point&)> finish_cost = [](const Point&) { return Seconds{}; };
   Seconds elapsed{};
   std::vector<Window> launched;
   std::vector<Window> called;
   std::vector<Window> checked;
   std::optional<Workgroups> wrong_at;
+  std::function<bool(const Point&)> is_wrong = [this](const Point& point) {
+    return wrong_at == point.groups;
+  };
   double timer_scale = 1;
 
  private:
@@ -112,6 +128,10 @@ class SimulatedDevice final : public Device {
     for (const Seconds time : times) {
       batch.events.push_back(time * timer_scale);
       batch.host += time;
+    }
+    if (builds_hold_up_launches && waiting_builds_ > 0) {
+      --waiting_builds_;
+      batch.host += Seconds{0.1};
     }
     elapsed += batch.host;
     return batch;
@@ -128,6 +148,7 @@ class SimulatedDevice final : public Device {
   std::normal_distribution<> gauss_;
   Bytes per_element_;
   Point point_;
+  std::size_t waiting_builds_ = 0;
 };
 
 // A sampler on that device, and a journal that keeps what it is given.

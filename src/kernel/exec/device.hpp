@@ -43,6 +43,8 @@ class Device : public Spinner {
 
   // May start building for the point in the background.
   virtual void build_ahead(const Kernel& /*kernel*/, const Point& /*point*/) {}
+  // What has not begun is built when it is needed.
+  virtual void stop_building_ahead() {}
 
   // Makes the point the one that `launch` and `check` run, with its arrays allocated and filled.
   // The kernel must outlive those calls.

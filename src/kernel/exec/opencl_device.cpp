@@ -37,6 +37,8 @@ class SweepDevice final : public Device {
     context_.build_ahead(support_source(kernel, point.variant.type, info()));
   }
 
+  void stop_building_ahead() override { context_.stop_building_ahead(); }
+
   void select(const Kernel& kernel, const Point& point) override {
     bound_.reset();
     BoundKernel bound = bind(kernel, point);

@@ -39,6 +39,8 @@ std::optional<std::string> directive(std::string_view line, std::string_view wor
 
 // `inside`: the line starts in one.
 bool ends_in_comment(std::string_view line, bool inside) {
+  if (line.find('*') == std::string_view::npos)  // Most lines, and each point's text is made anew.
+    return inside;
   for (std::size_t at = 0; at + 1 < line.size(); ++at) {
     if (!inside && line[at] == '"') {
       at = std::min(line.find('"', at + 1), line.size());
@@ -102,7 +104,8 @@ struct IncludeExpander {
     for (std::string line; std::getline(lines, line); ++number) {
       if (text.size() > longest_source.value)
         throw InputError(fmt::format("{} is over {} with its headers", file_name, describe(longest_source)));
-      const auto parts = split(in_comment ? "" : directive(line, "include").value_or(""), "\"<>");
+      const auto included = in_comment ? std::nullopt : directive(line, "include");
+      const auto parts = included ? split(*included, "\"<>") : std::vector<std::string>{};
       in_comment = ends_in_comment(line, in_comment);
       const std::string header = parts.size() >= 3 ? parts[1] : "";
       if (folders.empty() && files.contains(header)) {

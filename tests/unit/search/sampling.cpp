@@ -30,7 +30,7 @@ TEST_CASE("a default sweep finds the device's true curve, with each point once a
     REQUIRE(points.insert(measurement.point).second);
   }
   CHECK(points.size() > 100);
-  CHECK(run.device.checked.size() == points.size() + run.revised.size());
+  CHECK(run.device.checked.size() >= points.size() + run.revised.size());  // Trials of depths have no rows.
   CHECK(points.contains(plain_sum(65, 1024)));
   CHECK(points.contains(plain_sum(1 << 18, 1024)));
 
@@ -86,6 +86,33 @@ TEST_CASE("where a part of the array is 10% slower, windows are within 3% of the
     const Gbps whole = SimulatedDevice::true_bandwidth(point) / (1 + 0.1 * slow_part);
     REQUIRE(measure_on(run, point).bandwidth().value().value == Approx(whole.value).epsilon(0.03));
   }
+}
+
+TEST_CASE("a launch's start and end weigh on a window only as they do on the whole array") {
+  SimulatedRun run;
+  run.device.start_and_end = Seconds{8e-6};
+  for (std::uint64_t groups = 1; groups <= 1024; groups *= 2) {
+    const Point point = plain_sum(groups, 256);
+    const Seconds steady{GiB.real() / SimulatedDevice::true_bandwidth(point).value / 1e9};
+    const Gbps whole = GiB / (steady + run.device.start_and_end);
+    const Timing timing = measure_on(run, point).timing.value();
+    REQUIRE(timing.bandwidth.value == Approx(whole.value).epsilon(1e-6));
+    REQUIRE((timing.bytes_per_launch / timing.typical).value == Approx(whole.value).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("a driver that holds up a launch for each build ahead costs no point and keeps its timer") {
+  SimulatedRun run;
+  run.device.builds_hold_up_launches = true;
+  run.request.groups = {Workgroups{2}};
+  run.request.group_sizes = {GroupSize{64}};
+  run.request.axes["width"] = {"1", "2", "4", "8"};
+  run.request.axes["unroll"] = {"1", "2", "3", "4", "5", "6", "7", "8"};
+  sweep(run.sampler, run.request, run.journal);
+  CHECK(run.recorded.size() == 32);
+  CHECK(run.warnings.empty());
+  for (const Measurement& one : run.recorded)
+    REQUIRE(one.bandwidth().value().value == Approx(SimulatedDevice::true_bandwidth(one.point).value));
 }
 
 TEST_CASE("a GPU's second kernel is asked for before its first is measured") {
