@@ -77,8 +77,17 @@ Point Climber::best_of(Point best, const std::vector<Point>& challengers) {
   return best;
 }
 
+// When the compiler has no more of those, it builds what the search for the fewest groups will want.
+void Climber::build_ahead(std::vector<Point> points) {
+  const Variant first = space_.first_variant(space_.finishes().front());
+  for (const Variant& variant : space_.deeper(first))
+    points.push_back(space_.launch(variant, 1, space_.sizes().front()));
+  sampler_.build_ahead({&space_.kernel(), 1}, points);
+}
+
 Point Climber::climb(Point best, const Moves& cheap, const Moves& costly) {
   for (;;) {
+    build_ahead(costly(best));
     Point next = best_of(best, cheap(best));
     for (const Point& move : next == best ? costly(best) : std::vector<Point>{})
       if (next == best)

@@ -38,6 +38,9 @@ class Climber {
   // Of the launches that work, the best first.
   [[nodiscard]] std::vector<Point> best_rated(std::size_t most) const;
 
+  // Has their variants built while others are measured.
+  void build_ahead(std::vector<Point> points);
+
   Point best_of(Point best, const std::vector<Point>& challengers);
   // Takes the best of the cheap moves while there is one, then the first costly move that gains, and so on.
   Point climb(Point best, const Moves& cheap, const Moves& costly);

@@ -66,6 +66,7 @@ void climb_to_fastest(Climber& climber, Finish finish, Seconds deadline) {
     return;
   }
   const std::vector<Point> starts = first_launches(climber, finish);
+  climber.build_ahead(other_variants(space, starts.front()));
   climber.climb(climber.best_of(starts.front(), starts), std::bind_front(other_launches, std::cref(space)),
                 std::bind_front(other_variants, std::cref(space)));
 }

@@ -15,6 +15,8 @@ constexpr Share worthwhile_lean_gain{0.005};  // Less would seldom save a group.
 // The least factors from one group count to the next: for one variant, and between comparisons of variants.
 constexpr double first_stride = 1.05;
 constexpr double comparison_stride = 1.25;
+// A variant that moves less than this of what a shallower one does has spilled, and deeper ones would too.
+constexpr Share left_by_spilling{0.6};
 
 std::vector<Point> other_sizes(const SearchSpace& space, const Point& point) {
   std::vector<Point> moves;
@@ -76,9 +78,43 @@ Point bisect(Climber& climber, double too_few, Point enough, Gbps target) {
   return enough;
 }
 
-// The fewest groups of this variant and size that reach the target, if any count up to `most` does. Counts
-// rise from below before they are bisected, and at first by little: on the H100 a deep variant can be over
-// the target from 26 groups and under it again from 40.
+// Large shallow groups and small deep ones are different hills.
+Point best_lean_start(Climber& climber, Point from, Workgroups groups) {
+  const SearchSpace& space = climber.space();
+  from.groups = groups;
+  const Point shallow{space.first_variant(from.variant.finish), from.array, groups, space.sizes().back()};
+  if (const auto deep = best_deeper(climber, shallow))
+    return climber.best_of(from, {shallow, *deep});
+  std::vector<Point> starts;
+  for (const GroupSize size : space.sizes())
+    starts.push_back({shallow.variant, from.array, groups, size});
+  return climber.best_of(from, starts);
+}
+
+}  // namespace
+
+// A group's work-items share the registers, so twice the depth may need half the size. Where they run out,
+// one driver refuses the launch and another spills them to memory: either way the measurement decides.
+std::optional<Point> best_deeper(Climber& climber, const Point& from) {
+  std::optional<Point> best;
+  Point step = from;
+  for (const Variant& variant : climber.space().deeper(from.variant)) {
+    step.variant = variant;
+    std::vector<Point> smaller = other_sizes(climber.space(), step);
+    std::erase_if(smaller, [&](const Point& other) { return other.group_size > step.group_size; });
+    step = climber.best_of(step, smaller);
+    if (climber.rate(step) == Gbps{0})
+      break;
+    best = climber.best_of(best.value_or(step), {step});
+    if (climber.out_of_time() ||
+        climber.rate(step) < std::max(climber.rate(*best), climber.rate(from)) * left_by_spilling.value)
+      break;
+  }
+  return best;
+}
+
+// Counts rise from below before they are bisected, and at first by little: on the H100 a deep variant can be
+// over the target from 26 groups and under it again from 40.
 std::optional<Point> fewest_groups(Climber& climber, const Point& most, Gbps target) {
   double too_few = 0;
   double stride = first_stride;
@@ -96,18 +132,6 @@ std::optional<Point> fewest_groups(Climber& climber, const Point& most, Gbps tar
       stride = std::min(2.0, stride * stride);
   }
 }
-
-// Large shallow groups and small deep ones are different hills.
-Point best_lean_start(Climber& climber, Point from, Workgroups groups) {
-  from.groups = groups;
-  std::vector<Point> starts{{climber.space().first_variant(from.variant.finish), from.array, groups,
-                             climber.space().sizes().back()}};
-  for (const GroupSize size : climber.space().sizes())
-    starts.push_back({climber.space().deepest_variant(from.variant.finish), from.array, groups, size});
-  return climber.best_of(from, starts);
-}
-
-}  // namespace
 
 // Near saturation all variants look alike, and the one that needs fewest groups can be among the slowest
 // beyond it. So variants are compared from far below upwards, until none does with fewer than the best
@@ -143,7 +167,9 @@ Point find_leanest(Climber& climber, const Point& fastest, Gbps target, Seconds 
 void try_fewer_work_items(Climber& climber, const Point& leanest, Gbps target) {
   const SearchSpace& space = climber.space();
   WorkItems fewest = leanest.groups * leanest.group_size;
-  for (const Variant& variant : {space.deepest_variant(leanest.variant.finish), leanest.variant})
+  const Variant first = space.first_variant(leanest.variant.finish);
+  const std::vector<Variant> deeper = space.deeper(first);
+  for (const Variant& variant : {deeper.empty() ? first : deeper.back(), leanest.variant})
     for (const GroupSize size : space.sizes()) {
       const Point as_many = space.launch(variant, fewest.real() / size.real(), size);
       const auto leaner = space.leaner(as_many);

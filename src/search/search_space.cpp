@@ -131,20 +131,25 @@ Variant SearchSpace::first_variant(Finish finish) const {
   return variant;
 }
 
-Variant SearchSpace::deepest_variant(Finish finish) const {
-  Variant variant = first_variant(finish);
-  variant.unroll = unrolls_.back();
-  return variant;
+// Such a variant is slow, and slowest of all to build.
+bool SearchSpace::is_sure_to_spill(const Variant& variant) const {
+  return device_.kind != DeviceKind::cpu && request_.given("width").empty() &&
+         request_.given("unroll").empty() &&
+         size_of(type_) * variant.width.value * variant.unroll.value * kernel_.count(Role::in) >
+             most_in_registers;
+}
+
+std::vector<Variant> SearchSpace::deeper(const Variant& variant) const {
+  std::vector<Variant> variants;
+  for (Variant other = variant; const Unroll unroll : unrolls_) {
+    other.unroll = unroll;
+    if (unroll > variant.unroll && device_.kind != DeviceKind::cpu && !is_sure_to_spill(other))
+      variants.push_back(other);
+  }
+  return variants;
 }
 
 std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
-  // Such a variant is slow, and slowest of all to build.
-  const auto is_sure_to_spill = [&](const Variant& other) {
-    return device_.kind != DeviceKind::cpu && request_.given("width").empty() &&
-           request_.given("unroll").empty() &&
-           size_of(type_) * other.width.value * other.unroll.value * kernel_.count(Role::in) >
-               most_in_registers;
-  };
   std::vector<Variant> others;
   const auto vary = [&](auto member, const auto& values) {
     for (const auto& value : values) {

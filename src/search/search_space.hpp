@@ -17,8 +17,8 @@ class SearchSpace {
 
   // Where a search starts: the wide variant in the device's natural layout, or the nearest that is allowed.
   [[nodiscard]] Variant first_variant(Finish finish) const;
-  // That one with the most loads in flight.
-  [[nodiscard]] Variant deepest_variant(Finish finish) const;
+  // The variant with each larger unroll, the next first. There are none on a CPU, which runs ahead by itself.
+  [[nodiscard]] std::vector<Variant> deeper(const Variant& variant) const;
   // The variants that differ in one respect but the finish, the most promising kinds of change first.
   [[nodiscard]] std::vector<Variant> neighbours(const Variant& variant) const;
 
@@ -42,6 +42,8 @@ class SearchSpace {
   [[nodiscard]] std::optional<Point> fuller(const Point& point) const;
 
  private:
+  [[nodiscard]] bool is_sure_to_spill(const Variant& variant) const;
+
   const Request& request_;
   const Kernel& kernel_;
   ElementType type_;

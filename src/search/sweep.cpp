@@ -6,6 +6,8 @@
 #include "analysis/curve/saturation.hpp"
 #include "analysis/curve/waves.hpp"
 #include "search/confirm.hpp"
+#include "search/deep_series.hpp"
+#include "search/search_result.hpp"
 #include "search/wave_search.hpp"
 
 namespace clsweep {
@@ -20,6 +22,10 @@ struct SweptCurve {
   std::map<Launch, Point> by_launch;
 };
 
+// By type and array first, since changing those costs an allocation.
+using SeriesKey = std::tuple<ElementType, Bytes, Variant>;
+using Curves = std::map<SeriesKey, SweptCurve>;
+
 class Sweep {
  public:
   Sweep(Sampler& sampler, const Request& request, const Journal& journal)
@@ -29,23 +35,33 @@ class Sweep {
   }
 
   // False if it had them all.
-  bool measure_missing(std::vector<Point> points, Share start, Share end) {
+  bool measure_grid(Share end) {
+    std::vector<Point> points = grid_points(request_, sampler_.info());
     std::erase_if(points, [&](const Point& point) { return results_.contains(point); });
-    sampler_.build_ahead(request_.kernels, points);
+    if (points.empty())
+      return false;
+    std::vector<Point> ahead = points;
+    std::ranges::copy(deep_candidates(request_, sampler_), std::back_inserter(ahead));
+    sampler_.build_ahead(request_.kernels, ahead);
+    measure_missing(points, Share{0}, end);
+    return true;
+  }
+
+  void measure_missing(std::vector<Point> points, Share start, Share end) {
+    std::erase_if(points, [&](const Point& point) { return results_.contains(point); });
     double done = 0;
     for (const Point& point : points) {
       const Measurement& measurement = results_[point] =
           sampler_.measure(request_.kernel_of(point.variant), point);
       journal_.record(measurement, start + (end - start) * (++done / static_cast<double>(points.size())));
     }
-    return !points.empty();
   }
 
   // From the largest groups down, since those fit a compute unit only a few times. A CPU's wave is its cores,
   // which the grid has.
   void find_waves(Share done) {
     for (const auto& [series, curve] : curves()) {
-      if (std::get<Variant>(series).own.form == LaunchForm::each || !is_gpu())
+      if (std::get<Variant>(series).own.form == LaunchForm::each || !is_gpu() || is_deep(series))
         continue;
       const auto by_size = points_by_size(curve.points);
       std::optional<Wave> wave;
@@ -60,7 +76,7 @@ class Sweep {
   [[nodiscard]] std::vector<Point> points_around_knees() const {
     std::set<Point> points;
     for (const auto& [series, curve] : curves()) {
-      if (std::get<Variant>(series).own.form == LaunchForm::each)
+      if (std::get<Variant>(series).own.form == LaunchForm::each || is_deep(series))
         continue;
       const Saturation found = saturation_of(curve.points, default_threshold, sampler_.info().compute_units);
       std::vector knees{found.knee.fewest_work_items, found.knee.fewest_groups.value()};
@@ -84,15 +100,38 @@ class Sweep {
     return ordered;
   }
 
+  void add_deep_series(Share done) {
+    const std::vector<Variant> wide = variants_to_deepen(request_, sampler_);
+    const Curves all = curves();
+    for (const auto& [series, curve] : all) {
+      if (std::ranges::count(wide, std::get<Variant>(series)) == 0 ||
+          is_not_memory(peak_of(curve.points).flags))
+        continue;
+      const Point lone = curve.by_launch.at(best_by_groups(curve.points).front().get().launch);
+      measure_deep_series(sampler_, request_, lone, enough_for(series, all), results_,
+                          [&](const Measurement& row) { journal_.record(results_[row.point] = row, done); });
+    }
+  }
+
+  void confirm(Share start, Share end) {
+    const Share each = (end - start) / double{confirming_passes};
+    for (int pass = 0; pass < confirming_passes && sampler_.gives_intervals(); ++pass)
+      if (!confirm_once(start + each * pass, start + each * (pass + 1)))
+        break;
+  }
+
   // True if it corrected a figure.
-  bool confirm(Share start, Share end) {
+  bool confirm_once(Share start, Share end) {
     bool corrected = false;
-    const auto all = curves();
+    const Curves all = curves();
     double done = 0;
     for (const auto& [series, curve] : all) {
+      // A deep series ends before the peak, so its knee is where it comes near that of the others.
+      const Share threshold =
+          is_deep(series) ? Share{std::min(1.0, enough_for(series, all) / peak_of(curve.points).bandwidth)}
+                          : default_threshold;
       std::vector<Point> deciding;
-      for (const Launch& launch :
-           deciding_launches(curve.points, default_threshold, sampler_.info().compute_units))
+      for (const Launch& launch : deciding_launches(curve.points, threshold, sampler_.info().compute_units))
         deciding.push_back(curve.by_launch.at(launch));
       std::erase_if(deciding, [&](const Point& point) { return kept_.contains(point); });
       const Share share = start + (end - start) * (++done / static_cast<double>(all.size()));
@@ -143,6 +182,22 @@ class Sweep {
  private:
   [[nodiscard]] bool is_gpu() const { return sampler_.info().kind != DeviceKind::cpu; }
 
+  [[nodiscard]] bool is_deep(const SeriesKey& series) const {
+    return !std::ranges::binary_search(grid_variants_, std::get<Variant>(series));
+  }
+
+  // The threshold's share of the peak of any variant that does the same work.
+  static Gbps enough_for(const SeriesKey& series, const Curves& all) {
+    const auto problem = [](const SeriesKey& key) {
+      return problem_of(std::get<Variant>(key), std::get<Bytes>(key));
+    };
+    Gbps peak;
+    for (const auto& [other, curve] : all)
+      if (problem(other) == problem(series))
+        peak = std::max(peak, peak_of(curve.points).bandwidth);
+    return peak * default_threshold.value;
+  }
+
   // The first of the counts at which one group more falls off an edge. `last` has the most groups so far.
   std::optional<Wave> first_wave(const Point& last, const std::vector<Workgroups>& counts,
                                  std::optional<Wave> larger, Share done) {
@@ -170,9 +225,8 @@ class Sweep {
     return std::nullopt;
   }
 
-  // By type and array first, since changing those costs an allocation.
-  [[nodiscard]] std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> curves() const {
-    std::map<std::tuple<ElementType, Bytes, Variant>, SweptCurve> all;
+  [[nodiscard]] Curves curves() const {
+    Curves all;
     for (const auto& [point, result] : results_) {
       if (!result.score())
         continue;
@@ -191,6 +245,7 @@ class Sweep {
   Sampler& sampler_;
   const Request& request_;
   const Journal& journal_;
+  const std::vector<Variant> grid_variants_ = variants_of(request_, sampler_.info());  // In order.
   std::map<Point, Measurement> results_;
   std::set<Point> kept_;  // A resumed run leaves its earlier rows as they are.
   std::set<Point> confirmed_;
@@ -200,20 +255,21 @@ class Sweep {
 }  // namespace
 
 void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
-  constexpr Share grid_ends{0.8};
-  constexpr Share refining_ends{0.85};
+  constexpr Share grid_ends{0.75};
+  constexpr Share refining_ends{0.8};
+  constexpr Share confirming_ends{0.9};
   Sweep run{sampler, request, journal};
-  if (!run.measure_missing(grid_points(request, sampler.info()), Share{0}, grid_ends) &&
-      journal.earlier_completion == Completion::finished)
+  if (!run.measure_grid(grid_ends) && journal.earlier_completion == Completion::finished)
     return;
   if (request.groups.empty()) {
     run.find_waves(grid_ends);
     run.measure_missing(run.points_around_knees(), grid_ends, refining_ends);
   }
-  const Share each_pass = (Share{1} - refining_ends) / double{confirming_passes};
-  for (int pass = 0; pass < confirming_passes && sampler.gives_intervals(); ++pass)
-    if (!run.confirm(refining_ends + each_pass * pass, refining_ends + each_pass * (pass + 1)))
-      break;
+  run.confirm(refining_ends, confirming_ends);
+  if (!variants_to_deepen(request, sampler).empty()) {
+    run.add_deep_series(confirming_ends);
+    run.confirm(confirming_ends, Share{1});
+  }
   while (run.observe_winners())
     continue;
 }

@@ -16,8 +16,8 @@ struct Journal {
 };
 
 // Measures the request's grid, except what the journal has. Where the request leaves the group counts to the
-// defaults, more points then go to the ends of waves and below the knees. Last, the points that decide each
-// series' peak, knee, fall and cliffs are measured again, together.
+// defaults, more points then go to the ends of waves and below the knees. The points that decide each
+// series' peak, knee, fall and cliffs are measured again, together. Last, a GPU gets its deep series.
 void sweep(Sampler& sampler, const Request& request, const Journal& journal);
 
 }  // namespace clsweep

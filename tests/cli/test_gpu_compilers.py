@@ -34,7 +34,8 @@ class Variant(NamedTuple):
 
 def variants(extra: str = "", fp64: bool = True) -> list[Variant]:
     floats = [Variant(kernel, False, width, unroll, extra) for kernel in KERNELS for width, unroll in ((1, 1), (4, 2))]
-    return floats + [Variant(kernel, True, 2, 2, extra) for kernel in ("add", "sum") if fp64]
+    deep = [Variant(kernel, False, 4, 32, extra) for kernel in ("add", "sum")]  # The deepest that a sweep may try.
+    return floats + deep + [Variant(kernel, True, 2, 2, extra) for kernel in ("add", "sum") if fp64]
 
 
 class GpuCompilers(CommandTest):
