@@ -35,7 +35,9 @@ Pace Pacer::pilot(const Point& point, Seconds wanted, Elements least) {
   const auto window_of = [&](double rounds) {
     return round.real() * rounds > array.real() / 2 ? array : round * static_cast<std::uint64_t>(rounds);
   };
-  run(point, {window_of(1)}, 1);  // Drivers compile and allocate at the first launch.
+  // Drivers compile and allocate at the first launch. If that shows in its time, it is not used.
+  if (const Batch first = run(point, {window_of(1)}, 1); window_of(1) == array && clock_.agrees(first))
+    return {array, clock_.estimate(first)};
   for (double rounds = std::max(1.0, std::ceil(least / round));;) {
     const Elements count = window_of(rounds);
     const Seconds time = clock_.estimate(run(point, {count}, 1));
