@@ -281,7 +281,7 @@ StoppingRule Sampler::stopping_rule(Effort effort) const {
 
 Seconds Sampler::window_time() const {
   if (takes_short_windows())
-    return std::clamp(clock_.launch_cost() * 25, Seconds{0.5e-3}, Seconds{20e-3});
+    return std::clamp(clock_.launch_cost() * 20, Seconds{0.35e-3}, Seconds{20e-3});
   const Seconds least{info().kind == DeviceKind::cpu ? 4e-3 : 2e-3};  // A CPU's threads are slow to wake.
   return std::clamp(clock_.launch_cost() * 50, least, Seconds{20e-3});
 }
