@@ -69,8 +69,12 @@ const std::vector<std::filesystem::path>& Arguments::required_files() const {
 
 std::string Arguments::command_line() const {
   std::string line = "clsweep " + command;
-  for (const std::string& word : words)
+  for (const std::string& word : words) {
+    // A program's path and arguments may name its user, or hold a secret.
+    if (word == "--" && !program.empty() && has("anonymous"))
+      return line + " -- PROGRAM";
     line.append(" ").append(shell_word(word));
+  }
   return line;
 }
 

@@ -9,6 +9,7 @@
 #include "render/figure_file.hpp"
 #include "render/table.hpp"
 #include "search/sweep_run.hpp"
+#include "studies/program/recording.hpp"
 #include "studies/program/study.hpp"
 #include "views/figures/sweep_figures.hpp"
 #include "views/json/analysis_json.hpp"
@@ -108,8 +109,11 @@ std::string default_profile_folder(Opening opening) {
     return run == 1 ? std::string{"clsweep-profile"} : fmt::format("clsweep-profile-{}", run);
   };
   unsigned runs = 0;
-  while (std::filesystem::exists(folder(runs + 1)) && !std::filesystem::is_empty(folder(runs + 1)))
-    ++runs;
+  for (; std::filesystem::exists(folder(runs + 1)); ++runs) {
+    capture::remove_abandoned_spools(folder(runs + 1));
+    if (std::filesystem::is_empty(folder(runs + 1)))
+      break;
+  }
   return folder(opening == Opening::refuse || runs == 0 ? runs + 1 : runs);
 }
 
@@ -137,8 +141,8 @@ Outcome profile_into(const std::filesystem::path& folder, const Studies& studies
 Outcome run_profile(const Studies& studies, const Arguments& arguments) {
   if (arguments.has("archive"))
     return archive_device(arguments);
-  const std::string folder =
-      arguments.text("output").value_or(default_profile_folder(RunOptions{arguments}.opening));
+  const std::string folder = arguments.has("output") ? arguments.required("output")
+                                                     : default_profile_folder(RunOptions{arguments}.opening);
   if (!arguments.program.empty())
     return capture::profile_program(arguments, folder, studies);
   for (const Option& option : capture::program_options())

@@ -123,7 +123,6 @@ std::string without_mesa_versions(const std::string& name) {
 void know_amd(const cl::Device& device, const Extensions& extensions, DeviceInfo& info) {
   if (info.name.starts_with("gfx"))
     info.architecture = split(info.name, ": ").front();
-  info.name = without_mesa_versions(info.name);
   info.ecc.reset();                                         // The driver always denies it.
   info.cache_line = std::max(info.cache_line, Bytes{128});  // Many say 64 of an L2 with lines of 128.
   // From gfx10 (RDNA) on, AMD's driver counts workgroup processors, of two CUs each.
@@ -133,10 +132,8 @@ void know_amd(const cl::Device& device, const Extensions& extensions, DeviceInfo
     return;
   if (const auto limit = optional_property<std::size_t>(device, amd_max_group_size))
     info.max_group_size = std::max(info.max_group_size, GroupSize{*limit});
-  // The standard name is only the instruction set, such as gfx90a.
   if (const auto board = optional_property<std::array<char, 256>>(device, amd_board_name))
-    if (std::string product = tidy_text({board->data(), board->size()}); !product.empty())
-      info.name = std::move(product);
+    info.name = product_name(info.name, {board->data(), board->size()});
   const auto topology = optional_property<AmdTopology>(device, amd_topology);
   if (info.pci_address.empty() && topology && topology->type == 1) {
     info.pci_address = pci_text({0, topology->bus, topology->device, topology->function});
@@ -170,7 +167,14 @@ void know_intel(const cl::Device& device, const Extensions& extensions, DeviceIn
 
 }  // namespace
 
+std::string product_name(std::string_view name, std::string_view board) {
+  // AMD's standard name is only the instruction set, such as gfx90a.
+  const std::string product = tidy_text(board);
+  return product.empty() ? without_mesa_versions(tidy_text(name)) : product;
+}
+
 void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info) {
+  info.name = product_name(info.name, "");
   const auto names = split(tidy_text(device.getInfo<CL_DEVICE_EXTENSIONS>()), " ");
   const Extensions extensions(names.begin(), names.end());
   info.has_fp64 = extensions.contains("cl_khr_fp64");

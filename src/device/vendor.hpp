@@ -2,6 +2,7 @@
 // What clsweep knows about particular vendors' drivers. docs/vendors.md gives the evidence for each item.
 
 #include <string>
+#include <string_view>
 
 #include "device/device_info.hpp"
 
@@ -13,6 +14,9 @@ namespace clsweep {
 
 // Corrects and completes what the standard queries said about the device. Throws cl::Error.
 void apply_vendor_knowledge(const cl::Device& device, DeviceInfo& info);
+
+// The name under which a device is listed, given the driver's name for it and, from AMD's, that of its board.
+std::string product_name(std::string_view name, std::string_view board);
 
 // True if groups of this size launch only from a kernel compiled with reqd_work_group_size.
 bool needs_required_group_size(const DeviceInfo& device, GroupSize size);

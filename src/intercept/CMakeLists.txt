@@ -6,13 +6,16 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
   set_directory_properties(PROPERTIES ${property} "${options}")
 endforeach()
 
-add_library(clsweep_preload MODULE hooks.cpp loader.cpp outbox.cpp recorder.cpp snapshot.cpp)
+add_library(clsweep_preload MODULE arguments.cpp build.cpp contents.cpp hooks.cpp kernels.cpp loader.cpp outbox.cpp
+            programs.cpp queues.cpp saving.cpp snapshot.cpp tally.cpp waiting.cpp)
 target_include_directories(clsweep_preload PRIVATE ${source_root})
 target_include_directories(clsweep_preload SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_compile_definitions(clsweep_preload PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-target_link_libraries(clsweep_preload PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(clsweep_preload PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS
+                           CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(clsweep_preload PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(clsweep_preload PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections
-                    LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+                    LINKER:--no-undefined LINKER:-Bsymbolic-functions
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(clsweep_preload PROPERTIES OUTPUT_NAME clsweep-capture
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Its dlsym must end in a jump.

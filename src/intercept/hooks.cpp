@@ -1,218 +1,250 @@
-// The OpenCL functions that this library stands in for. Each returns what the loader's returned.
+#include "intercept/hooks.hpp"
+
+#include <pthread.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <exception>
 #include <utility>
 
-#include "intercept/recorder.hpp"
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/enum_params.hpp>
+
+#include "intercept/queues.hpp"
+#include "intercept/saving.hpp"
+
+// Each with the count of its parameters. A row is all that it takes for observers to hear of a function.
+#define CLSWEEP_HOOKS(ROW)                                      \
+  ROW(clGetExtensionFunctionAddressForPlatform, 2, bookkeeping) \
+  ROW(clCreateCommandQueue, 4, startup)                         \
+  ROW(clCreateCommandQueueWithProperties, 4, startup)           \
+  ROW(clCreateCommandQueueWithPropertiesKHR, 4, startup)        \
+  ROW(clGetCommandQueueInfo, 5, bookkeeping)                    \
+  ROW(clGetEventProfilingInfo, 5, bookkeeping)                  \
+  ROW(clCreateProgramWithSource, 5, build)                      \
+  ROW(clCreateProgramWithBinary, 7, build)                      \
+  ROW(clCreateProgramWithIL, 4, build)                          \
+  ROW(clCreateProgramWithILKHR, 4, build)                       \
+  ROW(clCreateProgramWithBuiltInKernels, 5, build)              \
+  ROW(clBuildProgram, 6, build)                                 \
+  ROW(clCompileProgram, 9, build)                               \
+  ROW(clLinkProgram, 9, build)                                  \
+  ROW(clGetProgramInfo, 5, build)                               \
+  ROW(clCreateKernel, 3, build)                                 \
+  ROW(clCreateKernelsInProgram, 4, build)                       \
+  ROW(clCloneKernel, 2, bookkeeping)                            \
+  ROW(clCreateBuffer, 5, allocate)                              \
+  ROW(clCreateBufferWithProperties, 6, allocate)                \
+  ROW(clCreateSubBuffer, 5, allocate)                           \
+  ROW(clCreateImage, 6, allocate)                               \
+  ROW(clCreateImage2D, 8, allocate)                             \
+  ROW(clCreateImage3D, 10, allocate)                            \
+  ROW(clCreateImageWithProperties, 7, allocate)                 \
+  ROW(clCreateSampler, 5, allocate)                             \
+  ROW(clCreateSamplerWithProperties, 3, allocate)               \
+  ROW(clSetMemObjectDestructorCallback, 3, bookkeeping)         \
+  ROW(clSetKernelArg, 4, bookkeeping)                           \
+  ROW(clSetKernelArgSVMPointer, 3, bookkeeping)                 \
+  ROW(clSetKernelArgMemPointerINTEL, 3, bookkeeping)            \
+  ROW(clSetKernelExecInfo, 4, bookkeeping)                      \
+  ROW(clCreateUserEvent, 2, bookkeeping)                        \
+  ROW(clSetUserEventStatus, 2, bookkeeping)                     \
+  ROW(clReleaseEvent, 1, bookkeeping)                           \
+  ROW(clSetEventCallback, 4, bookkeeping)                       \
+  ROW(clEnqueueNDRangeKernel, 9, enqueue)                       \
+  ROW(clEnqueueTask, 5, enqueue)                                \
+  ROW(clEnqueueNativeKernel, 10, enqueue)                       \
+  ROW(clEnqueueReadBuffer, 9, transfer)                         \
+  ROW(clEnqueueReadBufferRect, 14, transfer)                    \
+  ROW(clEnqueueReadImage, 11, transfer)                         \
+  ROW(clEnqueueMapBuffer, 10, transfer)                         \
+  ROW(clEnqueueMapImage, 12, transfer)                          \
+  ROW(clFinish, 1, wait)                                        \
+  ROW(clWaitForEvents, 2, wait)
 
 namespace clsweep::preload {
 namespace {
 
-bool succeeded(cl_int status) {
-  return status == CL_SUCCESS;
-}
-
-bool succeeded(const void* object) {
-  return object != nullptr;
-}
-
-// Tells the recorder of a call that succeeded. If that fails, the kernel is listed but cannot be saved.
-template <class Result, class Tell>
-Result told(Result result, const Tell& tell) {
-  try {
-    if (Recorder* recorder = Recorder::get(); recorder != nullptr && succeeded(result))
-      tell(*recorder, result);
-  } catch (const std::exception&) {
-    return result;
+// A program that asks for an extension's function gets ours, as it does from dlsym.
+struct Extensions {
+  static void after(Call<clGetExtensionFunctionAddressForPlatform>& call) {
+    const Hook* hook = call.succeeded ? hook_named(std::get<1>(call.arguments)) : nullptr;
+    if (hook == nullptr || call.result == hook->ours)
+      return;
+    // We can pass calls on to only one platform's.
+    if (void* known = nullptr;
+        hook->real->compare_exchange_strong(known, call.result) || known == call.result)
+      call.result = hook->ours;
   }
-  return result;
+};
+
+// No failure of ours may reach the program, and neither may our errno.
+template <class Step>
+void harmless(const Step& step) {
+  const int programs_error = errno;
+  try {
+    step();
+  } catch (const std::exception&) {  // The kernel is then missing from the list, or not saved.
+  }
+  errno = programs_error;
 }
 
-cl_mem new_buffer(cl_mem buffer) {
-  return told(buffer, [](Recorder& recorder, cl_mem made) { recorder.buffer_made(made); });
+template <class Event, class Act>
+void notify(Event&, const Act& act) {
+  act();
 }
 
-// A process may end without running its exit handlers, so times are taken wherever it has waited.
-template <class Result>
-Result after_waiting(Result result, cl_bool blocking = CL_TRUE) {
-  return blocking == CL_FALSE
-             ? result
-             : told(result, [](Recorder& recorder, Result) { recorder.collect_after_wait(); });
+// The first observer is the first to hear before `act`, and the last after it. A null one hears nothing.
+template <class Event, class Act, class Observer, class... Others>
+void notify(Event& event, const Act& act, Observer* observer, Others*... others) {
+  if (observer == nullptr)
+    return notify(event, act, others...);
+  if constexpr (requires { observer->after(event, observer->before(event)); }) {
+    std::optional<decltype(observer->before(event))> kept;
+    harmless([&] { kept.emplace(observer->before(event)); });
+    notify(event, act, others...);
+    if (kept)
+      harmless([&] { observer->after(event, std::move(*kept)); });
+  } else {
+    if constexpr (requires { observer->before(event); })
+      harmless([&] { observer->before(event); });
+    notify(event, act, others...);
+    if constexpr (requires { observer->after(event); })
+      harmless([&] { observer->after(event); });
+  }
 }
 
-cl_command_queue new_queue(cl_command_queue queue, cl_command_queue_properties asked) {
-  return told(queue, [&](Recorder& recorder, cl_command_queue made) {
-    recorder.queue_made(made, (asked & CL_QUEUE_PROFILING_ENABLE) == 0);
+class Observers {
+ public:
+  // Null outside `capture`. A forked child gets its own.
+  static Observers* get();
+
+  template <class Event, class Act>
+  void around(Event& event, const Act& act) {
+    Saving* saving = saving_ ? &*saving_ : nullptr;
+    notify(event, act, &extensions_, &queues_, &programs_, &kernels_, saving != nullptr ? &waiting_ : nullptr,
+           saving != nullptr ? &arguments_ : nullptr, saving, &tally_);
+  }
+
+  void at_exit() { tally_.collect(); }
+
+ private:
+  explicit Observers(const Outbox& outbox)
+      : programs_(outbox), tally_(outbox), waiting_(outbox.patience, arguments_) {
+    if (outbox.saves)
+      saving_.emplace(outbox, arguments_, waiting_, tally_);
+  }
+
+  static inline constinit std::atomic<Observers*> current{nullptr};
+
+  Extensions extensions_;
+  Queues queues_;
+  Programs programs_;
+  Kernels kernels_{programs_};
+  Tally tally_;
+  Arguments arguments_;
+  Waiting waiting_;
+  std::optional<Saving> saving_;
+};
+
+Observers* Observers::get() {
+  Observers* observers = current;
+  if (observers != nullptr)
+    return observers;
+  harmless([&] {
+    if (Outbox::get() == nullptr)
+      return;
+    // The parent's are abandoned, with their locks, events and folders. None is ever destroyed, since threads
+    // may launch while the process exits.
+    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
+    std::unique_ptr<Observers> made{new Observers{*Outbox::get()}};
+    if (current.compare_exchange_strong(observers, made.get()))
+      observers = made.release();
   });
+  return observers;
 }
 
-cl_command_queue_properties profiling() {
-  return Recorder::get() != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
+template <auto Function>
+void ask_driver(Call<Function>& call) {
+  if (!call.is_answered)
+    call.result = std::apply(Real<Function>{call.name}, call.arguments);
+  if constexpr (std::is_pointer_v<decltype(call.result)>)
+    call.succeeded = call.result != nullptr;
+  else
+    call.succeeded = call.result == CL_SUCCESS;
 }
 
-cl_int launch(const Call& call, cl_event* event, const std::function<cl_int(cl_event*)>& enqueue) {
-  Recorder* recorder = Recorder::get();
-  return recorder != nullptr ? recorder->launch(call, event, enqueue) : enqueue(event);
+Launch launch_of(const Call<clEnqueueNDRangeKernel>& call) {
+  const auto& [queue, kernel, dimensions, offset, global, local, waits, events, event] = call.arguments;
+  Launch launch{queue, kernel, {}, {}, {events, events != nullptr ? waits : 0}};
+  for (std::size_t i = 0; i < dimensions && dimensions <= 3 && global != nullptr; ++i) {
+    launch.range.global.at(i) = global[i];
+    launch.range.local.at(i) = local != nullptr ? local[i] : 0;
+    launch.offset.at(i) = offset != nullptr ? offset[i] : 0;
+  }
+  return launch;
 }
 
-std::span<const cl_event> wait_list(cl_uint count, const cl_event* events) {
-  return {events, events != nullptr ? count : 0};
+Launch launch_of(const Call<clEnqueueTask>& call) {
+  const auto& [queue, kernel, waits, events, event] = call.arguments;
+  return {queue, kernel, {{1}, {1}}, {}, {events, events != nullptr ? waits : 0}};
+}
+
+// Observers get the launch's event, whether or not the program asked for it.
+template <class LaunchCall>
+void launch_observed(Observers& observers, LaunchCall& call) {
+  Launch launch = launch_of(call);
+  cl_event own = nullptr;
+  cl_event*& place = std::get<cl_event*>(call.arguments);
+  cl_event* const asked = std::exchange(place, place != nullptr ? place : &own);
+  observers.around(launch, [&] {
+    ask_driver(call);
+    launch.event = call.succeeded ? *place : nullptr;
+  });
+  place = asked;
+  if (asked == nullptr && launch.event != nullptr)
+    REAL(clReleaseEvent)(own);
+  // Registered this late, it runs before the driver's own clean-up.
+  [[maybe_unused]] static const int once = std::atexit([] { harmless([] { Observers::get()->at_exit(); }); });
+}
+
+template <auto Function, Activity activity, class... Parameters>
+auto observed(const char* name, Parameters... arguments) {
+  Observers* observers = Observers::get();
+  if (observers == nullptr)
+    return Real<Function>{name}(arguments...);
+  Call<Function> call{{name, activity, activity == Activity::wait}, {arguments...}};
+  if constexpr (activity == Activity::transfer)
+    call.blocks = std::get<2>(call.arguments) != CL_FALSE;
+  observers->around(call, [&] {
+    if constexpr (CallOf<decltype(call), clEnqueueNDRangeKernel, clEnqueueTask>)
+      launch_observed(*observers, call);
+    else
+      ask_driver(call);
+  });
+  return call.result;
 }
 
 }  // namespace
 }  // namespace clsweep::preload
 
-using namespace clsweep::preload;
-
-cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue_properties asked, cl_int* status) {
-  return new_queue(REAL(clCreateCommandQueue)(context, device, asked | profiling(), status), asked);
-}
-
-cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
-                                                    const cl_queue_properties* pairs, cl_int* status) {
-  std::vector<cl_queue_properties> list{CL_QUEUE_PROPERTIES, 0};
-  for (; pairs != nullptr && pairs[0] != 0; pairs += 2) {
-    if (pairs[0] == CL_QUEUE_PROPERTIES)
-      list[1] = pairs[1];
-    else
-      list.insert(list.end(), pairs, pairs + 2);
+// NOLINTBEGIN(bugprone-macro-parentheses): these are names and types.
+#define CLSWEEP_PARAMETER(z, index, name) \
+  std::tuple_element_t<index, clsweep::preload::Call<name>::Arguments> argument##index
+#define CLSWEEP_DEFINE(name, count, activity)                                                           \
+  extern "C" clsweep::preload::Call<name>::Result name(BOOST_PP_ENUM(count, CLSWEEP_PARAMETER, name)) { \
+    using namespace clsweep::preload;                                                                   \
+    return observed<name, Activity::activity>(#name, BOOST_PP_ENUM_PARAMS(count, argument));            \
   }
-  const cl_command_queue_properties asked = list[1];
-  list[1] |= profiling();
-  list.push_back(0);
-  return new_queue(REAL(clCreateCommandQueueWithProperties)(context, device, list.data(), status), asked);
-}
+CLSWEEP_HOOKS(CLSWEEP_DEFINE)
 
-cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info what, size_t size, void* value,
-                             size_t* size_needed) {
-  return told(REAL(clGetCommandQueueInfo)(queue, what, size, value, size_needed),
-              [&](Recorder& recorder, cl_int) {
-                if (what == CL_QUEUE_PROPERTIES && value != nullptr && recorder.added_profiling(queue))
-                  *static_cast<cl_command_queue_properties*>(value) &= ~profiling();
-              });
+const clsweep::preload::Hook* clsweep::preload::hook_named(const char* name) {
+#define CLSWEEP_LIST(name, count, activity) Hook{#name, reinterpret_cast<void*>(&name), &real_address<name>},
+  static const std::array hooks{CLSWEEP_HOOKS(CLSWEEP_LIST)};
+  const auto* found =
+      std::ranges::find_if(hooks, [&](const Hook& hook) { return std::strcmp(hook.name, name) == 0; });
+  return found != hooks.end() ? found : nullptr;
 }
-
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
-  return new_buffer(REAL(clCreateBuffer)(context, flags, size, host, status));
-}
-
-cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties* properties,
-                                    cl_mem_flags flags, size_t size, void* host, cl_int* status) {
-  return new_buffer(REAL(clCreateBufferWithProperties)(context, properties, flags, size, host, status));
-}
-
-cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void* region,
-                         cl_int* status) {
-  return new_buffer(REAL(clCreateSubBuffer)(parent, flags, type, region, status));
-}
-
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                      void (*notify)(cl_program, void*), void* data) {
-  return told(REAL(clBuildProgram)(program, count, devices, options, notify, data),
-              [&](Recorder& recorder, cl_int) { recorder.program_built(program); });
-}
-
-cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
-  return told(REAL(clCreateKernel)(program, name, status),
-              [](Recorder& recorder, cl_kernel made) { recorder.kernel_made(made); });
-}
-
-cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
-  cl_uint own_count = 0;
-  count = count != nullptr ? count : &own_count;
-  return told(REAL(clCreateKernelsInProgram)(program, room, kernels, count), [&](Recorder& recorder, cl_int) {
-    for (cl_kernel made : std::span{kernels, kernels != nullptr ? std::min(room, *count) : 0})
-      recorder.kernel_made(made);
-  });
-}
-
-cl_kernel clCloneKernel(cl_kernel original, cl_int* status) {
-  return told(REAL(clCloneKernel)(original, status),
-              [&](Recorder& recorder, cl_kernel made) { recorder.kernel_made(made, original); });
-}
-
-cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-  return told(REAL(clSetKernelArg)(kernel, index, size, value),
-              [&](Recorder& recorder, cl_int) { recorder.argument_set(kernel, index, size, value); });
-}
-
-cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void* pointer) {
-  return told(REAL(clSetKernelArgSVMPointer)(kernel, index, pointer),
-              [&](Recorder& recorder, cl_int) { recorder.pointer_set(kernel, index); });
-}
-
-cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info what, size_t size, const void* value) {
-  return told(REAL(clSetKernelExecInfo)(kernel, what, size, value),
-              [&](Recorder& recorder, cl_int) { recorder.pointer_set(kernel, std::nullopt); });
-}
-
-cl_event clCreateUserEvent(cl_context context, cl_int* status) {
-  return told(REAL(clCreateUserEvent)(context, status),
-              [](Recorder& recorder, cl_event) { ++recorder.open_user_events; });
-}
-
-cl_int clSetUserEventStatus(cl_event event, cl_int state) {
-  return told(REAL(clSetUserEventStatus)(event, state),
-              [](Recorder& recorder, cl_int) { --recorder.open_user_events; });
-}
-
-cl_int clSetEventCallback(cl_event event, cl_int state, void (*notify)(cl_event, cl_int, void*), void* data) {
-  if (notify == nullptr)
-    return REAL(clSetEventCallback)(event, state, notify, data);
-  using Callback = std::pair<decltype(notify), void*>;
-  const auto relay = [](cl_event of, cl_int reached, void* stored) {
-    const std::unique_ptr<Callback> callback{static_cast<Callback*>(stored)};
-    const bool outer = std::exchange(in_callback, true);
-    callback->first(of, reached, callback->second);
-    in_callback = outer;
-  };
-  auto* callback = new Callback{notify, data};
-  const cl_int status = REAL(clSetEventCallback)(event, state, relay, callback);
-  if (status != CL_SUCCESS)
-    delete callback;
-  return status;
-}
-
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t* offset, const size_t* global, const size_t* local, cl_uint waits,
-                              const cl_event* events, cl_event* event) {
-  Call call{queue, kernel, {}, false, wait_list(waits, events)};
-  for (std::size_t i = 0; i < dimensions && dimensions <= 3 && global != nullptr; ++i) {
-    call.range.global.at(i) = global[i];
-    call.range.local.at(i) = local != nullptr ? local[i] : 0;
-    call.has_offset = call.has_offset || (offset != nullptr && offset[i] != 0);
-  }
-  return launch(call, event, [&](cl_event* place) {
-    return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, events,
-                                        place);
-  });
-}
-
-cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* events,
-                     cl_event* event) {
-  return launch({queue, kernel, {{1}, {1}}, false, wait_list(waits, events)}, event,
-                [&](cl_event* place) { return REAL(clEnqueueTask)(queue, kernel, waits, events, place); });
-}
-
-cl_int clFinish(cl_command_queue queue) {
-  return after_waiting(REAL(clFinish)(queue));
-}
-
-cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
-  return after_waiting(REAL(clWaitForEvents)(count, events));
-}
-
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                           size_t size, void* host, cl_uint waits, const cl_event* events, cl_event* event) {
-  return after_waiting(
-      REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, host, waits, events, event), blocking);
-}
-
-void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
-                         size_t offset, size_t size, cl_uint waits, const cl_event* events, cl_event* event,
-                         cl_int* status) {
-  return after_waiting(
-      REAL(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, size, waits, events, event, status),
-      blocking);
-}
+// NOLINTEND(bugprone-macro-parentheses)

@@ -5,6 +5,9 @@
 
 #include <atomic>
 #include <cstring>
+#include <vector>
+
+#include "intercept/hooks.hpp"
 
 namespace clsweep::preload {
 namespace {
@@ -28,19 +31,39 @@ void* library_holding(void* address) {
                                                             : nullptr;
 }
 
-// One that came with a plug-in, as in Python, is outside the global scope.
-void* library_named_opencl() {
-  const char* name = nullptr;
+// In the order of their loading. Those that came with a plug-in, as in Python, are outside the global scope.
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> files;
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void* result) {
-        const char* file = std::strrchr(library->dlpi_name, '/');
-        if (file == nullptr || std::strstr(file, "libOpenCL") == nullptr)
-          return 0;
-        *static_cast<const char**>(result) = library->dlpi_name;
-        return 1;
+        if (library->dlpi_name[0] != '\0')
+          static_cast<decltype(files)*>(result)->emplace_back(library->dlpi_name);
+        return 0;
       },
-      &name);
-  return name != nullptr ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+      &files);
+  return files;
+}
+
+void* library_named_opencl() {
+  for (const std::string& file : loaded_libraries())
+    if (file.find("libOpenCL", file.rfind('/') + 1) != std::string::npos)
+      return dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return nullptr;
+}
+
+// A plug-in may carry a loader of its own, under any name.
+void* symbol_in_any_library(const char* name) {
+  const Hook* hook = hook_named(name);
+  for (const std::string& file : loaded_libraries()) {
+    void* library = dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr)
+      continue;
+    if (void* found = system_dlsym()(library, name);
+        found != nullptr && (hook == nullptr || found != hook->ours))
+      return found;
+    dlclose(library);
+  }
+  return nullptr;
 }
 
 // `asked_for` is a function that the program has just looked up in a library of its choice.
@@ -53,23 +76,32 @@ void* loader(void* asked_for = nullptr) {
   return library;
 }
 
-[[gnu::noinline]] void* look_up_opencl(void* library, const char* name) {
-  void* theirs = system_dlsym()(library, name);
-  if (theirs == nullptr)
+[[gnu::noinline]] void* look_up_opencl(void* library, const Hook& hook) {
+  void* found = system_dlsym()(library, hook.name);
+  if (found == nullptr)
     return nullptr;
-  static void* const self = library_holding(reinterpret_cast<void*>(&loader_symbol));
-  void* ours = system_dlsym()(self, name);
+  // Without us the program would find nothing, and dlerror would say why.
+  if (found == hook.ours)
+    return loader_symbol(hook.name) != nullptr ? found : system_dlsym()(RTLD_NEXT, hook.name);
   // A loader or another tool that looks up the level below it must get that, or calls would go in a circle.
-  const bool stand_in = ours != nullptr && ours != theirs && system_dlsym()(loader(theirs), name) == theirs;
+  const bool stand_in = system_dlsym()(loader(found), hook.name) == found;
   dlerror();
-  return stand_in ? ours : theirs;
+  return stand_in ? hook.ours : found;
+}
+
+[[gnu::noinline]] bool exists_without_us(const Hook& hook) {
+  return *hook.real != nullptr || loader_symbol(hook.name) != nullptr;
 }
 
 }  // namespace
 
 void* loader_symbol(const char* name) {
   void* library = loader();
-  return library != nullptr ? system_dlsym()(library, name) : nullptr;
+  void* found = library != nullptr ? system_dlsym()(library, name) : nullptr;
+  if (found == nullptr)
+    found = symbol_in_any_library(name);
+  dlerror();
+  return found;
 }
 
 }  // namespace clsweep::preload
@@ -77,8 +109,12 @@ void* loader_symbol(const char* name) {
 // For programs that load OpenCL at run time. The system's dlsym tells RTLD_NEXT's meaning from its return
 // address, so it must be reached by a jump: this file is always optimised, and `Lookup` throws nothing.
 extern "C" void* dlsym(void* __restrict library, const char* __restrict name) noexcept {
+  using namespace clsweep::preload;
   const bool opencl = name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
-  if (opencl && library != RTLD_DEFAULT && library != RTLD_NEXT)  // NOLINT: the macro casts.
-    return clsweep::preload::look_up_opencl(library, name);
-  return clsweep::preload::system_dlsym()(library, name);
+  if (const Hook* hook = opencl ? hook_named(name) : nullptr) {
+    const bool by_scope = library == RTLD_DEFAULT || library == RTLD_NEXT;  // NOLINT: the macro casts.
+    if (!by_scope || !exists_without_us(*hook))
+      return look_up_opencl(library, *hook);
+  }
+  return system_dlsym()(library, name);
 }

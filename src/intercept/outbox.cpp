@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
@@ -13,9 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace spool = capture::spool;
-
-// The program's own files must not fail for ours.
-constexpr std::uint64_t room_left_on_disk = 16 << 20;
 
 // No file stays open: a program may close, or count on, any descriptor.
 std::error_code append_to(const fs::path& path, std::string_view bytes) {
@@ -54,7 +52,9 @@ const Outbox* Outbox::get() {
     made->folder = path;
     made->ledger = static_cast<spool::Ledger*>(mapped);
     settings.at("most_bytes").get_to(made->most_bytes);
-    settings.at("saves").get_to(made->saves_);
+    settings.at("saves").get_to(made->saves);
+    settings.at("disk_share").get_to(made->disk_share_);
+    made->patience = std::chrono::duration<double>{settings.at("timeout").get<double>()};
     settings.at("kernels").get_to(made->only_);
     return made;
   }();
@@ -62,10 +62,25 @@ const Outbox* Outbox::get() {
 }
 
 bool Outbox::wants_saved(const std::string& kernel) const {
-  return saves_ && (only_.empty() || only_.contains(kernel));
+  return only_.empty() || only_.contains(kernel);
 }
 
-spool::Tally* Outbox::new_tally(Json description) const {
+std::uint64_t Outbox::room() const {
+  std::error_code unknown;
+  const double without_us =
+      static_cast<double>(fs::space(folder, unknown).available) + static_cast<double>(ledger->saved_bytes);
+  return unknown ? most_bytes : std::min(most_bytes, static_cast<std::uint64_t>(without_us * disk_share_));
+}
+
+void Outbox::share(const std::string& name, std::string_view bytes) const {
+  if (std::error_code unknown;
+      fs::exists(folder / name, unknown) || ledger->saved_bytes + bytes.size() > room() / 2)
+    return;
+  ledger->saved_bytes += bytes.size();
+  append_to(folder / name, bytes);
+}
+
+spool::Slot* Outbox::new_slot(Json description) const {
   const std::uint64_t slot = ledger->slots_taken++;
   description["slot"] = slot;
   return slot < ledger->slots.size() && note(description) ? &ledger->slots.at(slot) : nullptr;
@@ -90,11 +105,15 @@ CallFolder::~CallFolder() {
 }
 
 void CallFolder::reserve(std::uint64_t bytes) {
+  const std::uint64_t room = outbox_.room();
   reserved_ += bytes;
-  if ((outbox_.ledger->saved_bytes += bytes) > outbox_.most_bytes)
+  const std::uint64_t total = outbox_.ledger->saved_bytes += bytes;
+  if (total > outbox_.most_bytes)
     throw NoRoom("its data would take the capture past --max-size; raise that, or choose with --kernel");
-  if (std::error_code unknown; fs::space(path_, unknown).available < bytes + room_left_on_disk)
-    throw NoRoom("the disk has no room for its data; choose another output, or fewer kernels with --kernel");
+  if (total > room)
+    throw NoRoom(
+        "its data would take too much of the disk, which the program may need; choose an output on "
+        "another disk, or fewer kernels with --kernel, or allow more with --max-size");
 }
 
 void CallFolder::append(const std::string& file, std::string_view bytes) const {

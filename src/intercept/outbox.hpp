@@ -1,6 +1,7 @@
 #pragma once
 // This process's end of the spool.
 
+#include <chrono>
 #include <filesystem>
 #include <set>
 #include <stdexcept>
@@ -20,6 +21,11 @@ struct NoRoom : NotSaved {
   using NotSaved::NotSaved;
 };
 
+// Of this call. Another may fare better.
+struct GaveUp : NotSaved {
+  using NotSaved::NotSaved;
+};
+
 class Outbox {
  public:
   // Null outside `capture`.
@@ -27,15 +33,21 @@ class Outbox {
 
   [[nodiscard]] bool wants_saved(const std::string& kernel) const;
   // A slot of the ledger, described in the journal. Null if there is no room.
-  [[nodiscard]] capture::spool::Tally* new_tally(Json description) const;
+  [[nodiscard]] capture::spool::Slot* new_slot(Json description) const;
   bool note(const Json& line) const;
+  // The most that the spool may hold now.
+  [[nodiscard]] std::uint64_t room() const;
+  // A file for the program's other processes, if there is room for it.
+  void share(const std::string& name, std::string_view bytes) const;
 
   std::filesystem::path folder;
+  bool saves = false;
   std::uint64_t most_bytes = 0;
+  std::chrono::duration<double> patience{};  // For the device.
   capture::spool::Ledger* ledger = nullptr;
 
  private:
-  bool saves_ = false;
+  double disk_share_ = 0;  // Of the space that would be free without us.
   std::set<std::string> only_;
 };
 

@@ -1,124 +1,99 @@
 #include "intercept/snapshot.hpp"
 
-#include <algorithm>
+#include <cstdlib>
 #include <fstream>
-#include <memory>
 
 namespace clsweep::preload {
 namespace {
 
-constexpr std::size_t piece_size = 8 << 20;
+namespace spool = capture::spool;
 
-void require(cl_int status) {
-  if (status != CL_SUCCESS)
-    throw NotSaved("its buffers could not be read: OpenCL error " + std::to_string(status));
+std::string remedy_for_cache() {
+  // A script round the program may have set what we turned off.
+  for (const auto& [variable, off] : spool::cache_switches)
+    if (const char* value = std::getenv(variable); value == nullptr || value != std::string_view{off})
+      return std::string{"let the program run with "} + variable + "=" + off;
+  for (const char* variable : {"VIENNACL_CACHE_PATH", "CLFFT_CACHE_PATH"})
+    if (std::getenv(variable) != nullptr)
+      return std::string{"unset "} + variable;
+  std::string known;
+  for (const auto& [variable, off] : spool::cache_switches)
+    known += (known.empty() ? "" : ", ") + std::string{variable} + "=" + off;
+  return "empty the program's cache of kernels, or turn it off (" + known + " did not)";
 }
 
-// Where a buffer or a sub-buffer lies.
-struct Extent {
-  cl_mem whole;
-  std::size_t first;
-  std::size_t end;
-  friend bool operator==(const Extent&, const Extent&) = default;
-};
-
-Extent extent_of(const Argument& argument) {
-  auto* parent =
-      info<cl_mem>(REAL(clGetMemObjectInfo), argument.buffer, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
-  const auto first = info<std::size_t>(REAL(clGetMemObjectInfo), argument.buffer, cl_mem_info{CL_MEM_OFFSET});
-  return {parent != nullptr ? parent : argument.buffer, first, first + argument.size};
+void require_source(const Build& build) {
+  switch (build.provenance) {
+    case Provenance::source: return;
+    case Provenance::earlier_binary:
+      throw NotSaved("it came from a binary that was made before this run; " + remedy_for_cache());
+    case Provenance::intermediate_language:
+      throw NotSaved("it came from SPIR-V, not from OpenCL C; let the program build it from source");
+    case Provenance::unknown:
+      throw NotSaved("it has no source: it is built into the device, or came through an extension");
+  }
 }
 
 }  // namespace
 
-Snapshot::Snapshot(const Outbox& outbox, const Call& call, std::vector<Argument> arguments)
-    : queue_(call.queue), arguments_(std::move(arguments)), folder_(outbox) {
-  auto* program = info<cl_program>(REAL(clGetKernelInfo), call.kernel, cl_kernel_info{CL_KERNEL_PROGRAM});
-  auto* device =
-      info<cl_device_id>(REAL(clGetCommandQueueInfo), queue_, cl_command_queue_info{CL_QUEUE_DEVICE});
-  const std::string source = info_text(REAL(clGetProgramInfo), program, cl_program_info{CL_PROGRAM_SOURCE});
-  if (source.empty())
-    throw NotSaved("it came from a binary or from linking, with no source; turn off any cache of kernels");
-  if (call.has_offset)
-    throw NotSaved("it is launched with a global offset");
-  std::error_code unknown;
-  description_ = {{"options", info_text(REAL(clGetProgramBuildInfo), program, device,
-                                        cl_program_build_info{CL_PROGRAM_BUILD_OPTIONS})},
-                  {"directory", std::filesystem::current_path(unknown).string()},
-                  {"offset", Range{}.global},
-                  {"arguments", Json::array()}};
-  describe_arguments();
-  std::uint64_t bytes = source.size();
-  for (const std::size_t index : distinct_buffers_)
-    bytes += arguments_[index].size;
-  folder_.reserve(bytes);
-  folder_.append(capture::spool::source_file, source);
+Snapshot::Snapshot(const Outbox& outbox, Waiting& waiting, const Launch& launch,
+                   const std::vector<Argument>& arguments)
+    : queue_(launch.queue),
+      waiting_(waiting),
+      folder_(outbox),
+      description_(described(*launch.function, launch.range)) {
+  // What the user cannot mend is said before what they can.
+  if (launch.function->is_on_sub_device)
+    throw NotSaved("it ran on a sub-device, and a replay would time the whole device");
+  description_["offset"] = launch.offset;
+  description_["arguments"] = Json::array();
+  for (std::size_t index = 0; index < arguments.size(); ++index)
+    description_["arguments"].push_back(describe(index, arguments[index]));
+  require_source(*launch.function->build);
 
-  if (!call.waits.empty())
-    require(REAL(clWaitForEvents)(static_cast<cl_uint>(call.waits.size()), call.waits.data()));
-  require(REAL(clFinish)(queue_));
-  for (const std::size_t index : distinct_buffers_)
+  const std::string sources = spool::packed(launch.function->build->sources);
+  std::uint64_t bytes = sources.size();
+  for (const auto& [index, contents] : distinct_)
+    bytes += contents.size();
+  folder_.reserve(bytes);
+  folder_.append(spool::sources_file, sources);
+  waiting_.until_ready(launch);
+  for (const auto& [index, contents] : distinct_)
     save(index, ".in");
 }
 
-void Snapshot::describe_arguments() {
-  for (std::size_t index = 0; index < arguments_.size(); ++index) {
-    const Argument& argument = arguments_[index];
-    if (argument.kind == Argument::Kind::shared_virtual || argument.kind == Argument::Kind::unset)
-      throw NotSaved("it uses shared virtual memory");
-    Json& entry = description_["arguments"].emplace_back(Json{{"size", argument.size}});
-    using enum capture::spool::ArgumentKind;
-    entry["kind"] = argument.kind == Argument::Kind::value   ? value
-                    : argument.kind == Argument::Kind::local ? local_memory
-                                                             : buffer;
-    if (argument.kind == Argument::Kind::value)
-      entry["bytes"] = std::vector<std::uint8_t>(argument.value.begin(), argument.value.end());
-    if (argument.kind != Argument::Kind::buffer)
-      continue;
-    const Extent own = extent_of(argument);
-    entry["owner"] = index;
-    for (const std::size_t earlier : distinct_buffers_) {
-      const Extent other = extent_of(arguments_[earlier]);
-      if (own == other)
-        entry["owner"] = earlier;
-      else if (own.whole == other.whole && own.first < other.end && other.first < own.end)
-        overlapping_.insert({index, earlier});
+Json Snapshot::describe(std::size_t index, const Argument& argument) {
+  using spool::ArgumentKind;
+  if (const auto* value = std::get_if<Value>(&argument))
+    return {{"kind", ArgumentKind::value},
+            {"bytes", std::vector<std::uint8_t>(value->bytes.begin(), value->bytes.end())}};
+  if (const auto* local = std::get_if<LocalMemory>(&argument))
+    return {{"kind", ArgumentKind::local_memory}, {"size", local->size}};
+  if (const auto* sampler = std::get_if<Sampler>(&argument))
+    return {{"kind", ArgumentKind::sampler},
+            {"normalized", sampler->normalized},
+            {"addressing", sampler->addressing},
+            {"filter", sampler->filter}};
+  const auto* memory = std::get_if<Memory>(&argument);
+  if (memory == nullptr)
+    throw NotSaved("one of its arguments was set by an extension that clsweep does not know");
+  const Contents own{memory->handle};
+  Json entry = own.description();
+  for (const auto& [earlier, other] : distinct_) {
+    if (own.is_same(other)) {
+      entry["owner"] = earlier;
+      return entry;
     }
-    if (entry["owner"] == index)
-      distinct_buffers_.push_back(index);
+    if (own.overlaps(other))
+      overlapping_.insert({index, earlier});
   }
-}
-
-// In pieces, until `take` returns false.
-template <class Take>
-void Snapshot::read(const Argument& argument, const Take& take) const {
-  std::string piece(std::min(piece_size, argument.size), '\0');
-  std::unique_ptr<std::remove_pointer_t<cl_mem>, cl_int (*)(cl_mem)> readable{nullptr,
-                                                                              REAL(clReleaseMemObject)};
-  if ((info<cl_mem_flags>(REAL(clGetMemObjectInfo), argument.buffer, cl_mem_info{CL_MEM_FLAGS}) &
-       (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0) {
-    cl_int status = CL_SUCCESS;
-    readable.reset(REAL(clCreateBuffer)(
-        info<cl_context>(REAL(clGetMemObjectInfo), argument.buffer, cl_mem_info{CL_MEM_CONTEXT}),
-        CL_MEM_READ_WRITE, piece.size(), nullptr, &status));
-    require(status);
-  }
-  for (std::size_t first = 0; first < argument.size; first += piece.size()) {
-    const std::size_t size = std::min(piece.size(), argument.size - first);
-    if (readable) {
-      require(REAL(clEnqueueCopyBuffer)(queue_, argument.buffer, readable.get(), first, 0, size, 0, nullptr,
-                                        nullptr));
-      require(REAL(clFinish)(queue_));
-    }
-    require(REAL(clEnqueueReadBuffer)(queue_, readable ? readable.get() : argument.buffer, CL_TRUE,
-                                      readable ? 0 : first, size, piece.data(), 0, nullptr, nullptr));
-    if (!take(std::string_view{piece}.substr(0, size)))
-      return;
-  }
+  distinct_.emplace(index, own);
+  entry["owner"] = index;
+  return entry;
 }
 
 void Snapshot::save(std::size_t index, const char* extension) const {
-  read(arguments_[index], [&](std::string_view piece) {
+  distinct_.at(index).read(queue_, waiting_, [&](std::string_view piece) {
     folder_.append(std::to_string(index) + extension, piece);
     return true;
   });
@@ -128,7 +103,7 @@ bool Snapshot::has_changed(std::size_t index) const {
   std::ifstream file{folder_.path() / (std::to_string(index) + ".in"), std::ios::binary};
   std::string before;
   bool same = true;
-  read(arguments_[index], [&](std::string_view piece) {
+  distinct_.at(index).read(queue_, waiting_, [&](std::string_view piece) {
     before.resize(piece.size());
     same = file.read(before.data(), static_cast<std::streamsize>(before.size())) && before == piece;
     return same;
@@ -136,17 +111,17 @@ bool Snapshot::has_changed(std::size_t index) const {
   return !same;
 }
 
-void Snapshot::complete(const Json& facts) {
-  for (const std::size_t index : distinct_buffers_) {
+void Snapshot::complete(std::uint64_t nanoseconds) {
+  for (const auto& [index, contents] : distinct_) {
     if (!has_changed(index))
       continue;
     if (overlapping_.contains(index))
-      throw NotSaved("it writes a buffer that partly overlaps another of its arguments");
-    folder_.reserve(arguments_[index].size);
+      throw NotSaved("it writes memory that another of its arguments overlaps");
+    folder_.reserve(contents.size());
     save(index, ".out");
   }
-  description_.update(facts);
-  folder_.append(capture::spool::call_file, json_text(description_));
+  description_["nanoseconds"] = nanoseconds;
+  folder_.append(spool::call_file, json_text(description_));
 }
 
 }  // namespace clsweep::preload

@@ -28,6 +28,9 @@ Selection read_selection(const Arguments& arguments) {
   if (sizes.size() != 1)
     reject_value("max-size", arguments.required("max-size"), "one size, such as 16GiB");
   selection.most_bytes = sizes.front();
+  // The program may need the disk, unless the user has said how much we may take.
+  selection.disk_share = Share{arguments.has("max-size") ? 0.9 : 0.1};
+  selection.timeout = RunOptions{arguments}.timeout;
   return selection;
 }
 
@@ -37,6 +40,7 @@ Recording new_recording(const Arguments& arguments, const fs::path& folder) {
   if (folder.empty() || folder.string().find('%') != std::string::npos)
     reject_value("output", folder.string(), "a folder with no % in its name");
   const bool is_new = !fs::exists(folder);
+  remove_abandoned_spools(folder);
   prepare_unnamed_output(folder / list_file, arguments.overwrite());
   if (std::error_code no_permissions_here; is_new)
     fs::permissions(folder, fs::perms::owner_all, no_permissions_here);
@@ -46,9 +50,11 @@ Recording new_recording(const Arguments& arguments, const fs::path& folder) {
 }  // namespace
 
 Options capture_options() {
-  return {{"top", "N",
-           "How many of a program's kernels to save, the heaviest first; 0 only lists them (default: 5)"},
-          {"max-size", "SIZE", "The most data that a capture may hold (default: 8GiB)"}};
+  return {
+      {"top", "N",
+       "How many of a program's kernels to save, the heaviest first; 0 only lists them (default: 5)"},
+      {"max-size", "SIZE",
+       "The most data that a capture may hold (default: 8GiB, or a tenth of the free disk if that is less)"}};
 }
 
 Capture::Capture(const Arguments& command, fs::path output)
@@ -77,8 +83,7 @@ DeviceInfo device_from(const Json& device) {
   const std::string name = device.at("name");
   for (const DeviceInfo& found :
        wanted.empty() ? inventory.devices : select_devices(inventory, wanted.back()))
-    if (found.name == printable(trimmed(name)) &&
-        found.platform == printable(trimmed(device.at("platform").get<std::string>())))
+    if (found.name == name && found.platform == device.at("platform").get<std::string>())
       return found;
   throw InputError(
       fmt::format("it ran on {}, which {}", name,

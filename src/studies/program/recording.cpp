@@ -1,14 +1,18 @@
 #include "studies/program/recording.hpp"
 
-#include <cstring>
+#include <algorithm>
 #include <fstream>
+#include <map>
+#include <memory>
+#include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "device/vendor.hpp"
 #include "intercept/spool.hpp"
 
 namespace clsweep::capture {
@@ -17,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_calls = 4;  // Of one kernel, over all processes.
+constexpr std::string_view spool_prefix = ".spool-";
 
 // Beside the executable in a build folder, or else as installed.
 fs::path preload_library() {
@@ -32,9 +37,13 @@ Seconds from_nanoseconds(std::uint64_t count) {
   return Seconds{static_cast<double>(count) / 1e9};
 }
 
+std::string device_name(const Json& entry) {
+  return product_name(entry.at("device").get<std::string>(), entry.at("board").get<std::string>());
+}
+
 // Processes agree on this for the same kernel.
 std::string function_key(const Json& entry) {
-  return Json{entry.at("kernel"), entry.at("source"), entry.at("device"), entry.at("platform")}.dump();
+  return json_text({entry.at("kernel"), entry.at("source"), device_name(entry), entry.at("platform")});
 }
 
 std::string launch_key(const Json& entry) {
@@ -44,7 +53,10 @@ std::string launch_key(const Json& entry) {
 KernelRow empty_row(const Json& entry, const std::string& host) {
   const Grid global = entry.at("global");
   const Grid local = entry.at("local");
-  const Origin origin{{host, entry.at("device")}, entry.at("platform"), entry.at("driver")};
+  const auto text = [&](const char* key) {
+    return std::string{trimmed(printable(entry.at(key).get<std::string>()))};
+  };
+  const Origin origin{{host, device_name(entry)}, text("platform"), text("driver")};
   KernelRow row{.stamp = {timestamp_now(), std::make_shared<Origin>(origin)},
                 .kernel = entry.at("kernel"),
                 .build = fmt::format("b{:08x}", entry.at("source").get<std::uint64_t>() >> 32),
@@ -70,45 +82,71 @@ struct SpoolContents {
     std::string key;
     std::string function;
     KernelRow row;
+    std::uint64_t untimed_calls = 0;
   };
   std::vector<Launch> launches;
+  std::map<Origin, std::int64_t> trust_in_clocks;  // Confirmations less refutations.
 
   void read_tallies(const fs::path& spool, const std::string& host) {
     const auto ledger = std::make_unique<spool::Ledger>();
     std::ifstream{spool / spool::ledger_file, std::ios::binary}.read(reinterpret_cast<char*>(ledger.get()),
                                                                      sizeof *ledger);
     std::map<std::string, std::size_t> places;
-    std::uint64_t untimed = 0;
     std::ifstream journal{spool / spool::journal_file};
     for (std::string line; std::getline(journal, line);) {
       const Json entry = Json::parse(line, nullptr, false);
       if (entry.is_discarded())
         continue;
-      SpooledFunction& function = functions[function_key(entry)];
       if (entry.contains("reason")) {
-        function.reason = entry.at("reason");
+        functions[function_key(entry)].reason = entry.at("reason");
         continue;
       }
-      const spool::Tally& tally = ledger->slots.at(entry.at("slot"));
+      const spool::Slot& slot = ledger->slots.at(entry.at("slot"));
       const auto [place, is_new] = places.try_emplace(launch_key(entry), launches.size());
       if (is_new)
         launches.push_back({place->first, function_key(entry), empty_row(entry, host)});
       KernelRow& row = launches[place->second].row;
-      row.calls = row.calls.value_or(0) + tally.calls;
-      untimed += tally.calls - tally.timed_calls;
-      if (tally.nanoseconds == 0)
+      row.calls = row.calls.value_or(0) + slot.calls;
+      launches[place->second].untimed_calls += slot.calls - slot.timed_calls;
+      trust_in_clocks[*row.stamp.origin] += std::int64_t{slot.clock_confirmed} - slot.clock_refuted;
+      if (slot.nanoseconds == 0)
         continue;
-      row.seconds = row.time() + from_nanoseconds(tally.nanoseconds);
-      row.longest = std::max(row.longest.value_or(Seconds{}), from_nanoseconds(tally.longest));
-      function.time += from_nanoseconds(tally.nanoseconds);
+      row.seconds = row.time() + from_nanoseconds(slot.nanoseconds);
+      row.longest = std::max(row.longest.value_or(Seconds{}), from_nanoseconds(slot.longest));
     }
-    std::ranges::stable_sort(launches, std::greater{}, [](const Launch& one) { return one.row.time(); });
-    if (untimed > 0)
-      warn(fmt::format("no time is known of {}: the program ended first, or the driver gave none",
-                       counted(untimed, "call")));
     if (ledger->unlisted_calls > 0)
       warn(fmt::format("the list lacks {}: the disk was full, or there were over {} different launches",
                        counted(ledger->unlisted_calls, "call"), with_commas(ledger->slots.size())));
+  }
+
+  void drop_false_times() {
+    std::uint64_t untimed = 0;
+    for (Launch& launch : launches) {
+      if (trust_in_clocks[*launch.row.stamp.origin] >= 0) {
+        untimed += launch.untimed_calls;
+        continue;
+      }
+      launch.row.seconds = launch.row.longest = std::nullopt;
+      for (SavedCall& call : functions[launch.function].calls)
+        call.time = {};
+    }
+    for (const auto& [origin, trust] : trust_in_clocks)
+      if (trust < 0)
+        warn(
+            fmt::format("the driver's times for {} disagree with the host's clock, so its kernels are listed "
+                        "without times, and the heaviest are not known; choose which to save with --kernel",
+                        origin.source.device));
+    if (untimed > 0)
+      warn(fmt::format("no time is known of {}: the program ended first, or the driver gave none",
+                       counted(untimed, "call")));
+  }
+
+  void rank() {
+    for (const Launch& launch : launches)
+      functions[launch.function].time += launch.row.time();
+    std::ranges::stable_sort(launches, std::greater{}, [&](const Launch& launch) {
+      return std::tuple{functions[launch.function].time, launch.row.time()};
+    });
   }
 
   void read_calls(const fs::path& spool) {
@@ -129,14 +167,40 @@ struct SpoolContents {
 
 }  // namespace
 
+void remove_abandoned_spools(const fs::path& folder) {
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator{folder, unreadable}) {
+    const fs::path& path = entry.path();
+    if (!path.filename().string().starts_with(spool_prefix) || entry.is_symlink() ||
+        !fs::exists(path / spool::settings_file, unreadable) ||
+        !fs::exists(path / spool::ledger_file, unreadable))
+      continue;
+    try {
+      const os::AppendFile unlocked{path / spool::ledger_file};
+    } catch (const InputError&) {
+      continue;  // Its run is going on.
+    }
+    if (std::error_code error; fs::remove_all(path, error), error)
+      warn(fmt::format("{} holds a program's data from a run that was killed, and cannot be removed: {}",
+                       path.string(), error.message()));
+    else
+      notice(fmt::format("Removed {}, in which a run that was killed had left a program's data.",
+                         path.string()));
+  }
+}
+
 Recording::Recording(const fs::path& folder, Selection selection)
-    : spool_(folder, ".spool-"), selection_(std::move(selection)) {}
+    : spool_(folder, spool_prefix),
+      ledger_(spool_.path / spool::ledger_file),
+      selection_(std::move(selection)) {}
 
 os::ChildEnd Recording::run(const std::vector<std::string>& program) {
-  replace_file(spool_.path / spool::ledger_file, std::string(sizeof(spool::Ledger), '\0'));
+  ledger_.append(std::string(sizeof(spool::Ledger), '\0'));
   replace_file(spool_.path / spool::settings_file, json_text({{"saves", selection_.top > 0},
                                                               {"kernels", selection_.kernels},
-                                                              {"most_bytes", selection_.most_bytes.value}}));
+                                                              {"most_bytes", selection_.most_bytes.value},
+                                                              {"disk_share", selection_.disk_share.value},
+                                                              {"timeout", selection_.timeout.count()}}));
   fs::path library = preload_library();
   std::optional<TemporaryFolder> plain_folder;
   // LD_PRELOAD has no way to quote its separators.
@@ -153,9 +217,9 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
       {"LD_PRELOAD", extended("LD_PRELOAD", library.string())},
       // AddressSanitizer refuses to start behind a preloaded library.
       {"ASAN_OPTIONS", extended("ASAN_OPTIONS", "verify_asan_link_order=0")}};
-  // PyOpenCL's cache holds binaries, with no source to save.
-  if (selection_.top > 0)
-    settings["PYOPENCL_NO_CACHE"] = "1";
+  for (const auto& [variable, off] : spool::cache_switches)
+    if (selection_.top > 0)
+      settings[variable] = off;
   return os::run_attached(program, settings);
 }
 
@@ -163,9 +227,11 @@ Listing Recording::read(const std::string& host) const {
   SpoolContents contents;
   contents.read_tallies(spool_.path, host);
   contents.read_calls(spool_.path);
+  contents.drop_false_times();
+  contents.rank();
   Listing listing;
   std::map<std::string, std::size_t> rows_of_functions;
-  for (const auto& [key, function, row] : contents.launches) {
+  for (const auto& [key, function, row, untimed] : contents.launches) {
     const bool chosen = selection_.kernels.empty() || selection_.kernels.contains(row.kernel);
     if (chosen && (!rows_of_functions.contains(function) || contents.functions[function].launch == key))
       rows_of_functions[function] = listing.rows.size();
@@ -178,6 +244,8 @@ Listing Recording::read(const std::string& host) const {
   ranking.resize(std::min(ranking.size(), selection_.top));
 
   std::set<fs::path> unneeded{fs::directory_iterator{spool_.path}, fs::directory_iterator{}};
+  unneeded.erase(spool_.path / spool::ledger_file);
+  unneeded.erase(spool_.path / spool::settings_file);
   for (const auto& [key, row] : ranking) {
     const SpooledFunction& function = contents.functions[key];
     const auto calls = std::span{function.calls}.first(std::min(function.calls.size(), most_calls));

@@ -16,8 +16,8 @@ struct HeavyKernel {
 };
 
 struct Listing {
-  std::vector<KernelRow> rows;     // The most time first.
-  std::vector<HeavyKernel> heavy;  // The same.
+  std::vector<KernelRow> rows;     // By their kernel's total time, then by their own: the most first.
+  std::vector<HeavyKernel> heavy;  // The most time first.
 };
 
 // Which kernels to save: the `top` heaviest, of those named if any are.
@@ -25,7 +25,12 @@ struct Selection {
   std::size_t top = 0;
   std::set<std::string> kernels;
   Bytes most_bytes;
+  Share disk_share;  // Of the free space.
+  Seconds timeout;   // For a wait in the program.
 };
+
+// Removes the spools that runs which were killed have left in this folder, and says so.
+void remove_abandoned_spools(const std::filesystem::path& folder);
 
 class Recording {
  public:
@@ -38,6 +43,7 @@ class Recording {
 
  private:
   TemporaryFolder spool_;
+  os::AppendFile ledger_;  // Its lock tells other runs that the spool is in use.
   Selection selection_;
 };
 

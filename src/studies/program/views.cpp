@@ -1,7 +1,10 @@
 #include "studies/program/views.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -24,11 +27,7 @@ double sure_gain(const KernelRow& row) {
   return row.holds_for == HoldsFor::if_folded ? 1 : row.gain().value_or(1);
 }
 
-// If each call of the row gains what the saved one does.
-Seconds time_saved(const KernelRow& row) {
-  return row.time() * (1 - 1 / sure_gain(row));
-}
-
+// If each call of a row gains what the saved one does.
 Seconds time_after(std::span<const KernelRow> rows) {
   Seconds total{};
   for (const KernelRow& row : rows)
@@ -46,36 +45,68 @@ std::string own_launch_text(const KernelRow& row) {
                                   : groups_text(row.groups, row.local_size);
 }
 
-// With the name of its file, where that tells it from another of the same name.
-std::string kernel_label(const KernelRow& row) {
-  return row.file.empty() ? row.kernel : std::filesystem::path{row.file}.stem().string();
+// The rows of one kernel function, the heaviest first.
+struct ListedKernel {
+  std::string label;  // No other kernel of its device has it.
+  std::vector<KernelRow> rows;
+
+  [[nodiscard]] Seconds time() const { return device_time(rows); }
+  [[nodiscard]] std::string launches_text() const {
+    return rows.size() == 1 ? own_launch_text(rows.front()) : counted(rows.size(), "launch size");
+  }
+};
+
+std::uint64_t calls_in(std::span<const KernelRow> rows) {
+  std::uint64_t calls = 0;
+  for (const KernelRow& row : rows)
+    calls += row.calls.value_or(0);
+  return calls;
 }
 
 std::string gain_text(double gain) {
   return fmt::format("{:.2f} times", gain);
 }
 
-// Each with its heaviest row first.
-std::map<DeviceKey, std::vector<KernelRow>> by_device(std::span<const KernelRow> rows) {
-  std::map<DeviceKey, std::vector<KernelRow>> devices;
+// Each with its heaviest kernel first. A kernel goes by the name of its file; with none, kernels of one name
+// are told apart by their build.
+std::map<DeviceKey, std::vector<ListedKernel>> by_device(std::span<const KernelRow> rows) {
+  std::map<std::pair<DeviceKey, std::string>, std::map<std::string, std::vector<KernelRow>>> names;
   for (const KernelRow& row : rows)
-    devices[row.stamp.source()].push_back(row);
-  for (auto& [device, its_rows] : devices)
-    std::ranges::stable_sort(its_rows, std::greater{}, &KernelRow::time);
+    names[{row.stamp.source(), row.kernel}][row.build].push_back(row);
+  std::map<DeviceKey, std::vector<ListedKernel>> devices;
+  for (auto& [name, builds] : names) {
+    for (auto& [build, its_rows] : builds) {
+      std::ranges::stable_sort(its_rows, std::greater{}, &KernelRow::time);
+      const auto saved =
+          std::ranges::find_if(its_rows, [](const KernelRow& row) { return !row.file.empty(); });
+      std::string label = saved != its_rows.end() ? std::filesystem::path{saved->file}.stem().string()
+                          : builds.size() > 1     ? fmt::format("{} ({})", name.second, build)
+                                                  : name.second;
+      devices[name.first].push_back({std::move(label), std::move(its_rows)});
+    }
+  }
+  for (auto& [device, kernels] : devices)
+    std::ranges::stable_sort(kernels, std::greater{}, &ListedKernel::time);
   return devices;
 }
 
+bool has_news(const KernelRow& row) {
+  return !row.note.empty() || !row.file.empty();
+}
+
 // Each device's heaviest, and any other on which there is something to say.
-std::vector<KernelRow> shown_rows(std::span<const KernelRow> rows) {
-  std::vector<KernelRow> shown;
-  for (const auto& [device, its_rows] : by_device(rows))
-    for (std::size_t rank = 0; const KernelRow& row : its_rows)
-      if (rank++ < most_lines || !row.note.empty() || !row.file.empty())
-        shown.push_back(row);
+std::vector<ListedKernel> shown_kernels(std::span<const KernelRow> rows) {
+  std::vector<ListedKernel> shown;
+  for (const auto& [device, kernels] : by_device(rows))
+    for (std::size_t rank = 0; const ListedKernel& kernel : kernels)
+      if (rank++ < most_lines || std::ranges::any_of(kernel.rows, has_news))
+        shown.push_back(kernel);
   return shown;
 }
 
+// A line for each kernel, and under one with several launches a line for each of the heaviest.
 Table launches_table(std::span<const KernelRow> rows) {
+  constexpr std::size_t most_launches = 3;
   Table table{{{"kernel", Align::left},
                {"device", Align::left},
                {"calls"},
@@ -86,28 +117,36 @@ Table launches_table(std::span<const KernelRow> rows) {
   const Seconds total = device_time(rows);
   const bool one_device = std::ranges::all_of(
       rows, [&](const KernelRow& row) { return row.stamp.source() == rows.front().stamp.source(); });
-  for (const KernelRow& row : shown_rows(rows))
+  const auto add_line = [&](const std::string& label, const std::string& launch,
+                            std::span<const KernelRow> part) {
+    const KernelRow& row = part.front();
+    const Seconds time = device_time(part);
     table.rows.push_back(
-        {kernel_label(row), one_device ? "" : row.stamp.source().device, row.calls.value_or(0),
-         own_launch_text(row), row.seconds ? TableCell{row.time()} : "unknown",
-         row.seconds ? TableCell{Share{row.time() / total}} : "",
-         row.gain()
+        {label, one_device ? "" : row.stamp.source().device, calls_in(part), launch,
+         time > Seconds{} ? TableCell{time} : "unknown",
+         time > Seconds{} ? TableCell{Share{time / total}} : "",
+         part.size() == 1 && row.gain()
              ? gain_text(row.gain().value_or(1)) + (row.holds_for == HoldsFor::if_folded ? ", if folded" : "")
              : ""});
+  };
+  for (const ListedKernel& kernel : shown_kernels(rows)) {
+    add_line(kernel.label, kernel.launches_text(), kernel.rows);
+    for (std::size_t rank = 0; const KernelRow& row : kernel.rows)
+      if (kernel.rows.size() > 1 && (rank++ < most_launches || has_news(row)))
+        add_line("  of which", own_launch_text(row), {&row, 1});
+  }
   return table;
 }
 
-std::string overview_of(std::span<const KernelRow> rows, std::size_t shown) {
+std::string overview_of(std::span<const KernelRow> rows, std::size_t hidden_kernels) {
   std::set<std::string> devices;
-  std::uint64_t calls = 0;
-  for (const KernelRow& row : rows) {
+  for (const KernelRow& row : rows)
     devices.insert(row.stamp.source().device);
-    calls += row.calls.value_or(0);
-  }
-  const std::size_t hidden = rows.size() - shown;
-  return fmt::format("{}: {} of kernels took {}{}", listed({devices.begin(), devices.end()}),
-                     counted(calls, "call"), describe(device_time(rows)),
-                     hidden > 0 ? fmt::format("; the CSV has {} more", counted(hidden, "row")) : "");
+  const Seconds time = device_time(rows);
+  return fmt::format(
+      "{}: {} of kernels took {}{}", listed({devices.begin(), devices.end()}),
+      counted(calls_in(rows), "call"), time > Seconds{} ? describe(time) : "an unknown time",
+      hidden_kernels > 0 ? fmt::format("; the CSV has {} more", counted(hidden_kernels, "kernel")) : "");
 }
 
 std::string timing_text(const KernelRow& row, Seconds time) {
@@ -120,9 +159,9 @@ std::string timing_text(const KernelRow& row, Seconds time) {
                      rounded);
 }
 
-std::string finding_on(const KernelRow& row) {
+std::string finding_on(const std::string& label, const KernelRow& row) {
   constexpr double unlike = 2;
-  std::string text = kernel_label(row) + ":";
+  std::string text = label + ":";
   if (const auto time = row.replay_seconds)
     text += fmt::format(" as launched, {}.", timing_text(row, *time));
   if (const auto time = row.best_seconds)
@@ -138,9 +177,10 @@ std::string finding_on(const KernelRow& row) {
 
 std::vector<std::string> findings_on(std::span<const KernelRow> rows) {
   std::vector<std::string> findings;
-  for (const KernelRow& row : rows)
-    if (!row.note.empty())
-      findings.push_back(finding_on(row));
+  for (const ListedKernel& kernel : shown_kernels(rows))
+    for (const KernelRow& row : kernel.rows)
+      if (!row.note.empty())
+        findings.push_back(finding_on(kernel.label, row));
   const Seconds before = device_time(rows);
   if (const Seconds after = time_after(rows); after < before) {
     findings.push_back(
@@ -158,24 +198,32 @@ std::vector<std::string> findings_on(std::span<const KernelRow> rows) {
   return findings;
 }
 
-Panel device_panel(std::span<const KernelRow> rows) {
+Panel device_panel(std::span<const ListedKernel> kernels) {
   Bars bars{{.label = "Device time", .notation = Notation::seconds},
             {"Time needed", "Saved by the best launch"}};
-  for (const KernelRow& row : rows.first(std::min(rows.size(), most_lines / 2))) {
-    Bar& bar = bars.bars.emplace_back(Bar{fmt::format("{}, {}", kernel_label(row), own_launch_text(row)),
-                                          {{0, (row.time() - time_saved(row)).count()}},
-                                          describe(row.time())});
-    if (sure_gain(row) > 1)
-      bar.segments.push_back({1, time_saved(row).count()});
+  std::vector<KernelRow> rows;
+  for (const ListedKernel& kernel : kernels) {
+    rows.insert(rows.end(), kernel.rows.begin(), kernel.rows.end());
+    if (bars.bars.size() == most_lines / 2)
+      continue;
+    const Seconds needed = time_after(kernel.rows);
+    Bar& bar = bars.bars.emplace_back(Bar{fmt::format("{}, {}", kernel.label, kernel.launches_text()),
+                                          {{0, needed.count()}},
+                                          describe(kernel.time())});
+    if (needed < kernel.time())
+      bar.segments.push_back({1, (kernel.time() - needed).count()});
   }
-  return {.title = overview_of(rows, bars.bars.size()), .content = bars};
+  return {.title = overview_of(rows, kernels.size() - bars.bars.size()), .content = bars};
 }
 
 }  // namespace
 
 std::string capture_text(std::span<const KernelRow> rows) {
-  const Table table = launches_table(rows);
-  const std::string text = wrapped(overview_of(rows, table.rows.size())) + "\n" + table_text(table);
+  std::size_t kernels = 0;
+  for (const auto& [device, its_kernels] : by_device(rows))
+    kernels += its_kernels.size();
+  const std::string text = wrapped(overview_of(rows, kernels - shown_kernels(rows).size())) + "\n" +
+                           table_text(launches_table(rows));
   const std::vector<std::string> findings = findings_on(rows);
   return text + (findings.empty() ? "" : "\n") + bullets_text(findings);
 }
@@ -185,6 +233,7 @@ Json capture_json(std::span<const KernelRow> rows) {
   for (const KernelRow& row : rows) {
     list.push_back(source_json(row.stamp.source()));
     list.back().update({{"kernel", row.kernel},
+                        {"build", row.build},
                         {"calls", value_json(row.calls)},
                         {"seconds", value_json(row.seconds)},
                         {"workgroups", value_json(row.groups)},
@@ -205,8 +254,8 @@ Json capture_json(std::span<const KernelRow> rows) {
 
 Figure capture_figure(std::span<const KernelRow> rows) {
   Figure figure{.title = "Where the kernels' time goes", .columns = 1, .width = PanelWidth::page};
-  for (const auto& [device, its_rows] : by_device(rows))
-    figure.panels.push_back(device_panel(its_rows));
+  for (const auto& [device, kernels] : by_device(rows))
+    figure.panels.push_back(device_panel(kernels));
   return figure;
 }
 
