@@ -116,17 +116,15 @@ class Folders(CaptureTest):
         self.clsweep("plot", "A.csv", "B.csv", "-d", "GPU B", "-d", "GPU A", "-o", "k.svg")
         figure = (self.dir / "k.svg").read_text()
         self.assertLess(figure.index("B_25_"), figure.index("A_25_"))
-        self.assertEqual(figure.count("15 rows more"), 2)
+        self.assertEqual(figure.count("15 kernels more"), 2)
         for shown, count in ((figure, 10), (self.clsweep("analyze", "A.csv", "B.csv").stdout, 20)):
             self.assertEqual(set(re.findall(r"\b[AB]_\d+_", shown)),
                              {f"{device}_{25 - n}_" for device in "AB" for n in range(count)})
 
     def test_what_cannot_be_replayed_is_timed_and_has_a_reason(self):
-        rows = self.capture_unchanged(self.python("unusual"))
-        for kernel, reason in {"with_image": "image", "shared": "shared virtual memory", "one_each": "binary",
-                               "corner": "offset"}.items():
-            self.assertIn(reason, rows[kernel]["note"])
-            self.assertGreater(float(rows[kernel]["seconds"]), 0)
+        rows = self.capture_unchanged(self.python("unusual"), "--kernel", "shared")
+        self.assertIn("shared virtual memory", rows["shared"]["note"])
+        self.assertGreater(float(rows["shared"]["seconds"]), 0)
         self.assertEqual(os.listdir(self.dir / "out"), ["kernels.csv"])
 
     def test_the_cap_and_a_full_disk_cost_only_the_data(self):

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "kernel/exec/image_constants.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -147,11 +149,11 @@ cl::Sampler sampler_object(const Context& context, const ImageSampler& sampler) 
           constant_for(sampler.addressing), constant_for(sampler.filter)};
 }
 
-Image image_from(cl_mem_object_type type, const cl_image_format& format, const Grid& region) {
+Image image_from(cl_mem_object_type type, cl_channel_order channel_order, cl_channel_type channel_type,
+                 const Grid& region) {
   const auto kind = from_constant<ImageKind>(type);
   return {{region.begin(), region.begin() + side_count(kind)},
-          {from_constant<ChannelOrder>(format.image_channel_order),
-           from_constant<ChannelType>(format.image_channel_data_type)},
+          {from_constant<ChannelOrder>(channel_order), from_constant<ChannelType>(channel_type)},
           kind};
 }
 

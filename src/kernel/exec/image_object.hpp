@@ -30,8 +30,4 @@ class ImageObject {
 
 cl::Sampler sampler_object(const Context& context, const ImageSampler& sampler);
 
-// From OpenCL's constants. Both throw an InputError for one that a descriptor cannot state.
-Image image_from(cl_mem_object_type type, const cl_image_format& format, const Grid& region);
-ImageSampler sampler_from(bool is_normalized, cl_addressing_mode addressing, cl_filter_mode filter);
-
 }  // namespace clsweep

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "kernel/exec/image_object.hpp"
+#include "kernel/exec/image_constants.hpp"
 
 namespace clsweep::capture {
 namespace {
@@ -123,7 +123,9 @@ std::vector<Argument> arguments_of(const SavedCall& call, const Signature& signa
       set_files(arguments, buffer->owner, parameter, call);
     } else if (const auto* image = std::get_if<SavedImage>(&saved)) {
       argument.type =
-          argument.image.emplace(image_from(image->type, image->format, image->sides)).format.texel();
+          argument.image
+              .emplace(image_from(image->type, image->channel_order, image->channel_type, image->sides))
+              .format.texel();
       set_files(arguments, image->owner, parameter, call);
     } else if (const auto* sampler = std::get_if<SavedSampler>(&saved)) {
       argument.role = Role::sampler;

@@ -21,10 +21,8 @@ SavedArgument saved_argument(const Json& entry) {
     case local_memory: return SavedLocalMemory{Bytes{entry.at("size").get<std::uint64_t>()}};
     case buffer: return SavedBuffer{Bytes{entry.at("size").get<std::uint64_t>()}, entry.at("owner")};
     case image:
-      return SavedImage{entry.at("type"),
-                        {entry.at("channel_order"), entry.at("channel_type")},
-                        entry.at("sides"),
-                        entry.at("owner")};
+      return SavedImage{entry.at("type"), entry.at("channel_order"), entry.at("channel_type"),
+                        entry.at("sides"), entry.at("owner")};
     case sampler: break;
   }
   return SavedSampler{entry.at("normalized"), entry.at("addressing"), entry.at("filter")};

@@ -7,8 +7,6 @@
 #include <variant>
 #include <vector>
 
-#include <CL/cl.h>
-
 #include "base/json.hpp"
 #include "kernel/spec/signature.hpp"
 
@@ -32,16 +30,18 @@ struct SavedBuffer {
 
 // Its files hold its texels tightly packed: row after row, then slice after slice or layer after layer.
 struct SavedImage {
-  cl_mem_object_type type = CL_MEM_OBJECT_IMAGE2D;  // A 2D image over a buffer is a plain one here.
-  cl_image_format format{};
+  // The values of OpenCL's constants. A 2D image over a buffer is a plain one here.
+  std::uint32_t type = 0;
+  std::uint32_t channel_order = 0;
+  std::uint32_t channel_type = 0;
   Grid sides{};  // As the region of clEnqueueReadImage: layers follow the last side, and unused sides are 1.
   std::size_t owner = 0;
 };
 
 struct SavedSampler {
   bool normalized_coordinates = false;
-  cl_addressing_mode addressing = CL_ADDRESS_NONE;
-  cl_filter_mode filter = CL_FILTER_NEAREST;
+  std::uint32_t addressing = 0;
+  std::uint32_t filter = 0;
 };
 
 struct SavedNullPointer {};

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <CL/cl.h>
+
 #include "base/files.hpp"
 #include "base/lists.hpp"
 #include "studies/program/call_descriptor.hpp"
@@ -94,7 +96,7 @@ TEST_CASE_METHOD(SavedReduction, "the rules of a launch are in the descriptor th
 
 TEST_CASE_METHOD(SavedReduction, "a saved call's images, samplers and null pointers are in its descriptor") {
   call.arguments[0] = call.arguments[5] =
-      SavedImage{CL_MEM_OBJECT_IMAGE1D_ARRAY, {CL_BGRA, CL_UNORM_INT8}, {16, 4, 1}, 0};
+      SavedImage{CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_BGRA, CL_UNORM_INT8, {16, 4, 1}, 0};
   signature.parameters[5] = {"again", Space::global, "image1d_array_t", std::nullopt, true};
   CHECK_THROWS_WITH(described({}), mentions("terms is no plain buffer"));
   signature.parameters[0] = {"terms", Space::global, "image1d_array_t", std::nullopt, true};
