@@ -63,7 +63,8 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   const auto format = arguments.choice<TableFormat>("table");
   if (format && (arguments.has("json") || target))
     throw InputError("--table prints one table and nothing else; leave out --json and --target");
-  Results results = read_results(arguments.required_files(), studies, Accepted::any, import_of(arguments));
+  Results results =
+      read_results(arguments.required_files(), studies, Accepted::any, import_of(arguments, studies));
   const Selection selection = apply_filters(arguments, results);
   const Findings findings{list_of(results.rows), threshold};
   const auto held =
@@ -84,8 +85,7 @@ Outcome run_analyze(const Studies& studies, const Arguments& arguments) {
   for (const Study* study : results.studies)
     parts.push_back(study->text(results.files));
   parts.push_back(held ? floor_text(*held) : "");
-  std::erase(parts, "");
-  print(join(parts, "\n"));
+  print(paragraphs_text(parts));
   return outcome_of(held);
 }
 
@@ -98,7 +98,7 @@ Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
   if (header)
     prepare_output(*header, arguments.overwrite());
   const Results results =
-      read_results(arguments.required_files(), studies, Accepted::sweeps, import_of(arguments));
+      read_results(arguments.required_files(), studies, Accepted::sweeps, import_of(arguments, studies));
   std::set<DeviceKey> devices;
   for (const Row& row : results.rows)
     devices.insert(row.source());
@@ -135,7 +135,7 @@ Outcome run_compare(const Studies& studies, const Arguments& arguments) {
   std::vector<std::vector<Row>> runs;
   // One at a time, since the files are meant to repeat each other.
   for (const auto& path : arguments.files) {
-    Results results = read_results({&path, 1}, studies, Accepted::any, import_of(arguments));
+    Results results = read_results({&path, 1}, studies, Accepted::any, import_of(arguments, studies));
     for (const std::string& caution : doubts_about(count_rows(list_of(results.rows))))
       warn(fmt::format("{}: {}", path.string(), caution));
     runs.push_back(results.studies.empty() ? std::move(results.rows)
@@ -157,7 +157,7 @@ Outcome run_compare(const Studies& studies, const Arguments& arguments) {
 Outcome run_fleet(const Studies& studies, const Arguments& arguments) {
   const Share tolerance = arguments.percent("tolerance").value_or(default_tolerance);
   const auto floor = read_floor(arguments);
-  const Results results = read_fleet(arguments.required_files(), studies, import_of(arguments));
+  const Results results = read_fleet(arguments.required_files(), studies, import_of(arguments, studies));
   const std::vector<std::string> unreadable = unreadable_in(results);
   const Fleet fleet = fleet_of(results, tolerance);
   const auto held = floor ? std::optional{hold_to_floor({list_of(results.rows), default_threshold}, *floor,

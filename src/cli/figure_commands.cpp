@@ -56,7 +56,8 @@ Options plot_options(const Studies& studies) {
                  {"width", "LENGTH",
                   "The printed width, such as 85mm, 18cm, 3.5in or 240pt; the type keeps its size"},
                  {"title", "TEXT", "The figure's title"},
-                 {"bare", "", "Leave out the title and the note, for a paper that has its own caption"},
+                 {"bare", "",
+                  "Leave out the title, and print the note on standard error, for a paper's own caption"},
                  {"force", "", "Overwrite the figure if it exists"}} +
          import_options();
 }
@@ -161,7 +162,7 @@ Outcome run_plot(const Studies& studies, const Arguments& arguments) {
     throw InputError(
         "--x applies only to --kind devices; the kinds groups and threads each have their own axis");
   prepare_figure(output, arguments.overwrite());
-  Results results = read_results(files, studies, Accepted::any, import_of(arguments),
+  Results results = read_results(files, studies, Accepted::any, import_of(arguments, studies),
                                  kind == fleet_kind ? Unreadable::set_aside : Unreadable::refuse);
   const bool of_study =
       kind.empty() ? results.rows.empty() : kind != fleet_kind && !from_name<SweepView>(kind);
@@ -178,8 +179,11 @@ Outcome run_plot(const Studies& studies, const Arguments& arguments) {
     warn(warning);
     figure.note = warning + " " + figure.note;
   }
-  if (arguments.has("bare"))
+  if (arguments.has("bare")) {
+    if (!trimmed(figure.note).empty())
+      notice(fmt::format("For your caption: {}", trimmed(figure.note)));
     figure.title = figure.note = "";
+  }
   figure.title = arguments.text("title").value_or(figure.title);
   save_figure(figure, output, arguments.overwrite());
   return Outcome::success;
@@ -195,7 +199,8 @@ Outcome run_report(const Studies& studies, const Arguments& arguments) {
   ReportOptions options{arguments.percent("threshold").value_or(default_threshold),
                         arguments.percent("tolerance").value_or(default_tolerance), arguments.text("title")};
   prepare_output(output, arguments.overwrite());
-  Results results = read_results(files, studies, Accepted::any, import_of(arguments), Unreadable::set_aside);
+  Results results =
+      read_results(files, studies, Accepted::any, import_of(arguments, studies), Unreadable::set_aside);
   hide_folders(results);
   options.left_out = apply_filters(arguments, results).left_out;
   replace_file(output, report_page(results, options));

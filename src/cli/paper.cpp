@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/console.hpp"
@@ -59,6 +61,17 @@ void cut_axis(Axis& axis, const Arguments& arguments, std::string_view option) {
     reject_value(option, *text, "a range from the lower end to the higher");
 }
 
+// A range such as 1.. asks for all of the data, and on a log scale not for the emptiness before them.
+void start_at_the_data(Figure& figure) {
+  ChartValues all;
+  for (const Panel& panel : figure.panels)
+    all.add(std::get<Chart>(panel.content));
+  for (Panel& panel : figure.panels)
+    if (Axis& x = std::get<Chart>(panel.content).x;
+        x.scale != Scale::linear && !x.max && x.min <= std::ranges::min(all.x))
+      x.min.reset();
+}
+
 }  // namespace
 
 void fit_to_paper(const Arguments& arguments, Figure& figure) {
@@ -84,6 +97,7 @@ void fit_to_paper(const Arguments& arguments, Figure& figure) {
   }
   if (hidden == all)
     throw InputError("no point lies within --x-range and --y-range; widen them");
+  start_at_the_data(figure);
   if (hidden == 0)
     return;
   const std::string remark =

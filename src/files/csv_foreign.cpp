@@ -1,10 +1,12 @@
 // The part of CsvTable that finds the data in another tool's table, or says why it cannot.
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/lists.hpp"
 #include "files/csv_table.hpp"
 
 namespace clsweep {
@@ -46,6 +48,15 @@ std::optional<std::vector<std::string>> stated_names(const std::vector<std::stri
   return names;
 }
 
+// The column that a table's figures come from: the first of these that it has.
+constexpr auto figure_columns =
+    std::to_array<std::string_view>({"latency_ns", "bandwidth_gbps", "seconds_per_launch"});
+
+std::string_view figure_among(const std::vector<std::string>& names) {
+  const auto* found = std::ranges::find_first_of(figure_columns, names);
+  return found == figure_columns.end() ? "" : *found;
+}
+
 std::string numbered_cells(const std::vector<std::string>& cells) {
   constexpr std::size_t most_cells = 40;
   constexpr std::size_t longest = 60;
@@ -74,12 +85,12 @@ bool CsvTable::take_first_data(const std::vector<std::string>& names, std::span<
       bool has_digits = false;
       for (std::size_t i = 0; i < header->size(); ++i) {
         const std::string& name = (*header)[i];
-        if (name != "bandwidth_gbps" && !name.starts_with("work"))
+        const bool is_figure = name == figure_among(*header);
+        if (!is_figure && !name.starts_with("work") && name != "footprint_bytes")
           continue;
         const CsvCell cell = i < row.cells().size() ? row.cells()[i] : CsvCell{};
         has_digits = has_digits || cell.text.find_first_of("0123456789") == 0;
-        numeric = numeric &&
-                  (is_number_cell(cell) || (!names.empty() && name != "bandwidth_gbps" && cell.text.empty()));
+        numeric = numeric && (is_number_cell(cell) || (!names.empty() && !is_figure && cell.text.empty()));
       }
       if (!numeric && has_digits)
         doubtful.push_back(row);
@@ -180,11 +191,15 @@ void CsvTable::refuse_header() const {
   if (import_.columns.empty())
     throw InputError(fmt::format(
         "{}:1: found no header with a bandwidth_gbps column; {}. Say which are which, by name or number, as "
-        "with --columns work_items=1,bandwidth_gbps=2, and give --unit unless it is GB/s",
+        "with --columns work_items=1,bandwidth_gbps=2, and give --unit unless it is GB/s. Times are "
+        "seconds_per_launch, and latencies latency_ns by footprint_bytes",
         file_name_, columns_found()));
-  if (!import_.columns.contains("bandwidth_gbps"))
+  if (kind_of(vector_of(import_.columns, [](const auto& column) { return column.first; })) == nullptr)
     throw InputError(
-        fmt::format("{}: --columns must say which is bandwidth_gbps; {}", file_name_, columns_found()));
+        fmt::format("{}: --columns must say which is bandwidth_gbps or seconds_per_launch, beside "
+                    "work_items; or which are "
+                    "footprint_bytes and latency_ns; {}",
+                    file_name_, columns_found()));
   throw InputError(
       fmt::format("{}: found no table with numbers in the columns that --columns gives; {}. Choose among "
                   "those, by number if a name is repeated",

@@ -98,7 +98,13 @@ CsvTable::CsvTable(std::string file_name, std::string content, std::span<const F
 }
 
 const FileKind* CsvTable::kind_of(const std::vector<std::string>& names) const {
-  const auto has = [&](std::string_view wanted) { return std::ranges::count(names, wanted) > 0; };
+  // A bandwidth follows from a time, where the user says that it is one.
+  const bool has_times =
+      std::ranges::count(names, "seconds_per_launch") > 0 &&
+      (import_.columns.contains("seconds_per_launch") || import_.constants.contains("bytes_per_launch"));
+  const auto has = [&](std::string_view wanted) {
+    return std::ranges::count(names, wanted) > 0 || (wanted == "bandwidth_gbps" && has_times);
+  };
   const FileKind* found = nullptr;
   for (const FileKind& kind : kinds_)
     if (names.size() > 1 && std::ranges::all_of(kind.telling_columns, has))
@@ -291,21 +297,32 @@ std::optional<double> CsvTable::read_number(Column column, NumberKind number_kin
   return marks.point ? point : comma;
 }
 
+std::optional<double> CsvTable::unit_of(Column column) const {
+  const auto unit = import_.units.find(columns_[column.id].name);
+  const bool applies = stated_ || (import_.columns.empty() && !is_ours());
+  return applies && unit != import_.units.end() ? std::optional{unit->second} : std::nullopt;
+}
+
 std::optional<double> CsvTable::number(Column column) {
   const auto value = read_number(column, NumberKind::real);
-  const Known& known = columns_[column.id];
-  const bool converted = value && import_.unit && known.name.starts_with("bandwidth") &&
-                         (stated_ || (import_.columns.empty() && !is_ours()));
-  return converted ? *value * import_.unit->value : value;
+  return value ? std::optional{*value * unit_of(column).value_or(1)} : std::nullopt;
 }
 
 std::optional<std::uint64_t> CsvTable::whole_number(Column column) {
   constexpr double largest_exact = 0x1p53;
-  const auto value = read_number(column, NumberKind::whole);
+  // In a larger unit a size may have a fraction, which its table has rounded.
+  const bool is_scaled = unit_of(column) > 1.0;
+  auto value = is_scaled ? number(column) : read_number(column, NumberKind::whole);
+  if (value && is_scaled)
+    value = std::round(*value);
   if (!value)
     return std::nullopt;
   if (*value < 0 || *value > largest_exact || *value != std::floor(*value))
-    reject(column, "it must be a whole number from 0 to 2^53");
+    reject(column, columns_[column.id].name.find("bytes") == std::string::npos
+                       ? "it must be a whole number from 0 to 2^53"
+                       : fmt::format("it must be a whole number of bytes from 0 to 2^53; for another unit, "
+                                     "give --unit {}=KiB or the like",
+                                     columns_[column.id].name));
   return static_cast<std::uint64_t>(*value);
 }
 

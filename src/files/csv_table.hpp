@@ -58,6 +58,7 @@ struct FileKind {
   std::string_view command;
   std::vector<std::string_view> telling_columns;  // A header is of the last kind whose columns it has.
   void (*read)(CsvTable&, Input&) = nullptr;
+  std::vector<std::string> importable_columns;  // Those beside a sweep's that --columns may name.
 };
 
 enum class Presence { optional, required };
@@ -134,6 +135,7 @@ class CsvTable {
   void locate(Known& known);
   bool row_is_whole();
   std::optional<double> read_number(Column column, NumberKind number_kind);
+  [[nodiscard]] std::optional<double> unit_of(Column column) const;
   DecimalMarks decimal_marks(Column column);
 
   std::string file_name_;

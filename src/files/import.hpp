@@ -3,10 +3,11 @@
 // read as they are, so one command can take both.
 
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "base/command.hpp"
 
@@ -17,7 +18,7 @@ using TheirColumn = std::variant<std::string, std::size_t>;
 
 struct Import {
   std::map<std::string, TheirColumn> columns;    // By our name.
-  std::optional<Gbps> unit;                      // What a 1 stands for in a column of bandwidths.
+  std::map<std::string, double> units;           // What their 1 is in our unit, by our column's name.
   std::map<std::string, std::string> constants;  // The text of columns that a table lacks.
   std::map<std::string, std::string> kernels;    // Our name, by theirs in lower case.
 };

@@ -60,7 +60,7 @@ Columns<SweepRecord> sweep_columns() {
                   column_of<R>("bytes_per_launch", &R::bytes_per_launch),
                   column_of<R>("seconds_per_launch", &R::seconds_per_launch),
                   column_of<R>("samples", &R::samples),
-                  column_of<R>("bandwidth_gbps", &R::bandwidth, ColumnUse::figure, Presence::required),
+                  column_of<R>("bandwidth_gbps", &R::bandwidth, ColumnUse::figure),
                   column_of<R>("bandwidth_low_gbps", &R::low, ColumnUse::figure),
                   column_of<R>("bandwidth_high_gbps", &R::high, ColumnUse::figure),
                   column_of<R>("pin_gbps", &R::pin),
@@ -97,6 +97,10 @@ Launch checked_launch(const SweepRecord& record, CsvTable& table) {
   if (!record.groups || !record.group_size) {
     if (!record.work_items)
       table.fail("the row has neither work_items nor both workgroups and workgroup_size; fill them in");
+    // A profiler's table gives a global and a local size.
+    if (record.group_size && record.work_items->value % record.group_size->value == 0)
+      return {*record.work_items, Workgroups{record.work_items->value / record.group_size->value},
+              record.group_size};
     return {*record.work_items, record.groups, record.group_size};
   }
   const double product = record.groups->real() * record.group_size->real();
@@ -112,6 +116,17 @@ Launch checked_launch(const SweepRecord& record, CsvTable& table) {
     table.reject("workgroup_shape", "it must be a shape such as 16x16 whose product is workgroup_size");
   return {*record.groups * *record.group_size, record.groups, record.group_size,
           shape && shape->dimensions() > 1 ? shape : std::nullopt};
+}
+
+// For a table of times.
+void derive_bandwidth(SweepRecord& record, CsvTable& table) {
+  if (!record.seconds_per_launch || record.status.value_or(Status::ok) != Status::ok)
+    return;
+  if (record.seconds_per_launch <= Seconds{0})
+    table.reject("seconds_per_launch", "it must be above zero; correct or remove the row");
+  if (record.bytes_per_launch <= Bytes{0})
+    table.reject("bytes_per_launch", "it must be above zero; correct or remove the row");
+  record.bandwidth = *record.bytes_per_launch / *record.seconds_per_launch;
 }
 
 // Also fills in the status, and drops what other tools write for the unknown.
@@ -142,6 +157,11 @@ void read_sweep(CsvTable& table, Input& input) {
         fmt::format("the header has neither work_items nor both workgroups and workgroup_size; {}. Name them "
                     "with --columns, or give a constant with --set",
                     table.columns_found()));
+  const bool of_times = !has("bandwidth_gbps");
+  if (of_times && !(has("seconds_per_launch") && has("bytes_per_launch")))
+    table.fail(
+        "a time gives a bandwidth only with the bytes that a launch reads and writes; give them with --set "
+        "bytes_per_launch=N, or name their column with --columns");
   auto& rows = input.content.emplace<std::vector<Row>>();
   rows.reserve(table.most_rows());
   std::map<SeriesFacts, std::shared_ptr<SeriesFacts>> known;
@@ -153,6 +173,8 @@ void read_sweep(CsvTable& table, Input& input) {
     record.timestamp = stamp.time;
     record.says_whose_kernel = says_whose_kernel;
     const Launch launch = checked_launch(record, table);
+    if (of_times)
+      derive_bandwidth(record, table);
     check_result(record, table);
     const SeriesFacts& facts = record;
     const RowDetail& its_detail = record;

@@ -26,6 +26,7 @@ class Occupancy {
     along(near(from), near(to), [&](Spot spot) { squares_.insert(square_of(spot)); });
   }
   void add_label(const Box& box) { labels_.push_back(box); }
+  [[nodiscard]] const std::vector<Box>& labels() const { return labels_; }
 
   [[nodiscard]] bool admits(const Box& box) const {
     return plot_.holds({box.left - 2, box.top}) && plot_.holds({box.right + 2, box.bottom + 1}) &&
@@ -183,6 +184,37 @@ Occupancy occupancy_of_curves(const PanelLayout& layout) {
   return drawn;
 }
 
+// A level or upright line, in the pieces that the labels leave of it.
+void add_grid_line(PanelLayout& layout, Spot from, Spot to, const std::vector<Box>& labels) {
+  const bool level = from.x < to.x;
+  std::vector<Range> gaps;
+  for (const Box& label : labels)
+    if (const Box box = label.grown(1); box.meets({from.x, from.y, to.x, to.y}))
+      gaps.push_back(level ? Range{box.left, box.right} : Range{box.top, box.bottom});
+  std::ranges::sort(gaps, {}, &Range::low);
+  const double end = level ? to.x : to.y;
+  gaps.push_back({end, end});
+  const auto spot = [&](double along) { return level ? Spot{along, from.y} : Spot{from.x, along}; };
+  double start = level ? from.x : from.y;
+  for (const Range& gap : gaps) {
+    if (gap.low > start)
+      layout.grid.push_back({spot(start), spot(gap.low), grid_grey});
+    start = std::max(start, gap.high);
+  }
+}
+
+void add_grid(PanelLayout& layout, const std::vector<Box>& labels) {
+  const Box plot = layout.plot;
+  for (const Tick& tick : layout.x.ticks) {
+    const double x = layout.spot_of(tick.value, layout.y.min).x;
+    add_grid_line(layout, {x, plot.top}, {x, plot.bottom}, labels);
+  }
+  for (const Tick& tick : layout.y.ticks) {
+    const double y = layout.spot_of(layout.x.min, tick.value).y;
+    add_grid_line(layout, {plot.left, y}, {plot.right, y}, labels);
+  }
+}
+
 }  // namespace
 
 void annotate(PanelLayout& layout, const Chart& chart) {
@@ -232,6 +264,7 @@ void annotate(PanelLayout& layout, const Chart& chart) {
         place.cost += other.first != mark && place.box.grown(16).holds(other.second) ? 8 : 0;
     place_label(layout, drawn, text, places, as_ink(mark->colour));
   }
+  add_grid(layout, drawn.labels());
 }
 
 }  // namespace clsweep

@@ -176,9 +176,11 @@ FittedAxis fit_axis(const Axis& axis, const std::vector<double>& values, Orienta
 FittedAxis fit_categories(const Categories& categories, Orientation orientation, double length) {
   const auto count = static_cast<double>(std::max<std::size_t>(categories.names.size(), 1));
   FittedAxis fitted{categories.label, Scale::linear, -0.5, count - 0.5, {}};
+  // Numbers side by side would read as one.
+  const double gap = orientation == Orientation::horizontal ? 6 : 0.5;
   for (std::size_t i = 0; i < categories.names.size(); ++i) {
     const Tick tick{static_cast<double>(i), categories.names[i]};
-    if (fitted.ticks.empty() || ticks_clear(fitted, fitted.ticks.back(), tick, orientation, length, 0.5))
+    if (fitted.ticks.empty() || ticks_clear(fitted, fitted.ticks.back(), tick, orientation, length, gap))
       fitted.ticks.push_back(tick);
   }
   return fitted;

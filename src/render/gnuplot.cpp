@@ -155,9 +155,7 @@ std::string gnuplot_panel(const PanelLayout& layout, const Screen& screen, std::
              number, screen.across(layout.plot.left), screen.across(layout.plot.right),
              screen.up(layout.plot.bottom), screen.up(layout.plot.top)) +
          gnuplot_axis('x', layout.x) + gnuplot_axis('y', layout.y) +
-         (layout.grid == Grid::shown ? fmt::format("set grid xtics ytics back lt 1 lw 0.6 dt solid lc {}\n",
-                                                   gnuplot_colour(grid_grey))
-                                     : "unset grid\n") +
+         join(texts_of(layout.grid, [&](const Stroke& line) { return screen.draw(line, 0.6); }), "") +
          screen.draw(layout.patches) + screen.draw(layout.strokes) + screen.draw(layout.symbols) +
          screen.draw(layout.captions) + gnuplot_curves(layout, number) +
          "unset label; unset arrow; unset object\n";

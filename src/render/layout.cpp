@@ -95,7 +95,6 @@ void add_colour_key(PanelLayout& layout, const Heatmap& map) {
 
 void lay_out_heatmap(PanelLayout& layout, const Heatmap& map) {
   layout.plot.right -= colour_key_width;
-  layout.grid = Grid::hidden;
   layout.x = fit_categories(map.columns, Orientation::horizontal, layout.plot.width());
   layout.y = fit_categories(map.rows, Orientation::vertical, layout.plot.height());
   for (const HeatCell& cell : map.cells) {
@@ -129,7 +128,6 @@ double bar_length(const Bar& bar) {
 // A label stands above its bar, where it has the panel's whole width.
 void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> lengths) {
   layout.plot.left = 14;
-  layout.grid = Grid::hidden;
   for (const Bar& bar : bars.bars)
     lengths.push_back(bar_length(bar));
   const Axis axis{bars.value.label, Scale::linear, bars.value.notation, 0.0, bars.value.max};

@@ -68,17 +68,15 @@ struct Symbol {
   bool hollow = false;
 };
 
-enum class Grid { hidden, shown };
-
 struct PanelLayout {
   double width = 0;
   double height = 0;
   Box plot;
   FittedAxis x;
   FittedAxis y;
-  Grid grid = Grid::shown;
   // From back to front.
   std::vector<Patch> patches;
+  std::vector<Stroke> grid;
   std::vector<Stroke> strokes;
   std::vector<Curve> curves;  // In the axes' units, which cut them off.
   std::vector<Symbol> symbols;
@@ -117,7 +115,7 @@ struct CurveRun {
 std::vector<CurveRun> runs_of(const Curve& curve);
 
 // Adds the chart's rules and marks to a layout that has its curves. Each label takes the nearby place that
-// covers least of them. One that could only cover another label is left out.
+// covers least of them. One that could only cover another label is left out. The grid goes round them.
 void annotate(PanelLayout& layout, const Chart& chart);
 
 }  // namespace clsweep

@@ -59,17 +59,15 @@ Html svg_patch(const Patch& patch) {
 Html svg_axes(const PanelLayout& layout) {
   const Box& plot = layout.plot;
   Html drawn;
+  for (const Stroke& line : layout.grid)
+    drawn += svg_line(line, 0.6);
   for (const Tick& tick : layout.x.ticks) {
     const double x = layout.spot_of(tick.value, layout.y.min).x;
-    if (layout.grid == Grid::shown)
-      drawn += svg_line({{x, plot.top}, {x, plot.bottom}, grid_grey}, 0.6);
     drawn += svg_line({{x, plot.bottom}, {x, plot.bottom + 4}});
     drawn += svg_text({{x, plot.bottom + 13}, tick.label, Anchor::middle});
   }
   for (const Tick& tick : layout.y.ticks) {
     const double y = layout.spot_of(layout.x.min, tick.value).y;
-    if (layout.grid == Grid::shown)
-      drawn += svg_line({{plot.left, y}, {plot.right, y}, grid_grey}, 0.6);
     drawn += svg_line({{plot.left - 4, y}, {plot.left, y}});
     drawn += svg_text({{plot.left - 6, y}, tick.label, Anchor::end});
   }

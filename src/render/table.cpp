@@ -38,10 +38,16 @@ struct CellWriter {
   Digits digits;
 
   std::string operator()(const std::string& text) const { return text; }
-  std::string operator()(Bytes size) const { return describe(size); }
+  std::string operator()(Bytes size) const {
+    return digits == Digits::plain ? std::to_string(size.value) : describe(size);
+  }
   std::string operator()(Gbps rate) const { return gbps_text(rate); }
-  std::string operator()(Share share) const { return percent_text(share); }
-  std::string operator()(Seconds time) const { return describe(time); }
+  std::string operator()(Share share) const {
+    return digits == Digits::plain ? fmt::format("{:.4g}", share.value) : percent_text(share);
+  }
+  std::string operator()(Seconds time) const {
+    return digits == Digits::plain ? fmt::format("{:.4g}", time.count()) : describe(time);
+  }
   std::string operator()(const CountRange& range) const {
     const auto count = [&](std::optional<std::uint64_t> end) {
       return digits == Digits::grouped ? with_commas(end.value()) : std::to_string(end.value());
@@ -104,6 +110,15 @@ std::string table_text(const Table& table) {
   for (const TableRow& row : table.rows)
     write(cell_texts(row));
   return text;
+}
+
+std::string titled_table(std::string_view title, const Table& table) {
+  return table.rows.empty() ? "" : wrapped(title) + table_text(table);
+}
+
+std::string paragraphs_text(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return join(parts, "\n");
 }
 
 std::string wrapped(std::string_view text, std::string_view lead) {

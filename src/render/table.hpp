@@ -29,7 +29,8 @@ struct CountRange {
   std::optional<std::uint64_t> to;
 };
 
-enum class Digits { grouped, plain };  // 131,072 for people; 131072 for programs.
+// For people: 131,072, 92%, 1 KiB, 5 ms. For programs: 131072, 0.92, 1024, 0.005.
+enum class Digits { grouped, plain };
 
 // Text, or a number whose type says how it is written. What is absent is empty.
 class TableCell {
@@ -77,6 +78,12 @@ struct Table {
 
 // Aligned columns under a rule. A column whose cells are all empty is left out.
 std::string table_text(const Table& table);
+
+// Under its title; empty if it has no rows.
+std::string titled_table(std::string_view title, const Table& table);
+
+// Those that are not empty, with a blank line between them.
+std::string paragraphs_text(std::vector<std::string> parts);
 
 // Broken at spaces to fit the page, with a line end. `lead` opens the first line, and as many spaces the
 // rest.

@@ -69,7 +69,7 @@ class Analyze(CommandTest):
 
     def test_the_trail_of_a_search_is_not_read_as_curves(self):
         shown = self.clsweep("analyze", RESULTS / "h100-tune.csv").stdout
-        self.assertIn("is the search's fastest", shown)
+        self.assertIn("The search's winners", shown)
         self.assertNotIn("fewest workgroups", shown.lower())
         self.assertIn("fewest workgroups", self.clsweep("analyze", RESULTS / "h100-tune.csv", RESULTS / "h100.csv").stdout)
 

@@ -105,9 +105,10 @@ class OneAnswer(FindingsTest):
                           max(series["new_peak_gbps"] for series in self.printed("compare", path, path)["series"])},
                          {peak})
 
-    def test_scans_and_searches_leave_the_comparison_of_curves_as_it_is(self):
+    def test_scans_leave_the_comparison_as_it_is_and_searches_better_it(self):
         def rankings(*endings):
-            files = [ROOT / "results" / f"{card}{ending}.csv" for card in ("h100", "h200") for ending in endings]
+            files = [RESULTS / f"{card}{ending}.csv" for card in ("h100", "h200") for ending in endings]
+            files = [file for file in files if file.exists()]
             found = self.printed("analyze", *files)
             need, = (ranking["fewest_workgroups"] for ranking in found["rankings"]
                      if found["series"][ranking["series"][0]]["kernel"] == "sum")
@@ -115,7 +116,9 @@ class OneAnswer(FindingsTest):
             self.assertIn(f"fewer workgroups ({need['at_most']} against {need['against']})", said)
             return need["outcome"], need["at_most"], need["against"]
 
-        self.assertEqual(rankings("", "-sizes", "-tune"), rankings(""))
+        self.assertEqual(rankings("", "-sizes"), rankings(""))
+        self.assertEqual(rankings("", "-sizes", "-tune"), rankings("-tune"))
+        self.assertLess(rankings("-tune")[1], rankings("")[1])
 
     def test_the_headline_is_in_the_json(self):
         found = self.printed("analyze", H100)
@@ -124,7 +127,7 @@ class OneAnswer(FindingsTest):
         said = self.said("analyze", H100)
         for best in device["best"]:
             self.assertIn(f"peaks at {best['fastest']['bandwidth_gbps']:.1f} GB/s", said)
-            self.assertIn(f"With {best['leanest']['workgroups']} groups of {best['leanest']['workgroup_size']}", said)
+            self.assertIn(f"needs {best['leanest']['workgroups']} groups of {best['leanest']['workgroup_size']}", said)
         self.assertEqual([series["remarks"] for series in found["series"]],
                          [["cliff"], [], ["falls_after_peak", "cliff"], []])
 

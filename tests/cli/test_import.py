@@ -84,6 +84,32 @@ class Import(CommandTest):
         said = self.analyze("work_items,bandwidth_gbps\n" + lines("{},{}"), *NAMED, "--rename", "read=sum").stderr
         self.assertRegex(said, "(?s)without --columns and --unit.*no kernel called read")
 
+    def test_times_give_bandwidths(self):
+        table = "Kernel,Duration (us),Global,Local\nadd,80.0,1048576,32\nadd,40.0,1048576,128\n"
+        options = ("--columns", "seconds_per_launch=Duration (us),work_items=Global,workgroup_size=Local",
+                   "--unit", "seconds_per_launch=us")
+        for given in (("--set", "bytes_per_launch=12000000"),
+                      ("--set", "bytes_per_launch=0.012", "--unit", "bytes_per_launch=GB")):
+            peak = json.loads(self.analyze(table, *options, *given).stdout)["series"][0]["peak"]
+            self.assertEqual((peak["workgroups"], peak["workgroup_size"]), (8192, 128))
+            self.assertAlmostEqual(peak["bandwidth_gbps"], 300)
+        for text, more, said in ((table, (), "--set bytes_per_launch=N"),
+                                 (table + "add,0,64,64\n", given, "theirs.txt:4: seconds_per_launch is '0'"),
+                                 (table, ("--unit", "array_bytes=us"), "KiB.* for array_bytes"),
+                                 (table, ("--unit", "work_items=KiB"), "times or sizes"),
+                                 (table, ("--unit", "seconds_per_launch=ms"), "a second time")):
+            self.assertRegex(self.analyze(text, *options, *more, exit_code=2).stderr, said)
+
+    def test_latencies_by_fractional_sizes(self):
+        steps = ((0.015625, 0.02), (0.03125, 0.02), (0.0625, 0.02), (512, 0.37), (768, 0.37), (1024, 0.37))
+        table = "MiB us\n" + "".join(f"{size} {time}\n" for size, time in steps)
+        for columns in ("footprint_bytes=MiB,latency_ns=us", "footprint_bytes=1,latency_ns=2"):
+            found = self.analyze(table, "--columns", columns, "--unit", "footprint_bytes=MiB,latency_ns=us")
+            [device] = json.loads(found.stdout)["memory"]
+            self.assertAlmostEqual(device["memory_latency_ns"], 370)
+            self.assertEqual(device["levels"][0]["capacity_bytes"], 65536)
+        self.assertIn("--unit footprint_bytes=", self.analyze(table, "--columns", columns, exit_code=2).stderr)
+
     def test_a_repeated_column_is_ignored_if_nothing_rests_on_it_or_else_chosen(self):
         result = self.analyze("work_items,samples,bandwidth_gbps,samples\n" + lines("{},9,{},40"))
         self.assertIn("two columns are called samples", result.stderr)

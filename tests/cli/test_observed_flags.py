@@ -3,7 +3,7 @@
 import json
 import re
 
-from curves import sweep_rows, write_rows
+from curves import scaled, sweep_rows, write_rows
 from harness import CommandTest
 
 KINDS = ("groups", "threads", "heatmap", "search", "saturation", "size", "devices")
@@ -74,7 +74,7 @@ class ObservedFlags(CommandTest):
         refusal = self.clsweep("plot", file, "--kind", "size", "-o", "size.svg", exit_code=2)
         self.assertIn("all of these are unproven", refusal.stderr)
         self.clsweep("report", file, "-o", "page.html")
-        self.assertIn("PASS", self.said("compare", file, file))
+        self.assertIn("only unproven", self.clsweep("compare", file, file, exit_code=2).stderr)
         self.assertEqual(self.printed("fleet", file)["findings"], [])
 
     def test_advice_on_a_captured_kernel_is_conditional(self):
@@ -86,8 +86,24 @@ class ObservedFlags(CommandTest):
         self.assertEqual((advice["rule"], advice["devices"][0]["conditional"], advice["devices"][0]["condition"]),
                          ("fixed", True, "the second pass must change"))
 
+    def test_a_peak_of_a_captured_kernel_stands_with_its_condition(self):
+        file = self.file(captured_rows(lambda row: True, note="the second pass must change"))
+        self.assertRegex(self.said("analyze", file), "peaks at .*captured from a program.* second pass must change")
+        self.assertEqual(self.printed("analyze", file)["devices"][0]["best"][0]["conditions"],
+                         ["the second pass must change"])
+
     def test_the_programs_own_launch_needs_no_condition(self):
-        self.assertNotIn("captured from", self.said("recommend", self.file(captured_rows(lambda row: False))))
+        for command in ("recommend", "analyze"):
+            self.assertNotIn("captured from", self.said(command, self.file(captured_rows(lambda row: False))))
+
+    def test_gates_do_not_judge_unproven_launches(self):
+        rows = captured_rows(lambda row: row["workgroup_size"] == 256)
+        slow = scaled(rows, lambda row: 0.5 if row["flags"] == "unproven" else 1)
+        files = [write_rows(self.dir / f"{host}.csv", [{**row, "host": host} for row in its_rows])
+                 for host, its_rows in (("a", rows), ("b", rows), ("c", slow))]
+        self.assertEqual(self.printed("compare", files[0], files[2])["compared_points"],
+                         sum(row["flags"] != "unproven" for row in rows))
+        self.assertEqual(self.printed("fleet", *files)["findings"], [])
 
     def test_a_race_is_told_with_its_lines_and_may_win(self):
         file = self.file(sweep_rows(kernels=("scale",), flags="racy", note="line 3 writes what line 7 reads"))

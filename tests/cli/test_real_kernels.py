@@ -177,7 +177,7 @@ class Launches(KernelTest):
         self.written(source, "arguments = y:out, x:in\nlaunch = each", "--group-size", "64,96", exit_code=1)
         self.assertEqual(self.verdicts(), {"64": "self_checked counted", "96": "wrong"})
         shown = self.measure("my.cl", "--group-size", "32,64,128")
-        self.assertRegex(shown, "its best shape.*The slowest shape")
+        self.assertRegex(shown, "The slowest shape.*its best shape")
         self.assertNotIn("Give --groups", shown)
 
     def test_a_required_size_is_read_from_the_kernel(self):

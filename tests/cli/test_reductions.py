@@ -21,7 +21,7 @@ def words(output="out.csv", **options):
 class Rows(LayerTest):
     def test_calls_say_how_they_were_timed_and_match_no_other_method(self):
         shown = self.clsweep(*words(finish="launch,atomic"), env=QUICK).stdout
-        self.assertRegex(shown, r"(?s)GB/s \([\d.]+ .?s a\s+call\).*in a row of calls")
+        self.assertRegex(shown, r"(?s)GB/s, [\d.]+ .?s a\s+call,.*in a row of calls")
         self.assertNotIn("disagreed with", shown)
         self.assertEqual({(row["finish"], row["hints"], row["method"], row["status"]) for row in self.honest_rows()},
                          {("launch", "", "queued", "ok"), ("atomic", "", "queued", "ok")})
@@ -111,7 +111,7 @@ class Advice(CommandTest):
         write_rows(self.dir / "y.csv", [row for size in sizes for flags, groups in (("fastest", 8), ("leanest", 2))
                                         for row in points("A", size, {groups: size / 1000}, flags=flags)])
         shown = self.clsweep("analyze", "y.csv").stdout
-        self.assertEqual(re.findall(r"fastest sum +[\d.]+ +1 us +8 +64 +(\d+) KiB", shown),
+        self.assertEqual(re.findall(r"(\d+) KiB +1 us +[\d.]+ +8 +64 +2 ", shown),
                          [str(size // 1024) for size in sizes])
         self.assertIn("last bits", shown)
         self.assertIn("--groups 1..7", self.clsweep("recommend", write_rows(

@@ -125,6 +125,18 @@ class ReportInBrowser(CommandTest):
         self.assertEqual(self.rows("points.csv")[0]["device"], "'=1+1")
         self.assertEqual(*(self.clsweep("analyze", name, "--json").stdout for name in ("points.csv", "run.csv")))
 
+    def test_the_filter_takes_the_pages_own_words(self) -> None:
+        rows = sweep_rows(kernels=("add",), sizes=(64, 1024))
+        page = self.show(rows)
+        for words, count in (("264 groups of 1024", 2), ("add float with 1,024 groups of 64", 1), ("float", len(rows) // 2),
+                             ("float4 x2 65,536 threads", 2), ("64 groups", 4), ("flo", len(rows))):
+            page.evaluate(f"(field => {{ field.value = {json.dumps(words)}; field.oninput(); }})"
+                          f"({section('Points')}.querySelector('input'))")
+            self.assertEqual(page.evaluate(section("Points") + ".querySelector('output').textContent"),
+                             f"{count} of {len(rows)} rows", words)
+        table = list(csv.DictReader(io.StringIO(self.saved(page, "document.querySelector('.table button')"))))
+        self.assertAlmostEqual(float(table[0]["share of pin"]), 0.91, delta=0.02)
+
     def test_a_tip_names_covered_points_and_goes_when_the_page_scrolls(self) -> None:
         rows = sweep_rows(kernels=("add",), sizes=(64,))
         page = self.show(rows + [{**row, "device": "Twin"} for row in rows])
@@ -138,6 +150,9 @@ class ReportInBrowser(CommandTest):
         page.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
         self.addCleanup(page.devtools, "Emulation.setEmulatedMedia", features=[])
         self.assertEqual(page.evaluate("getComputedStyle(document.body).backgroundColor"), "rgb(26, 26, 26)")
+        # A filter that brightens would turn several colours into one white.
+        self.assertRegex(page.evaluate("getComputedStyle(document.querySelector('figure svg')).filter"),
+                         r"^brightness\(0\.\d+\)$")
         page.devtools("Emulation.setScriptExecutionDisabled", value=True)
         self.addCleanup(page.devtools, "Emulation.setScriptExecutionDisabled", value=False)
         page.open(self.dir / "report.html")
@@ -196,7 +211,7 @@ class ReportFile(CommandTest):
     def test_a_search_has_its_own_section_and_is_no_scan_of_sizes(self) -> None:
         page = self.report(RESULTS / "h100.csv", RESULTS / "h100-tune.csv")
         verdict, tuned = page.split("<h2>Figures")[0].split("<h2>Tuned launches")
-        self.assertNotIn("ptx-", verdict)
+        self.assertIn("<td>add float4</td>", verdict)
         self.assertIn("leanest sum", tuned)
         self.assertNotIn("Bandwidth by array size", page)
 

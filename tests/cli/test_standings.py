@@ -10,14 +10,10 @@ from curves import RESULTS, recorded_rows, sweep_rows, write_rows
 from harness import CommandTest
 
 FOUR = ("h100.csv", "h200.csv", "xeon-pocl.csv", "epyc-intel.csv")
-WORK = r"(?:add|sum) float\d*(?: x\d+)?(?: (?:strided|blocked|contiguous))?(?: ptx-[\w-]+)*(?: \d+ [MG]iB)?"
+VARIANT = r"float\d*(?: x\d+)?(?: (?:blocked|contiguous))?(?: ptx-[\w-]+)*"
 LAUNCH = r"(?P<groups>[\d,]+) groups? of (?P<size>\d+)"
-RATE = r"(?P<rate>[\d.]+) GB/s"
-CLAIMS = (
-    rf"(?P<work>{WORK}) (?:peaks at|reached|is the search's fastest: measured again, it gives) "
-    rf"{RATE}[^.]*? with {LAUNCH}",
-    rf"(?P<work>{WORK}) {RATE} With {LAUNCH}",
-    rf"With (?:only )?{LAUNCH}(?: \([^)]*\))?, (?P<work>{WORK}|it) gives {RATE}")
+PEAK = rf"(?P<kernel>add|sum) (?:peaks at|reached) (?P<rate>[\d.]+) GB/s[^.]*?as (?P<variant>{VARIANT}) with {LAUNCH}"
+NEED = rf"kernel \((?P<variant>{VARIANT})\) needs {LAUNCH}"
 
 
 def words_of(row):
@@ -55,8 +51,8 @@ class Headlines(CommandTest):
                 io.StringIO(self.clsweep("analyze", *(RESULTS / name for name in names), "--table", "csv").stdout)))[1:]
 
     def test_each_launch_stands_with_its_own_variant_and_figure(self):
-        for names, count in ((["h100.csv"], 4), (["h100.csv",
-                                                  "h100-tune.csv"], 8), (["h200-tune.csv"], 4), (["xeon-pocl.csv"], 2)):
+        for names, count in ((["h100.csv"], 5), (["h100.csv", "h100-tune.csv"], 5), (["h200-tune.csv"], 4),
+                             (["xeon-pocl.csv"], 2)):
             files = [RESULTS / name for name in names]
             rows = [row for name in names for row in recorded_rows(name)]
             self.clsweep("report", *files, "-o", "page.html", "--force")
@@ -64,13 +60,22 @@ class Headlines(CommandTest):
                           "", (self.dir / "page.html").read_text(encoding="utf-8"),
                           flags=re.S)
             for text in (self.clsweep("analyze", *files).stdout, html.unescape(re.sub(r"<[^>]*>", " ", page))):
-                claims = sorted((match for pattern in CLAIMS for match in re.finditer(pattern, " ".join(text.split()))),
+                claims = sorted((match for pattern in (PEAK, NEED)
+                                 for match in re.finditer(pattern, " ".join(text.split()))),
                                 key=re.Match.start)
                 self.assertGreaterEqual(len(claims), count, names)
-                work = ""
+                peak = claims[0]
                 for claim in claims:
-                    work = work if claim["work"] == "it" else claim["work"]
-                    self.assert_measured(rows, work, claim["rate"], claim["groups"], claim["size"])
+                    peak = claim if "rate" in claim.groupdict() else peak
+                    work = f"{peak['kernel']} {claim['variant']}"
+                    if claim is peak:
+                        self.assert_measured(rows, work, peak["rate"], claim["groups"], claim["size"])
+                    else:
+                        launch = claim["groups"].replace(",", ""), claim["size"]
+                        rates = [float(row["bandwidth_gbps"]) for row in rows
+                                 if words_of(row) == set(work.split()) - {row["layout"]}
+                                 and (row["workgroups"], row["workgroup_size"]) == launch]
+                        self.assertGreaterEqual(max(rates), 0.9 * float(peak["rate"]))
 
     def test_tune_prints_the_rows_that_it_wrote(self):
         said = self.clsweep("tune", "--kernel", "sum", "--size", "256KiB", "--hints", "none", "--layout", "auto",
@@ -111,10 +116,11 @@ class Headlines(CommandTest):
                              (int(groups), size))
         said = " ".join(self.clsweep("analyze", *files).stdout.split())
         claims = re.findall(
-            rf"- ({WORK}): (.*?) has the higher peak, ([\d.]+) GB/s, [\d.]+ times the ([\d.]+) of (.*?)\. "
+            r"- (add|sum): (.*?) has the higher peak, ([\d.]+) GB/s, [\d.]+ times the ([\d.]+) of (.*?)\. "
             r"For 90% of each one's own peak, \5 needs fewer workgroups \((\d+) against (\d+)\)", said)
         self.assertEqual(len(claims), 2, said)
-        for work, high, high_rate, low_rate, low, few, many in claims:
+        for kernel, high, high_rate, low_rate, low, few, many in claims:
+            work = {"add": "add float4", "sum": "sum float4 x4"}[kernel]
             self.assertEqual((high_rate, many, low_rate, few), (*table[high, work][2:6:3], *table[low, work][2:6:3]))
         self.clsweep("plot", *files, "--kind", "devices", "-o", "figure.svg")
         rings = re.findall(r'fill="#(?!222222)\w+">(\d+)</text>', (self.dir / "figure.svg").read_text(encoding="utf-8"))
@@ -210,7 +216,7 @@ class NothingGoesUnsaid(CommandTest):
              "bandwidth_gbps": 4700} for row in recorded_rows("h100-sizes.csv")])
             for number, other in enumerate(recorded_rows(name)[0] for name in FOUR[:2])]
         shown = self.clsweep("analyze", *(RESULTS / name for name in FOUR[:2]), *scans).stdout
-        self.assertIn("- sum float4 x4", shown)
+        self.assertIn("At equal work-items of float4 x4", " ".join(shown.split()))
 
     def test_a_filter_does_not_turn_a_search_into_curves(self):
         shown = self.clsweep("analyze", RESULTS / "h100-tune.csv", "--group-size", 64).stdout

@@ -236,8 +236,7 @@ std::optional<MovedKnee> moved_knee(Points base, Points now) {
     const auto latest = knee(one, default_threshold + knee_margin).sure_need();
     return latest && count(*latest) < count(knee(other, default_threshold - knee_margin).least_need());
   };
-  if (!peak_of(base).is_proven() || !peak_of(now).is_proven() ||
-      (!is_earlier(base, now) && !is_earlier(now, base)))
+  if (!is_earlier(base, now) && !is_earlier(now, base))
     return std::nullopt;
   return MovedKnee{count(knee(base, default_threshold).knee), count(knee(now, default_threshold).knee)};
 }

@@ -64,7 +64,12 @@ struct Estimate {
   std::optional<Share> noise;
 };
 
-// Nothing if none of the rows is ok.
+// Such a launch may compute something else, so its speed says nothing.
+bool any_is_unproven(const RowList& repeats) {
+  return std::ranges::any_of(repeats, [](const Row* row) { return row->flags.has(Flag::unproven); });
+}
+
+// Nothing if none of the rows is ok, or the launch is unproven.
 std::optional<Estimate> estimate_of(const RowList& repeats) {
   std::vector<double> figures;
   std::vector<double> half_widths;
@@ -85,7 +90,7 @@ std::optional<Estimate> estimate_of(const RowList& repeats) {
       highs.push_back(row->interval->high.value);
     }
   }
-  if (figures.empty())
+  if (figures.empty() || any_is_unproven(repeats))
     return std::nullopt;
   flags.set(Flag::noisy, noisy * 2 > figures.size());
   Estimate estimate{{repeats.front()->launch, Gbps{stats::median(figures)}, std::nullopt, flags},
@@ -121,11 +126,6 @@ void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::
     std::set<WorkKey> works;
     RowList rows;
     bool searched = false;
-
-    [[nodiscard]] Gbps best() const {
-      const std::vector<Series> series = group_series(rows, default_threshold);
-      return fastest_of(list_of(series)).value_or(Pick{}).point.bandwidth;
-    }
   };
   const auto jobs_in = [&](const RowList& rows) {
     std::map<WorkKey, Job> jobs;
@@ -141,16 +141,27 @@ void add_replaced(const RowList& base_rows, const RowList& new_rows, const std::
   auto new_jobs = jobs_in(new_rows);
   for (const auto& [job, before] : jobs_in(base_rows)) {
     const Job& after = new_jobs[job];
-    if (std::ranges::includes(before.works, after.works) || before.best() == Gbps{})
+    if (std::ranges::includes(before.works, after.works))
       continue;
-    const Share change{after.best() / before.best() - 1};
+    const std::vector<Series> earlier = group_series(before.rows, default_threshold);
+    const std::vector<Series> later = group_series(after.rows, default_threshold);
+    const auto best = [](SeriesSpan series) {
+      return fastest_of(list_of(series)).value_or(Pick{}).point.bandwidth;
+    };
+    if (best(earlier) == Gbps{})
+      continue;
+    const Share change{best(later) / best(earlier) - 1};
+    const auto rises =
+        set_of(those_of(list_of(earlier), [](const Series& one) { return one.found.is_only_a_rise(); }),
+               [](const Series* one) { return without_array(one->work); });
     // Of a scan, some sizes may differ.
     std::set<WorkKey> unmatched = set_of(before.works, without_array);
     for (const WorkKey& work : after.works)
       if (before.works.contains(work))
         unmatched.erase(without_array(work));
     for (const WorkKey& variant : unmatched)
-      matching.replaced.push_back({variant, change, before.searched || after.searched});
+      matching.replaced.push_back(
+          {variant, change, before.searched || after.searched || rises.contains(variant)});
   }
 }
 
@@ -179,9 +190,11 @@ void match_device(const RowList& base_rows, const RowList& new_rows, Matching& m
       const auto after = estimate_of(rows);
       const auto broken = std::ranges::find_if(
           rows, [](const Row* row) { return row->status == Status::wrong || row->status == Status::failed; });
-      if (broken != rows.end() || (before && !after))
+      if (broken != rows.end() || (before && !after && !any_is_unproven(rows)))
         matching.lost.push_back(
             {broken != rows.end() ? **broken : *rows.back(), before.has_value(), same_model});
+      if (before && !after && broken == rows.end() && any_is_unproven(rows))
+        ++matching.only_in_base;
       if (before && after)
         add_pair(series, *before, *after);
       else if (after)
@@ -206,7 +219,7 @@ void add_baseline_rows(const std::map<DeviceKey, RowList>& file, const DeviceKey
 }
 
 NoCommonPoint why_nothing_matches(const RowList& base, const RowList& now) {
-  const auto is_ok = [](const Row* row) { return row->bandwidth.has_value(); };
+  const auto is_ok = [](const Row* row) { return row->bandwidth && !row->flags.has(Flag::unproven); };
   if (std::ranges::none_of(now, is_ok))
     return {NoCommonPoint::Cause::new_has_no_figure};
   if (base.empty())

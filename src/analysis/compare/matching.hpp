@@ -71,7 +71,8 @@ struct Circumstances {
 struct Matching : Circumstances {
   std::vector<MatchedSeries> series;
   // Variants of the baseline in whose place the new run has others of the same kernel and type. A search
-  // tries other variants each time, so there they count only if its best figure is lower.
+  // tries other variants each time, and a sweep finds its deep variant by trial, so those count only if the
+  // best figure is lower.
   struct Replaced {
     WorkKey variant;
     Share change_of_best;

@@ -47,10 +47,10 @@ std::optional<Pick> fastest_of(const SeriesList& series, const PointFilter& admi
   });
 }
 
-std::optional<Pick> leanest_of(const SeriesList& series, const PointFilter& admits) {
-  return first_by(series, admits, [](const Measured& point) {
-    const Launch& launch = point.launch;
-    return std::tuple{!launch.groups, launch.groups ? launch.groups->value : launch.work_items.value,
+std::optional<Pick> leanest_of(const SeriesList& series, const PointFilter& admits, LaunchCount count) {
+  return first_by(series, admits, [count](const Measured& point) {
+    const bool by_groups = count == LaunchCount::workgroups && point.launch.groups;
+    return std::tuple{!by_groups, by_groups ? point.launch.groups->value : point.launch.work_items.value,
                       -point.bandwidth.value};
   });
 }

@@ -41,8 +41,10 @@ inline bool from_memory(const Series&, const Measured& point) {
 // winner was measured again, and stands for its many other samples, however lucky.
 std::optional<Pick> fastest_of(const SeriesList& series, const PointFilter& admits = any_point);
 
-// The fewest workgroups, or else work-items; of equally few the fastest, as at a series' knee.
-std::optional<Pick> leanest_of(const SeriesList& series, const PointFilter& admits);
+// The smallest count, of work-items where there are no groups; of equally few the fastest, as at a series'
+// knee.
+std::optional<Pick> leanest_of(const SeriesList& series, const PointFilter& admits,
+                               LaunchCount count = LaunchCount::workgroups);
 
 std::optional<Pick> fewest_work_items(const SeriesList& series, Gbps to_reach);
 

@@ -32,12 +32,21 @@ std::optional<Need> need_where(Points points, const Reaches& is_enough) {
   return fewest ? std::optional{Need{*fewest, below, fewest_groups, below_groups}} : std::nullopt;
 }
 
-bool could_be_smaller(const Measured& point) {
-  return count_of(point, point.launch.groups ? LaunchCount::workgroups : LaunchCount::work_items) > 1;
+std::vector<SizeKnee> size_knees(Points points, const Saturation& found) {
+  const Gbps enough = found.full_rate() * found.threshold.value;
+  std::vector<SizeKnee> sizes;
+  for (const auto& [size, of_size] : points_by_size(points)) {
+    const Measured& best = std::ranges::max(of_size, {}, &Measured::bandwidth);
+    const auto [knee, below] =
+        first_reaching(of_size, [&](const Measured& point) { return reaches(point, enough); });
+    sizes.push_back({size, best.bandwidth, knee, wave_edge(points, found.cliffs, size),
+                     knee && !below && could_be_smaller(*knee)});
+  }
+  return sizes;
 }
 
 std::optional<KneeRange> knee_range_of(Points points, const Saturation& found) {
-  const Threshold threshold{found.peak.bandwidth * found.threshold.value, found.noise};
+  const Threshold threshold{found.full_rate() * found.threshold.value, found.noise};
   const auto need = [&](auto test) {
     return need_where(points, [&](const Measured& point) { return (threshold.*test)(point, found.noise); });
   };
@@ -117,6 +126,10 @@ std::optional<std::uint64_t> waiting_streams(std::string_view kernel) {
 
 }  // namespace
 
+bool could_be_smaller(const Measured& point) {
+  return count_of(point, point.launch.groups ? LaunchCount::workgroups : LaunchCount::work_items) > 1;
+}
+
 bool Need::is_upper_bound(LaunchCount count) const {
   const auto point = along(count);
   return point && !short_of(count) && could_be_smaller(*point);
@@ -170,15 +183,22 @@ Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUn
     result.has_shape = true;
     result.verdict = verdict_of(curve, *early, result, drops.stray);
   }
-  for (const auto& [size, of_size] : points_by_size(points)) {
-    const Measured& best = std::ranges::max(of_size, {}, &Measured::bandwidth);
-    const auto [knee, below] =
-        first_reaching(of_size, [&](const Measured& point) { return reaches(point, enough); });
-    result.sizes.push_back({size, best.bandwidth, knee, wave_edge(points, result.cliffs, size),
-                            knee && !below && could_be_smaller(*knee)});
-  }
+  result.sizes = size_knees(points, result);
   result.agreement = agreement_below(points, result.knee.fewest_work_items.launch.work_items);
   return result;
+}
+
+void hold_against(const Saturation& whole, Points points, Saturation& rise) {
+  rise.kernels_peak = std::max(whole.peak.bandwidth, rise.peak.bandwidth);
+  rise.noise = whole.noise;
+  rise.has_shape = false;
+  rise.verdict.reset();
+  rise.knee_range.reset();
+  rise.sizes = size_knees(points, rise);
+  if (rise.falls_short())
+    return;
+  rise.knee = need_for(points, rise.full_rate() * rise.threshold.value).value();
+  rise.knee_range = knee_range_of(points, rise);
 }
 
 // Far below saturation each work-item waits once for memory in each round of its loop, so the slope of

@@ -40,6 +40,9 @@ struct Need {
   [[nodiscard]] bool is_upper_bound(LaunchCount count) const;
 };
 
+// It has more than one group or, where the file has no groups, work-item.
+bool could_be_smaller(const Measured& point);
+
 // Nothing if no point reaches it.
 std::optional<Need> need_for(Points points, Gbps bandwidth);
 
@@ -102,12 +105,22 @@ struct Saturation {
   std::vector<Cliff> cliffs;  // The worst first.
   std::optional<Agreement> agreement;
   std::optional<LittlesLaw> little;
+  // Of a variant that was measured only where its curve rises, and so has no peak or shape of its own: that
+  // of its kernel's whole curves. Its knee is where it reaches the threshold's share of this.
+  std::optional<Gbps> kernels_peak;
 
+  [[nodiscard]] bool is_only_a_rise() const { return kernels_peak.has_value(); }
+  // What the threshold is a share of.
+  [[nodiscard]] Gbps full_rate() const { return kernels_peak.value_or(peak.bandwidth); }
+  // Only a rise can. Then `knee` says nothing.
+  [[nodiscard]] bool falls_short() const { return !reaches(peak, full_rate() * threshold.value); }
   // The ends of `knee_range`, or else the knee.
   [[nodiscard]] const Need& least_need() const { return knee_range ? knee_range->from : knee; }
   [[nodiscard]] std::optional<Need> sure_need() const { return knee_range ? knee_range->to : knee; }
   // Noise hides neither the knee nor the verdict.
-  [[nodiscard]] bool is_clear() const { return verdict && !knee_range; }
+  [[nodiscard]] bool is_clear() const {
+    return (verdict || is_only_a_rise()) && !falls_short() && !knee_range;
+  }
   // A knee means nothing on a curve whose peak is not the memory's.
   [[nodiscard]] bool has_knee() const { return is_clear() && !is_not_memory(peak.flags); }
   [[nodiscard]] bool is_too_noisy() const { return has_shape && !is_clear(); }
@@ -118,5 +131,9 @@ std::set<Launch> deciding_launches(Points points, Share threshold, std::optional
 
 // `threshold` is above 0 and at most 1.
 Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units);
+
+// For such a rise. Past its knee it is a saw, by how evenly its few groups share the device, and that is no
+// noise: it takes the noise of `whole`, which was measured in the same run.
+void hold_against(const Saturation& whole, Points points, Saturation& rise);
 
 }  // namespace clsweep

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "base/statistics.hpp"
 
@@ -77,6 +78,38 @@ bool hold_a_sweep(const RowList& rows) {
          });
 }
 
+// A GPU's sweep measures a deep variant in one size of group, and stops far short of the other variants.
+bool is_a_rise_beside(const Series& one, const Series& whole) {
+  constexpr std::uint64_t times_shorter = 4;
+  const auto elements_in_flight = [](const WorkKey& work) {
+    return work.width.value_or(Width{1}).value * work.unroll.value_or(Unroll{1}).value;
+  };
+  return one.is_proven() && one.is_from_memory() == whole.is_from_memory() &&
+         elements_in_flight(one.work) > elements_in_flight(whole.work) &&
+         group_sizes_of(one.points).size() == 1 &&
+         one.found.last.launch.work_items <= whole.found.last.launch.work_items / times_shorter;
+}
+
+void find_rises(std::vector<Series>& all) {
+  std::map<std::pair<DeviceKey, WorkKey>, std::vector<Series*>> jobs;
+  for (Series& one : all)
+    if (one.kind == SeriesKind::sweep && !one.work.own.form)
+      jobs[{one.source, job_at_its_size(one.work)}].push_back(&one);
+  for (const auto& [job, variants] : jobs) {
+    WorkItems longest;
+    for (const Series* one : variants)
+      longest = std::max(longest, one->found.last.launch.work_items);
+    const Series& whole = *std::ranges::max(variants, {}, [&](const Series* one) {
+      const bool is_whole =
+          group_sizes_of(one->points).size() > 1 || one->found.last.launch.work_items == longest;
+      return std::pair{one->found.has_shape && is_whole, one->peak()};
+    });
+    for (Series* one : variants)
+      if (whole.found.has_shape && is_a_rise_beside(*one, whole))
+        hold_against(whole.found, one->points, one->found);
+  }
+}
+
 }  // namespace
 
 std::vector<Series> group_series(const RowList& rows, Share threshold) {
@@ -94,7 +127,16 @@ std::vector<Series> group_series(const RowList& rows, Share threshold) {
     for (const auto& [kind, of_kind] : grouped_by(its_rows, kind_of))
       all.push_back(series_from(of_kind, kind, threshold));
   }
+  find_rises(all);
   return all;
+}
+
+std::set<WorkKey> captured_kernels(const RowList& rows) {
+  std::set<WorkKey> captured;
+  for (const Row* row : rows)
+    if (row->flags.has(Flag::captured) || row->flags.has(Flag::unproven))
+      captured.insert(kernel_of(row->work()));
+  return captured;
 }
 
 SeriesList list_of(SeriesSpan series) {

@@ -3,6 +3,7 @@
 // Rows sorted into curves, each with what it says. Views format that, and work out nothing of their own.
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "analysis/curve/saturation.hpp"
@@ -64,6 +65,14 @@ std::vector<Series> proven_series(SeriesSpan series);
 
 // For what takes a span.
 std::vector<Series> copies_of(const SeriesList& series);
+
+// What rival variants have in common, on arrays of any size.
+inline WorkKey job_of(const WorkKey& work) {
+  return without_array(job_at_its_size(work));
+}
+
+// Those that were captured from a program, each as its `kernel_of`.
+std::set<WorkKey> captured_kernels(const RowList& rows);
 
 // By some part of their work, such as `without_array`. Each list keeps their order.
 std::map<WorkKey, SeriesList> by_work(const SeriesList& series, WorkKey (*part)(const WorkKey&));

@@ -35,12 +35,12 @@ RowCounts count_rows(const RowList& rows) {
   return counts;
 }
 
-std::set<TimingNote> timing_notes(SeriesSpan series) {
+std::set<TimingNote> timing_notes(const SeriesList& series) {
   std::set<TimingNote> notes;
-  for (const Series& one : series) {
-    const WorkKey& work = one.work;
+  for (const Series* one : series) {
+    const WorkKey& work = one->work;
     if (work.finish == name(Finish::atomic) && (work.kernel == "sum" || work.kernel == "dot") &&
-        (one.kind == SeriesKind::sweep || has_flag(one, Flag::fastest)))
+        (one->kind == SeriesKind::sweep || has_flag(*one, Flag::fastest)))
       notes.insert(TimingNote::unordered_atomics);
     if (!call_method(work).empty())
       notes.insert(work.method == name(Method::queued) ? TimingNote::queued : TimingNote::waited);

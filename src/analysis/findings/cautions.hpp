@@ -32,6 +32,6 @@ constexpr auto names_of(TimingNote) {
   return std::to_array<std::string_view>({"queued", "unordered_atomics", "waited", "whole_by_events"});
 }
 
-std::set<TimingNote> timing_notes(SeriesSpan series);
+std::set<TimingNote> timing_notes(const SeriesList& series);
 
 }  // namespace clsweep

@@ -14,12 +14,12 @@ namespace {
 
 constexpr Share least_lead{0.03};
 // A lean launch runs up to 10% faster in some parts of memory than in others, so at one count between ties
-// that is no lead.
+// that is no lead, unless the intervals are apart.
 constexpr Share least_lone_lead{0.12};
 constexpr std::size_t enough_shared_counts = 5;
 constexpr std::size_t most_devices_in_all_pairs = 4;
 
-using CountCurve = std::map<std::uint64_t, Gbps>;
+using CountCurve = std::map<std::uint64_t, Measured>;
 
 // Only curves under one key are compared.
 using CountCurves = std::map<std::optional<GroupSize>, CountCurve>;
@@ -29,18 +29,18 @@ CountCurves count_curves(const Series& series, LaunchCount launch_count) {
   if (launch_count == LaunchCount::work_items) {
     for (const Measured& point : envelope_of(series, launch_count))
       if (!is_not_memory(point.flags) || !series.is_from_memory())
-        curves[std::nullopt][point.launch.work_items.value] = point.bandwidth;
+        curves[std::nullopt][point.launch.work_items.value] = point;
     return curves;
   }
   for (const auto& [size, points] : points_by_size(series.points))
     for (const Measured& point : points)
       if (point.launch.groups)
-        curves[size][point.launch.groups->value] = point.bandwidth;
+        curves[size][point.launch.groups->value] = point;
   return curves;
 }
 
 // On a straight line between its neighbours, which is exact below saturation and above it.
-std::optional<Gbps> bandwidth_at(const CountCurve& curve, std::uint64_t count) {
+std::optional<Measured> bandwidth_at(const CountCurve& curve, std::uint64_t count) {
   const auto above = curve.lower_bound(count);
   if (above != curve.end() && above->first == count)
     return above->second;
@@ -49,14 +49,16 @@ std::optional<Gbps> bandwidth_at(const CountCurve& curve, std::uint64_t count) {
   const auto below = std::prev(above);
   const double part =
       static_cast<double>(count - below->first) / static_cast<double>(above->first - below->first);
-  return Gbps{std::lerp(below->second.value, above->second.value, part)};
+  return Measured{.bandwidth =
+                      Gbps{std::lerp(below->second.bandwidth.value, above->second.bandwidth.value, part)}};
 }
 
 std::vector<LeadRange> without_lone_leads(const std::vector<LeadRange>& ranges) {
   std::vector<LeadRange> kept;
   for (const LeadRange& range : ranges) {
     if (range.leader == nullptr && kept.size() > 1 && kept.end()[-2].leader == nullptr &&
-        kept.back().from == kept.back().to && kept.back().most < 1 + least_lone_lead.value) {
+        kept.back().from == kept.back().to && !kept.back().is_apart &&
+        kept.back().most < 1 + least_lone_lead.value) {
       kept.pop_back();
       kept.back().to = range.to;
       kept.back().most = std::max(kept.back().most, range.most);
@@ -81,7 +83,7 @@ std::vector<Crossing> crossings_of(const std::vector<LeadRange>& ranges) {
 }
 
 // At each count, every device's best over the sizes in which all have a figure.
-using RatesByCount = std::map<std::uint64_t, std::vector<Gbps>>;
+using RatesByCount = std::map<std::uint64_t, std::vector<Measured>>;
 
 RatesByCount rates_by_count(std::span<const CountCurves> devices, bool interpolated) {
   RatesByCount by_count;
@@ -95,14 +97,16 @@ RatesByCount rates_by_count(std::span<const CountCurves> devices, bool interpola
       for (const auto& point : *curve)
         counts.insert(point.first);
     for (const std::uint64_t count : counts) {
-      std::vector<Gbps> rates;
+      std::vector<Measured> rates;
       for (const CountCurve* curve : curves)
         if (const auto rate = bandwidth_at(*curve, count); rate && (interpolated || curve->contains(count)))
           rates.push_back(*rate);
       if (rates.size() < devices.size())
         continue;
-      std::vector<Gbps>& best = by_count.try_emplace(count, rates).first->second;
-      std::ranges::transform(best, rates, best.begin(), [](Gbps a, Gbps b) { return std::max(a, b); });
+      std::vector<Measured>& best = by_count.try_emplace(count, rates).first->second;
+      std::ranges::transform(best, rates, best.begin(), [](const Measured& a, const Measured& b) {
+        return a.bandwidth < b.bandwidth ? b : a;
+      });
     }
   }
   return by_count;
@@ -119,9 +123,12 @@ void add_pair(const Series& first, const Series& second, std::vector<DevicePair>
 
 }  // namespace
 
-Share level_within(const Series& one, const Series& other) {
-  return std::max(least_lead,
-                  Share{std::expm1(1.5 * std::hypot(one.found.noise.margin(), other.found.noise.margin()))});
+Share level_within(const Noise& one, const Noise& other) {
+  return std::max(least_lead, Share{std::expm1(1.5 * std::hypot(one.margin(), other.margin()))});
+}
+
+std::optional<bool> are_apart(const std::optional<Interval>& faster, const std::optional<Interval>& slower) {
+  return faster && slower ? std::optional{faster->low > slower->high} : std::nullopt;
 }
 
 std::vector<Measured> envelope_of(const Series& series, LaunchCount launch_count) {
@@ -166,18 +173,22 @@ Contrast contrast_of(std::span<const Series* const> members, LaunchCount launch_
   }
   by_count.erase(by_count.upper_bound(up_to), by_count.end());
   for (const auto& [count, rates] : by_count) {
-    const auto best = static_cast<std::size_t>(std::ranges::max_element(rates) - rates.begin());
+    const auto best =
+        static_cast<std::size_t>(std::ranges::max_element(rates, {}, &Measured::bandwidth) - rates.begin());
     const Series* leader = members[best];
     double ratio = std::numeric_limits<double>::max();
+    bool is_apart = true;
     for (std::size_t i = 0; i < rates.size(); ++i) {
       if (i == best)
         continue;
-      ratio = std::min(ratio, rates[best] / rates[i]);
-      if (rates[best] / rates[i] <= 1 + level_within(*members[best], *members[i]).value)
+      const double lead = rates[best].bandwidth / rates[i].bandwidth;
+      ratio = std::min(ratio, lead);
+      is_apart = is_apart && are_apart(rates[best].interval, rates[i].interval).value_or(false);
+      if (lead <= 1 + level_within(members[best]->found.noise, members[i]->found.noise).value)
         leader = nullptr;
     }
     if (contrast.ranges.empty() || contrast.ranges.back().leader != leader)
-      contrast.ranges.push_back({count, count, leader, ratio});
+      contrast.ranges.push_back({count, count, leader, ratio, is_apart});
     contrast.ranges.back().to = count;
     contrast.ranges.back().most = std::max(contrast.ranges.back().most, ratio);
   }
@@ -186,40 +197,48 @@ Contrast contrast_of(std::span<const Series* const> members, LaunchCount launch_
   return contrast;
 }
 
-std::vector<Peers> peers_of(SeriesSpan series) {
+SoleTypes::SoleTypes(const SeriesList& series) {
+  for (const Series* one : series)
+    if (!one->work.type.empty())
+      types_[one->work.kernel].insert(one->work.type);
+}
+
+WorkKey SoleTypes::filled_in(WorkKey work) const {
+  if (const auto known = types_.find(work.kernel);
+      work.type.empty() && known != types_.end() && known->second.size() == 1)
+    work.type = *known->second.begin();
+  return work;
+}
+
+std::vector<Peers> peers_of(const SeriesList& series) {
   const auto merit = [](const Series* one) {
     return std::tuple{
         one->is_from_memory(), one->kind == SeriesKind::sweep,
         one->found.has_shape,  one->found.has_shape && !one->knee_is_upper_bound(LaunchCount::work_items),
         one->work.array,       one->peak()};
   };
-  std::map<std::string, std::set<std::string>> types;
-  for (const Series& one : series)
-    if (!one.work.type.empty())
-      types[one.work.kernel].insert(one.work.type);
+  const SoleTypes types{series};
   std::map<WorkKey, Peers> rivals;
-  for (const Series& one : series) {
-    WorkKey stated = without_array(one.work);
+  for (const Series* one : series) {
+    WorkKey stated = without_array(one->work);
     stated.layout = "";
     stated.method = call_method(stated);
-    WorkKey work = stated;
+    WorkKey work = types.filled_in(stated);
     work.width = work.width.value_or(Width{1});
     work.unroll = work.unroll.value_or(Unroll{1});
-    if (const auto& known = types[work.kernel]; work.type.empty() && known.size() == 1)
-      work.type = *known.begin();
     auto& [name, members] = rivals[work];
     name = std::max(name, stated);
-    if (members.empty() || members.back()->source != one.source)
-      members.push_back(&one);
-    else if (merit(&one) > merit(members.back()))
-      members.back() = &one;
+    if (members.empty() || members.back()->source != one->source)
+      members.push_back(one);
+    else if (merit(one) > merit(members.back()))
+      members.back() = one;
   }
   return vector_of(rivals, [](const auto& entry) { return entry.second; });
 }
 
 std::vector<DevicePair> device_pairs(SeriesSpan series) {
   std::vector<DevicePair> pairs;
-  for (const auto& [work, members] : peers_of(series)) {
+  for (const auto& [work, members] : peers_of(list_of(series))) {
     const Series* fastest = std::ranges::max(members, {}, &Series::peak);
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (members.size() <= most_devices_in_all_pairs) {

@@ -3,6 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "analysis/curve/series.hpp"
@@ -16,8 +20,9 @@ inline constexpr std::array milestones{Share{0.50}, Share{0.90}, Share{0.95}};
 struct LeadRange {
   std::uint64_t from;
   std::uint64_t to;
-  const Series* leader;  // Null if the fastest two are level.
-  double most;           // The largest ratio of the fastest to the next.
+  const Series* leader;   // Null if the fastest two are level.
+  double most;            // The largest ratio of the fastest to the next.
+  bool is_apart = false;  // At its first count, the intervals of those two do not meet.
 };
 
 // The lead changes hands between two counts.
@@ -40,12 +45,25 @@ struct Peers {
   SeriesList members;
 };
 
-// A width or unroll that a file does not give is 1, and such a type is the kernel's only one. Of several like
-// series on a device, a whole curve with a knee, on the largest arrays, takes part.
-std::vector<Peers> peers_of(SeriesSpan series);
+// A type that a file does not give is the kernel's only one in the other files.
+class SoleTypes {
+ public:
+  explicit SoleTypes(const SeriesList& series);
+  [[nodiscard]] WorkKey filled_in(WorkKey work) const;
+
+ private:
+  std::map<std::string, std::set<std::string>> types_;
+};
+
+// A width or unroll that a file does not give is 1. Of several like series on a device, a whole curve with a
+// knee, on the largest arrays, takes part.
+std::vector<Peers> peers_of(const SeriesList& series);
 
 // 3%, or what the two curves' noise explains.
-Share level_within(const Series& one, const Series& other);
+Share level_within(const Noise& one, const Noise& other);
+
+// Nothing unless both are known.
+std::optional<bool> are_apart(const std::optional<Interval>& faster, const std::optional<Interval>& slower);
 
 // Equal counts of workgroups are compared only in equal sizes. `members` has two series or more.
 Contrast contrast_of(std::span<const Series* const> members, LaunchCount launch_count,

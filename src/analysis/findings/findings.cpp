@@ -1,46 +1,23 @@
 #include "analysis/findings/findings.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 namespace clsweep {
 namespace {
 
-Highlights highlights_of(SeriesSpan family, const SeriesList& rivals) {
-  const Pick fastest = fastest_of(rivals).value();
-  const Saturation& found = fastest.series->found;
-  const Threshold enough{fastest.point.bandwidth * found.threshold.value, found.noise};
-  const auto leanest_where = [&](const auto& is_enough) {
-    return leanest_of(rivals, [&](const Series& series, const Measured& point) {
-      return is_finished(series.work) == is_finished(fastest.series->work) &&
-             call_method(series.work) == call_method(fastest.series->work) &&
-             point.flags.has(Flag::cached) == fastest.point.flags.has(Flag::cached) &&
-             is_enough(point, series.found.noise);
-    });
-  };
-  const auto as_measured = [&](const Measured& point, const Noise&) { return reaches(point, enough.level); };
-  Highlights best{family, fastest, leanest_where(as_measured).value(), false};
-  const Pick from = leanest_where(std::bind_front(&Threshold::may_be_reached, enough)).value();
-  const auto to = leanest_where(std::bind_front(&Threshold::is_surely_reached, enough));
-  if (!found.noise.is_slight() || !to || to->point.launch.groups != from.point.launch.groups)
-    best.doubt = {Share{std::max(found.noise.scatter, from.series->found.noise.scatter)}, from.point,
-                  to ? std::optional{to->point} : std::nullopt};
-  return best;
-}
-
 // Each length and way of timing has its own winners, and so has a first pass alone.
-std::vector<Highlights> winners_of(SeriesSpan family) {
+std::vector<SearchWinners> winners_of(SeriesSpan family) {
   const auto flagged = [](Flag title) {
     return [title](const Series&, const Measured& point) { return point.flags.has(title); };
   };
-  std::vector<Highlights> winners;
+  std::vector<SearchWinners> winners;
   for (const auto& [job, rivals] : by_work(list_of(family), job_at_its_size)) {
     const auto fastest = fastest_of(rivals, flagged(Flag::fastest));
     const auto leanest = leanest_of(rivals, flagged(Flag::leanest));
     if (fastest && leanest)
       winners.push_back(
-          {family, *fastest, *leanest, true, std::nullopt,
+          {family, *fastest, *leanest,
            fewest_work_items(rivals, fastest->point.bandwidth * fastest->series->found.threshold.value)});
   }
   return winners;
@@ -50,17 +27,14 @@ DeviceFindings device_findings(RowList rows, SeriesSpan series, Share threshold)
   DeviceFindings device{.threshold = threshold,
                         .rows = std::move(rows),
                         .series = series,
+                        .headlines = headlines_of(series),
                         .size_curves = size_curves(series),
-                        .timing = timing_notes(series)};
+                        .timing = timing_notes(list_of(series))};
   device.explanations = explain(series, device.size_curves);
   device.counts = count_rows(device.rows);
-  for (const SeriesSpan family : families_of(series)) {
-    const std::vector<Highlights> winners = winners_of(family);
-    append_to(device.tuned, winners);
-    const SeriesList rivals = winners.empty() ? list_of(family) : of_kind(family, SeriesKind::sweep);
-    if (!rivals.empty())
-      device.swept.push_back(highlights_of(family, rivals));
-  }
+  add_conditions(device.headlines, device.rows);
+  for (const SeriesSpan family : families_of(series))
+    append_to(device.tuned, winners_of(family));
   const auto widest = std::ranges::max_element(series, {}, &Series::gap_between_runs);
   if (widest != series.end() && widest->gap_between_runs > default_tolerance)
     device.uneven_runs = &*widest;
@@ -69,11 +43,16 @@ DeviceFindings device_findings(RowList rows, SeriesSpan series, Share threshold)
 
 }  // namespace
 
-std::optional<Measured> Highlights::slowest_shape() const {
-  const Series& series = *fastest.series;
-  if (!series.varies_only_shape() || series.points.size() == 1)
-    return std::nullopt;
-  return std::ranges::min(series.points, {}, &Measured::bandwidth);
+RowList DeviceFindings::rows_of(SeriesKind kind) const {
+  const auto curves = set_of(of_kind(series, SeriesKind::sweep), &Series::work);
+  const auto trails = set_of(of_kind(series, SeriesKind::search), &Series::work);
+  return those_of(rows, [&](const Row& row) {
+    const Searched searched = row.series->searched;
+    const bool of_a_search =
+        searched == Searched::yes ||
+        (searched == Searched::perhaps && (trails.contains(row.work()) || !curves.contains(row.work())));
+    return of_a_search == (kind == SeriesKind::search);
+  });
 }
 
 const Row& DeviceFindings::row_of(const Pick& winner, Flag title) const {

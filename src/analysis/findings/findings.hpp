@@ -4,36 +4,25 @@
 
 #include "analysis/curve/best.hpp"
 #include "analysis/findings/cautions.hpp"
+#include "analysis/findings/headline.hpp"
 #include "analysis/findings/limits.hpp"
 
 namespace clsweep {
 
-// The best of a family of series. Figures from a cache count only if there are no others.
-struct Highlights {
+// What `tune` measured again, under its own threshold.
+struct SearchWinners {
   SeriesSpan family;
   Pick fastest;
-  Pick leanest;  // The fewest workgroups, or else work-items, that reach the threshold's share of `fastest`.
-  bool from_search;  // Both are winners that `tune` measured again, under its own threshold.
-  // Unless the figures are too steady to matter: their scatter, and the leanest launches that may, and that
-  // surely do, reach that share.
-  struct Doubt {
-    Share scatter;
-    Measured from;
-    std::optional<Measured> to;
-  };
-  std::optional<Doubt> doubt;
-  std::optional<Pick> fewest_work_items;  // Of a search: of the samples that reached the threshold.
-
-  // Where only the group's shape varies, and several were tried.
-  [[nodiscard]] std::optional<Measured> slowest_shape() const;
+  Pick leanest;
+  std::optional<Pick> fewest_work_items;  // Of the samples that reached the threshold.
 };
 
 struct DeviceFindings {
   Share threshold;
   RowList rows;  // Those that are not ok too; never empty.
   SeriesSpan series;
-  std::vector<Highlights> swept;  // One for each family; where a search has winners, of the sweep beside it.
-  std::vector<Highlights> tuned;  // One for each search that has winners.
+  std::vector<Headline> headlines;
+  std::vector<SearchWinners> tuned;  // One for each search that has winners.
   std::vector<SizeCurve> size_curves;
   std::vector<Explanation> explanations;  // One for each series.
 
@@ -43,6 +32,8 @@ struct DeviceFindings {
 
   // The row that made a search's pick the winner of this title.
   [[nodiscard]] const Row& row_of(const Pick& winner, Flag title) const;
+  // The rows that belong to a search's series, or all the others.
+  [[nodiscard]] RowList rows_of(SeriesKind kind) const;
   // `one` is an element of `series`, and no copy.
   [[nodiscard]] const Explanation& explanation_of(const Series& one) const {
     return explanations.at(static_cast<std::size_t>(&one - series.data()));

@@ -188,7 +188,8 @@ std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> b
     Explanation& result =
         all.emplace_back(Explanation{&one, fixed_costs.contains(&one) && !one.found.has_shape});
     // An unfinished run's points came in a shuffled order, so its gaps say nothing of the grid.
-    if (one.kind == SeriesKind::search || one.completion == Completion::unfinished)
+    if (one.kind == SeriesKind::search || one.found.is_only_a_rise() ||
+        one.completion == Completion::unfinished)
       continue;
     if (!result.is_only_a_size && !one.varies_only_shape())
       result.remarks = remarks_on(one);

@@ -142,7 +142,13 @@ void rank_members(std::vector<Surveyed>& devices, Share tolerance) {
   std::map<WorkKey, ReadingsByLaunch> readings;
   std::set<WorkKey> searched;
   for (std::size_t i = 0; i < devices.size(); ++i) {
+    // A deep variant has only lean launches, and its depth may differ between healthy cards.
+    const auto rises = set_of(
+        those_of(list_of(devices[i].series), [](const Series& one) { return one.found.is_only_a_rise(); }),
+        &Series::work);
     for (const Row* row : devices[i].rows) {
+      if (row->flags.has(Flag::unproven) || rises.contains(row->work()))
+        continue;
       const WorkKey work = comparable_work(*row);
       if (row->bandwidth)
         add_reading(readings[work][row->launch], {*row->bandwidth, i, &row->work()});

@@ -25,10 +25,6 @@ enum class Variants { one_for_all, each_its_own };
 
 using Pool = SeriesList;  // Of one device.
 
-WorkKey job_of(const WorkKey& work) {
-  return without_array(job_at_its_size(work));
-}
-
 std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, GroupSize size) {
   std::vector<GroupRule> rules{{RuleKind::fixed, groups}};
   if (series.conditions)  // Another rule would give other devices counts that were never proven.
@@ -210,10 +206,8 @@ std::vector<Series> trusted_series(std::span<const Row> rows) {
   };
   std::set<decltype(variant_of(Row{}))> wrong;
   std::set<decltype(arrays_of(Row{}))> with_memory;
-  std::set<WorkKey> captured;
+  const std::set<WorkKey> captured = captured_kernels(list_of(rows));
   for (const Row& row : rows) {
-    if (row.flags.has(Flag::captured) || row.flags.has(Flag::unproven))
-      captured.insert(kernel_of(row.work()));
     if (row.status == Status::wrong)
       wrong.insert(variant_of(row));
     if (row.bandwidth && !is_not_memory(row.flags) && !row.flags.has(Flag::unproven))

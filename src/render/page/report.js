@@ -2,7 +2,7 @@
 
 // Sorting. A cell that starts with a number sorts by it, in the unit that follows it.
 const units = new Map(Object.entries({
-  KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40, ns: 1e-9, us: 1e-6, 'µs': 1e-6, ms: 1e-3, min: 60, h: 3600,
+  B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40, ns: 1e-9, us: 1e-6, 'µs': 1e-6, ms: 1e-3, s: 1, min: 60, h: 3600,
 }));
 const collator = new Intl.Collator('en', {numeric: true});
 
@@ -50,22 +50,54 @@ const fileName = text => text.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0,
 // An apostrophe keeps a spreadsheet from running text as a formula.
 function csvCell(cell) {
   const text = cell.textContent.replace(/\s+/g, ' ').trim();
-  if (cell.matches('.number') && /^-?[\d,.]+%?$/.test(text)) return text.replaceAll(',', '');
+  // Shares become fractions, sizes bytes and times seconds.
+  const [, digits, unit] = cell.matches('.number') && text.match(/^([-+]?[\d,.]+) ?(%|\p{L}*)$/u) || [];
+  const factor = unit === '%' ? 0.01 : units.get(unit);
+  if (unit === '') return digits.replaceAll(',', '');
+  if (factor) return String(Number((digits.replaceAll(',', '') * factor).toPrecision(14)));
   return `"${text.replace(/^(?='*[-=+@])/, "'").replaceAll('"', '""')}"`;
+}
+
+const plainText = text => text.toLowerCase().replaceAll(',', '');
+
+// The tests that a row must pass. The page's own phrases, such as '264 groups of 1024', look in their columns.
+function rowTests(query, headings, rows) {
+  const tests = [];
+  const phrase = (words, ...columns) => {
+    const places = columns.map(([heading]) => headings.findIndex(title => heading.test(title)));
+    tests.push(({cells, text}) => ` ${text} `.includes(` ${words} `) ||
+                                  columns.every(([, value], i) => cells[places[i]] === value));
+    return '';
+  };
+  const [groups, size, threads] = [/^(work)?groups$/, /^group size$/, /^work-items$/];
+  const rest = plainText(query).replace(/[():]/g, ' ')
+      .replace(/\b(\d+) (?:work)?groups? of (\w+)/g, (words, count, each) => phrase(words, [groups, count], [size, each]))
+      .replace(/\b(?:work)?groups? of (\d\w*)/g, (words, each) => phrase(words, [size, each]))
+      .replace(/\b(\d+) (?:work)?groups?\b/g, (words, count) => phrase(words, [groups, count]))
+      .replace(/\b(\d+) (?:work-item|thread)s?\b/g, (words, count) => phrase(words, [threads, count]));
+  for (const word of rest.split(/\s+/).filter(word => !['', 'as', 'with', 'on', 'gb/s', 'arrays'].includes(word))) {
+    const whole = ({words}) => words.includes(word);
+    // 64 is to find neither 264 nor 640, and float no float4; but a word that no row has may be the start of one.
+    if (/^\d+$/.test(word)) tests.push(({text}) => new RegExp(`(?<![\\w.])${word}(?!\\d)`).test(text));
+    else tests.push(rows.some(whole) ? whole : ({text}) => text.includes(word));
+  }
+  return tests;
 }
 
 function equipTable(scroll) {
   const table = scroll.firstElementChild;
-  const rows = Array.from(table.tBodies[0].rows, row => (
-      {row, text: Array.from(row.cells, cell => cell.textContent).join(' ').toLowerCase().replaceAll(',', '')}));
+  const textsOf = row => Array.from(row.cells, cell => plainText(cell.textContent).replace(/\s+/g, ' '));
+  const rows = Array.from(table.tBodies[0].rows, row => {
+    const cells = textsOf(row);
+    const text = cells.join(' ');
+    return {row, cells, text, words: text.split(/[ ():;]/)};
+  });
   const tools = made('p', {className: 'tools'});
   if (rows.length > 8) {
     const count = made('output', {textContent: `${rows.length} rows`});
     tools.append(made('input', {type: 'search', placeholder: 'Filter rows', ariaLabel: 'Filter the rows', oninput() {
-      const words = this.value.toLowerCase().replaceAll(',', '').split(/\s+/);
-      // 64 is to find neither 264 nor 640.
-      const tests = words.map(word => /^\d+$/.test(word) ? text => new RegExp(`(?<![\\d.])${word}(?!\\d)`).test(text) : text => text.includes(word));
-      for (const {row, text} of rows) row.hidden = !tests.every(test => test(text));
+      const tests = rowTests(this.value, textsOf(table.tHead.rows[0]), rows);
+      for (const entry of rows) entry.row.hidden = !tests.every(test => test(entry));
       count.textContent = `${rows.filter(({row}) => !row.hidden).length} of ${rows.length} rows`;
     }}), count);
   }

@@ -71,7 +71,10 @@ void read_memory(CsvTable& table, Input& input) {
 }  // namespace
 
 FileKind memory_file() {
-  return {"memory", {"footprint_bytes"}, read_memory};
+  return {"memory",
+          {"footprint_bytes"},
+          read_memory,
+          {"footprint_bytes", "stride_bytes", "latency_ns", "latency_low_ns", "latency_high_ns"}};
 }
 
 Header memory_header() {

@@ -14,14 +14,16 @@ constexpr std::size_t most_marked_devices = 8;
 constexpr std::size_t most_pin_rules = 2;
 constexpr double knees_shown = 4;  // How far past the last knee the axis runs.
 
-// A CPU's wide variant is wider than a GPU's. They share a panel, whose subtitle says so.
+// A CPU's wide variant is wider than a GPU's, and GPUs differ in the depth of their deep one. They share a
+// panel, whose subtitle says so.
 std::vector<std::vector<Peers>> panels_of(SeriesSpan series) {
   std::vector<std::vector<Peers>> panels;
-  for (Peers& peers : peers_of(series)) {
+  for (Peers& peers : peers_of(list_of(series))) {
     const auto is_counterpart = [&](const Peers& other) {
       const WorkKey& work = peers.work;
       return std::tie(work.kernel, work.type, work.hints) ==
                  std::tie(other.work.kernel, other.work.type, other.work.hints) &&
+             peers.members.front()->found.is_only_a_rise() == other.members.front()->found.is_only_a_rise() &&
              work.width > Width{1} && other.work.width > Width{1} &&
              std::ranges::find_first_of(peers.members, other.members, {}, &Series::source, &Series::source) ==
                  peers.members.end();
@@ -87,7 +89,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
                                    : fmt::format("Memory bandwidth by {}", unit)};
   std::size_t drawn = 0;
   bool any_pin = false;
-  std::set<std::string> of_other_width;  // Too many names for a subtitle.
+  std::set<std::string> of_other_variant;  // Too many names for a subtitle.
   for (const std::vector<Peers>& peer_sets : panels_of(series)) {
     Chart chart = empty;
     // These keep the legend in the order of the devices.
@@ -115,8 +117,8 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
       others.push_back(fmt::format("{} on {}", Labels{{}, {}}.variant(peers.work),
                                    count == 1 ? names : counted(count, "device")));
       if (count > 1)
-        of_other_width.insert(
-            fmt::format(" A width of {} is that of {}.", peers.work.width.value().value, names));
+        of_other_variant.insert(
+            fmt::format(" The variant of {} is {}.", names, Labels{{}, {}}.variant(peers.work)));
     }
     declutter(chart, devices.size());
     figure.panels.push_back({work_text(peer_sets.front().work),
@@ -130,7 +132,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
   if (devices.size() <= most_marked_devices)
     figure.note += fmt::format(" A ring marks the fewest {} that reach {} of that device's peak.", unit,
                                percent_text(threshold));
-  for (const std::string& sentence : of_other_width)
+  for (const std::string& sentence : of_other_variant)
     figure.note += sentence;
   if (in_shares && noisy)
     figure.note += fmt::format(" The dashed line is at {}.", percent_text(threshold));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -44,6 +45,9 @@ std::string measurement_note(SweepView view, SeriesSpan series) {
   if ((view <= SweepView::saturation || view == SweepView::devices) &&
       std::ranges::any_of(series, [](const Series& one) { return one.found.is_too_noisy(); }))
     note += " Where the figures scatter too much to place a knee, none is marked.";
+  if (view != SweepView::size &&
+      std::ranges::any_of(series, [](const Series& one) { return one.found.is_only_a_rise(); }))
+    note += " A deep variant was measured with few groups alone, and is held against its kernel's peak.";
   if (view != SweepView::heatmap && !overlays_devices &&
       std::ranges::any_of(series, [](const Series& one) { return one.pin.has_value(); }))
     note += " The pin bandwidth is the most that the memory's wiring can carry.";
@@ -124,11 +128,12 @@ std::vector<Series> suited_to(SweepView view, SeriesSpan series) {
 }
 
 std::vector<Series> main_curves(SeriesSpan series) {
+  const auto merit = [](const Series* one) { return std::pair{one->found.has_shape, one->work.array}; };
   std::vector<Series> curves;
   for (const SeriesSpan family : families_of(series))
     for (const auto& [variant, sizes] : by_work(of_kind(family, SeriesKind::sweep), without_array))
       for (const Series* one : sizes)
-        if (sizes.size() <= 2 || one == sizes.back())
+        if (sizes.size() <= 2 || one == std::ranges::max(sizes, {}, merit))
           curves.push_back(*one);
   return curves;
 }

@@ -27,7 +27,7 @@ inline constexpr std::size_t most_figure_points = 20'000;
 std::vector<Series> suited_to(SweepView view, SeriesSpan series);
 
 // The series worth a panel in a figure that nobody asked for by name: not the short trails of a search, and
-// of a scan over many array sizes only the largest.
+// of a scan over many array sizes only the largest that has a whole curve.
 std::vector<Series> main_curves(SeriesSpan series);
 
 // Calls were timed on arrays of several sizes.

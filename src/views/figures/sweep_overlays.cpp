@@ -72,7 +72,7 @@ Curve envelope_curve(const Series& series, LaunchCount abscissa, const std::stri
 
 void add_envelope(Chart& chart, const Series& series, const std::string& label, const Style& style,
                   LaunchCount abscissa, Ordinate ordinate, std::string_view suffix) {
-  const double unit = ordinate == Ordinate::share_of_peak ? series.peak().value : 1;
+  const double unit = ordinate == Ordinate::share_of_peak ? series.found.full_rate().value : 1;
   for (Sample& sample : chart.curves.emplace_back(envelope_curve(series, abscissa, label, style)).samples) {
     sample.y /= unit;
     if (sample.band)

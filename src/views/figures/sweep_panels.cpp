@@ -71,9 +71,10 @@ std::string series_subtitle(const std::string& work, const Saturation& saturatio
   if (is_not_memory(flags))
     return lead + (flags.has(Flag::cached) ? "cached" : "above pin") + ", not memory bandwidth";
   std::string text = lead +
-                     (saturation.verdict == Verdict::still_rising ? "still rising at "
-                      : saturation.noise.is_slight()              ? "peak "
-                                                                  : "noisy, at best ") +
+                     (saturation.is_only_a_rise()                   ? "its rise only, up to "
+                      : saturation.verdict == Verdict::still_rising ? "still rising at "
+                      : saturation.noise.is_slight()                ? "peak "
+                                                                    : "noisy, at best ") +
                      peak + " GB/s";
   for (const Flag flag : {Flag::throttled, Flag::unchecked, Flag::overcounted, Flag::estimated})
     if (flags.has(flag))
@@ -162,7 +163,7 @@ Heatmap series_heatmap(Gbps top, const Series& series) {
     map.cells.push_back({columns[*point.launch.group_size], rows[*point.launch.groups], point.bandwidth.value,
                          point_detail("", point), is_not_memory(point.flags) || !point.is_proven(),
                          series.found.has_knee() && point.is_proven() &&
-                             reaches(point, series.peak() * series.found.threshold.value)});
+                             reaches(point, series.found.full_rate() * series.found.threshold.value)});
   return map;
 }
 
@@ -186,7 +187,10 @@ Chart threads_chart(const std::map<GroupSize, Style>& styles, Scale scale, const
   const bool lone_points =
       std::ranges::any_of(chart.curves, [](const Curve& curve) { return curve.samples.size() == 1; });
   if (chart.curves.empty() || lone_points) {
-    Curve best{"", {}, lone_points ? Style{muted, Marker::none} : category_style(0)};
+    // Beside the colours of group sizes it needs a name, and a colour that is none of theirs.
+    Curve best = lone_points      ? Curve{"the best", {}, {faint_ink, Marker::none}}
+                 : styles.empty() ? Curve{"", {}, category_style(0)}
+                                  : Curve{"any", {}, category_style(1)};
     for (const Measured& point : best_by_work_items(one.points))
       best.samples.push_back(bandwidth_sample(point.launch.work_items.real(), point, ""));
     chart.curves.insert(chart.curves.begin(), best);

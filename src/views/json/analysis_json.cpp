@@ -90,12 +90,13 @@ struct SeriesIndex {
 Json series_json(SeriesIndex index, std::optional<Gbps> target, const Explanation& explanation) {
   const Series& series = *explanation.series;
   const Saturation& found = series.found;
-  const auto& fewest = found.knee.fewest_groups;
+  const auto knee = found.falls_short() ? std::nullopt : std::optional{found.knee};
+  const auto fewest = knee ? knee->fewest_groups : std::nullopt;
   Flags flags;
   for (const Measured& point : series.points)
     flags.add(point.flags);
   const auto milestone = [&](Share share) {
-    return joined_json({{"share", share.value}}, need_json(series, found.peak.bandwidth * share.value));
+    return joined_json({{"share", share.value}}, need_json(series, found.full_rate() * share.value));
   };
   return joined_json(
       series_key_json(series.source, series.work),
@@ -106,12 +107,12 @@ Json series_json(SeriesIndex index, std::optional<Gbps> target, const Explanatio
        {"peak_gbps", found.peak.bandwidth.value},
        {"pin_gbps", value_json(series.pin)},
        {"share_of_pin", value_json(found.pin_share)},
-       {"knee_work_items", found.knee.fewest_work_items.launch.work_items.value},
+       {"knee_work_items", knee ? value_json(knee->fewest_work_items.launch.work_items) : Json{}},
        {"fewest_workgroups", value_json(fewest ? fewest->launch.groups : std::nullopt)},
        {"verdict", value_json(found.verdict)},
        {"peak", measured_json(found.peak)},
-       {"knee", measured_json(found.knee.fewest_work_items)},
-       {"below_knee", optional_json(found.knee.below, measured_json)},
+       {"knee", knee ? measured_json(knee->fewest_work_items) : Json{}},
+       {"below_knee", knee ? optional_json(knee->below, measured_json) : Json{}},
        {"leanest", optional_json(fewest, measured_json)},
        {"cliffs", list_json(found.cliffs, cliff_json)},
        {"group_sizes", list_json(found.sizes, size_knee_json)},
@@ -136,26 +137,52 @@ Json series_json(SeriesIndex index, std::optional<Gbps> target, const Explanatio
        {"faster_variant", index(explanation.faster_variant)},
        {"deepen_by", value_json(explanation.deepening())},
        {"loads_at_the_end", value_json(explanation.loads_at_the_end)},
-       {"groups_to_try", value_json(explanation.groups_to_try())}});
+       {"groups_to_try", value_json(explanation.groups_to_try())},
+       {"kernel_peak_gbps", value_json(found.kernels_peak)}});
 }
 
-Json highlights_json(SeriesIndex index, const Highlights& best) {
-  const auto pick = [&](const Pick& one) {
-    return joined_json(measured_json(one.point), {{"series", index(one.series)},
-                                                  {"share_of_pin", value_json(one.pin_share())},
-                                                  {"seconds_per_call", value_json(one.call_time())},
-                                                  {"flags", flag_names(one.point.flags)}});
+Json pick_json(SeriesIndex index, const Pick& one) {
+  return joined_json(measured_json(one.point), {{"series", index(one.series)},
+                                                {"share_of_pin", value_json(one.pin_share())},
+                                                {"seconds_per_call", value_json(one.call_time())},
+                                                {"flags", flag_names(one.point.flags)}});
+}
+
+Json lean_json(SeriesIndex index, const std::optional<Lean>& lean) {
+  Json json;
+  for (const auto& [key, part] :
+       {std::pair{std::string{"leanest"}, &Lean::groups}, {"fewest_work_items", &Lean::work_items}}) {
+    const Fewest* fewest = lean ? &(*lean.*part) : nullptr;
+    json[key] = fewest != nullptr ? pick_json(index, fewest->pick) : Json{};
+    json[key + "_range"] = fewest != nullptr && fewest->doubt
+                               ? Json{{"from", measured_json(fewest->doubt->from)},
+                                      {"to", optional_json(fewest->doubt->to, measured_json)}}
+                               : Json{};
+    json[key + "_is_upper_bound"] = fewest != nullptr && fewest->is_upper_bound();
+  }
+  return json;
+}
+
+Json headline_json(SeriesIndex index, const Headline& headline) {
+  const auto plain = [&](const Pick& peak) {
+    return joined_json({{"fastest", pick_json(index, peak)}}, lean_json(index, headline.plain));
   };
-  const auto doubt = [](const Highlights::Doubt& one) -> Json {
-    return {{"scatter", value_json(one.scatter)},
-            {"from", measured_json(one.from)},
-            {"to", optional_json(one.to, measured_json)}};
-  };
-  return {{"fastest", pick(best.fastest)},
-          {"leanest", pick(best.leanest)},
-          {"leanest_range", optional_json(best.doubt, doubt)},
-          {"fewest_work_items", optional_json(best.fewest_work_items, pick)},
-          {"slowest_shape", optional_json(best.slowest_shape(), measured_json)}};
+  return joined_json(
+      joined_json({{"kernel", value_json(headline.job.kernel)},
+                   {"type", value_json(headline.job.type)},
+                   {"fastest", pick_json(index, headline.fastest)}},
+                  lean_json(index, headline.best)),
+      {{"plain", optional_json(headline.plain_peak, plain)},
+       {"depth_pays", headline.depth_pays()},
+       {"may_go_higher", headline.may_go_higher()},
+       {"slowest_shape", optional_json(headline.slowest_shape(), measured_json)},
+       {"conditions", optional_json(headline.conditions, [](const auto& notes) { return Json(notes); })}});
+}
+
+Json search_winners_json(SeriesIndex index, const SearchWinners& best) {
+  return {{"fastest", pick_json(index, best.fastest)},
+          {"leanest", pick_json(index, best.leanest)},
+          {"fewest_work_items", optional_json(best.fewest_work_items, std::bind_front(pick_json, index))}};
 }
 
 template <Named E>
@@ -167,14 +194,14 @@ Json counts_json(const ByName<E, std::size_t>& counts) {
 }
 
 Json device_json(SeriesIndex index, const DeviceFindings& device) {
-  const auto highlights = std::bind_front(highlights_json, index);
-  return joined_json(source_json(device.source()), {{"best", list_json(device.swept, highlights)},
-                                                    {"tuned", list_json(device.tuned, highlights)},
-                                                    {"statuses", counts_json(device.counts.by_status)},
-                                                    {"flags", counts_json(device.counts.flagged)},
-                                                    {"host_timed_points", device.counts.host_timed},
-                                                    {"timing_notes", names_json(device.timing)},
-                                                    {"uneven_runs", index(device.uneven_runs)}});
+  return joined_json(source_json(device.source()),
+                     {{"best", list_json(device.headlines, std::bind_front(headline_json, index))},
+                      {"tuned", list_json(device.tuned, std::bind_front(search_winners_json, index))},
+                      {"statuses", counts_json(device.counts.by_status)},
+                      {"flags", counts_json(device.counts.flagged)},
+                      {"host_timed_points", device.counts.host_timed},
+                      {"timing_notes", names_json(device.timing)},
+                      {"uneven_runs", index(device.uneven_runs)}});
 }
 
 Json contrast_json(const Contrast& contrast, SeriesIndex index) {
@@ -204,16 +231,25 @@ Json pair_json(SeriesIndex index, const DevicePair& pair) {
 
 Json ranking_json(SeriesIndex index, const Ranking& ranking) {
   const PeakRanking& peaks = ranking.peaks;
-  Json json{
-      {"series", list_json(peaks.order, index)},
-      {"differences", names_json(ranking.differences)},
-      {"peak",
-       {{"outcome", name(peaks.outcome)},
-        {"series", list_json(peaks.highest, index)},
-        {"may_go_higher", list_json(peaks.may_go_higher, index)}}},
-      {"fewest_workgroups", nullptr},
-      {"fewest_work_items", nullptr},
-      {"at_equal_work_items", ranking.lead.ranges.empty() ? Json{} : contrast_json(ranking.lead, index)}};
+  const auto series = [&](const Pick& one) { return index(one.series); };
+  const auto equal_groups = [&](const EqualGroups& figures) -> Json {
+    return {{"workgroups", figures.groups.value},
+            {"outcome", name(figures.outcome)},
+            {"lead", value_json(figures.lead())},
+            {"points", list_json(figures.order, std::bind_front(pick_json, index))}};
+  };
+  Json json{{"series", list_json(peaks.order, series)},
+            {"differences", names_json(ranking.differences)},
+            {"peak",
+             {{"outcome", name(peaks.outcome)},
+              {"series", list_json(peaks.highest, series)},
+              {"may_go_higher", list_json(peaks.may_go_higher, index)}}},
+            {"fewest_workgroups", nullptr},
+            {"fewest_work_items", nullptr},
+            {"at_equal_workgroups", list_json(ranking.equal_groups, equal_groups)},
+            {"at_equal_work_items", ranking.lead && !ranking.lead->contrast.ranges.empty()
+                                        ? contrast_json(ranking.lead->contrast, index)
+                                        : Json{}}};
   for (const NeedRanking& need : ranking.needs)
     json[fmt::format("fewest_{}", name(need.count))] = {{"outcome", name(need.outcome)},
                                                         {"series", list_json(need.fewest, index)},

@@ -9,6 +9,7 @@
 #include "analysis/findings/findings.hpp"
 #include "views/figures/fleet_views.hpp"
 #include "views/figures/sweep_views.hpp"
+#include "views/text/headline.hpp"
 #include "views/text/standings.hpp"
 #include "views/text/summary.hpp"
 
@@ -16,11 +17,12 @@ namespace clsweep {
 namespace {
 
 constexpr std::string_view table_caption =
-    "The peak is the best figure of any launch. The pin bandwidth is the most that the memory's wiring can "
+    "Each variant against its own peak. The pin bandwidth is the most that the memory's wiring can "
     "carry. The next columns give the smallest launches that come close to the row's own peak, and the size "
     "of those workgroups; a range means that the figures scatter. Saturated: larger launches gain nothing "
     "more. "
-    "Full of work-items: the device holds no more threads, so its memory may have more to give.";
+    "Full of work-items: the device holds no more threads, so its memory may have more to give. Rise only: "
+    "measured with few groups alone, and held against its kernel's peak.";
 
 // For a reader who has never run clsweep.
 Html terms_paragraph(SeriesSpan series) {
@@ -28,7 +30,8 @@ Html terms_paragraph(SeriesSpan series) {
       "Memory bandwidth is how many gigabytes a second (GB/s) a device moves to and from its memory. It was "
       "measured with small programs, called kernels. A launch runs a kernel in many threads (work-items), "
       "which start in equal batches (workgroups): '80 groups of 1024' are 80 batches of 1,024 threads. The "
-      "peak is the best figure of any launch. A compute unit is one of the device's processors.";
+      "peak is the best figure of any launch. The theoretical limit, or pin bandwidth, is the most that the "
+      "memory's wiring can carry. A compute unit is one of the device's processors.";
   const auto any = [&](auto holds) {
     return std::ranges::any_of(series, [&](const Series& one) { return holds(one.work); });
   };
@@ -39,56 +42,34 @@ Html terms_paragraph(SeriesSpan series) {
   if (any([](const WorkKey& work) { return work.width > Width{1} || work.unroll > Unroll{1}; }))
     text +=
         " In a variant such as 'float4 x2', a thread loads 4 numbers at once and has 2 such loads under way.";
+  if (any([](const WorkKey& work) { return work.hints.find("ptx-") != std::string::npos; }))
+    text += " Words such as 'ptx-stream' are hints to the device's cache.";
   if (std::ranges::any_of(series,
                           [&](const Series& one) { return one.work.layout != series.front().work.layout; }))
     text += " A layout, such as 'strided' or 'blocked', is a way to share an array among the threads.";
   return markup("<p class=\"caption\">{}</p>\n", text);
 }
 
-// Each launch stands with its own variant and figure.
-Html headline_card(const Highlights& best, const Labels& labels) {
-  const Pick& fastest = best.fastest;
-  const Pick& leanest = best.leanest;
-  const Series& series = *fastest.series;
-  const Gbps peak = fastest.point.bandwidth;
-  const std::string work = labels.work(series.work);
-  if (is_not_memory(fastest.point.flags))
-    return markup(R"(<div class="card doubtful">{}<strong>Not memory bandwidth</strong>{} GB/s, {}</div>)",
-                  work, gbps_text(peak),
-                  fastest.point.flags.has(Flag::cached) ? "perhaps from a cache"
-                                                        : "more than the memory's wiring can carry");
-  Html lines = markup("<span>With {}.</span>", launch_text(fastest.point.launch));
-  if (const auto share = fastest.pin_share())
-    lines +=
-        markup("<span>That is {} of the pin bandwidth, the most that the memory's wiring can carry.</span>",
-               percent_text(*share));
-  if (!series.found.noise.is_slight())
-    lines += markup("<span>The figures scatter, so this best one is likely too high.</span>");
-  const auto verdict = series.found.verdict;
-  if (verdict == Verdict::still_rising)
-    lines += markup("<span>Still rising at the largest launch measured.</span>");
-  else if (best.doubt)
-    lines += markup("<span>{}.</span>", doubtful_need_text(*best.doubt, series.found.threshold));
-  else if (verdict && !leanest.is(fastest))
-    lines += markup("<span>With only {}, {} gives {} GB/s, {} of this peak.</span>",
-                    launch_text(leanest.point.launch), labels.work(leanest.series->work),
-                    gbps_text(leanest.point.bandwidth), percent_text(Share{leanest.point.bandwidth / peak}));
-  return markup(R"(<div class="card">{}<strong>{} GB/s</strong>{}</div>)", work, gbps_text(peak), lines);
+Html headline_card(const Headline& headline) {
+  const auto [subject, figure, detail, lines] = headline_words(headline);
+  if (is_not_memory(headline.fastest.point.flags))
+    return markup(R"(<div class="card doubtful"><strong>Not memory bandwidth</strong>{} {}, {}</div>)",
+                  subject, figure, detail);
+  Html rest;
+  for (const std::string& line : lines)
+    rest += markup("<span>{}</span>", line);
+  return markup(R"(<div class="card">{} <strong>{}</strong> <small>{}</small>{}</div>)", subject, figure,
+                detail, rest);
 }
 
 // Beside a comparison, the terms and cautions have been given.
 enum class Setting { alone, in_fleet, after_comparison };
 
 Html device_verdict(const DeviceSummary& summary, Setting setting) {
-  Html html;
-  const std::vector<Highlights>& families = summary.device.swept;
-  constexpr std::size_t most_cards = 4;  // More would be no headline.
-  if (!families.empty() && families.size() <= most_cards) {
-    Html cards;
-    for (const Highlights& family : families)
-      cards += headline_card(family, summary.labels);
-    html += markup("<div class=\"cards\">{}</div>\n", cards);
-  }
+  Html cards;
+  for (const Headline& headline : summary.device.headlines)
+    cards += headline_card(headline);
+  Html html = cards.str().empty() ? Html{} : markup("<div class=\"cards\">{}</div>\n", cards);
   if (setting != Setting::after_comparison)
     for (const std::string& caution : summary.cautions)
       html += warning_box(caution);
@@ -97,8 +78,8 @@ Html device_verdict(const DeviceSummary& summary, Setting setting) {
   html += bullet_list(summary.findings);
   html += html_table(series_table(summary), table_caption);
   html += html_table(array_sizes_table(summary.device), "The best launch at each size of the arrays.");
-  Html shape = bullet_list(shape_sentences(summary.sweeps));
-  shape += html_table(sizes_table(summary.sweeps),
+  Html shape = bullet_list(shape_sentences(summary));
+  shape += html_table(sizes_table(summary),
                       "The fewest workgroups of each size that come close to the peak. In brackets, the "
                       "share of the peak that a size gives at best, if it falls short.");
   if (!shape.str().empty())
@@ -178,57 +159,86 @@ Html fleet_verdict(const Results& results, const Fleet& fleet, std::size_t shown
   return html;
 }
 
+Section comparison_section(const Findings& shown, std::span<const DeviceSummary> summaries) {
+  const Labels labels{vector_of(shown.devices, &DeviceFindings::source), {}};
+  const Standings standings = standings_of(shown.series);
+  Html body = html_table(headline_table(shown.devices), headline_caption(shown.threshold));
+  body += bullet_list(standings_sentences(standings, labels));
+  for (const DeviceSummary& summary : summaries) {
+    std::vector<std::string> cautions = summary.cautions;
+    for (const Headline& headline : summary.device.headlines)
+      append_to(cautions, condition_sentences(headline));
+    for (const std::string& caution : cautions)
+      body += warning_box(fmt::format("{}: {}", summary.name, caution));
+  }
+  body += html_table(equal_groups_table(standings, labels), equal_groups_caption);
+  body += terms_paragraph(shown.series);
+  body += view_if_suited(SweepView::devices, main_curves(shown.series));
+  body += html_table(standings_table(summaries), table_caption);
+  return {"Comparison", body};
+}
+
+Section search_section(const Results& results, std::span<const DeviceSummary> summaries,
+                       SeriesSpan searched) {
+  Html body = paragraph(
+      "A search tried many variants of each kernel in many launches. Words such as 'ptx-evict-last' in a "
+      "variant are hints to the device's cache. The pin bandwidth is the most that the memory's wiring can "
+      "carry.");
+  for (const auto& [title, table] : winner_tables(summaries))
+    body += html_table(table, title + ".");
+  for (const DeviceSummary& summary : summaries) {
+    Html said = is_fleet(results) ? Html{} : bullet_list(summary.tuned);
+    for (const std::string& caution : summary.search_cautions)
+      said += warning_box(caution);
+    if (!said.str().empty())
+      body += markup("{}{}", summaries.size() > 1 ? subheading(summary.name) : Html{}, said);
+  }
+  std::vector<Series> others(searched.begin(), searched.end());
+  if (has_calls_by_length(searched)) {
+    body += view_if_suited(SweepView::finish, proven_series(searched));
+    std::erase_if(others, [](const Series& one) { return !call_method(one.work).empty(); });
+  }
+  body += view_if_suited(SweepView::search, others);
+  return {"Tuned launches", body};
+}
+
 // The answer, then what stands behind it.
 std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, const Findings& shown) {
   const std::vector<DeviceSummary> summaries = summarize(shown);
-  const std::vector<Series> curves = copies_of(of_kind(shown.series, SeriesKind::sweep));
   const bool compared =
-      summaries.size() > 1 && fleet.models.size() > (is_fleet(results) ? 1U : 0U) && !curves.empty();
+      summaries.size() > 1 && fleet.models.size() > (is_fleet(results) ? 1U : 0U) && !shown.series.empty();
   const Setting setting = is_fleet(results) ? Setting::in_fleet
                           : compared        ? Setting::after_comparison
                                             : Setting::alone;
-  Html comparison = bullet_list(standings_sentences(curves));
-  comparison += terms_paragraph(curves);
   Html devices = fleet_verdict(results, fleet, shown.devices.size());
-  Html tuned;
-  for (const DeviceSummary& summary : summaries) {
-    const Html details = device_verdict(summary, setting);
-    if (!details.str().empty())
+  for (const DeviceSummary& summary : summaries)
+    if (const Html details = device_verdict(summary, setting); !details.str().empty())
       devices += setting == Setting::in_fleet || summaries.size() > 2
                      ? folded(summary.title, details)
                      : markup("{}{}", subheading(summary.title), details);
-    if (!summary.tuned.empty() && !is_fleet(results))
-      tuned += markup("{}{}", summaries.size() > 1 ? subheading(summary.name) : Html{},
-                      bullet_list(summary.tuned));
-  }
   std::vector<Section> sections{{setting == Setting::after_comparison ? "Each device" : "Verdict", devices}};
-  if (compared) {
-    comparison += view_if_suited(SweepView::devices, main_curves(curves));
-    comparison += html_table(standings_table(summaries), table_caption);
-    for (const DeviceSummary& summary : summaries)
-      for (const std::string& caution : summary.cautions)
-        comparison += warning_box(fmt::format("{}: {}", summary.name, caution));
-    sections.insert(is_fleet(results) ? sections.end() : sections.begin(), {"Comparison", comparison});
-  }
-  if (const std::vector<Series> searched = copies_of(of_kind(shown.drawn, SeriesKind::search));
-      !searched.empty()) {
-    Html body = html_table(
-        tuned_table(summaries),
-        "A search tried many variants of each kernel in many launches, and measured its winners again. The "
-        "fastest gives most GB/s; the leanest comes close to it with the fewest workgroups. Words such as "
-        "'ptx-evict-last' in a variant are hints to the device's cache. The pin bandwidth is the most that "
-        "the memory's wiring can carry.");
-    body += tuned;
-    std::vector<Series> others = searched;
-    if (has_calls_by_length(searched)) {
-      body += view_if_suited(SweepView::finish, proven_series(searched));
-      std::erase_if(others, [](const Series& one) { return !call_method(one.work).empty(); });
-    }
-    body += view_if_suited(SweepView::search, others);
-    sections.insert(curves.empty() && !is_fleet(results) ? sections.begin() : sections.end(),
-                    {"Tuned launches", body});
-  }
+  if (compared)
+    sections.insert(is_fleet(results) ? sections.end() : sections.begin(),
+                    comparison_section(shown, summaries));
+  if (const auto searched = copies_of(of_kind(shown.drawn, SeriesKind::search)); !searched.empty())
+    sections.push_back(search_section(results, summaries, searched));
   return sections;
+}
+
+// Of the files of one study, or of all the others.
+Html file_warnings(const Results& results, const Study* study) {
+  const auto is_of = [](const Study* one, const Input& file) { return file.kind == one->file.command; };
+  std::vector<const Input*> files;
+  for (const Input& file : results.files)
+    if (study != nullptr ? is_of(study, file) : std::ranges::none_of(results.studies, [&](const Study* one) {
+          return is_of(one, file);
+        }))
+      files.push_back(&file);
+  Html warnings;
+  for (const auto& kind : {unfinished_warnings(files), reading_warnings(files)})
+    for (const std::string& warning : kind)
+      warnings += warning_box(warning);
+  return warnings;
 }
 
 std::string report_title(const Results& results) {
@@ -259,18 +269,16 @@ std::string report_page(const Results& results, const ReportOptions& options) {
     sections.push_back(fleet_section(fleet));
   if (const Html figures = sweep_figures(shown); !figures.str().empty())
     sections.push_back({"Figures", figures});
-  for (const Study* study : results.studies)
-    sections.push_back(study->section(results.files, main_curves(shown.series)));
+  for (const Study* study : results.studies) {
+    Section& section = sections.emplace_back(study->section(results.files, main_curves(shown.series)));
+    section.body = markup("{}{}", file_warnings(results, study), section.body);
+  }
   if (!shown.drawn.empty())
     sections.push_back(points_section(rows));
   if (!results.rows.empty())
     sections.push_back(problems_section(results.rows));
   sections.push_back(repeat_section(results));
-  Html warnings;
-  for (const auto& kind : {unfinished_warnings(results), reading_warnings(results)})
-    for (const std::string& warning : kind)
-      warnings += warning_box(warning);
-  sections.front().body = markup("{}{}{}", warnings, sections.front().body,
+  sections.front().body = markup("{}{}{}", file_warnings(results, nullptr), sections.front().body,
                                  options.left_out.empty() ? Html{} : paragraph(options.left_out));
   return page(options.title.value_or(report_title(results)), sections);
 }

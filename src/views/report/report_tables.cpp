@@ -1,5 +1,8 @@
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -18,22 +21,48 @@ constexpr std::size_t most_runs_described = 24;
 
 // A table of rows that opens with each point's name and its result, which is the first of `more_cells`, so
 // that a phone shows the two together.
-Html point_table(std::span<const Row* const> rows, const Labels& labels,
-                 TitledRow (*more_cells)(const Row&)) {
+Html point_table(const RowList& rows, TitledRow (*more_cells)(const Row&)) {
+  const Labels labels{vector_of(rows, &Row::source), {}};
+  // What a plain name leaves out has a column, where rows differ in it.
+  const auto varies = [&](auto part) {
+    return set_of(rows, [&](const Row* row) { return row->work().*part; }).size() > 1;
+  };
+  const bool layouts = varies(&WorkKey::layout);
+  const bool methods = varies(&WorkKey::method);
+  const bool arrays = varies(&WorkKey::array);
   Table table;
-  for (const Row* row : rows.first(std::min(rows.size(), most_table_rows))) {
+  for (const Row* row : rows) {
+    const WorkKey& work = row->work();
     TitledRow cells = more_cells(*row);
     cells.insert(cells.begin() + 1, {{"workgroups", row->launch.groups},
-                                     {"size", group_text(row->launch)},
-                                     {"work-items", row->launch.work_items}});
-    cells.insert(cells.begin(), TitledCell{"series", labels.series(row->source(), row->work()), Align::left});
+                                     {"group size", group_text(row->launch)},
+                                     {"work-items", row->launch.work_items},
+                                     {"arrays", arrays ? work.array : std::nullopt},
+                                     {"layout", layouts && !work.own.form ? work.layout : "", Align::left},
+                                     {"method", methods ? work.method : "", Align::left}});
+    cells.insert(cells.begin(), TitledCell{"series", labels.series(row->source(), work), Align::left});
     table.add(cells);
   }
-  Html html = html_table(table);
-  if (rows.size() > most_table_rows)
-    html += paragraph(fmt::format("These are the first {} of {}; the CSV has the rest.",
-                                  with_commas(most_table_rows), counted(rows.size(), "point")));
-  return html;
+  return html_table(table);
+}
+
+// The points of curves and the winners of searches, then the searches' other samples.
+bool is_a_mere_sample(const Row& row) {
+  return row.series->searched != Searched::no && !is_winner(row.flags);
+}
+
+// Where not all fit, the series of all devices take turns, each with its fastest points first.
+RowList points_that_fit(RowList rows) {
+  std::ranges::stable_sort(rows, std::greater{}, &Row::bandwidth);
+  std::map<std::tuple<bool, const DeviceKey&, const WorkKey&>, std::size_t> taken;
+  std::multimap<std::pair<bool, std::size_t>, const Row*> turns;
+  for (const Row* row : rows) {
+    const bool later = is_a_mere_sample(*row);
+    turns.emplace(std::pair{later, taken[{later, row->source(), row->work()}]++}, row);
+  }
+  rows = vector_of(turns, [](const auto& turn) { return turn.second; });
+  rows.resize(std::min(rows.size(), most_table_rows));
+  return rows;
 }
 
 // A term and the distinct values that some part of the items has, ascending.
@@ -85,20 +114,30 @@ Html run_facts(const Input& file, const RowList& rows) {
 }  // namespace
 
 Section points_section(const RowList& rows) {
-  RowList measured = those_of(rows, &Row::bandwidth);
-  std::ranges::stable_sort(measured, {}, [](const Row* row) {
-    return std::tie(row->source(), row->work(), row->launch.group_size, row->launch.work_items);
+  const RowList measured = those_of(rows, &Row::bandwidth);
+  RowList shown = points_that_fit(measured);
+  std::ranges::stable_sort(shown, {}, [](const Row* row) {
+    return std::tuple_cat(
+        std::tuple{is_a_mere_sample(*row)},
+        std::tie(row->source(), row->work(), row->launch.group_size, row->launch.work_items));
   });
   Html body = paragraph(
-      "Every launch that was measured. GB/s is the median of its samples, and very likely (90%) lies between "
-      "low and high. Size is the work-items in a group. Click a heading to sort.");
+      shown.size() == measured.size()
+          ? "Every launch that was measured."
+          : fmt::format(
+                "These are {} of {}: curves before the samples of searches, and of each series the fastest. "
+                "The CSV has the rest.",
+                with_commas(shown.size()), counted(measured.size(), "point")));
+  body += paragraph(
+      "GB/s is the median of a launch's samples, and very likely (90%) lies between low and high. Click a "
+      "heading to sort, or filter by words such as 'float4 264 groups of 1024'.");
   if (rows.size() <= most_rows_enclosed) {
     std::string csv = join(sweep_header().names, ",") + "\n";
     for (const Row* row : rows)
       csv += join(sweep_cells(*row), ",") + "\n";
     body += csv_link("Download all of their data, as a CSV file that clsweep reads", "points.csv", csv);
   }
-  body += point_table(measured, Labels{rows}, [](const Row& row) {
+  body += point_table(shown, [](const Row& row) {
     return TitledRow{{"GB/s", row.bandwidth},
                      {"low", row.interval ? TableCell{row.interval->low} : ""},
                      {"high", row.interval ? TableCell{row.interval->high} : ""},
@@ -117,7 +156,12 @@ Section problems_section(std::span<const Row> rows) {
       problems.empty() ? "None: every point gave a bandwidth."
                        : "These points have no bandwidth. Wrong: the output failed its check. Failed: the "
                          "driver reported an error. Skipped: the device cannot do it.");
-  body += point_table(problems, Labels{list_of(rows)}, [](const Row& row) {
+  if (problems.size() > most_table_rows) {
+    body += paragraph(fmt::format("These are the first {} of {}; the CSV has the rest.",
+                                  with_commas(most_table_rows), counted(problems.size(), "point")));
+    problems.resize(most_table_rows);
+  }
+  body += point_table(problems, [](const Row& row) {
     return TitledRow{{"status", name(row.status), Align::left}, {"reason", clipped(row.note()), Align::left}};
   });
   return {"Skipped and wrong points", body};

@@ -94,8 +94,11 @@ Results read_results(std::span<const std::filesystem::path> paths, const Studies
   return results;
 }
 
-Import import_of(const Arguments& arguments) {
-  return read_import(arguments, sweep_header().names);
+Import import_of(const Arguments& arguments, const Studies& studies) {
+  std::vector<std::string> columns = sweep_header().names;
+  for (const Study& study : studies)
+    append_to(columns, study.file.importable_columns);
+  return read_import(arguments, columns);
 }
 
 void hide_folders(Results& results) {
@@ -134,12 +137,12 @@ void hide_folders(Results& results) {
   }
 }
 
-std::vector<std::string> reading_warnings(const Results& results) {
+std::vector<std::string> reading_warnings(const std::vector<const Input*>& files) {
   std::vector<std::string> warnings;
-  for (const Input& file : results.files) {
-    append_to(warnings, file.warnings);
-    if (file.row_count == 0)
-      warnings.push_back(is_bare_header(file) ? no_rows_message(file) : "Left out: " + file.error);
+  for (const Input* file : files) {
+    append_to(warnings, file->warnings);
+    if (file->row_count == 0)
+      warnings.push_back(is_bare_header(*file) ? no_rows_message(*file) : "Left out: " + file->error);
   }
   return warnings;
 }
@@ -175,17 +178,21 @@ Completion completion_of(const Results& results) {
   return std::ranges::max_element(results.files, {}, &Input::completion)->completion;
 }
 
-std::vector<std::string> unfinished_warnings(const Results& results) {
+std::vector<std::string> unfinished_warnings(const std::vector<const Input*>& files) {
   std::map<std::string_view, std::vector<std::string>> by_remedy;
-  for (const Input& file : results.files)
-    if (file.completion == Completion::unfinished)
-      by_remedy[file.kind.empty() || file.kind == sweep_file().command ? "--resume measures them"
-                                                                       : "--force measures all again"]
-          .push_back(file.name);
-  return texts_of(by_remedy, [](const auto& files) {
+  for (const Input* file : files)
+    if (file->completion == Completion::unfinished)
+      by_remedy[file->kind.empty() || file->kind == sweep_file().command ? "--resume measures them"
+                                                                         : "--force measures all again"]
+          .push_back(file->name);
+  return texts_of(by_remedy, [](const auto& names) {
     return fmt::format("The run did not finish, so points are missing from {}. The same command with {}.",
-                       listed(files.second), files.first);
+                       listed(names.second), names.first);
   });
+}
+
+std::vector<std::string> unfinished_warnings(const Results& results) {
+  return unfinished_warnings(vector_of(results.files, [](const Input& file) { return &file; }));
 }
 
 std::string warn_of_bad_rows(std::span<const Row> rows) {

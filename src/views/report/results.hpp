@@ -22,7 +22,7 @@ Results read_results(std::span<const std::filesystem::path> paths, const Studies
                      const Import& import = {}, Unreadable unreadable = Unreadable::refuse);
 
 // What the options of import_options() say.
-Import import_of(const Arguments& arguments);
+Import import_of(const Arguments& arguments, const Studies& studies);
 
 // For `fleet`, to which a file with no rows is a finding, and which has to name every device.
 Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& studies,
@@ -32,7 +32,7 @@ Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& 
 void hide_folders(Results& results);
 
 // The warnings that reading the files gave.
-std::vector<std::string> reading_warnings(const Results& results);
+std::vector<std::string> reading_warnings(const std::vector<const Input*>& files);
 
 // The error of each file that was left out.
 std::vector<std::string> unreadable_in(const Results& results);
@@ -40,6 +40,7 @@ std::vector<std::string> unreadable_in(const Results& results);
 Completion completion_of(const Results& results);
 
 // What every output must say of runs that did not finish; empty if all did.
+std::vector<std::string> unfinished_warnings(const std::vector<const Input*>& files);
 std::vector<std::string> unfinished_warnings(const Results& results);
 
 // For commands whose result would not show them: warns of doubtful, wrong and failed rows, and returns the

@@ -39,10 +39,6 @@ std::string shape_text(const Saturation& found) {
   return cliffs.size() > 1 ? fmt::format("{} Cliffs: {}.", text, listed(cliffs)) : text;
 }
 
-std::string titled_table(std::string_view title, const Table& table) {
-  return table.rows.empty() ? "" : fmt::format("\n{}\n{}", wrapped(title), table_text(table));
-}
-
 std::string_view target_caveat(const Series& series, const Need& need) {
   if (need.fewest_work_items.flags.has(Flag::cached))
     return "from a cache";
@@ -71,10 +67,9 @@ Table target_table(SeriesSpan series, Gbps target) {
 
 }  // namespace
 
-Table sizes_table(SeriesSpan of_one_device) {
-  const Labels labels{of_one_device};
+Table sizes_table(const DeviceSummary& summary) {
   std::map<GroupSize, std::size_t> column_of;
-  for (const Series& series : of_one_device)
+  for (const Series& series : summary.sweeps)
     for (const GroupSize size : group_sizes_of(series.points))
       column_of[size] = 0;
   Table table{.headings = {{"series", Align::left}}};
@@ -84,12 +79,12 @@ Table sizes_table(SeriesSpan of_one_device) {
     column = table.headings.size();
     table.headings.push_back({fmt::format("groups\nof {}", size.value)});
   }
-  for (const Series& series : of_one_device) {
+  for (const Series& series : summary.sweeps) {
     const Saturation& found = series.found;
     if (!found.is_clear())
       continue;
     auto& row = table.rows.emplace_back(table.headings.size());
-    row.front() = labels.work(series.work);
+    row.front() = summary.labels.work(series.work);
     for (const SizeKnee& size : found.sizes) {
       const auto groups = size.knee ? size.knee->launch.groups : std::nullopt;
       TableCell& cell = row[column_of[size.size]];
@@ -102,35 +97,33 @@ Table sizes_table(SeriesSpan of_one_device) {
   return table;
 }
 
-std::vector<std::string> shape_sentences(SeriesSpan of_one_device) {
-  const Labels labels{of_one_device};
+std::vector<std::string> shape_sentences(const DeviceSummary& summary) {
   std::vector<std::string> sentences;
-  for (const Series& series : of_one_device)
+  for (const Series& series : summary.sweeps)
     if (const Saturation& found = series.found; found.is_clear())
-      sentences.push_back(fmt::format("{}: {}", labels.work(series.work), shape_text(found)));
+      sentences.push_back(fmt::format("{}: {}", summary.labels.work(series.work), shape_text(found)));
   return sentences;
 }
 
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target) {
   const std::vector<DeviceSummary> summaries = summarize(findings);
-  std::string text = summaries.size() > 1 ? standings_text(findings, summaries) : "";
+  std::vector<std::string> parts{summaries.size() > 1 ? standings_text(findings, summaries) : ""};
   if (summaries.size() == 1) {
     const DeviceSummary& summary = summaries.front();
     const std::string title =
         fmt::format("Fewest workgroups for {} of the peak; in brackets, the best of a size that falls short",
                     percent_text(findings.threshold));
-    text = summary_text(summary) + titled_table(title, sizes_table(summary.sweeps));
-    if (const auto shapes = shape_sentences(summary.sweeps); !shapes.empty())
-      text += "\n" + bullets_text(shapes);
+    parts = {summary_text(summary), titled_table(title, sizes_table(summary)),
+             bullets_text(shape_sentences(summary))};
   }
   const std::vector<Series> shown = copies_of(of_kind(findings.series, SeriesKind::sweep));
   const bool units_known =
       std::ranges::any_of(shown, [](const Series& one) { return one.compute_units.has_value(); });
   const std::string_view brackets = units_known ? "; in brackets, per compute unit" : "";
   if (target)
-    text += titled_table(fmt::format("To reach {} GB/s{}", target->value, brackets),
-                         target_table(shown, *target));
-  return text;
+    parts.push_back(titled_table(fmt::format("To reach {} GB/s{}", target->value, brackets),
+                                 target_table(shown, *target)));
+  return paragraphs_text(parts);
 }
 
 }  // namespace clsweep

@@ -92,18 +92,25 @@ std::vector<std::string> doubts_about(RowCounts counts) {
   return doubts;
 }
 
-std::vector<std::string> timing_sentences(const DeviceFindings& device) {
-  auto sentences =
-      texts_of(device.timing, [](TimingNote note) { return std::string{timing_meanings[note]}; });
-  if (const std::size_t exact = device.counts.flagged[Flag::counted]; exact > 0)
-    sentences.push_back(some_of(exact, device.counts) +
+std::vector<std::string> timing_sentences(const std::set<TimingNote>& notes, const RowCounts& counts) {
+  auto sentences = texts_of(notes, [](TimingNote note) { return std::string{timing_meanings[note]}; });
+  if (const std::size_t exact = counts.flagged[Flag::counted]; exact > 0)
+    sentences.push_back(some_of(exact, counts) +
                         " flagged counted: clsweep watched the kernel run and counted the bytes that it "
                         "reads and writes, so the GB/s rest on no estimate.");
   return sentences;
 }
 
-std::vector<std::string> cautions_about(const DeviceFindings& device, const Labels& labels) {
-  const RowCounts& counts = device.counts;
+std::string captured_text(const std::set<std::string>& notes) {
+  std::vector<std::string> noted = texts_of(notes, clipped);
+  std::erase(noted, "");
+  return fmt::format("{}{}", captured_caution,
+                     noted.empty() ? "" : fmt::format(" Its check noted: {}.", join(noted, "; ")));
+}
+
+std::vector<std::string> cautions_about(const RowList& rows) {
+  const RowCounts counts = count_rows(rows);
+  const Labels labels{rows};
   std::vector<std::string> cautions;
   for (const auto& [status, phrase] : status_phrases)
     if (counts.by_status[status] > 0)
@@ -114,11 +121,6 @@ std::vector<std::string> cautions_about(const DeviceFindings& device, const Labe
     cautions.push_back(
         some_of(counts.host_timed, counts) +
         " timed by the host clock (timer=host), because the driver's event times disagreed with it.");
-  if (const Series* uneven = device.uneven_runs)
-    cautions.push_back(
-        fmt::format("These are several runs of one device, and only the best of each launch counts here. For "
-                    "{} the worst is {} lower; 'clsweep compare' holds one run against another.",
-                    labels.work(uneven->work), percent_text(uneven->gap_between_runs.value())));
   return cautions;
 }
 

@@ -171,9 +171,9 @@ std::string few_values(const std::set<std::string>& values) {
 std::string mismatch_text(const NoCommonPoint& mismatch) {
   switch (mismatch.cause) {
     case NoCommonPoint::Cause::new_has_no_figure:
-      return "the new file has no ok row; 'clsweep analyze' gives the reasons";
+      return "the new file has no ok row, or only unproven ones; 'clsweep analyze' gives the reasons";
     case NoCommonPoint::Cause::baseline_has_no_figure:
-      return "the baseline has no ok row; 'clsweep analyze' gives the reasons";
+      return "the baseline has no ok row, or only unproven ones; 'clsweep analyze' gives the reasons";
     case NoCommonPoint::Cause::no_such_model:
       return "the baseline holds several models, and none of the new file's; give a baseline of one device";
     case NoCommonPoint::Cause::namesakes:

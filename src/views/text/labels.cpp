@@ -98,6 +98,15 @@ std::string work_text(const WorkKey& work) {
   return Labels{{}, {}}.work(work);
 }
 
+std::string job_title(const WorkKey& job) {
+  std::vector<std::string> facts{job.type == name(ElementType::float32) ? "" : job.type, job.finish,
+                                 job.method};
+  std::erase(facts, "");
+  const std::string label =
+      join_nonempty({kernel_text(job), facts.empty() ? "" : "(" + join(facts, ", ") + ")"});
+  return label.empty() ? "bandwidth" : label;
+}
+
 std::string kernel_text(const WorkKey& work) {
   return (work.shadows_built_in() ? "user's " : "") + work.kernel;
 }

@@ -54,6 +54,9 @@ class Labels {
 // A work with nothing beside it to be told from.
 std::string work_text(const WorkKey& work);
 
+// "sum", "add (double)", "sum (whole, queued)"
+std::string job_title(const WorkKey& job);
+
 // "sum", or "user's sum" for a user's kernel with the name of a built-in one.
 std::string kernel_text(const WorkKey& work);
 

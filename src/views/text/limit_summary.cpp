@@ -14,6 +14,10 @@ std::string size_text(SizeCurve::Step step) {
   return describe(step->work.array.value());
 }
 
+Labels scan_labels(const DeviceFindings& device) {
+  return Labels::without_sizes(copies_of(of_kind(device.series, SeriesKind::sweep)));
+}
+
 std::string peak_text(const Series& series) {
   return gbps_text(series.peak());
 }
@@ -121,7 +125,7 @@ std::vector<std::string> limit_sentences(const DeviceFindings& device, const Lab
                 return wave_sentence(*example->edge, example->series->compute_units, sharers);
               }));
   append_some(sentences, falls);
-  const Labels short_labels = Labels::without_sizes(device.series);
+  const Labels short_labels = scan_labels(device);
   append_some(sentences, texts_of(device.size_curves, [&](const SizeCurve& curve) {
                 return size_sentence(curve, short_labels);
               }));
@@ -129,7 +133,7 @@ std::vector<std::string> limit_sentences(const DeviceFindings& device, const Lab
 }
 
 Table array_sizes_table(const DeviceFindings& device) {
-  const Labels labels = Labels::without_sizes(device.series);
+  const Labels labels = scan_labels(device);
   Table table;
   for (const SizeCurve& curve : device.size_curves)
     for (const SizeCurve::Step step : curve.steps)

@@ -83,13 +83,8 @@ std::string conditions_text(const Ranges& ranges) {
   for (const Recommendation& found : ranges)
     for (const DeviceOutcome& device : found.devices)
       if (device.is_conditional())
-        notes.insert(clipped(device.condition()));
-  if (notes.empty())
-    return "";
-  notes.erase("");
-  return wrapped(fmt::format("{}{}", captured_caution,
-                             notes.empty() ? "" : fmt::format(" Its check noted: {}.", join(notes, "; "))),
-                 "! ");
+        notes.insert(device.condition());
+  return notes.empty() ? "" : wrapped(captured_text(notes), "! ");
 }
 
 std::string recommendation_text(const Recommendation& found, const WorkKey& job, const Labels& labels) {

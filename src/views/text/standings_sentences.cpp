@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/findings/standings.hpp"
 #include "views/text/standings.hpp"
 
 namespace clsweep {
@@ -10,19 +9,20 @@ namespace {
 
 std::string peak_sentence(const PeakRanking& peaks, const Labels& labels) {
   const auto& [outcome, order, highest, is_rough, may_go_higher] = peaks;
-  const auto peak = [](const Series* one) { return gbps_text(one->peak()); };
+  const auto peak = [](const Pick& one) { return gbps_text(one.point.bandwidth); };
   std::string text;
   if (outcome == RankOutcome::winner) {
-    const double ratio = order[0]->peak() / order[1]->peak();
+    const double ratio = order[0].point.bandwidth / order[1].point.bandwidth;
     const int decimals = is_rough ? 1 : 2;
     text = fmt::format("{} has the {} peak, {} GB/s, {}{:.{}f} times the {} of {}{}",
-                       labels.device(order[0]->source), order.size() > 2 ? "highest" : "higher",
+                       labels.device(order[0].series->source), order.size() > 2 ? "highest" : "higher",
                        peak(order[0]), is_rough ? "about " : "", ratio, ratio >= 10 ? 0 : decimals,
-                       peak(order[1]), order.size() > 2 ? "the next, " : "", labels.device(order[1]->source));
+                       peak(order[1]), order.size() > 2 ? "the next, " : "",
+                       labels.device(order[1].series->source));
   } else {
-    text = fmt::format("the peaks of {} are {}, at {} GB/s", labels.devices(highest),
-                       outcome == RankOutcome::tie ? "a tie" : "too noisy to rank",
-                       listed(texts_of(highest, peak)));
+    text = fmt::format(
+        "the peaks of {} are {}, at {} GB/s", labels.devices(vector_of(highest, &Pick::series)),
+        outcome == RankOutcome::tie ? "a tie" : "too noisy to rank", listed(texts_of(highest, peak)));
   }
   if (!may_go_higher.empty())
     text += fmt::format("; {} may go higher than was measured",
@@ -53,11 +53,11 @@ std::string need_object(const NeedRanking& need) {
 }
 
 std::string need_sentence(const Ranking& ranking, const Labels& labels) {
-  const SeriesList& members = ranking.peers.members;
+  const std::vector<Headline>& members = ranking.members;
   const NeedRanking& first = ranking.needs.front();
   const NeedRanking& last = ranking.needs.back();
   std::string text =
-      fmt::format(" For {} of each one's own peak, {} {}", percent_text(members.front()->found.threshold),
+      fmt::format(" For {} of each one's own peak, {} {}", percent_text(members.front().threshold()),
                   need_subject(first, members.size(), labels), need_object(first));
   if (&first == &last)
     return text + ".";
@@ -68,11 +68,12 @@ std::string need_sentence(const Ranking& ranking, const Labels& labels) {
 }
 
 std::string lead_sentence(const Ranking& ranking, const Labels& labels) {
-  const std::vector<LeadRange>& ranges = ranking.lead.ranges;
-  if (ranges.empty())
+  if (!ranking.lead || ranking.lead->contrast.ranges.empty())
     return "";
-  const SeriesList& members = ranking.peers.members;
-  const bool noisy = ranking.is_noisy;
+  const Contrast& contrast = ranking.lead->contrast;
+  const std::vector<LeadRange>& ranges = contrast.ranges;
+  const SeriesList& members = ranking.lead->peers.members;
+  const bool noisy = ranking.lead->is_noisy;
   // Of many ranges, those of one leader and the ties between them become one.
   struct Run : LeadRange {
     bool with_ties = false;
@@ -103,35 +104,30 @@ std::string lead_sentence(const Ranking& ranking, const Labels& labels) {
   });
   if (clauses.size() > 4)
     clauses = {clauses.front(), "then the lead varies", clauses.back()};
-  return fmt::format(" At equal work-items{}, {}.", ranking.lead.interpolated ? " (interpolated)" : "",
-                     join(clauses, "; "));
+  const std::string variant = Labels{{}, {}}.variant(ranking.lead->peers.work);
+  return fmt::format(" At equal work-items{}{}{}, {}.", variant.empty() ? "" : " of " + variant,
+                     members.size() < ranking.members.size() ? " on " + labels.devices(members) : "",
+                     contrast.interpolated ? " (interpolated)" : "", join(clauses, "; "));
 }
 
-std::string ranking_title(const Ranking& ranking, const Labels& labels) {
-  if (ranking.differences.empty())
-    return labels.work(ranking.peers.members.front()->work);
-  if (ranking.differences.front() == Difference::variant)
-    return work_text(ranking.peers.work) + " (if alike: not every file gives its variant)";
-  const auto words = texts_of(ranking.differences, [](Difference difference) {
-    return std::string{difference == Difference::array_size ? "array size" : name(difference)};
-  });
-  return fmt::format("{} (with unequal {})", work_text(ranking.peers.work), listed(words));
+std::string ranking_title(const Ranking& ranking) {
+  constexpr ByName<Difference, std::string_view> words{{"if alike: not every file gives its variant",
+                                                        "only some had a search or a deep variant",
+                                                        "with unequal method", "with unequal array size"}};
+  const auto caveats = texts_of(ranking.differences, [&](Difference one) { return std::string{words[one]}; });
+  return job_title(ranking.job) + (caveats.empty() ? "" : fmt::format(" ({})", join(caveats, "; ")));
 }
 
 }  // namespace
 
-std::vector<std::string> standings_sentences(SeriesSpan series) {
-  const Labels labels{series};
-  const auto [rankings, not_compared] = standings_of(series);
-  std::vector<std::string> sentences = texts_of(rankings, [&](const Ranking& ranking) {
-    return fmt::format("{}: {}{}{}", ranking_title(ranking, labels), peak_sentence(ranking.peaks, labels),
+std::vector<std::string> standings_sentences(const Standings& standings, const Labels& labels) {
+  std::vector<std::string> sentences = texts_of(standings.rankings, [&](const Ranking& ranking) {
+    return fmt::format("{}: {}{}{}", ranking_title(ranking), peak_sentence(ranking.peaks, labels),
                        ranking.needs.empty() ? "" : need_sentence(ranking, labels),
                        lead_sentence(ranking, labels));
   });
-  std::ranges::sort(sentences);
-  say(sentences,
-      "Not compared, since no other device has figures from memory for the same kernel and variant: {}.",
-      texts_of(not_compared, [&](const DeviceKey& key) { return labels.device(key); }));
+  say(sentences, "Not compared, since no other device has figures from memory for the same kernel: {}.",
+      texts_of(standings.not_compared, [&](const DeviceKey& key) { return labels.device(key); }));
   return sentences;
 }
 

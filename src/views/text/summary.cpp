@@ -6,12 +6,11 @@
 
 #include <fmt/format.h>
 
+#include "views/text/headline.hpp"
 #include "views/text/standings.hpp"
 
 namespace clsweep {
 namespace {
-
-constexpr std::size_t most_searches_in_words = 4;  // More get a table.
 
 std::string summary_title(std::string device, std::span<const Row* const> rows) {
   std::optional<ComputeUnits> units;
@@ -30,52 +29,6 @@ std::string summary_title(std::string device, std::span<const Row* const> rows) 
   if (arrays.size() == 1 && *arrays.begin())
     facts.push_back(describe(**arrays.begin()) + " arrays");
   return facts.empty() ? std::move(device) : fmt::format("{}: {}", device, join(facts, ", "));
-}
-
-std::string highlight_sentence(const Highlights& best, Share threshold, const Labels& labels) {
-  const auto& [family, fastest, leanest, from_search, doubt, fewest_work_items] = best;
-  const Series& series = *fastest.series;
-
-  std::string text = fmt::format("{} {} {} GB/s", labels.work(series.work),
-                                 from_search ? "is the search's fastest: measured again, it gives"
-                                 : doubt     ? "reached"
-                                             : "peaks at",
-                                 gbps_text(fastest.point.bandwidth));
-  if (const auto time = fastest.call_time())
-    text += fmt::format(" ({} a call)", describe(*time));
-  if (fastest.point.flags.has(Flag::cached))
-    text += " from a cache";
-  else if (const auto share = fastest.pin_share())
-    text += fmt::format(", {} of the pin bandwidth,", percent_text(*share));
-  text += fmt::format(" with {}.", launch_text(fastest.point.launch));
-  if (const auto slowest = best.slowest_shape())
-    return fmt::format("{} The slowest shape, {}, gives {} of that.", text, group_text(slowest->launch),
-                       percent_text(Share{slowest->bandwidth / fastest.point.bandwidth}));
-  if (series.varies_only_shape())  // It has no count of groups to spare.
-    return text;
-  if (doubt)
-    return fmt::format(
-        "{} {} {}.", text,
-        series.found.noise.is_slight()
-            ? "Some figures near the knee are noisy."
-            : fmt::format("Its figures scatter{}, so the best of them is likely too high.",
-                          doubt->scatter > Share{0.01} ? " by " + percent_text(doubt->scatter) : ""),
-        doubtful_need_text(*doubt, threshold));
-  if (leanest.is(fastest))
-    return from_search || series.points.size() == 1
-               ? text
-               : fmt::format("{} No leaner launch measured reaches {} of that.", text,
-                             percent_text(threshold));
-
-  const auto& groups = leanest.point.launch.groups;
-  const std::string per_unit =
-      per_unit_text(groups ? std::optional{groups->real()} : std::nullopt, series.compute_units);
-  return fmt::format("{} With {}{}, {} gives {} GB/s, {} of that peak.", text,
-                     launch_text(leanest.point.launch),
-                     per_unit.empty() ? "" : fmt::format(" ({} per compute unit)", per_unit),
-                     leanest.series == fastest.series ? "it" : labels.work(leanest.series->work),
-                     gbps_text(leanest.point.bandwidth),
-                     percent_text(Share{leanest.point.bandwidth / fastest.point.bandwidth}));
 }
 
 // One curve's entry in the sentence on a remark.
@@ -113,41 +66,51 @@ std::vector<std::string> remark_sentences(const DeviceFindings& device, const La
   });
 }
 
+// A search's variants and a scan's sizes have tables of their own, and do not lengthen the curves' names.
+Labels curve_labels(const DeviceFindings& device) {
+  const SeriesList curves = sweeps_of(device, Scanned::no);
+  return curves.empty() ? Labels{device.rows} : Labels{copies_of(curves)};
+}
+
 DeviceSummary summarize_device(const DeviceFindings& device, const std::string& name) {
-  DeviceSummary summary{device, name, summary_title(name, device.rows), Labels{device.rows}};
+  DeviceSummary summary{device, name, summary_title(name, device.rows), curve_labels(device)};
   const Labels& labels = summary.labels;
-  summary.sweeps = copies_of(of_kind(device.series, SeriesKind::sweep));
-  const auto highlight = [&](const Highlights& best) {
-    return highlight_sentence(best, device.threshold, labels);
-  };
-  for (const auto& sentences : {texts_of(device.swept, highlight), timing_sentences(device),
+  const SeriesList sweeps = of_kind(device.series, SeriesKind::sweep);
+  const SeriesList searches = of_kind(device.series, SeriesKind::search);
+  const RowList swept = device.rows_of(SeriesKind::sweep);
+  const RowList searched = device.rows_of(SeriesKind::search);
+  summary.sweeps = copies_of(sweeps);
+  for (const auto& sentences : {timing_sentences(timing_notes(sweeps), count_rows(swept)),
                                 remark_sentences(device, labels), limit_sentences(device, labels)})
     append_to(summary.findings, sentences);
   if (device.series.empty())
     summary.findings.emplace_back(device.counts.by_status[Status::ok] == 0
                                       ? "No point gave a bandwidth."
                                       : "Every launch that ran is unproven, so there is no peak.");
-  if (device.tuned.size() <= most_searches_in_words)
-    summary.tuned = texts_of(device.tuned, highlight);
-  if (const std::size_t searched = device.series.size() - summary.sweeps.size(); searched > 0)
-    summary.tuned.push_back(fmt::format("The search tried {}; 'clsweep analyze --json' lists them.",
-                                        counted(searched, "variant")));
-  summary.cautions = cautions_about(device, labels);
+  summary.tuned = timing_sentences(timing_notes(searches), count_rows(searched));
+  if (!searches.empty())
+    summary.tuned.push_back(fmt::format(
+        "The search tried {}; 'clsweep analyze --json' lists them.",
+        counted(set_of(searches, [](const Series* one) { return without_array(one->work); }).size(),
+                "variant")));
+  summary.cautions = cautions_about(swept.empty() ? searched : swept);
+  if (!swept.empty())
+    summary.search_cautions = texts_of(
+        cautions_about(searched), [](const std::string& caution) { return "In the search, " + caution; });
+  if (const Series* uneven = device.uneven_runs)
+    summary.cautions.push_back(
+        fmt::format("These are several runs of one device, and only the best of each launch counts here. For "
+                    "{} the worst is {} lower; 'clsweep compare' holds one run against another.",
+                    labels.work(uneven->work), percent_text(uneven->gap_between_runs.value())));
   return summary;
 }
 
 }  // namespace
 
-std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold) {
-  const LaunchCount count = doubt.from.launch.groups ? LaunchCount::workgroups : LaunchCount::work_items;
-  const std::string_view unit = doubt.from.launch.groups ? "group" : "work-item";
-  const CountRange range{count_of(doubt.from, count),
-                         doubt.to ? std::optional{count_of(*doubt.to, count)} : std::nullopt};
-  if (!range.to && range.from == 1U)
-    return fmt::format("The data cannot tell how few {}s reach {} of the peak", unit,
-                       percent_text(threshold));
-  return fmt::format("Reaching {} of the peak takes {} {}{}", percent_text(threshold),
-                     TableCell{range}.text(), unit, range.to == 1U ? "" : "s");
+std::vector<std::string> DeviceSummary::all_cautions() const {
+  std::vector<std::string> all = cautions;
+  append_to(all, search_cautions);
+  return all;
 }
 
 std::vector<DeviceSummary> summarize(const Findings& findings) {
@@ -158,17 +121,19 @@ std::vector<DeviceSummary> summarize(const Findings& findings) {
 }
 
 std::string summary_text(const DeviceSummary& summary) {
-  std::string text = wrapped(summary.title) + "\n";
-  Table tuned;
-  if (summary.device.tuned.size() > most_searches_in_words)
-    tuned = tuned_table({&summary, 1});
-  for (TableRow& row : tuned.rows)
-    row.front() = "";  // The title names the device.
-  for (const Table& table : {series_table(summary), array_sizes_table(summary.device), tuned})
-    if (!table.rows.empty())
-      text += table_text(table) + "\n";
-  return text + bullets_text(summary.findings) + bullets_text(summary.tuned) +
-         warnings_text(summary.cautions);
+  std::vector<std::string> parts{wrapped(summary.title)};
+  append_to(parts, texts_of(summary.device.headlines, headline_text));
+  parts.push_back(titled_table(variants_caption, series_table(summary)));
+  parts.push_back(
+      titled_table("The best launch at each size of the arrays", array_sizes_table(summary.device)));
+  parts.push_back(bullets_text(summary.findings) + warnings_text(summary.cautions));
+  for (auto [title, table] : winner_tables({&summary, 1})) {
+    for (TableRow& row : table.rows)
+      row.front() = "";  // The first line names the device.
+    parts.push_back(titled_table(title, table));
+  }
+  parts.push_back(bullets_text(summary.tuned) + warnings_text(summary.search_cautions));
+  return paragraphs_text(parts);
 }
 
 std::string sweep_summary(const Findings& findings) {

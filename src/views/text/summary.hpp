@@ -2,6 +2,7 @@
 // Findings in words and tables. These hold a file's own text, so a page must escape them.
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,36 +23,37 @@ struct DeviceSummary {
   const DeviceFindings& device;
   std::string name;
   std::string title;
-  Labels labels;
+  Labels labels;  // For its curves.
   std::vector<Series> sweeps;
   std::vector<std::string> findings;  // What the curves say; the most important first.
-  std::vector<std::string> tuned;     // What searches found.
-  std::vector<std::string> cautions;  // Rows that are not ok, and what the flags mean.
+  std::vector<std::string> tuned;     // What there is to say of searches beside their winners.
+  // Rows that are not ok, and what the flags mean. Those of a search stand apart if there is a sweep too.
+  std::vector<std::string> cautions;
+  std::vector<std::string> search_cautions;
+
+  [[nodiscard]] std::vector<std::string> all_cautions() const;
 };
 
 std::vector<DeviceSummary> summarize(const Findings& findings);
 
 std::string summary_text(const DeviceSummary& summary);
 
-// "Reaching 90% of the peak takes 2 to 8 groups", for a family whose figures scatter.
-std::string doubtful_need_text(const Highlights::Doubt& doubt, Share threshold);
-
 // Sentences on the rows that are not ok, with their reasons, then on each flag that is present.
-std::vector<std::string> cautions_about(const DeviceFindings& device, const Labels& labels);
+std::vector<std::string> cautions_about(const RowList& rows);
 
 // Of those, the ones on flags that put a figure in doubt and that no table or figure shows by itself.
 std::vector<std::string> doubts_about(RowCounts counts);
 
-std::vector<std::string> timing_sentences(const DeviceFindings& device);
+std::vector<std::string> timing_sentences(const std::set<TimingNote>& notes, const RowCounts& counts);
 
 // What `tune` found, from its rows flagged `fastest` and `leanest`.
 std::string winners_text(std::span<const Row> rows, Share threshold);
 std::string winners_json(std::span<const Row> rows, Share threshold);
 
 // For each group size: its own peak, and the fewest groups that reach the threshold.
-Table sizes_table(SeriesSpan of_one_device);
+Table sizes_table(const DeviceSummary& summary);
 // The point below each knee, the cliffs, whether equal work-items give equal bandwidth, and Little's law.
-std::vector<std::string> shape_sentences(SeriesSpan of_one_device);
+std::vector<std::string> shape_sentences(const DeviceSummary& summary);
 
 // All that `analyze` prints.
 std::string analysis_text(const Findings& findings, std::optional<Gbps> target);
@@ -59,6 +61,9 @@ std::string analysis_text(const Findings& findings, std::optional<Gbps> target);
 inline constexpr std::string_view captured_caution =
     "This kernel was captured from a program, and another launch is known to be right only for the call that "
     "was captured. Before you change the program, see 'holds_for' in the capture's kernels.csv.";
+
+// With what the checks of the launches noted.
+std::string captured_text(const std::set<std::string>& notes);
 
 std::string advice_text(const Advice& advice, const Labels& labels);
 

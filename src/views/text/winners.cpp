@@ -11,7 +11,7 @@ namespace clsweep {
 namespace {
 
 struct Winners {
-  const Highlights* found;
+  const SearchWinners* found;
   const Row* fastest;
   const Row* leanest;
 };
@@ -20,7 +20,7 @@ struct Winners {
 std::vector<Winners> winners_in(std::span<const DeviceFindings> devices) {
   std::vector<Winners> all;
   for (const DeviceFindings& device : devices)
-    for (const Highlights& best : device.tuned)
+    for (const SearchWinners& best : device.tuned)
       all.push_back(
           {&best, &device.row_of(best.fastest, Flag::fastest), &device.row_of(best.leanest, Flag::leanest)});
   std::ranges::sort(all, {}, &Winners::fastest);
@@ -101,7 +101,7 @@ std::string answer_sentence(const Row& best) {
       gbps_text(*yardstick));
 }
 
-std::string leanness_text(const Highlights& best, Share threshold, const Labels& labels) {
+std::string leanness_text(const SearchWinners& best, Share threshold, const Labels& labels) {
   const WorkKey& work = best.fastest.series->work;
   const Measured& leanest = best.leanest.point;
   std::string text = wrapped(
@@ -127,7 +127,7 @@ std::string device_winners_text(const DeviceSummary& summary) {
   Table table;
   std::string sentences;
   for (const Winners& winners : winners_in({&device, 1})) {
-    const Highlights& best = *winners.found;
+    const SearchWinners& best = *winners.found;
     table.add(by_calls ? length_cells(winners, device.threshold) : winner_cells(best.fastest, Flag::fastest));
     if (winners.fastest->detail->yardstick.bandwidth)
       sentences += wrapped(answer_sentence(*winners.fastest), "- ");
@@ -140,7 +140,8 @@ std::string device_winners_text(const DeviceSummary& summary) {
                      !table.rows.empty()                         ? table_text(table)
                      : device.counts.flagged[Flag::unproven] > 0 ? "No launch can be advised.\n"
                                                                  : "No launch gave a result.\n",
-                     sentences, bullets_text(timing_sentences(device)), warnings_text(summary.cautions));
+                     sentences, bullets_text(timing_sentences(device.timing, device.counts)),
+                     warnings_text(summary.all_cautions()));
 }
 
 Json search_json(const Winners& winners) {

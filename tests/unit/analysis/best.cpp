@@ -25,7 +25,7 @@ std::vector<Gbps> peaks_in(const std::vector<Row>& rows) {
   const DeviceFindings& device = findings.devices.at(0);
   const std::vector<Series> trusted = trusted_series(rows);
   return {
-      (device.tuned.empty() ? device.swept : device.tuned).at(0).fastest.point.bandwidth,
+      device.headlines.at(0).fastest.point.bandwidth,
       hold_to_floor(findings, {Gbps{1}}, Completion::finished).checks.at(0).best.value(),
       survey_fleet(rows, {}, default_tolerance).models.at(0).members.at(0).peak.value(),
       recommend(trusted, {device.source()}, {}).jobs.at(0).common.at(0).devices.at(0).peak.point.bandwidth};
@@ -82,7 +82,7 @@ TEST_CASE("only a user's kernel with a built-in name is told from rows that lack
       rows_of(doubling_rates(), {.work = {.kernel = kernel, .type = "float"}}) +
       rows_of(doubling_rates(), {.work = {.kernel = kernel, .type = "float", .own = {LaunchForm::any}}});
   const Findings findings{list_of(rows), default_threshold};
-  CHECK(findings.devices.at(0).swept.size() == (kernel == "sum" ? 2 : 1));
+  CHECK(findings.devices.at(0).headlines.size() == (kernel == "sum" ? 2 : 1));
   CHECK(findings.series.front().found.little.has_value() == (kernel == "sum"));
   CHECK_FALSE(findings.series.back().found.little);
 }

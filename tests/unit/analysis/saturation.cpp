@@ -56,10 +56,10 @@ TEST_CASE("a family's leanest launch stands with its own variant") {
       rows_of({{64, 500}, {128, 1000}}) +
       rows_of({{16, 910}, {32, 920}}, {.work = {.kernel = "add", .unroll = Unroll{8}, .array = GiB}});
   const Findings findings{list_of(rows), default_threshold};
-  const Highlights& best = findings.devices.at(0).swept.at(0);
+  const Headline& best = findings.devices.at(0).headlines.at(0);
   CHECK(best.fastest.point.bandwidth == Gbps{1000});
-  CHECK(best.leanest.point.launch.groups == Workgroups{16});
-  CHECK(best.leanest.series->work.unroll == Unroll{8});
+  CHECK(best.best.groups.pick.point.launch.groups == Workgroups{16});
+  CHECK(best.best.groups.pick.series->work.unroll == Unroll{8});
 }
 
 }  // namespace clsweep

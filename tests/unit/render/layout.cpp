@@ -47,6 +47,28 @@ TEST_CASE("ticks are round numbers in the axis's notation") {
   CHECK(tick_text(135168, Notation::count) == "135168");
 }
 
+TEST_CASE("the names of columns keep apart") {
+  const FittedAxis axis =
+      fit_categories({"", {"16", "32", "64", "128", "256", "512", "1K"}}, Orientation::horizontal, 140);
+  for (std::size_t i = 1; i < axis.ticks.size(); ++i) {
+    const Tick& left = axis.ticks[i - 1];
+    const Tick& right = axis.ticks[i];
+    CHECK((axis.share_at(right.value) - axis.share_at(left.value)) * 140 >=
+          text_width(left.label + "  " + right.label, small_font) / 2 + 3);
+  }
+  CHECK(axis.ticks.size() > 2);
+}
+
+TEST_CASE("no line of the grid strikes through a label") {
+  Chart chart{.curves = {{"", {{0, 0}, {10, 10}}, {}}}};
+  chart.marks = {{5, 5, "a label that is wider\nand taller than\na cell of the grid"}};
+  const PanelLayout panel = lay_out({.panels = {{"", "", chart}}}).at(0);
+  REQUIRE(panel.grid.size() > panel.x.ticks.size() + panel.y.ticks.size());
+  for (const Caption& caption : panel.captions)
+    for (const Stroke& line : panel.grid)
+      CHECK_FALSE(caption_extent(caption).meets({line.from.x, line.from.y, line.to.x, line.to.y}));
+}
+
 TEST_CASE("an axis holds its values and names some, whatever their range") {
   std::mt19937_64 random{1};
   std::uniform_real_distribution<double> exponent{-3, 12};

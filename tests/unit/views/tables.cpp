@@ -20,7 +20,7 @@ TEST_CASE("a cell writes its number by its type, and leaves text alone") {
   CHECK(join(cell_texts(row), "|") ==
         "1,024|131,072|1,024 to 4,096|2,048 or more|1,056 or fewer|3085.5|92%|64 MiB|");
   CHECK(join(cell_texts(row, Digits::plain), "|") ==
-        "1,024|131072|1024 to 4096|2048 or more|1056|3085.5|92%|64 MiB|");
+        "1,024|131072|1024 to 4096|2048 or more|1056|3085.5|0.92|67108864|");
 }
 
 TEST_CASE("a table gives the smallest count tried as a bound, and to programs as a number") {
@@ -36,7 +36,8 @@ TEST_CASE("needs in workgroups and in work-items share a clause only if the same
     const auto rows =
         rows_of({{1, 100}, {2, 200}, {4, 400}, {8, 400}, {16, 400}}, {.device = "A", .size = size}) +
         rows_of({{1, 50}, {4, 200}, {8, 400}, {16, 400}, {32, 400}}, {.device = "B"});
-    return standings_sentences(group_series(list_of(rows), default_threshold)).at(0);
+    const std::vector<Series> series = group_series(list_of(rows), default_threshold);
+    return standings_sentences(standings_of(series), Labels{series}).at(0);
   };
   CHECK_THAT(said(GroupSize{256}),
              mentions("A needs fewer workgroups (4 against 8) and work-items (1,024 against 2,048)."));
