@@ -46,10 +46,22 @@ kernel void every(global const float* a, global float* o, local float* staged, g
 }
 )";
 
+constexpr const char* image_access = R"(
+constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+float4 tap(read_only image3d_t in, sampler_t how, float4 at) { return read_imagef(in, how, at); }
+kernel void every(read_write image2d_t out, read_only image3d_t in, read_only image1d_array_t rows, sampler_t how) {
+  const int2 at = (int2)(get_global_id(0), get_global_id(1));
+  write_imagef(out, at, tap(in, how, (float4)(0.5f)) + tap(in, edge, read_imagef(rows, edge, at)));
+  work_group_barrier(CLK_IMAGE_MEM_FENCE);
+  write_imagef(out, at, read_imagef(out, at) * 2);
+}
+)";
+
 // `command` compiles copy.cl, with the options in place of {}, and prints the code.
 void check_copies(Target target, const std::string& command, const std::string& atomic) {
   for (const auto& [source, standard] :
-       {std::pair{every_access, "-cl-std=CL1.2"}, std::pair{generic_access, "-cl-std=CL2.0"}}) {
+       {std::pair{every_access, "-cl-std=CL1.2"}, std::pair{generic_access, "-cl-std=CL2.0"},
+        std::pair{image_access, "-cl-std=CL2.0"}}) {
     INFO(standard);
     const KernelReading reading = read_kernel(ParsedSource{source, standard, {}, target}, "every");
     const ScratchFolder folder;
