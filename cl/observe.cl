@@ -95,7 +95,7 @@ size_t clsweep_global_id(private clsweep_State* state, uint d) { return clsweep_
 
 // The shadow is in global memory, so every barrier must order that too.
 #define CLSWEEP_BOTH (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#if CLSWEEP_IMAGES && __OPENCL_C_VERSION__ >= 200
+#if CLSWEEP_IMAGES && __OPENCL_C_VERSION__ >= 200 && defined CLK_IMAGE_MEM_FENCE
 #define CLSWEEP_IMAGE_FENCE CLK_IMAGE_MEM_FENCE
 #else
 #define CLSWEEP_IMAGE_FENCE 0

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -327,6 +328,19 @@ class ObservedLaunch {
   std::vector<cl_ulong> log_;
 };
 
+// A normalized channel is a rounded real number, so a last place of that can move it by a step.
+bool are_within_a_step(const Argument& argument, GuardedArray& array, const cl::Buffer& other) {
+  if (!argument.image || !argument.image->format.is_normalized())
+    return false;
+  const std::string ones = array.read(array.buffer(), array.whole());
+  const std::string others = array.read(other, array.whole());
+  for (std::size_t at = 0; at < ones.size(); at += size_of(array.scalar()).value)
+    if (std::abs(number_in(std::string_view{ones}.substr(at), array.scalar()) -
+                 number_in(std::string_view{others}.substr(at), array.scalar())) > 1)
+      return false;
+  return true;
+}
+
 // The compiler may contract and vectorise the two differently, so this asks only that they are plainly the
 // same.
 void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& original, Window window) {
@@ -344,10 +358,11 @@ void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& o
     const Window part = arrays.part_of(index, window);
     const float floor = tolerance_floor(array, copy.buffer, part, Rounding::other);
     if (array.support()
-            .tally("count_agreeing", part,
-                   {.buffers = {array.buffer(), copy.buffer},
-                    .numbers = {std::bit_cast<cl_uint>(tolerance), std::bit_cast<cl_uint>(floor)}})
-            .good != part.count)
+                .tally("count_agreeing", part,
+                       {.buffers = {array.buffer(), copy.buffer},
+                        .numbers = {std::bit_cast<cl_uint>(tolerance), std::bit_cast<cl_uint>(floor)}})
+                .good != part.count &&
+        !are_within_a_step(original.kernel.arguments[index], array, copy.buffer))
       throw NotObserved(
           fmt::format("its copy leaves other values in {}", original.kernel.arguments[index].name));
   }

@@ -67,7 +67,7 @@ std::uint64_t texels_that_matter(Context& context, KernelArrays& arrays, BoundKe
 TEST_CASE("a read counts the texels that its sampler takes", "[texels]") {
   const SampledImage image =
       GENERATE(SampledImage{"image2d_t", {7, 5}, "xy"}, SampledImage{"image3d_t", {4, 3, 5}, "xyzw"},
-               SampledImage{"image1d_array_t", {9, 3}, "xy"});
+               SampledImage{"image2d_array_t", {5, 4, 3}, "xyzw"});
   const ScratchFolder folder;
   const std::string source = fmt::format(
       "kernel void f(global float* out, {} in, sampler_t how, global const float4* at) {{\n"
@@ -81,7 +81,9 @@ TEST_CASE("a read counts the texels that its sampler takes", "[texels]") {
   for (const Coordinates coordinates : values_of<Coordinates>())
     for (const Addressing addressing : values_of<Addressing>())
       for (const Filter filter : values_of<Filter>()) {
-        if (addressing >= Addressing::repeat && coordinates == Coordinates::in_texels)
+        // PoCL 3.1 normalizes the layer too, against the specification.
+        if (coordinates == Coordinates::in_texels ? addressing >= Addressing::repeat
+                                                  : image.type == "image2d_array_t")
           continue;
         const ImageSampler sampler{coordinates, addressing, filter};
         const std::string file = fmt::format("at{}.bin", kernels.size());
