@@ -39,6 +39,10 @@ class Described(ObservingTest):
         self.written(COPY, copying(keys="offset = 1 x 0"), *SQUARE, exit_code=1)
         self.assertRegex(self.note(), r"my.cl:3: work-item \(16, (\d)\) writes out\(16, \1\), out of bounds")
 
+    def test_a_range_that_is_rounded_up_past_an_image_is_wrong_though_the_driver_drops_its_writes(self):
+        self.written(COPY, copying(), "--groups", None, "--size", None, "--group-size", "8x8,3x1,5x1,7x1", exit_code=1)
+        self.assertEqual(self.verdicts(), {"64": "self_checked counted", "3": "wrong", "5": "wrong", "7": "wrong"})
+
     def test_what_opencl_leaves_undefined_is_not_counted(self):
         self.written(COPY, copying("CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP"), *SQUARE)
         self.assertEqual(self.verdicts(), {"64": "self_checked estimated"})
@@ -52,7 +56,8 @@ class Described(ObservingTest):
                   "  const float4 old = read_imagef(layers, at);\n"
                   "  write_imagef(layers, at + (int4)(at.x == 0 ? RACE : 0, 0, 0, 0), old + read_imagef(row, at.x));\n"
                   "  write_imageui(out, at, read_imageui(table, at.y) + (old.x > 0));\n}\n")
-        descriptor = ("options = -cl-std=CL3.0 -DRACE={}\nrequire = group_size <= 16\n[out]\nimage = 8 x 2 x 4\nformat = RGBA unsigned_int8\n"
+        descriptor = ("options = -cl-std=CL3.0 -DRACE={}\nrequire = group_size <= 16\n"
+                      "[out]\nimage = 8 x 2 x 4\nformat = RGBA unsigned_int8\n"
                       "[layers]\nimage = 8 x 2 x 4\nformat = RGBA float\n[row]\nimage = 16\nformat = RGBA half\n"
                       "[table]\nimage = 16\nformat = RGBA unsigned_int8\n")
         shape = ("--groups", None, "--group-size", "4x2x2", "--size", None)
@@ -66,7 +71,8 @@ class Described(ObservingTest):
                   "  y[i] = which == 1 ? a[i] : which == 2 ? c[3] : a || c ? y[i] : 1;\n}\n")
         descriptor = "arguments = y:out, a:null, c:null, which:value\nlaunch = each\n[which]\nvalue = {}\n"
         self.assertEqual(self.moved(source, descriptor.format(0), "--groups", None), 1 << 16)
-        for which, note in ((1, r"reads a\[\d+\], out of bounds: a is null"), (2, r"reads c\[3\], out of bounds: c is null")):
+        for which, note in ((1, r"reads a\[\d+\], out of bounds: a is null"),
+                            (2, r"reads c\[3\], out of bounds: c is null")):
             self.written(source, descriptor.format(which), "--groups", None, exit_code=1)
             self.assertRegex(self.note(), note)
 
@@ -112,13 +118,14 @@ class Captured(CaptureTest):
         self.assertIn("offset = 16 x 16\nrequire = 48 % group_size_x == 0, 48 % group_size_y == 0",
                       self.descriptor("unguarded"))
         self.clsweep("sweep", "--kernel-file", "out/shrink.cl", "--group-size", "16x2", "--samples", 1, "-o", "s.csv")
-        self.assertEqual({(row["workgroup_shape"], row["status"], "unproven" in row["flags"]) for row in self.rows("s.csv")},
+        self.assertEqual({(row["workgroup_shape"], row["status"], "unproven" in row["flags"])
+                          for row in self.rows("s.csv")},
                          {("4x4", "ok", False), ("16x2", "ok", False)})
 
     def test_the_rules_hold_with_null_pointers_and_offsets(self):
         rows = self.run_on("optional", "tail", "two_indices")
         self.assertEqual({name: row["launch"] for name, row in rows.items()},
-                         {"optional": "each", "tail": "any", "two_indices": "fixed"})
+                         {"optional": "each", "tail": "any", "two_indices": "each"})
         self.assertIn("bias:null, spill:null", self.descriptor("optional"))
         self.assertIn("4096 % group_size == 0", self.descriptor("optional"))
         self.assertEqual(int(rows["tail"]["estimated_bytes"]), 8 * (4096 - 1000))

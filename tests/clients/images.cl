@@ -18,7 +18,7 @@ kernel void unguarded(write_only image2d_t out, read_only image2d_t in) {
 // The same texels are read in any group, but with other weights.
 kernel void dithered(write_only image2d_t out, read_only image2d_t in) {
   const sampler_t smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
-  write_imagef(out, HERE, tap(in, smooth, convert_float2(HERE) + 0.6f + 1e-6f * get_local_id(0)));
+  write_imagef(out, HERE, tap(in, smooth, convert_float2(HERE) + 0.6f + 1e-6f * (get_local_id(0) + get_local_id(1))));
 }
 
 // It reaches the null pointer only in a range that is rounded up.

@@ -89,6 +89,12 @@ void UserHarness::prepare(BoundKernel& bound) {
   if (!form_advice(kernel_).empty() &&
       bound.point.groups * bound.point.group_size > trusted.groups * trusted.group_size)
     observe(bound.point, whole);
+  // An image has no guards at all, and a driver may drop a write beside it.
+  const auto is_written_image = [](const Argument& one) { return one.image && is_written(one.role); };
+  if (!kernel_.is_from_a_program() && kernel_.form == LaunchForm::each &&
+      std::ranges::any_of(kernel_.arguments, is_written_image) &&
+      work_items_at(kernel_, bound.point) != work_items_at(kernel_, trusted))
+    observe(bound.point, whole);
   // Only a launch shows whether an input that is not const is written.
   const auto may_be_written = [](const Argument& one) { return one.role == Role::in && !one.is_const; };
   if (!std::exchange(has_launched_, true) && std::ranges::any_of(kernel_.arguments, may_be_written)) {

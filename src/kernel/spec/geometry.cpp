@@ -119,7 +119,7 @@ Bytes footprint(const Kernel& kernel, const Point& point) {
 
 std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
   // The built-in kernels share their arrays. A user's take their place, with a second for each output and
-  // a third for its file. A captured kernel has them all again for its test inputs.
+  // a third for its file. An image is one more. A captured kernel has them all again for its test inputs.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   Bytes own;
@@ -130,11 +130,12 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
       continue;
     }
     const ElementType type = kernel.type.value_or(ElementType::float32);
-    own = own + array_bytes(kernel, trusted_point(kernel, type, size, elements_in(size, type)),
-                            [](const Argument& one) {
-                              return !is_written(one.role) ? 1U : one.file ? 3U : 2U;
-                            }) *
-                    (kernel.is_from_a_program() ? 2 : 1);
+    own =
+        own + array_bytes(kernel, trusted_point(kernel, type, size, elements_in(size, type)),
+                          [](const Argument& one) {
+                            return (!is_written(one.role) ? 1U : one.file ? 3U : 2U) + (one.image ? 1U : 0U);
+                          }) *
+                  (kernel.is_from_a_program() ? 2 : 1);
   }
   return std::max<std::uint64_t>(inputs + outputs, divide_up(own.value, size.value));
 }
