@@ -56,15 +56,29 @@ void Worker::tell(Json activity) {
   leave("activity", std::move(activity));
 }
 
-bool Worker::begin_risk(const std::string& name) {
-  if (input().contains("fatal_risks") && input().at("fatal_risks").contains(name))
+bool take_risk(const std::string& name, const std::function<void()>& work) {
+  Worker* worker = Worker::current();
+  if (worker == nullptr) {
+    work();
+    return true;
+  }
+  if (worker->input().contains("fatal_risks") && worker->input().at("fatal_risks").contains(name))
     return false;
-  leave("risk", name);
+  worker->leave("risk", name);
+  const Json outer = std::exchange(worker->risk_, name);
+  try {
+    work();
+  } catch (...) {
+    worker->risk_ = outer;
+    throw;
+  }
+  worker->leave("risk", worker->risk_ = outer);
   return true;
 }
 
-void Worker::end_risk() {
-  leave("risk", nullptr);
+void Worker::conclude(Json result) {
+  leave("result", std::move(result));
+  std::_Exit(EXIT_SUCCESS);
 }
 
 void Worker::abandon(const Failure& failure) {

@@ -5,6 +5,7 @@
 //   const JobKind doubling{"double", [](Worker& worker) -> Json { return 2 * worker.input().get<int>(); }};
 //   const int four = run_worker(doubling.name, 2).value();
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -29,21 +30,27 @@ class Worker {
   [[nodiscard]] const Json& input() const { return job_.at("input"); }
   // What it is in the middle of, for its parent to blame should it get no further.
   void tell(Json activity);
-  // Around work that the job can do without. False if it has ended an earlier worker of this job.
-  [[nodiscard]] bool begin_risk(const std::string& name);
-  void end_risk();
+  // Ends the process at once, from any thread, as if the job had returned this.
+  [[noreturn]] void conclude(Json result);
   // Ends the process without its exit handlers, which may hang in a driver that is stuck.
   [[noreturn]] void abandon(const Failure& failure);
   void serve();
 
  private:
+  friend bool take_risk(const std::string& name, const std::function<void()>& work);
   void leave(const char* key, Json value);
 
   const os::SharedFile file_;
   const Json job_;
   std::mutex mutex_;
   Json report_;
+  Json risk_;
 };
+
+// Does work that the job can do without, unless work of this name has ended an earlier worker of the job.
+// Returns whether it did. Risks may nest, on one thread. If `work` throws, it keeps the blame until another
+// risk begins or ends.
+bool take_risk(const std::string& name, const std::function<void()>& work);
 
 // To add a kind of job, define one of these at namespace scope, in the file that starts it.
 struct JobKind {
@@ -56,7 +63,7 @@ struct WorkerEnd {  // NOLINT(bugprone-exception-escape): destroying a Json may 
   std::optional<Json> result;
   std::optional<Failure> failure;
   Json activity;  // The last that it told, or null.
-  Json risk;      // The one that it had begun, or null.
+  Json risk;      // The innermost that it was taking, or null.
   os::ProcessResult process;
 
   // If a risk ended it, tells the next worker's `input` to do without that, and returns true.

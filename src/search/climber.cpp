@@ -9,7 +9,7 @@ namespace clsweep {
 
 void Climber::begin_phase(Seconds deadline, Share worthwhile_gain) {
   deadline_ = deadline;
-  worthwhile_gain_ = worthwhile_gain;
+  worthwhile_gain_ = std::max(worthwhile_gain, goal_.negligible_gain);
 }
 
 void Climber::record(const Measurement& measurement) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "search/confirm.hpp"
 #include "search/phases.hpp"
@@ -53,6 +54,23 @@ std::optional<Point> fastest_finalist(Sampler& sampler, Climber& climber) {
   for (const Measurement& rival : ranking)
     climber.record(rival);
   return ranking.front().score() ? ranking.front().point : fastest_finalist(sampler, climber);
+}
+
+std::optional<Point> best_so_far(const Climber& climber) {
+  const std::vector<Point> best = climber.best_rated(1);
+  return best.empty() ? std::nullopt : std::optional{best.front()};
+}
+
+// Of the largest size that has reached the target. It aims a little high, so as to hold at the first attempt.
+Point roughly_leanest(Climber& climber, const Point& fastest, Gbps target) {
+  const Gbps aim = target * (1 + beyond_luck.value);
+  Point known = fastest;
+  for (const auto& [point, launch] : climber.tried())
+    if (rate_of(launch) >= aim &&
+        std::pair{point.group_size, known.groups} > std::pair{known.group_size, point.groups})
+      known = point;
+  const Point lean = fewest_groups(climber, known, aim).value_or(known);
+  return lean.groups < fastest.groups ? lean : fastest;
 }
 
 // The two, the captured launch, and any that has since seemed faster, as far as they work.
@@ -121,14 +139,20 @@ void search_winners(Sampler& sampler, const SearchSpace& space, const TuneGoal& 
   if (const auto captured = space.captured())
     climber.rate(*captured);
   const PhaseEnd fast_end = climb_with_each_finish(climber, goal, start + time * fastest_phase_ends.value);
-  const auto fastest = fastest_finalist(sampler, climber);
+  const bool is_brief = goal.negligible_gain > Share{};
+  const auto fastest = is_brief ? best_so_far(climber) : fastest_finalist(sampler, climber);
   if (!fastest)
     return;
 
   Point lean = *fastest;
   PhaseEnd lean_end;
-  if (space.kernel().form != LaunchForm::each) {  // Or its range decides its groups.
-    const auto target = [&] { return climber.rate(*fastest) * goal.threshold.value; };
+  const auto target = [&] { return climber.rate(*fastest) * goal.threshold.value; };
+  const bool chooses_its_groups = space.kernel().form != LaunchForm::each;
+  if (chooses_its_groups && is_brief) {
+    lean_end = fast_end;
+    if (fast_end.reason == SearchEnd::complete)
+      lean = roughly_leanest(climber, *fastest, target());
+  } else if (chooses_its_groups) {
     lean = find_leanest(climber, *fastest, target(), start + time * leanest_phase_ends.value);
     lean_end = end_of_phase(climber);
     try_fewer_work_items(climber, lean, target());

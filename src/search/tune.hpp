@@ -13,6 +13,9 @@ struct TuneGoal {
   Seconds budget;
   Share threshold;
   std::function<Seconds()> elapsed;  // The clock that the budget runs on.
+  // Gains below this are not worth the time. With any, there are no finalists, and the leanest launch is
+  // sought at one size of group.
+  Share negligible_gain{};
 };
 
 // A search for each kernel, type and array size of the request, sharing the budget. Every point goes to the

@@ -1,29 +1,56 @@
 #include "kernel/check/observer.hpp"
 
 #include "base/worker.hpp"
+#include "kernel/spec/geometry.hpp"
+
+#include <exception>
 
 namespace clsweep {
 
+void require_device(const Context& context) {
+  if (const cl_int status = clFinish(context.queue()); status != CL_SUCCESS)
+    throw DeviceLost(describe_error(cl::Error{status, "clFinish"}));
+}
+
+Observer::Key Observer::key_of(const Kernel& kernel, const Point& point, Window window,
+                               InputData inputs) const {
+  Key key{calls_.contains(kernel.name) ? nullptr : &kernel,
+          point,
+          groups_at(kernel, point),
+          window.first,
+          window.count,
+          inputs,
+          kernel.tied_macros.size(),
+          {}};
+  std::get<Point>(key).variant.own = {};
+  for (const Argument& argument : kernel.arguments)
+    if (argument.owns_buffer())
+      std::get<Buffers>(key).emplace_back(size_at(kernel, argument, point),
+                                          inputs == InputData::test ? argument.fold : std::nullopt);
+  return key;
+}
+
 const Observation& Observer::observe(const Kernel& kernel, const Point& point, Window window,
                                      KernelArrays& arrays) {
-  const Key key{&kernel, point, window.first, window.count, arrays.inputs()};
+  const Key key = key_of(kernel, point, window, arrays.inputs());
   if (!known_.contains(key)) {
-    // Should the copy end this worker, the next does without it.
-    Worker* worker = Worker::current();
-    try {
-      BoundKernel original{context_, kernel, point, kernel.entry};
-      if (worker != nullptr && !worker->begin_risk(kernel.entry))
-        throw NotObserved("its copy crashed or hung");
-      known_.emplace(key, observe_launch(context_, reader.reading(kernel, point), arrays, original, window));
-    } catch (const NotObserved& obstacle) {
-      known_.emplace(key, obstacle);
-    } catch (const Mismatch&) {
-      if (worker != nullptr)
-        worker->end_risk();
-      throw;
-    }
-    if (worker != nullptr && clFinish(context_.queue()) == CL_SUCCESS)
-      worker->end_risk();
+    BoundKernel original{context_, kernel, point, kernel.entry};
+    std::exception_ptr mismatch;
+    const bool was_tried = take_risk("the copy of " + kernel.name, [&] {
+      try {
+        known_.emplace(key,
+                       observe_launch(context_, reader.reading(kernel, point), arrays, original, window));
+      } catch (const NotObserved& obstacle) {
+        known_.emplace(key, obstacle);
+      } catch (const Mismatch&) {
+        mismatch = std::current_exception();
+      }
+      require_device(context_);
+    });
+    if (mismatch)
+      std::rethrow_exception(mismatch);
+    if (!was_tried)
+      known_.emplace(key, NotObserved("its copy crashed or hung"));
   }
   if (const auto* obstacle = std::get_if<NotObserved>(&known_.at(key)))
     throw *obstacle;

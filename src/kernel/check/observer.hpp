@@ -2,25 +2,42 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "kernel/check/observed_launch.hpp"
 #include "kernel/exec/source_reader.hpp"
 
 namespace clsweep {
 
+// The end of a risk: a launch can lose the device and leave the process alive. Throws DeviceLost.
+void require_device(const Context& context);
+
 class Observer {
  public:
   explicit Observer(Context& context) : reader(context), context_(context) {}
 
-  // Throws NotObserved, again at no cost. The kernel must outlive this.
+  // Throws NotObserved, again at no cost. The kernel must outlive this, unless it describes a call.
   const Observation& observe(const Kernel& kernel, const Point& point, Window window, KernelArrays& arrays);
+
+  // From now on all kernels of this name describe one call of a program, and share their observations. They
+  // differ only in the launches that they admit, and in roles that the call's own launch has borne out.
+  void add_call(const std::string& name) { calls_.insert(name); }
 
   SourceReader reader;
 
  private:
-  using Key = std::tuple<const Kernel*, Point, Elements, Elements, InputData>;
+  using Buffers = std::vector<std::pair<Bytes, std::optional<Fold>>>;  // A fold chooses the test inputs.
+  using Key = std::tuple<const Kernel*, Point, Grid, Elements, Elements, InputData, std::size_t, Buffers>;
+  [[nodiscard]] Key key_of(const Kernel& kernel, const Point& point, Window window, InputData inputs) const;
+
   Context& context_;
+  std::set<std::string> calls_;
   std::map<Key, std::variant<Observation, NotObserved>> known_;
 };
 

@@ -104,12 +104,17 @@ std::string_view format_like(std::string_view start) {
 }  // namespace
 
 std::string DataFile::read(Bytes offset, Bytes most) const {
-  std::string data(std::min(most, size - offset).value, '\0');
+  std::string data;
+  read_into(data, offset, most);
+  return data;
+}
+
+void DataFile::read_into(std::string& data, Bytes offset, Bytes most) const {
+  data.resize(std::min(most, size - offset).value);
   std::ifstream file{path, std::ios::binary};
   file.seekg(static_cast<std::streamoff>((start + offset).value));
   if (!file.read(data.data(), static_cast<std::streamsize>(data.size())))
     throw InputError(fmt::format("cannot read all of {}", printable(path.string())));
-  return data;
 }
 
 DataFile open_data_file(const std::filesystem::path& path) {

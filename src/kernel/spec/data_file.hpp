@@ -22,6 +22,8 @@ struct DataFile {
 
   // At most `most` bytes of the data, from `offset` on.
   [[nodiscard]] std::string read(Bytes offset, Bytes most) const;
+  // The same into memory that is used again.
+  void read_into(std::string& data, Bytes offset, Bytes most) const;
 };
 
 // Reads only the header.

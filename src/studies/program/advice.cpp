@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "search/confirm.hpp"
-#include "studies/program/recording.hpp"
+#include "studies/program/saved_call.hpp"
 
 namespace clsweep::capture {
 namespace {
@@ -37,6 +37,16 @@ std::vector<Measurement> candidates_in(const SearchResult& result, const Kernel&
         });
   launches.resize(std::min(launches.size(), most_candidates));
   return launches;
+}
+
+// The search ends by measuring its winner afresh, in turns with the program's own launch.
+Challenge beside_own(const SearchResult& result, const Kernel& kernel, const Point& candidate,
+                     Sampler& sampler) {
+  const Measurement& own = result.captured.value().latest;
+  if (result.fastest && result.fastest->point == candidate &&
+      lead_of(*result.fastest, own, worthwhile_gain) == Lead::clear)
+    return {*result.fastest, own, Lead::clear};
+  return challenge(sampler, kernel, candidate, own.point, worthwhile_gain);
 }
 
 std::string what_to_change(const Kernel& kernel, const Point& own, const Measurement& best) {
@@ -107,7 +117,7 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
   }
   advice.conclusion = advice.proven > 0 ? Conclusion::nothing_faster : Conclusion::nothing_else_proven;
   for (const Measurement& candidate : candidates_in(result, kernel, advice.own)) {
-    const auto [best, replay, lead] = challenge(sampler, kernel, candidate.point, own, worthwhile_gain);
+    const auto [best, replay, lead] = beside_own(result, kernel, candidate.point, sampler);
     if (!best.score())
       journal.revise({&best, 1}, Share{1});
     if (!replay.timing)
@@ -121,7 +131,10 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
   return advice;
 }
 
-std::string note_for(const Advice& advice) {
+std::string note_for(const Advice& advice, const std::string& padding) {
+  using enum Conclusion;
+  if (!padding.empty() && advice.conclusion != own_launch_failed && advice.conclusion != inconsistent)
+    return (advice.conclusion == faster ? advice.change + " " : "") + padding;
   const std::string budget =
       advice.ran_out_of_budget ? " The budget ran out, so a faster launch may exist; raise --budget." : "";
   switch (advice.conclusion) {
@@ -137,6 +150,9 @@ std::string note_for(const Advice& advice) {
           advice.ran_out_of_budget ? "No" : "Its launch is already good: no", advice.proven, budget);
     case Conclusion::faster_only_once:
       return "No advice: a launch was faster in the search, but not beside the program's own." + budget;
+    case Conclusion::suits_one_call:
+      return "No advice: a faster launch suits the longest call, but not another that has other values or "
+             "sizes.";
     case Conclusion::faster: break;
   }
   return advice.change + budget;

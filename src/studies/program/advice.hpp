@@ -15,6 +15,7 @@ enum class Conclusion {
   nothing_else_proven,
   nothing_faster,
   faster_only_once,  // In the search, but not beside the program's own.
+  suits_one_call,    // It is faster, but another call of the kernel cannot take it.
   faster,
 };
 
@@ -38,7 +39,7 @@ void from_json(const Json& json, Advice& advice);
 Advice advice_from(const SearchResult& result, const Kernel& kernel, std::optional<Seconds> in_program,
                    Sampler& sampler, const Journal& journal);
 
-// For the `note` column.
-std::string note_for(const Advice& advice);
+// For the `note` column. `padding` is a remedy for a range that allows no good launch.
+std::string note_for(const Advice& advice, const std::string& padding = "");
 
 }  // namespace clsweep::capture

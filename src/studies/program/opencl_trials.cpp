@@ -1,9 +1,13 @@
 #include <algorithm>
-#include <deque>
+#include <bit>
+#include <functional>
+#include <iterator>
 
 #include <fmt/format.h>
 
+#include "base/worker.hpp"
 #include "kernel/check/user_harness.hpp"
+#include "kernel/check/workbench.hpp"
 #include "kernel/exec/declare.hpp"
 #include "kernel/source/source.hpp"
 #include "studies/program/trials.hpp"
@@ -36,8 +40,15 @@ Grid drivers_choice(Context& context, const cl::Kernel& entry, const Grid& globa
 
 class Trials {
  public:
-  Trials(const SavedCall& call, const DeviceInfo& device, CrashGuard& guard)
-      : context_(device), guard_(guard), own_(source_of(call)) {
+  explicit Trials(const CallOnDevice& on)
+      : context_(on.bench.context),
+        supports_(on.bench.supports),
+        observer_(on.bench.observer),
+        watchdog_(on.watchdog),
+        own_(on.source) {
+    const SavedCall& call = on.call;
+    observer_.add_call(own_.name);
+    watchdog_.expect();
     const Point any_point = point_of({.kernel = own_.name}, GiB, Workgroups{1}, {});
     signature_ = read_signature(context_, observer_.reader, own_, any_point);
     const auto& required = signature_.required_shape;
@@ -58,6 +69,8 @@ class Trials {
       throw InputError("it has no buffer that it could write");
   }
 
+  [[nodiscard]] DescribedSource untried() const { return described({}); }
+
   TriedCall try_out() {
     TriedCall tried;
     try {
@@ -74,6 +87,8 @@ class Trials {
       else if (tried.rules = find_rules(seen); tried.rules.constraint == fixed)
         tried.note =
             "Its launch cannot change: no other could be shown to give the same results on all data.";
+      if (tried.rules.divides_range)
+        tried.padding = padding_advice();
       if (tried.rules.fold)
         tried.bytes = *tried.bytes - seen.arrays[tried.rules.partials].written.count;
     } catch (const Mismatch& mismatch) {
@@ -82,6 +97,7 @@ class Trials {
       tried.note = fmt::format("No advice, since it was not observed: {}.", obstacle.what());
     }
     tried.kernel = described(tried.rules);
+    tried.launch_time = launch_time_;
     if (tried.bytes > Bytes{})
       tried.kernel.bytes.emplace(std::to_string(tried.bytes->value));
     return tried;
@@ -101,7 +117,7 @@ class Trials {
 
  private:
   [[nodiscard]] const CapturedLaunch& launch() const { return own_.captured.value(); }
-  [[nodiscard]] const Kernel& kernel() const { return kernels_.back(); }
+  [[nodiscard]] const Kernel& kernel() const { return kernel_.value(); }
   [[nodiscard]] Point own_point() const {
     return trusted_point(kernel(), kernel().type.value(), kernel().fixed_size.value(), {});
   }
@@ -120,7 +136,8 @@ class Trials {
 
   void load(const LaunchRules& rules) {
     harness_.reset();
-    kernels_.push_back(declare(context_, observer_.reader, described(rules)));
+    watchdog_.expect();
+    kernel_ = declare(context_, observer_.reader, described(rules));
     rules_ = rules;
   }
 
@@ -133,6 +150,21 @@ class Trials {
   } catch (const Fault&) {
     harness_.reset();
     throw;
+  }
+
+  // False too, with no attempt, if a trial of this name has ended a worker.
+  bool passes(const std::string& name, const std::function<bool()>& trial) {
+    constexpr int most_crashes = 8;  // Each hang costs a whole time-out.
+    bool passed = false;
+    watchdog_.expect();
+    const bool was_tried = take_risk(fmt::format("{}: {}", own_.name, name), [&] {
+      passed = trial();
+      require_device(context_);
+    });
+    crashes_ += was_tried ? 0 : 1;
+    if (crashes_ > most_crashes)
+      throw InputError("its replay crashed or hung");
+    return passed;
   }
 
   Check check(const Point& point) {
@@ -149,11 +181,14 @@ class Trials {
     load({});
     std::optional<Check> failed;
     std::optional<Mismatch> overrun;
-    if (!guard_.attempt("its own launch", [&] {
+    if (!passes("its own launch", [&] {
           try {
-            for (int repeat = 0; repeat < 2 && !failed; ++repeat)
-              if (const Check result = check(own_point()); result.problem)
+            for (int repeat = 0; repeat < 2 && !failed; ++repeat) {
+              const Check result = check(own_point());
+              launch_time_ = result.launch.host;
+              if (result.problem)
                 failed = result;
+            }
           } catch (const Mismatch& mismatch) {
             overrun = mismatch;
           }
@@ -203,18 +238,18 @@ class Trials {
                                : covering_point(kernel(), own.variant, own.array, shape);
     if (shape.size() > context_.info.max_group_size)
       return false;
-    return point == own || guard_.attempt(fmt::format("{} {}", Json(rules_).dump(), describe(point)), [&] {
-      try {
-        const bool is_shown = with_harness([&] {
-          BoundKernel bound{context_, kernel(), own, kernel().entry};
-          harness_->prepare(bound);
-          return harness_->prove(point, Scrutiny::close).has_value();
-        });
-        return is_shown && check(point).holds_for;
-      } catch (const Fault&) {
-        return false;
-      }
-    });
+    return point == own || passes(fmt::format("{} {}", Json(rules_).dump(), describe(point)), [&] {
+             try {
+               const bool is_shown = with_harness([&] {
+                 BoundKernel bound{context_, kernel(), own, kernel().entry};
+                 harness_->prepare(bound);
+                 return harness_->prove(point, Scrutiny::close).has_value();
+               });
+               return is_shown && check(point).holds_for;
+             } catch (const Fault&) {
+               return false;
+             }
+           });
   }
 
   [[nodiscard]] Shape with_side(std::size_t dimension, std::uint64_t side) const {
@@ -233,24 +268,68 @@ class Trials {
            (groups > 1 && is_proven(launch().shape, Workgroups{divide_up(groups, 2)}));
   }
 
+  [[nodiscard]] std::uint64_t range_in(std::size_t dimension) const {
+    return launch().groups[dimension] * launch().shape.sides[dimension];
+  }
+
+  // The nearest sides, above and below, that leave the range as it is.
+  [[nodiscard]] std::vector<std::uint64_t> dividing_neighbours(std::size_t dimension) const {
+    const std::uint64_t side = launch().shape.sides[dimension];
+    std::vector<std::uint64_t> divisors;
+    for (std::uint64_t other = 1; other <= context_.info.max_group_size.value; ++other) {
+      if (other == side || range_in(dimension) % other != 0)
+        continue;
+      if (other < side)
+        divisors.clear();
+      divisors.push_back(other);
+      if (other > side)
+        break;
+    }
+    return divisors;
+  }
+
   bool takes_other_sizes() {
-    for (std::size_t i = 0; i < launch().dimensions(); ++i)
-      if (const std::uint64_t side = launch().shape.sides[i];
-          is_proven(with_side(i, side * 2), same_count()) ||
-          (side > 1 && is_proven(with_side(i, side / 2), same_count())))
-        return true;
+    for (std::size_t i = 0; i < launch().dimensions(); ++i) {
+      const std::uint64_t side = launch().shape.sides[i];
+      std::vector sides{side * 2, side / 2};
+      if (rules_.constraint == each && range_in(i) % (side * 2) != 0)
+        std::ranges::copy(dividing_neighbours(i), std::back_inserter(sides));
+      for (const std::uint64_t other : sides)
+        if (other > 0 && is_proven(with_side(i, other), same_count()))
+          return true;
+    }
     return false;
+  }
+
+  [[nodiscard]] std::string padding_advice() const {
+    constexpr std::uint64_t good_size = 64;
+    constexpr std::uint64_t least_useful_size = 16;
+    std::uint64_t best_size = 1;
+    for (std::size_t i = 0; i < launch().dimensions(); ++i)
+      best_size *= divisor_near(range_in(i), good_size, context_.info.max_group_size.value);
+    if (best_size >= least_useful_size || launch().shape.size().value >= least_useful_size ||
+        range_in(0) < good_size)
+      return "";
+    return fmt::format(
+        "The kernel has no test of its bounds, so a group's size must divide {0}, which allows none that "
+        "keeps the device's lanes busy. "
+        "Pad the range: round that up to {1}, and have the kernel return at once if get_global_id(0) >= {0}. "
+        "Then profile it again.",
+        range_in(0), divide_up(range_in(0), good_size) * good_size);
   }
 
   // As it does behind a guard.
   bool takes_a_rounded_range() {
     for (std::size_t i = 0; i < launch().dimensions(); ++i) {
+      const std::uint64_t range = range_in(i);
+      // Tiny groups are slow to observe, and larger ones than its own may overrun local memory.
+      auto side =
+          static_cast<std::uint32_t>(std::clamp<std::uint64_t>(launch().shape.size().value - 1, 3, 63));
+      while (range % side == 0)
+        ++side;
       Shape shape;
-      for (shape.sides[i] = 3; launch().groups[i] * launch().shape.sides[i] % shape.sides[i] == 0;)
-        ++shape.sides[i];
       // A reduction's tree may need a power of two.
-      if (const std::uint64_t range = launch().groups[i] * launch().shape.sides[i]; range % 256 != 0)
-        shape.sides[i] = static_cast<std::uint32_t>((range & -range) * 2);
+      shape.sides[i] = range % 256 == 0 ? side : 2U << std::countr_zero(range);
       if (!is_proven(shape))
         return false;
     }
@@ -296,27 +375,32 @@ class Trials {
     return {};
   }
 
-  Context context_;
-  SupportPrograms supports_{context_};
-  Observer observer_{context_};
-  CrashGuard& guard_;
+  Context& context_;
+  SupportPrograms& supports_;
+  Observer& observer_;
+  Watchdog& watchdog_;
+  int crashes_ = 0;
+  Seconds launch_time_{};
   DescribedSource own_;
   Signature signature_;
   const KernelReading* reading_ = nullptr;
-  std::deque<Kernel> kernels_;  // The observer remembers them all. The last is loaded, under `rules_`.
+  std::optional<Kernel> kernel_;  // Under `rules_`.
   LaunchRules rules_;
   std::optional<UserHarness> harness_;
 };
 
 }  // namespace
 
-TriedCall try_call(const SavedCall& call, const DeviceInfo& device, CrashGuard& guard) {
-  return with_faults([&] { return Trials{call, device, guard}.try_out(); });
+DescribedSource describe_call(const CallOnDevice& call) {
+  return with_faults([&] { return Trials{call}.untried(); });
 }
 
-bool holds_for_call(const SavedCall& call, const LaunchRules& rules, Workgroups groups, Shape shape,
-                    const DeviceInfo& device, CrashGuard& guard) {
-  return with_faults([&] { return Trials{call, device, guard}.holds(rules, groups, shape); });
+TriedCall try_call(const CallOnDevice& call) {
+  return with_faults([&] { return Trials{call}.try_out(); });
+}
+
+bool holds_for_call(const CallOnDevice& call, const LaunchRules& rules, Workgroups groups, Shape shape) {
+  return with_faults([&] { return Trials{call}.holds(rules, groups, shape); });
 }
 
 }  // namespace clsweep::capture

@@ -1,9 +1,8 @@
 #pragma once
-// Searches the launches of captured kernels, and puts what it finds into their rows.
+// Has captured kernels replayed in workers, and puts what those find into their rows.
 
 #include "search/options.hpp"
 #include "studies/program/capturing.hpp"
-#include "studies/program/trials.hpp"
 
 namespace clsweep::capture {
 
@@ -12,16 +11,9 @@ inline constexpr const char* search_file = "sweep.csv";
 // The program decides what its kernels are and what they work on.
 SweepOptions search_options(Arguments arguments);
 
-// A kernel whose files are written, and whose launches can be checked.
-struct SavedKernel {
-  std::size_t row;
-  std::vector<SavedCall> calls;  // The first is the one in its files.
-  LaunchRules rules;
-};
-
-std::vector<SavedKernel> save_kernels(Capture& capture);
-
-// Writes `search_file`.
-Outcome search_launches(Capture& capture, const std::vector<SavedKernel>& kernels);
+// Both write the heavy kernels' files and the list. Outcome::own_fault has been reported.
+Outcome save_kernels(Capture& capture);
+// This writes `search_file` too, if it measures anything, and keeps to the budget.
+Outcome search_launches(Capture& capture);
 
 }  // namespace clsweep::capture

@@ -26,7 +26,8 @@ Command capture_command() {
                              {"force", "", "Replace existing output"}},
           .run = [](const Arguments& arguments) {
             Capture capture{arguments, arguments.required("output")};
-            save_kernels(capture);
+            if (save_kernels(capture) == Outcome::own_fault)
+              return Outcome::own_fault;
             if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
               warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
             return capture.conclude({});
@@ -45,9 +46,9 @@ Figure figure_of(std::string_view /*its only kind*/, Inputs files, const DeviceF
 }  // namespace
 
 Options program_options() {
-  return capture_options() +
-         Options{{"budget", "SECONDS",
-                  "Time for the search of a program's launches (default: 20 on a GPU, 60 on a CPU)"}};
+  return capture_options() + Options{{"budget", "SECONDS",
+                                      "Time for all that follows the program: saving, trials and the search "
+                                      "(default: 20 on a GPU, 60 on a CPU)"}};
 }
 
 Outcome profile_program(const Arguments& arguments, const std::filesystem::path& folder,
@@ -67,14 +68,11 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   for (const std::filesystem::path& file : own_files)
     std::filesystem::remove(file);
   std::vector<std::string> written;
-  if (const std::vector<SavedKernel> kernels = save_kernels(capture); !kernels.empty()) {
-    // A wrong launch is no finding here: most were never the program's.
-    if (const Outcome outcome = search_launches(capture, kernels); outcome == Outcome::own_fault)
-      return outcome;
-    capture.write_list();
-    if (std::filesystem::exists(searched))
-      written.emplace_back(search_file);
-  }
+  // A wrong launch is no finding here: most were never the program's.
+  if (search_launches(capture) == Outcome::own_fault)
+    return Outcome::own_fault;
+  if (std::filesystem::exists(searched))
+    written.emplace_back(search_file);
   const std::filesystem::path list = folder / list_file;
   write_private(own_files.back(), report_page(read_results({&list, 1}, studies, Accepted::any), {}));
   written.push_back(own_files.back().filename().string());

@@ -38,6 +38,45 @@ const JobKind ending{"end", [](Worker& worker) -> Json {
                        std::_Exit(0);
                      }};
 
+// Does what its name starts with.
+void risk(const std::string& name) {
+  if (name.starts_with("crash"))
+    std::_Exit(1);
+  if (name == "lose the device")
+    throw DeviceError("it is gone");
+  if (name == "bad input")
+    throw InputError("no such file");
+}
+
+// For each risk, and then for one around it, whether it was taken.
+const JobKind risking{"risk", [](Worker& worker) {
+                        std::vector<bool> taken;
+                        for (const Json& names : worker.input().at("risks"))
+                          taken.push_back(take_risk("around " + names.dump(), [&] {
+                            taken.push_back(take_risk(names[0], [&] { risk(names[0]); }));
+                            risk(names[1]);
+                          }));
+                        risk(worker.input().at("afterwards"));
+                        return Json(taken);
+                      }};
+
+std::vector<bool> risks_taken(const std::vector<std::vector<std::string>>& risks,
+                              const std::string& afterwards = "") {
+  for (Json input{{"risks", risks}, {"afterwards", afterwards}};;)
+    if (const WorkerEnd end = run_worker(risking.name, input); !end.blame_risk(input))
+      return end.value();
+}
+
+TEST_CASE("a risk that ends a worker costs only itself") {
+  CHECK(risks_taken({{"first", ""}, {"crash", ""}, {"lose the device", ""}, {"last", "crash"}}) ==
+        std::vector{true, true, false, true, false, true, false});
+}
+
+TEST_CASE("bad input, or an end outside any risk, ends the job") {
+  CHECK_THROWS_AS(risks_taken({{"bad input", ""}}), InputError);
+  CHECK_THROWS_WITH(risks_taken({{"first", ""}}, "crash"), mentions("exit code 1"));
+}
+
 TEST_CASE("a worker's input and result arrive byte for byte") {
   const Json input{{"path", std::string{"caf\xe9\0\xff", 6}}, {"large", std::string(3'000'000, 'x')}};
   CHECK((run_worker(echoing.name, input).value() == input));

@@ -1,0 +1,45 @@
+// All that is done with a program's saved calls on one device, in one process: each kernel is saved, tried
+// out and searched in turn, so that it is built, read and loaded once.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/worker.hpp"
+#include "studies/program/advice.hpp"
+#include "studies/program/row.hpp"
+#include "studies/program/saved_call.hpp"
+
+namespace clsweep::capture {
+
+// What is known of a kernel so far.
+struct KernelFindings {
+  enum class Stage { none, saved, tried, finished };
+  Stage stage = Stage::none;
+  bool has_files = false;
+  std::optional<LaunchConstraint> constraint;  // With `bytes`, if it can be searched.
+  Bytes bytes;
+  bool is_racy = false;
+  std::optional<Advice> advice;
+  std::string note;
+};
+
+struct KernelJob {
+  std::filesystem::path stem;    // Of its files.
+  std::vector<SavedCall> calls;  // The first goes into its files.
+  Seconds time{};                // Of all its calls with that launch.
+
+  // They are kept in the spool, where they outlast a crash and the end of the budget.
+  [[nodiscard]] KernelFindings findings() const;
+  void keep(const KernelFindings& findings) const;
+};
+void to_json(Json& json, const KernelJob& job);
+void from_json(const Json& json, KernelJob& job);
+
+// The job of a supervised worker. Its input has `arguments`, `device` and `kernels`; under a budget `start`,
+// by `steady_now`; and for a search `output`.
+Json replay_kernels(Worker& worker);
+
+}  // namespace clsweep::capture
