@@ -54,8 +54,8 @@ class OneDevice(HeadlineTest):
         cards = re.search(r'<div class="cards">.*', self.page(file))[0]
         for text in (self.said("analyze", file), html.unescape(cards)):
             for words in ("3079.3 GB/s", "the best kernel (float4 x32) needs 26 groups of 256 (6,656 threads)",
-                          "A plain kernel (float) needs 2,048 groups",
-                          "32 loads of 16 bytes in flight per array, not 1 of 4",
+                          "A plain kernel (float) needs 2,048 groups", "With 224 groups of 1024 it gets to 86%",
+                          "32 loads of 16 bytes in flight per array, not one of 4 bytes",
                           "(float4 x8) needs 30 groups of 1024", "A plain kernel (float) gets to only 71%"):
                 self.assertIn(words, text)
             self.assertNotIn("scatter", text)
@@ -70,6 +70,10 @@ class OneDevice(HeadlineTest):
         self.assertRegex(self.said("analyze", weak),
                          r"\(float4\) needs 80 groups.* add float4 x32 1500.0 45% not reached")
         self.assertIsNone(self.printed("analyze", weak)["series"][2]["fewest_workgroups"])
+
+    def test_a_wide_variant_in_one_size_of_group_keeps_its_own_curve(self):
+        found = self.printed("analyze", self.file("h100"), "--group-size", 256)
+        self.assertEqual([series["unroll"] for series in found["series"] if series["kernel_peak_gbps"]], [32])
 
     def test_the_fewest_threads_may_be_another_launch(self):
         file = self.file("x", deep_rows("h100", {**DEEP["h100"], ("sum", 32, 128): {32: 1500, 64: 2900}}))
@@ -97,6 +101,7 @@ class OneDevice(HeadlineTest):
         verdict, tuned = page.split("<h2>Figures")[0].split("<h2>Tuned launches")
         self.assertIn("<td>add float4</td>", verdict)
         self.assertNotRegex(page, r"<td>[^<]*(strided window|strided 1 GiB)")
+        self.assertLess(verdict.index("each size of the arrays"), verdict.index("flagged cached"))
         for words in ("flagged throttled", "Queued figures"):
             self.assertEqual((words in verdict, words in tuned), (False, True), words)
         self.assertEqual(tuned.count("<td>fastest sum</td>"), 1)
@@ -107,7 +112,7 @@ class SeveralRuns(HeadlineTest):
         files = self.file("h100"), self.file("h200")
         said = self.said("analyze", *files)
         self.assertIn("fewer workgroups (26 against 36) and work-items (6,656 against 9,216)", said)
-        self.assertIn("fewer workgroups (30 against 42). At", said)
+        self.assertIn("fewer workgroups (30 against 42). GB/s", said)
         self.assertRegex(said, r"H200 sum 152.0 tie 1065.0 \+6.5% ")
         texts = texts_of(self.figure(*files, "--kind", "devices", "--kernel", "sum"))
         self.assertLessEqual({"sum float4 x8", "but float4 x16 on NVIDIA H200", "30", "42"}, set(texts))

@@ -216,7 +216,7 @@ class NothingGoesUnsaid(CommandTest):
              "bandwidth_gbps": 4700} for row in recorded_rows("h100-sizes.csv")])
             for number, other in enumerate(recorded_rows(name)[0] for name in FOUR[:2])]
         shown = self.clsweep("analyze", *(RESULTS / name for name in FOUR[:2]), *scans).stdout
-        self.assertIn("At equal work-items of float4 x4", " ".join(shown.split()))
+        self.assertIn("At equal work-items of sum float4 x4", " ".join(shown.split()))
 
     def test_a_filter_does_not_turn_a_search_into_curves(self):
         shown = self.clsweep("analyze", RESULTS / "h100-tune.csv", "--group-size", 64).stdout

@@ -78,16 +78,27 @@ bool hold_a_sweep(const RowList& rows) {
          });
 }
 
-// A GPU's sweep measures a deep variant in one size of group, and stops far short of the other variants.
+std::uint64_t elements_in_flight(const WorkKey& work) {
+  return work.width.value_or(Width{1}).value * work.unroll.value_or(Unroll{1}).value;
+}
+
+// It has one size of group, and its largest launch is far from covering the array at once.
+bool stops_early(const Series& one) {
+  constexpr double fewest_rounds = 4;
+  const auto type = from_name<ElementType>(one.work.type);
+  const double in_a_round =
+      one.found.last.launch.work_items.real() * static_cast<double>(elements_in_flight(one.work));
+  return group_sizes_of(one.points).size() == 1 && type && one.work.array &&
+         in_a_round * fewest_rounds <= elements_in(*one.work.array, *type).real();
+}
+
+// A GPU's sweep measures a deep variant far short of the others. One that outdoes them has a peak of its own.
 bool is_a_rise_beside(const Series& one, const Series& whole) {
   constexpr std::uint64_t times_shorter = 4;
-  const auto elements_in_flight = [](const WorkKey& work) {
-    return work.width.value_or(Width{1}).value * work.unroll.value_or(Unroll{1}).value;
-  };
-  return one.is_proven() && one.is_from_memory() == whole.is_from_memory() &&
+  return one.is_proven() && one.is_from_memory() == whole.is_from_memory() && stops_early(one) &&
          elements_in_flight(one.work) > elements_in_flight(whole.work) &&
-         group_sizes_of(one.points).size() == 1 &&
-         one.found.last.launch.work_items <= whole.found.last.launch.work_items / times_shorter;
+         one.found.last.launch.work_items <= whole.found.last.launch.work_items / times_shorter &&
+         one.peak() <= whole.peak() * (1 + default_tolerance.value);
 }
 
 void find_rises(std::vector<Series>& all) {
@@ -100,8 +111,7 @@ void find_rises(std::vector<Series>& all) {
     for (const Series* one : variants)
       longest = std::max(longest, one->found.last.launch.work_items);
     const Series& whole = *std::ranges::max(variants, {}, [&](const Series* one) {
-      const bool is_whole =
-          group_sizes_of(one->points).size() > 1 || one->found.last.launch.work_items == longest;
+      const bool is_whole = !stops_early(*one) || one->found.last.launch.work_items == longest;
       return std::pair{one->found.has_shape && is_whole, one->peak()};
     });
     for (Series* one : variants)

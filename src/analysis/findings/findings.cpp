@@ -43,15 +43,18 @@ DeviceFindings device_findings(RowList rows, SeriesSpan series, Share threshold)
 
 }  // namespace
 
-RowList DeviceFindings::rows_of(SeriesKind kind) const {
-  const auto curves = set_of(of_kind(series, SeriesKind::sweep), &Series::work);
+std::map<RowPurpose, RowList> DeviceFindings::rows_by_purpose() const {
+  std::map<WorkKey, RowPurpose> swept;
+  for (const Series* one : of_kind(series, SeriesKind::sweep))
+    swept[one->work] = explanation_of(*one).is_only_a_size ? RowPurpose::scan : RowPurpose::curve;
   const auto trails = set_of(of_kind(series, SeriesKind::search), &Series::work);
-  return those_of(rows, [&](const Row& row) {
-    const Searched searched = row.series->searched;
-    const bool of_a_search =
-        searched == Searched::yes ||
-        (searched == Searched::perhaps && (trails.contains(row.work()) || !curves.contains(row.work())));
-    return of_a_search == (kind == SeriesKind::search);
+  return grouped_by(rows, [&](const Row* row) {
+    const Searched searched = row->series->searched;
+    const auto sweep = swept.find(row->work());
+    if (searched == Searched::yes ||
+        (searched == Searched::perhaps && (trails.contains(row->work()) || sweep == swept.end())))
+      return RowPurpose::search;
+    return sweep == swept.end() ? RowPurpose::curve : sweep->second;
   });
 }
 

@@ -2,6 +2,8 @@
 
 // All that a set of rows says, computed once. Terminal, JSON, figure and page only format it.
 
+#include <map>
+
 #include "analysis/curve/best.hpp"
 #include "analysis/findings/cautions.hpp"
 #include "analysis/findings/headline.hpp"
@@ -16,6 +18,9 @@ struct SearchWinners {
   Pick leanest;
   std::optional<Pick> fewest_work_items;  // Of the samples that reached the threshold.
 };
+
+// What a row was measured for. A scan has a few launches at each of many array sizes.
+enum class RowPurpose { curve, scan, search };
 
 struct DeviceFindings {
   Share threshold;
@@ -32,8 +37,8 @@ struct DeviceFindings {
 
   // The row that made a search's pick the winner of this title.
   [[nodiscard]] const Row& row_of(const Pick& winner, Flag title) const;
-  // The rows that belong to a search's series, or all the others.
-  [[nodiscard]] RowList rows_of(SeriesKind kind) const;
+  // Only those that have rows.
+  [[nodiscard]] std::map<RowPurpose, RowList> rows_by_purpose() const;
   // `one` is an element of `series`, and no copy.
   [[nodiscard]] const Explanation& explanation_of(const Series& one) const {
     return explanations.at(static_cast<std::size_t>(&one - series.data()));

@@ -110,6 +110,14 @@ bool Headline::depth_pays() const {
          best.groups.at_most() && (!plain || best.groups.at_most() < plain->groups.at_least());
 }
 
+std::optional<Measured> Headline::plain_knee() const {
+  if (!plain || !plain->groups.pick.series->found.has_knee())
+    return std::nullopt;
+  const auto& knee = plain->groups.pick.series->found.knee.fewest_groups;
+  return knee && count_of(*knee, LaunchCount::workgroups) * 2 <= plain->groups.at_least() ? knee
+                                                                                          : std::nullopt;
+}
+
 bool Headline::may_go_higher() const {
   const Series& top = *fastest.series;
   const auto levels_off = [&](const Series* one) {

@@ -69,6 +69,9 @@ struct Headline {
   [[nodiscard]] bool plain_is_best() const { return plain && plain->groups.pick.is(best.groups.pick); }
   // The best variant keeps more in flight than the plain one, and beyond doubt needs fewer groups.
   [[nodiscard]] bool depth_pays() const;
+  // Where the plain variant levels off just short of the threshold, with far fewer groups than it needs for
+  // that.
+  [[nodiscard]] std::optional<Measured> plain_knee() const;
   // Its true peak may lie beyond what was measured.
   [[nodiscard]] bool may_go_higher() const;
   // Where only the group's shape varies, and several were tried.

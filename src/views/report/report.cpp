@@ -78,6 +78,8 @@ Html device_verdict(const DeviceSummary& summary, Setting setting) {
   html += bullet_list(summary.findings);
   html += html_table(series_table(summary), table_caption);
   html += html_table(array_sizes_table(summary.device), "The best launch at each size of the arrays.");
+  for (const std::string& caution : summary.scan_cautions)
+    html += warning_box(caution);
   Html shape = bullet_list(shape_sentences(summary));
   shape += html_table(sizes_table(summary),
                       "The fewest workgroups of each size that come close to the peak. In brackets, the "
@@ -172,6 +174,7 @@ Section comparison_section(const Findings& shown, std::span<const DeviceSummary>
       body += warning_box(fmt::format("{}: {}", summary.name, caution));
   }
   body += html_table(equal_groups_table(standings, labels), equal_groups_caption);
+  body += bullet_list(lead_sentences(standings, labels));
   body += terms_paragraph(shown.series);
   body += view_if_suited(SweepView::devices, main_curves(shown.series));
   body += html_table(standings_table(summaries), table_caption);

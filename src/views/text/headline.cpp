@@ -95,9 +95,9 @@ std::string best_line(const Headline& headline) {
   const Lean& best = headline.best;
   const std::string share = percent_text(headline.threshold());
   if (!best.groups.doubt && best.groups.pick.is(headline.fastest) && best.is_one_launch())
-    return fmt::format("No smaller launch that was measured reaches {} of that.", share);
+    return fmt::format("No smaller launch that was measured reaches {} of this peak.", share);
   const std::string variant = variant_words(headline, best.groups.pick);
-  return fmt::format("For {} of that, {} needs {}.", share,
+  return fmt::format("For {} of this peak, {} needs {}.", share,
                      !has_variants(headline) || variant.empty() ? "it"
                      : headline.plain_is_best()                 ? fmt::format("a plain kernel ({})", variant)
                                                 : fmt::format("the best kernel ({})", variant),
@@ -119,18 +119,23 @@ std::string plain_line(const Headline& headline) {
   if (!headline.plain)
     return fmt::format("{} gets to only {} of the peak with any launch that was tried.", subject,
                        short_share_text(plain_share(headline)));
-  return fmt::format("{} needs {}.", subject, lean_words(headline, *headline.plain));
+  const auto knee = headline.plain_knee();
+  return fmt::format(
+      "{} needs {}.{}", subject, lean_words(headline, *headline.plain),
+      knee ? fmt::format(" With {} it gets to {}.", launch_text(knee->launch),
+                         short_share_text(Share{knee->bandwidth / headline.fastest.point.bandwidth}))
+           : "");
 }
 
 std::string depth_line(const Headline& headline) {
   const WorkKey& work = headline.best.groups.pick.series->work;
   const Depth depth = depth_of(work).value();
   const std::string has =
-      fmt::format("has {} of {} bytes in flight per array",
+      fmt::format("keeps {} of {} bytes in flight per array",
                   counted(depth.accesses.value, work.kernel == "write" ? "store" : "load"), depth.each.value);
   if (!headline.plain_peak)
-    return fmt::format("Each of its threads {}.", has);
-  return fmt::format("The difference: each thread {}, not 1 of {}.", has,
+    return fmt::format("A thread of {} {}.", variant_words(headline, headline.best.groups.pick), has);
+  return fmt::format("The difference: a thread {}, not one of {} bytes.", has,
                      depth_of(headline.plain_peak->series->work).value().each.value);
 }
 
@@ -157,7 +162,7 @@ TitledRow headline_row(const std::string& device, const Headline& headline) {
   };
   const auto& plain = headline.plain;
   const TableCell falls_short =
-      headline.plain_peak ? TableCell{"only " + short_share_text(plain_share(headline))} : TableCell{};
+      headline.plain_peak ? TableCell{short_share_text(plain_share(headline)) + " at most"} : TableCell{};
   std::string variant = variant_words(headline, best.groups.pick);
   if (const std::string other = variant_words(headline, best.work_items.pick); other != variant)
     variant += "; threads: " + other;
@@ -165,11 +170,11 @@ TitledRow headline_row(const std::string& device, const Headline& headline) {
   return {{"device", device, Align::left},
           {"kernel", job_title(headline.job), Align::left},
           {"peak\nGB/s", headline.fastest.point.bandwidth},
-          {"plain:\ngroups", plain ? groups(*plain) : falls_short},
-          {"plain:\nthreads", plain ? fewest_cell(plain->work_items) : TableCell{}},
           {"best:\ngroups", groups(best)},
           {"best:\nthreads", fewest_cell(best.work_items)},
           {"best kernel", variant, Align::left},
+          {"plain:\ngroups", plain ? groups(*plain) : falls_short},
+          {"plain:\nthreads", plain ? fewest_cell(plain->work_items) : TableCell{}},
           {"caution",
            is_not_memory(flags)                      ? "not memory bandwidth"
            : !noise_at(headline.fastest).is_slight() ? "noisy"
@@ -198,6 +203,10 @@ HeadlineWords headline_words(const Headline& headline) {
     words.lines.push_back(
         fmt::format("The figures scatter{}, so this best one is likely too high.",
                     noise.scatter > 0.01 ? " by " + percent_text(Share{noise.scatter}) : ""));
+  // Its caution may stand in another section.
+  for (const Flag flag : {Flag::throttled, Flag::unchecked, Flag::overcounted})
+    if (peak.point.flags.has(flag))
+      words.lines.push_back(fmt::format("That figure is flagged {}: see below.", name(flag)));
   if (still_rising)
     words.lines.emplace_back("Still rising at the largest launch measured.");
   append_to(words.lines, need_lines(headline));
@@ -227,8 +236,9 @@ Table headline_table(std::span<const DeviceFindings> devices) {
 
 std::string headline_caption(Share threshold) {
   return fmt::format(
-      "Each peak, and the fewest groups and threads that reach {} of it. A plain kernel has one load of one "
-      "number in flight a thread; 'float4 x8' has 8 loads of 4, and so can do with fewer threads.",
+      "Each peak, and the fewest groups and threads that reach {} of it. A thread of a plain kernel loads "
+      "one "
+      "number at a time. One of 'float4 x8' keeps 8 loads of 4 in flight, so fewer threads do.",
       percent_text(threshold));
 }
 

@@ -33,6 +33,9 @@ std::vector<std::pair<std::string, Table>> winner_tables(std::span<const DeviceS
 // One for each kernel that devices share.
 std::vector<std::string> standings_sentences(const Standings& standings, const Labels& labels);
 
+// Who is faster at equal work-items.
+std::vector<std::string> lead_sentences(const Standings& standings, const Labels& labels);
+
 Table equal_groups_table(const Standings& standings, const Labels& labels);
 inline constexpr std::string_view equal_groups_caption =
     "GB/s with equally many workgroups: each device's best launch in its sweep, and by how much the fastest "

@@ -104,8 +104,7 @@ std::string lead_sentence(const Ranking& ranking, const Labels& labels) {
   });
   if (clauses.size() > 4)
     clauses = {clauses.front(), "then the lead varies", clauses.back()};
-  const std::string variant = Labels{{}, {}}.variant(ranking.lead->peers.work);
-  return fmt::format(" At equal work-items{}{}{}, {}.", variant.empty() ? "" : " of " + variant,
+  return fmt::format("At equal work-items of {}{}{}, {}.", work_text(ranking.lead->peers.work),
                      members.size() < ranking.members.size() ? " on " + labels.devices(members) : "",
                      contrast.interpolated ? " (interpolated)" : "", join(clauses, "; "));
 }
@@ -122,12 +121,18 @@ std::string ranking_title(const Ranking& ranking) {
 
 std::vector<std::string> standings_sentences(const Standings& standings, const Labels& labels) {
   std::vector<std::string> sentences = texts_of(standings.rankings, [&](const Ranking& ranking) {
-    return fmt::format("{}: {}{}{}", ranking_title(ranking), peak_sentence(ranking.peaks, labels),
-                       ranking.needs.empty() ? "" : need_sentence(ranking, labels),
-                       lead_sentence(ranking, labels));
+    return fmt::format("{}: {}{}", ranking_title(ranking), peak_sentence(ranking.peaks, labels),
+                       ranking.needs.empty() ? "" : need_sentence(ranking, labels));
   });
   say(sentences, "Not compared, since no other device has figures from memory for the same kernel: {}.",
       texts_of(standings.not_compared, [&](const DeviceKey& key) { return labels.device(key); }));
+  return sentences;
+}
+
+std::vector<std::string> lead_sentences(const Standings& standings, const Labels& labels) {
+  auto sentences =
+      texts_of(standings.rankings, [&](const Ranking& one) { return lead_sentence(one, labels); });
+  std::erase(sentences, "");
   return sentences;
 }
 

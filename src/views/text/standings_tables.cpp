@@ -273,7 +273,8 @@ std::string standings_text(const Findings& findings, std::span<const DeviceSumma
   std::vector<std::string> parts{
       shown(headline_caption(findings.threshold), headline_table(findings.devices)),
       bullets_text(standings_sentences(standings, labels)),
-      shown(equal_groups_caption, equal_groups_table(standings, labels)),
+      shown(equal_groups_caption, equal_groups_table(standings, labels)) +
+          bullets_text(lead_sentences(standings, labels)),
       shown(variants_caption, standings_table(devices))};
   for (const auto& [title, table] : winner_tables(devices))
     parts.push_back(shown(title, table));

@@ -77,26 +77,31 @@ DeviceSummary summarize_device(const DeviceFindings& device, const std::string& 
   const Labels& labels = summary.labels;
   const SeriesList sweeps = of_kind(device.series, SeriesKind::sweep);
   const SeriesList searches = of_kind(device.series, SeriesKind::search);
-  const RowList swept = device.rows_of(SeriesKind::sweep);
-  const RowList searched = device.rows_of(SeriesKind::search);
+  auto rows = device.rows_by_purpose();
+  const RowPurpose foremost = rows.begin()->first;
+  const auto cautions_apart = [&](RowPurpose purpose, std::string_view lead) {
+    return texts_of(cautions_about(purpose == foremost ? RowList{} : rows[purpose]),
+                    [&](const std::string& caution) { return fmt::format("{}, {}", lead, caution); });
+  };
   summary.sweeps = copies_of(sweeps);
-  for (const auto& sentences : {timing_sentences(timing_notes(sweeps), count_rows(swept)),
-                                remark_sentences(device, labels), limit_sentences(device, labels)})
+  for (const auto& sentences :
+       {timing_sentences(timing_notes(sweeps),
+                         count_rows(foremost == RowPurpose::search ? RowList{} : rows[foremost])),
+        remark_sentences(device, labels), limit_sentences(device, labels)})
     append_to(summary.findings, sentences);
   if (device.series.empty())
     summary.findings.emplace_back(device.counts.by_status[Status::ok] == 0
                                       ? "No point gave a bandwidth."
                                       : "Every launch that ran is unproven, so there is no peak.");
-  summary.tuned = timing_sentences(timing_notes(searches), count_rows(searched));
+  summary.tuned = timing_sentences(timing_notes(searches), count_rows(rows[RowPurpose::search]));
   if (!searches.empty())
     summary.tuned.push_back(fmt::format(
         "The search tried {}; 'clsweep analyze --json' lists them.",
         counted(set_of(searches, [](const Series* one) { return without_array(one->work); }).size(),
                 "variant")));
-  summary.cautions = cautions_about(swept.empty() ? searched : swept);
-  if (!swept.empty())
-    summary.search_cautions = texts_of(
-        cautions_about(searched), [](const std::string& caution) { return "In the search, " + caution; });
+  summary.cautions = cautions_about(rows[foremost]);
+  summary.scan_cautions = cautions_apart(RowPurpose::scan, "In the scan of sizes");
+  summary.search_cautions = cautions_apart(RowPurpose::search, "In the search");
   if (const Series* uneven = device.uneven_runs)
     summary.cautions.push_back(
         fmt::format("These are several runs of one device, and only the best of each launch counts here. For "
@@ -109,6 +114,7 @@ DeviceSummary summarize_device(const DeviceFindings& device, const std::string& 
 
 std::vector<std::string> DeviceSummary::all_cautions() const {
   std::vector<std::string> all = cautions;
+  append_to(all, scan_cautions);
   append_to(all, search_cautions);
   return all;
 }
@@ -125,7 +131,8 @@ std::string summary_text(const DeviceSummary& summary) {
   append_to(parts, texts_of(summary.device.headlines, headline_text));
   parts.push_back(titled_table(variants_caption, series_table(summary)));
   parts.push_back(
-      titled_table("The best launch at each size of the arrays", array_sizes_table(summary.device)));
+      titled_table("The best launch at each size of the arrays", array_sizes_table(summary.device)) +
+      warnings_text(summary.scan_cautions));
   parts.push_back(bullets_text(summary.findings) + warnings_text(summary.cautions));
   for (auto [title, table] : winner_tables({&summary, 1})) {
     for (TableRow& row : table.rows)

@@ -27,8 +27,10 @@ struct DeviceSummary {
   std::vector<Series> sweeps;
   std::vector<std::string> findings;  // What the curves say; the most important first.
   std::vector<std::string> tuned;     // What there is to say of searches beside their winners.
-  // Rows that are not ok, and what the flags mean. Those of a search stand apart if there is a sweep too.
+  // Rows that are not ok, and what the flags mean. Those of a scan over sizes and of a search stand apart,
+  // unless there are no others.
   std::vector<std::string> cautions;
+  std::vector<std::string> scan_cautions;
   std::vector<std::string> search_cautions;
 
   [[nodiscard]] std::vector<std::string> all_cautions() const;
