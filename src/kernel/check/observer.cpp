@@ -20,7 +20,9 @@ Observer::Key Observer::key_of(const Kernel& kernel, const Point& point, Window 
           window.first,
           window.count,
           inputs,
-          kernel.tied_macros.size(),
+          join(texts_of(kernel.tied_macros,
+                        [](const TiedMacro& macro) { return macro.name + "=" + macro.value.text(); }),
+               " "),
           {}};
   std::get<Point>(key).variant.own = {};
   for (const Argument& argument : kernel.arguments)

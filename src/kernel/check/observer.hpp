@@ -33,7 +33,7 @@ class Observer {
 
  private:
   using Buffers = std::vector<std::pair<Bytes, std::optional<Fold>>>;  // A fold chooses the test inputs.
-  using Key = std::tuple<const Kernel*, Point, Grid, Elements, Elements, InputData, std::size_t, Buffers>;
+  using Key = std::tuple<const Kernel*, Point, Grid, Elements, Elements, InputData, std::string, Buffers>;
   [[nodiscard]] Key key_of(const Kernel& kernel, const Point& point, Window window, InputData inputs) const;
 
   Context& context_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/check/expected_outputs.hpp"
+#include "kernel/source/size_macros.hpp"
 #include "kernel/spec/geometry.hpp"
 
 namespace clsweep {
@@ -12,9 +13,10 @@ bool is_clean(const Observation& seen) {
   return !seen.overrun && !seen.race && seen.would_show_any_race;
 }
 
-// A descriptor can tell a kernel of its launch through a macro or a value.
+// A descriptor can tell a kernel of its launch through a macro or a value. A macro that is the group's size
+// has been read as that.
 bool is_told_the_same(const Kernel& kernel, const Point& own, const Point& other) {
-  return own.variant == other.variant && kernel.tied_macros.empty() &&
+  return own.variant == other.variant && (kernel.tied_macros.empty() || has_size_macros(kernel)) &&
          std::ranges::all_of(kernel.arguments, [&](const Argument& one) {
            return value_at(kernel, one, own) == value_at(kernel, one, other);
          });

@@ -201,6 +201,8 @@ void UserHarness::bytes_are_borne_out(const CheckedLaunch& launch, Check& check)
 
 std::optional<HoldsFor> UserHarness::prove(const Point& point, Scrutiny scrutiny) try {
   const Point own = trusted_point(kernel_, point.variant.type, point.array, {});
+  if (!kernel_.tied_macros.empty())
+    observer_.reader.parsed(kernel_, point);  // It may be other code.
   return prove_launch(kernel_, observer_.reader.reading(kernel_, own), own, trusted_observation(), point,
                       [&]() -> const Observation& {
                         const Observation* seen =

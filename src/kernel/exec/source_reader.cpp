@@ -4,6 +4,7 @@
 
 #include "device/vendor.hpp"
 #include "kernel/exec/bound_kernel.hpp"
+#include "kernel/source/size_macros.hpp"
 #include "kernel/source/source.hpp"
 
 namespace clsweep {
@@ -66,13 +67,21 @@ const ParsedSource& SourceReader::parsed(const DescribedSource& kernel, const Po
     const Target target = has_nvidia_compiler(context_.info)    ? Target::nvidia
                           : context_.info.vendor == Vendor::amd ? Target::amd
                                                                 : Target::portable;
-    try {
-      return std::make_unique<ParsedSource>(
-          source, kernel.options, ask_for_macros(context_, "", kernel.options, macros_tested(source)),
-          target);
-    } catch (const BuildFault&) {
-      throw NotObserved("the device's compiler does not tell its macros");
-    }
+    const auto parse = [&](const std::string& text) {
+      try {
+        return std::make_unique<ParsedSource>(
+            text, kernel.options, ask_for_macros(context_, "", kernel.options, macros_tested(text)), target);
+      } catch (const BuildFault&) {
+        throw NotObserved("the device's compiler does not tell its macros");
+      }
+    };
+    if (!has_size_macros(kernel))
+      return parse(source);
+    DescribedSource untied = kernel;
+    untied.tied_macros.clear();
+    return with_sizes_for_macros(kernel, shape_of(point), [&](const std::string& definitions) {
+      return parse(definitions + point_source(untied, point, context_.info));
+    });
   });
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -157,12 +158,17 @@ ParsedSource::ParsedSource(const std::string& source, const std::string& options
   });
   take_lines(run_clang(command_, macros, reinterpreting_macros() + definitions_of(own) + source));
   try {
-    root_ = read_syntax_tree(run_clang(command_, {"-fsyntax-only", "-Xclang", "-ast-dump=json"}, text_));
+    overwrite(text_);
   } catch (const NotObserved&) {
     run_clang(command_, {"-fsyntax-only"},
               run_clang(command_, macros, definitions_of(own) + source));  // Names the user's line.
     throw;
   }
+}
+
+void ParsedSource::overwrite(std::string text) {
+  text_ = std::move(text);
+  root_ = read_syntax_tree(run_clang(command_, {"-fsyntax-only", "-Xclang", "-ast-dump=json"}, text_));
 }
 
 void ParsedSource::take_lines(std::string_view preprocessed) {

@@ -43,6 +43,9 @@ class ParsedSource {
   // The options that still apply to `text`.
   [[nodiscard]] const std::string& options() const { return options_; }
 
+  // Reads a text in which everything else stands where it did.
+  void overwrite(std::string text);
+
   // `sizeof` of each expression, were it to stand at that offset between two statements.
   [[nodiscard]] std::vector<Bytes> sizes_of(
       const std::vector<std::pair<std::size_t, std::string>>& expressions) const;

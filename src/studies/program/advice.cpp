@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "kernel/spec/geometry.hpp"
 #include "search/confirm.hpp"
 #include "studies/program/saved_call.hpp"
 
@@ -49,6 +50,20 @@ Challenge beside_own(const SearchResult& result, const Kernel& kernel, const Poi
   return challenge(sampler, kernel, candidate, own.point, worthwhile_gain);
 }
 
+std::string macros_to_change(const Kernel& kernel, const Point& own, const Point& point) {
+  std::vector<std::string> changes;
+  for (const TiedMacro& macro : kernel.tied_macros)
+    if (const std::string before = describe(scope_of(kernel, own).at(macro.name)),
+        after = describe(scope_of(kernel, point).at(macro.name));
+        before != after)
+      changes.push_back(fmt::format("-D {}={} in place of {}", macro.name, after, before));
+  return changes.empty() ? ""
+                         : fmt::format(
+                               " Build it with {}, in a build of its own: other kernels and launches may "
+                               "need the old one.",
+                               listed(changes));
+}
+
 std::string what_to_change(const Kernel& kernel, const Point& own, const Measurement& best) {
   const Point& point = best.point;
   Grid global = work_items_at(kernel, point);
@@ -57,6 +72,7 @@ std::string what_to_change(const Kernel& kernel, const Point& own, const Measure
     global[i] = local[i] = 0;
   std::string text =
       fmt::format("a global size of {} and a local size of {}.", sides_text(global), sides_text(local));
+  text += macros_to_change(kernel, own, point);
   for (const Argument& argument : kernel.arguments) {
     if (argument.role == Role::scratch && size_at(kernel, argument, point) > size_at(kernel, argument, own))
       text += fmt::format(" Give {} {} of local memory.", argument.name,

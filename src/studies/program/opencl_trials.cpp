@@ -2,6 +2,9 @@
 #include <bit>
 #include <functional>
 #include <iterator>
+#include <limits>
+#include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,6 +13,7 @@
 #include "kernel/check/workbench.hpp"
 #include "kernel/exec/declare.hpp"
 #include "kernel/source/source.hpp"
+#include "studies/program/size_options.hpp"
 #include "studies/program/trials.hpp"
 
 namespace clsweep::capture {
@@ -82,11 +86,11 @@ class Trials {
         tried.note = fmt::format("No advice: it has {}.", *seen.race);
       else if (!tried.can_be_searched)
         tried.note = "No advice: the saved call reads and writes nothing.";
-      else if (signature_.required_shape)
-        tried.note = "Its launch cannot change: the kernel requires this group size.";
-      else if (tried.rules = find_rules(seen); tried.rules.constraint == fixed)
+      else if (tried.rules = find_rules_and_macros(seen); tried.rules.constraint == fixed)
         tried.note =
-            "Its launch cannot change: no other could be shown to give the same results on all data.";
+            signature_.required_shape
+                ? "Its launch cannot change: the kernel requires this group size."
+                : "Its launch cannot change: no other could be shown to give the same results on all data.";
       if (tried.rules.divides_range)
         tried.padding = padding_advice();
       if (tried.rules.fold)
@@ -103,8 +107,11 @@ class Trials {
     return tried;
   }
 
-  bool holds(const LaunchRules& rules, Workgroups groups, Shape shape) try {
+  bool holds(const LaunchRules& rules, std::span<const TiedMacro> macros, Workgroups groups,
+             Shape shape) try {
     const Observation& seen = replay();
+    if (!tie(macros))
+      return false;
     if (rules.fold && !holds_partial_results(seen, rules.partials))
       return false;
     load(rules);
@@ -238,7 +245,8 @@ class Trials {
                                : covering_point(kernel(), own.variant, own.array, shape);
     if (shape.size() > context_.info.max_group_size)
       return false;
-    return point == own || passes(fmt::format("{} {}", Json(rules_).dump(), describe(point)), [&] {
+    return point == own ||
+           passes(fmt::format("{} {} {}", Json(rules_).dump(), own_.options, describe(point)), [&] {
              try {
                const bool is_shown = with_harness([&] {
                  BoundKernel bound{context_, kernel(), own, kernel().entry};
@@ -358,7 +366,9 @@ class Trials {
   LaunchRules find_rules(const Observation& seen) {
     for (LaunchRules rules : candidates(seen)) {
       load(rules);
-      const bool is_blind = rules.constraint == each && !reading_->launch.sees_its_group;
+      // A required size may not follow the macros.
+      const bool is_blind =
+          rules.constraint == each && !reading_->launch.sees_its_group && own_.tied_macros.empty();
       if (!is_blind && !(rules.constraint == any ? takes_other_counts() : takes_other_sizes()))
         continue;
       const std::uint64_t size = launch().shape.size().value;
@@ -373,6 +383,47 @@ class Trials {
       return rules;
     }
     return {};
+  }
+
+  // From now on these macros follow the launch, if their options have its values and the source can be read
+  // so.
+  bool tie(std::span<const TiedMacro> macros) try {
+    const std::optional<DescribedSource> tied = with_tied(own_, macros);
+    if (!tied)
+      return false;
+    watchdog_.expect();
+    reading_ = &observer_.reader.reading(*tied, own_point());
+    own_ = *tied;
+    return true;
+  } catch (const NotObserved&) {
+    return false;
+  } catch (const BuildFault&) {
+    return false;
+  }
+
+  // The largest that the rules admit; zero if the size is not free at all.
+  static std::uint64_t largest_size(const LaunchRules& rules) {
+    if (rules.constraint == fixed || (rules.most_size > 0 && rules.least_size == rules.most_size))
+      return 0;
+    return rules.most_size > 0 ? rules.most_size : std::numeric_limits<std::uint64_t>::max();
+  }
+
+  // A change to the build is advised only where it frees the group's size.
+  LaunchRules find_rules_and_macros(const Observation& seen) {
+    const LaunchRules plain = signature_.required_shape ? LaunchRules{} : find_rules(seen);
+    if (largest_size(plain) == std::numeric_limits<std::uint64_t>::max())
+      return plain;
+    const DescribedSource untied = own_;
+    const KernelReading* its_reading = reading_;
+    for (const std::vector<TiedMacro>& macros : size_macro_guesses(untied)) {
+      if (!tie(macros))
+        continue;
+      if (const LaunchRules rules = find_rules(seen); largest_size(rules) > largest_size(plain))
+        return rules;
+      own_ = untied;
+      reading_ = its_reading;
+    }
+    return plain;
   }
 
   Context& context_;
@@ -399,8 +450,9 @@ TriedCall try_call(const CallOnDevice& call) {
   return with_faults([&] { return Trials{call}.try_out(); });
 }
 
-bool holds_for_call(const CallOnDevice& call, const LaunchRules& rules, Workgroups groups, Shape shape) {
-  return with_faults([&] { return Trials{call}.holds(rules, groups, shape); });
+bool holds_for_call(const CallOnDevice& call, const TriedCall& first, Workgroups groups, Shape shape) {
+  return with_faults(
+      [&] { return Trials{call}.holds(first.rules, first.kernel.tied_macros, groups, shape); });
 }
 
 }  // namespace clsweep::capture

@@ -180,14 +180,14 @@ class Replays {
     return request;
   }
 
-  bool holds_for_other_calls(const KernelJob& job, const LaunchRules& rules, const Advice& advice) {
+  bool holds_for_other_calls(const KernelJob& job, const TriedCall& tried, const Advice& advice) {
     bool holds = true;
     for (std::size_t call = 1; holds && advice.holds_for != HoldsFor::every_call && call < job.calls.size();
          ++call) {
       show("checking other calls of", job);
       const auto failure = failure_of(fmt::format("{} {}", job.stem.string(), call), [&] {
         make_room();
-        holds = holds_for_call(on_device(job, call), rules, advice.groups, advice.shape);
+        holds = holds_for_call(on_device(job, call), tried, advice.groups, advice.shape);
       });
       holds = holds && !failure;
     }
@@ -224,7 +224,7 @@ class Replays {
         call.local[0] == 0 && call.time > Seconds{} ? std::optional{call.time} : std::nullopt;
     Advice& advice = findings.advice.emplace(
         advice_from(result, request.kernels.front(), in_program, search.sampler, journal));
-    if (advice.conclusion == Conclusion::faster && !holds_for_other_calls(job, tried.rules, advice))
+    if (advice.conclusion == Conclusion::faster && !holds_for_other_calls(job, tried, advice))
       advice.conclusion = Conclusion::suits_one_call;
     // Where the launch is fixed, the note already says why.
     if (tried.rules.constraint != LaunchConstraint::fixed ||

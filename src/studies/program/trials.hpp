@@ -35,8 +35,8 @@ struct TriedCall {
 // With its own launch alone, which has not run yet.
 DescribedSource describe_call(const CallOnDevice& call);
 TriedCall try_call(const CallOnDevice& call);
-// Whether a launch that another call of the kernel was advised under these rules is proven for this one too.
+// Whether a launch that the kernel's `first` call was advised is proven for this one too.
 // Where the rules leave the count of groups open, it has these `groups`.
-bool holds_for_call(const CallOnDevice& call, const LaunchRules& rules, Workgroups groups, Shape shape);
+bool holds_for_call(const CallOnDevice& call, const TriedCall& first, Workgroups groups, Shape shape);
 
 }  // namespace clsweep::capture

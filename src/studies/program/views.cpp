@@ -22,16 +22,25 @@ Seconds device_time(std::span<const KernelRow> rows) {
   return total;
 }
 
-// A change to the program's results counts for nothing until the user has judged it.
-double sure_gain(const KernelRow& row) {
-  return row.holds_for == HoldsFor::if_folded ? 1 : row.gain().value_or(1);
+// A call can take longer in the program than in the replay, as on fresh pages, and no launch saves that part.
+// A shorter call saves no larger a share.
+Seconds time_saved(const KernelRow& row) {
+  if (!row.replay_seconds || !row.best_seconds)
+    return {};
+  return std::min((*row.replay_seconds - *row.best_seconds) * static_cast<double>(row.calls.value_or(1)),
+                  row.time() * (1 - *row.best_seconds / *row.replay_seconds));
 }
 
-// If each call of a row gains what the saved one does.
+// To be expected in the program. With no times from there, it is the replay's.
+double expected_gain(const KernelRow& row) {
+  return row.seconds ? row.time() / (row.time() - time_saved(row)) : row.gain().value_or(1);
+}
+
+// A change to the program's results counts for nothing until the user has judged it.
 Seconds time_after(std::span<const KernelRow> rows) {
   Seconds total{};
   for (const KernelRow& row : rows)
-    total += row.time() / sure_gain(row);
+    total += row.time() - (row.holds_for == HoldsFor::if_folded ? Seconds{} : time_saved(row));
   return total;
 }
 
@@ -126,7 +135,7 @@ Table launches_table(std::span<const KernelRow> rows) {
          time > Seconds{} ? TableCell{time} : "unknown",
          time > Seconds{} ? TableCell{Share{time / total}} : "",
          part.size() == 1 && row.gain()
-             ? gain_text(row.gain().value_or(1)) + (row.holds_for == HoldsFor::if_folded ? ", if folded" : "")
+             ? gain_text(expected_gain(row)) + (row.holds_for == HoldsFor::if_folded ? ", if folded" : "")
              : ""});
   };
   for (const ListedKernel& kernel : shown_kernels(rows)) {
@@ -168,8 +177,15 @@ std::string finding_on(const std::string& label, const KernelRow& row) {
     text += fmt::format(" With {}, {}: {} as fast.", groups_text(row.best_groups, row.best_local_size),
                         timing_text(row, *time), gain_text(row.gain().value_or(1)));
   text += " " + row.note;
-  if (const Seconds mean = row.time() / static_cast<double>(row.calls.value_or(1));
-      row.gain() && (mean * unlike < row.replay_seconds || mean / unlike > row.replay_seconds))
+  if (!row.gain() || !row.seconds)
+    return text;
+  const Seconds mean = row.time() / static_cast<double>(row.calls.value_or(1));
+  if (expected_gain(row) < row.gain().value_or(1) * 0.95)
+    text += fmt::format(
+        " In the program these calls took {} on average. If each saves as much time, they get only {} as "
+        "fast.",
+        describe(mean), gain_text(expected_gain(row)));
+  else if (mean * unlike < row.replay_seconds)
     text += fmt::format(" In the program these calls took {} on average, so their gain may differ.",
                         describe(mean));
   return text;
@@ -184,7 +200,7 @@ std::vector<std::string> findings_on(std::span<const KernelRow> rows) {
   const Seconds before = device_time(rows);
   if (const Seconds after = time_after(rows); after < before) {
     findings.push_back(
-        fmt::format("The whole program: if each call with those launches gains as much, its kernels take {} "
+        fmt::format("The whole program: if each call with those launches saves as much, its kernels take {} "
                     "in place of {}: {} as fast. Transfers and the host's own time do not change.{}",
                     describe(after), describe(before), gain_text(before / after),
                     std::ranges::count(rows, HoldsFor::if_folded, &KernelRow::holds_for) > 0

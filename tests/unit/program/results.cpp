@@ -71,6 +71,16 @@ TEST_CASE("a gain that changes the results stays out of the whole program's") {
   CHECK_THAT(said_of({folded}), !mentions("The whole program"));
 }
 
+TEST_CASE("a launch saves the program the time that it saves the replay, and no larger a share") {
+  KernelRow row = halved("a", HoldsFor::every_call);
+  row.seconds = Seconds{2.5};  // As when each call first touches its pages.
+  CHECK_THAT(said_of({row}),
+             mentions("take 2 s in place of 2.5 s: 1.25 times") && mentions("only 1.25 times"));
+  row.seconds = Seconds{0.2};
+  CHECK_THAT(said_of({row}),
+             mentions("take 100 ms in place of 200 ms: 2.00 times") && mentions("may differ"));
+}
+
 TEST_CASE("advice comes back whole from a worker") {
   const Advice advice{.conclusion = Conclusion::faster,
                       .own = Seconds{0.25},
@@ -92,7 +102,7 @@ TEST_CASE("advice comes back whole from a worker") {
 TEST_CASE("only a faster launch is advised, and only a whole search calls the program's own good") {
   for (const Conclusion conclusion :
        {Conclusion::own_launch_failed, Conclusion::inconsistent, Conclusion::nothing_else_proven,
-        Conclusion::nothing_faster, Conclusion::faster_only_once})
+        Conclusion::nothing_faster, Conclusion::faster_only_once, Conclusion::suits_one_call})
     CHECK_THAT(note_for({.conclusion = conclusion, .change = "Launch it so."}), !mentions("Launch it so."));
   CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster}), mentions("already good"));
   CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster, .ran_out_of_budget = true}),

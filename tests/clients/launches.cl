@@ -1,0 +1,62 @@
+// Kernels whose better launches are hard to come by. Those that use WGS are built with -D WGS=4.
+
+kernel void says(global float* out, global const float* in) {
+  out[get_global_id(0)] = 2 * in[get_global_id(0)];
+  if (get_global_id(0) == 0)
+    printf("first=%f\n", out[0]);
+}
+
+// No test of its bounds: a group must divide the range.
+kernel void unguarded(global float* out, global const float* in) {
+  out[get_global_id(0)] = 2 * in[get_global_id(0)];
+}
+
+// The same, but it sees its group.
+kernel void sees_its_group(global float* out, global const float* in) {
+  if (get_local_size(0) > 0)
+    out[get_global_id(0)] = 2 * in[get_global_id(0)];
+}
+
+#ifdef WGS
+kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void required(global float* out, global const float* in) {
+  const int i = get_group_id(0) * WGS + get_local_id(0);
+  out[i] = 2 * in[i];
+}
+
+kernel void tree(global float* sums, global const float* in) {
+  local float terms[WGS];
+  terms[get_local_id(0)] = in[get_global_id(0)];
+  for (int half_way = WGS / 2; half_way > 0; half_way /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) < half_way)
+      terms[get_local_id(0)] += terms[get_local_id(0) + half_way];
+  }
+  if (get_local_id(0) == 0)
+    sums[get_group_id(0)] = terms[0];
+}
+
+// The rest compute something else with another WGS, but only for large inputs.
+kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void scaled(global float* out, global const float* in) {
+  const size_t i = get_global_id(0);
+  out[i] = in[i] > 1000 ? in[i] / WGS : in[i];
+}
+#endif
+
+#ifdef CHOOSES
+kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void chooses(global float* out, global const float* in) {
+  const size_t i = get_global_id(0);
+#if WGS == 4
+  out[i] = in[i];
+#else
+  out[i] = fmin(in[i], 1000);
+#endif
+}
+#endif
+
+#ifdef MEASURES
+kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void measures(global float* out, global const float* in) {
+  local float unused[WGS];
+  const size_t i = get_global_id(0);
+  out[i] = in[i] > 1000 ? sizeof unused : in[i];
+}
+#endif
