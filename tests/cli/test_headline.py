@@ -49,6 +49,12 @@ def texts_of(figure):
 
 
 class OneDevice(HeadlineTest):
+    def test_a_deep_variants_slope_is_not_taken_for_a_latency(self):
+        rates = {groups: min(120 * groups, 2900) for groups in (1, 2, 4, 8, 16, 24, 32, 48)}
+        said = self.said("analyze", self.file("h100", deep_rows("h100", {("add", 32, 256): rates})))
+        self.assertRegex(said, "add float4 x32: 6,144 work-items")
+        self.assertEqual(set(re.findall(r"latency of [\d.]+ (\w+)", said)), {"ns"})
+
     def test_the_whole_story_in_the_terminal_and_on_the_page(self):
         file = self.file("h100")
         cards = re.search(r'<div class="cards">.*', self.page(file))[0]

@@ -189,6 +189,8 @@ Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUn
 }
 
 void hold_against(const Saturation& whole, Points points, Saturation& rise) {
+  // With so much in flight, a compute unit's own limit sets the slope, and not the memory's latency.
+  rise.little.reset();
   rise.kernels_peak = std::max(whole.peak.bandwidth, rise.peak.bandwidth);
   rise.noise = whole.noise;
   rise.has_shape = false;
