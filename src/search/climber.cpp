@@ -61,7 +61,7 @@ bool Climber::beats(const Point& challenger, const Point& holder) {
   const Share margin = gain_to_beat(holder);
   if (rate(challenger) <= rate(holder) * (1 + margin.value))
     return false;
-  if (rate(holder) == Gbps{0} || !have_challenged_.insert(challenger).second)
+  if (rate(holder) == Gbps{0} || goal_.is_brief() || !have_challenged_.insert(challenger).second)
     return true;
   const Challenge met = challenge(sampler_, space_.kernel(), challenger, holder, margin, Effort::usual);
   record(met.challenger);

@@ -1,3 +1,4 @@
+#include <array>
 #include <functional>
 #include <limits>
 
@@ -42,7 +43,11 @@ std::vector<Point> first_launches(const Climber& climber, Finish finish) {
             space.launch(known.variant, units * 4, known.group_size)};
   }
   std::vector<Point> starts;
-  for (const double groups : {units * 8, as_many_as_cover, units * 256, units})
+  std::array counts{units * 8, as_many_as_cover, units * 256, units};
+  // A program's loop most often strides, which a CPU bears only at the two ends. Time may not reach the rest.
+  if (space.kernel().is_from_a_program() && climber.device().kind == DeviceKind::cpu)
+    counts = {as_many_as_cover, units, units * 8, units * 256};
+  for (const double groups : counts)
     for (const GroupSize size : space.sizes())
       if (groups * size.real() < 1e6 || climber.device().kind != DeviceKind::cpu ||
           size == space.sizes().back())

@@ -95,6 +95,15 @@ const Measurement& leanest_in(const std::vector<Measurement>& ranking, Share thr
   return *leanest;
 }
 
+// A program's own launch may be so slow that there is time for only a few turns beside it.
+Effort effort_to_confirm(const SearchResult& result, const TuneGoal& goal) {
+  constexpr double thorough_launches = 100;
+  const bool is_slow =
+      result.captured && result.captured->latest.timing &&
+      result.captured->latest.timing->typical * thorough_launches > goal.budget - goal.elapsed();
+  return goal.is_brief() && is_slow ? Effort::usual : Effort::thorough;
+}
+
 struct Winners {
   Measurement fastest;
   Measurement leanest;
@@ -105,10 +114,10 @@ struct Winners {
 // afresh, and whichever rival is fastest now is the fastest. A lean launch that falls short of it gets more
 // groups. All measurements but the winners' are recorded.
 std::optional<Winners> confirm_winners(Sampler& sampler, Climber& climber, Point fastest,
-                                       std::optional<Point> lean, Share threshold) {
+                                       std::optional<Point> lean, Share threshold, Effort effort) {
   for (int attempt = 1;; ++attempt) {
     const auto ranking = rank_rivals(sampler, climber.space().kernel(),
-                                     last_rivals(climber, fastest, lean.value_or(fastest)), Effort::thorough);
+                                     last_rivals(climber, fastest, lean.value_or(fastest)), effort);
     if (ranking.empty())
       return std::nullopt;
     const Measurement& best = ranking.front();
@@ -139,8 +148,7 @@ void search_winners(Sampler& sampler, const SearchSpace& space, const TuneGoal& 
   if (const auto captured = space.captured())
     climber.rate(*captured);
   const PhaseEnd fast_end = climb_with_each_finish(climber, goal, start + time * fastest_phase_ends.value);
-  const bool is_brief = goal.negligible_gain > Share{};
-  const auto fastest = is_brief ? best_so_far(climber) : fastest_finalist(sampler, climber);
+  const auto fastest = goal.is_brief() ? best_so_far(climber) : fastest_finalist(sampler, climber);
   if (!fastest)
     return;
 
@@ -148,7 +156,7 @@ void search_winners(Sampler& sampler, const SearchSpace& space, const TuneGoal& 
   PhaseEnd lean_end;
   const auto target = [&] { return climber.rate(*fastest) * goal.threshold.value; };
   const bool chooses_its_groups = space.kernel().form != LaunchForm::each;
-  if (chooses_its_groups && is_brief) {
+  if (chooses_its_groups && goal.is_brief()) {
     lean_end = fast_end;
     if (fast_end.reason == SearchEnd::complete)
       lean = roughly_leanest(climber, *fastest, target());
@@ -158,7 +166,8 @@ void search_winners(Sampler& sampler, const SearchSpace& space, const TuneGoal& 
     try_fewer_work_items(climber, lean, target());
   }
 
-  auto winners = confirm_winners(sampler, climber, *fastest, lean, goal.threshold);
+  auto winners =
+      confirm_winners(sampler, climber, *fastest, lean, goal.threshold, effort_to_confirm(result, goal));
   if (!winners)
     return;
   if (!winners->lean_held && winners->leanest.point == winners->fastest.point)

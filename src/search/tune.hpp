@@ -13,9 +13,11 @@ struct TuneGoal {
   Seconds budget;
   Share threshold;
   std::function<Seconds()> elapsed;  // The clock that the budget runs on.
-  // Gains below this are not worth the time. With any, there are no finalists, and the leanest launch is
-  // sought at one size of group.
+  // Gains below this are not worth the time. With any, a step needs no second win, there are no finalists,
+  // and the leanest launch is sought at one size of group.
   Share negligible_gain{};
+
+  [[nodiscard]] bool is_brief() const { return negligible_gain > Share{}; }
 };
 
 // A search for each kernel, type and array size of the request, sharing the budget. Every point goes to the

@@ -30,7 +30,7 @@ constexpr Share planned_budget{0.9};
 // Advice takes five times as much.
 constexpr Share negligible_gain{0.01};
 // The launches of its own that confirming a faster one takes.
-constexpr double launches_to_confirm = 40;
+constexpr double launches_to_confirm = 20;
 
 std::filesystem::path findings_file(const KernelJob& job) {
   return job.calls.front().folder / "findings.cbor";
