@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -59,10 +60,10 @@ RowList points_that_fit(RowList rows) {
   for (const Row* row : rows) {
     const bool later = is_a_mere_sample(*row);
     turns.emplace(std::pair{later, taken[{later, row->source(), row->work()}]++}, row);
+    if (turns.size() > most_table_rows)
+      turns.erase(std::prev(turns.end()));
   }
-  rows = vector_of(turns, [](const auto& turn) { return turn.second; });
-  rows.resize(std::min(rows.size(), most_table_rows));
-  return rows;
+  return vector_of(turns, [](const auto& turn) { return turn.second; });
 }
 
 // A term and the distinct values that some part of the items has, ascending.
