@@ -14,3 +14,11 @@ endfunction()
 
 client(client_viennacl ${PROJECT_SOURCE_DIR}/docs/example/viennacl.cpp viennacl/vector.hpp)
 client(client_clblast clblast.cpp clblast_c.h clblast)
+
+add_executable(client_habits habits.cpp)
+target_link_libraries(client_habits PRIVATE OpenCL::OpenCL Threads::Threads)
+add_library(own_loader MODULE own_loader.cpp)
+target_include_directories(own_loader SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(own_loader PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(client_habits own_loader PROPERTIES COMPILE_OPTIONS "-O0;-w" EXPORT_COMPILE_COMMANDS OFF
+                      SKIP_BUILD_RPATH ON)

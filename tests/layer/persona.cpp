@@ -74,7 +74,8 @@ Persona intel(const std::string& product, cl_uint pci_id, cl_uint eus, cl_ulong 
                "Intel(R) " + product,
                "Intel(R) Corporation",
                0x8086,
-               identity + " cl_intel_device_attribute_query" + (is_max ? " cl_khr_fp64" : ""),
+               identity + " cl_khr_int64_base_atomics cl_intel_device_attribute_query" +
+                   (is_max ? " cl_khr_fp64" : ""),
                eus,
                1024,
                memory,
@@ -99,12 +100,18 @@ std::optional<Persona> persona_named(const std::string& name) {
   if (name == "rx7900")
     return amd("gfx1100", "Radeon RX 7900 XTX", 48, 25'753'026'560);
   if (name == "rx5500_mesa")
-    return Persona{"Clover",      "AMD Radeon RX 5500 XT (navi14, LLVM 15.0.7, DRM 3.52, 6.3.9-arch1-1)",
-                   "AMD",         0x1002,
-                   "cl_khr_fp64", 22,
-                   256,           4 * GiB,
-                   GiB,           0,
-                   CL_FALSE,      no_line};
+    return Persona{"Clover",
+                   "AMD Radeon RX 5500 XT (navi14, LLVM 15.0.7, DRM 3.52, 6.3.9-arch1-1)",
+                   "AMD",
+                   0x1002,
+                   "cl_khr_fp64 cl_khr_int64_base_atomics",
+                   22,
+                   256,
+                   4 * GiB,
+                   GiB,
+                   0,
+                   CL_FALSE,
+                   no_line};
   if (name == "arc")
     return intel("Arc(TM) A770 Graphics", 0x56A0, 512, 16 * GiB, 16 * MiB);
   if (name == "ponte_vecchio")
@@ -136,7 +143,7 @@ std::optional<Persona> persona_named(const std::string& name) {
                "NVIDIA H100 80GB HBM3",
                "NVIDIA Corporation",
                0x10DE,
-               identity + " cl_khr_fp64 cl_nv_device_attribute_query",
+               identity + " cl_khr_fp64 cl_khr_int64_base_atomics cl_nv_device_attribute_query",
                132,
                1024,
                80 * GiB,
@@ -198,7 +205,15 @@ cl_int build_as_persona(cl_program program, cl_uint count, const cl_device_id* d
   for (const auto& [vendor, option] : {std::pair{0x8086U, intel_option}, {0x10DEU, "-cl-nv-verbose"}})
     if (const auto at = text.find(option); at != std::string::npos && persona->vendor_id == vendor)
       text.erase(at, option.size());
+  std::erase(text, '"');  // PoCL does not take a folder in quotes.
   return below.clBuildProgram(program, count, devices, text.c_str(), notify, data);
+}
+
+// PoCL has the function, but not under the extension's name.
+void* extension_function(cl_platform_id platform, const char* name) {
+  return std::string_view{name} == "clCreateCommandQueueWithPropertiesKHR"
+             ? reinterpret_cast<void*>(below.clCreateCommandQueueWithProperties)
+             : below.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 cl_mem allocate_as_persona(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error) {
@@ -232,6 +247,7 @@ void install_persona(cl_icd_dispatch& table) {
   table.clGetPlatformInfo = platform_info;
   table.clGetDeviceIDs = list_devices;
   table.clGetDeviceInfo = device_info;
+  table.clGetExtensionFunctionAddressForPlatform = extension_function;
   if (const std::string line = setting("LAYER_SAY"); !line.empty())
     std::fprintf(stderr, "%s\n", line.c_str());
   if (number("LAYER_EMPTY_FIRST") != 0)

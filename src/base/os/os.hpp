@@ -37,6 +37,9 @@ void throw_if_interrupted();
 
 bool is_writable(const std::filesystem::path& path);
 
+// From here on, what this process and its children create is for their user alone.
+void keep_new_files_private();
+
 // A file that only grows, by whole pieces, and that no other process can open this way meanwhile.
 // Failures are InputErrors.
 class AppendFile {

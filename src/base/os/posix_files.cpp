@@ -37,6 +37,10 @@ bool is_writable(const std::filesystem::path& path) {
   return access(path.c_str(), W_OK) == 0;
 }
 
+void keep_new_files_private() {
+  umask(umask(0) | S_IRWXG | S_IRWXO);
+}
+
 AppendFile::AppendFile(std::filesystem::path path, std::filesystem::perms if_new)
     : path_(std::move(path)),
       descriptor_(

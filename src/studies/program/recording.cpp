@@ -220,7 +220,10 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
   for (const auto& [variable, off] : spool::cache_switches)
     if (selection_.top > 0)
       settings[variable] = off;
-  return os::run_attached(program, settings);
+  os::ChildEnd end = os::run_attached(program, settings);
+  // All that follows tells of the program: its source, its data or its arguments.
+  os::keep_new_files_private();
+  return end;
 }
 
 Listing Recording::read(const std::string& host) const {
