@@ -96,10 +96,15 @@ Sides Contents::piece_at(const Sides& origin) const {
 void Contents::read(cl_command_queue queue, Waiting& waiting,
                     const std::function<bool(std::string_view)>& take) const {
   auto piece = std::make_unique<std::string>(std::min(piece_size, size()), '\0');
+  // A 1D image over a buffer is that buffer's first bytes, and PoCL crashes when asked to copy the image.
+  cl_mem bytes = type_ == CL_MEM_OBJECT_IMAGE1D_BUFFER
+                     ? info<cl_mem>(REAL(clGetImageInfo), CL_IMAGE_BUFFER, memory_)
+                 : is_image() ? nullptr
+                              : memory_;
   // A copy on the device packs an image, and gets round a program's ban on reading.
   Owned<cl_mem> copy;
-  if (is_image() || (property<cl_mem_flags>(memory_, CL_MEM_FLAGS) &
-                     (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0) {
+  if (bytes == nullptr ||
+      (property<cl_mem_flags>(bytes, CL_MEM_FLAGS) & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0) {
     cl_int status = CL_SUCCESS;
     copy.reset(REAL(clCreateBuffer)(property<cl_context>(memory_, CL_MEM_CONTEXT), CL_MEM_READ_WRITE,
                                     piece->size(), nullptr, &status));
@@ -115,13 +120,14 @@ void Contents::read(cl_command_queue queue, Waiting& waiting,
     const Sides origin{done % sides_[0], done / sides_[0] % sides_[1], done / sides_[0] / sides_[1]};
     const Sides region = piece_at(origin);
     const std::size_t texels = region[0] * region[1] * region[2];
-    if (is_image())
+    if (bytes == nullptr)
       finish(REAL(clEnqueueCopyImageToBuffer)(queue, memory_, copy.get(), origin.data(), region.data(), 0, 0,
                                               nullptr, &event));
     else if (copy)
-      finish(REAL(clEnqueueCopyBuffer)(queue, memory_, copy.get(), done, 0, texels, 0, nullptr, &event));
+      finish(REAL(clEnqueueCopyBuffer)(queue, bytes, copy.get(), done * texel_, 0, texels * texel_, 0,
+                                       nullptr, &event));
     try {
-      finish(REAL(clEnqueueReadBuffer)(queue, copy ? copy.get() : memory_, CL_FALSE, copy ? 0 : done,
+      finish(REAL(clEnqueueReadBuffer)(queue, copy ? copy.get() : bytes, CL_FALSE, copy ? 0 : done * texel_,
                                        texels * texel_, piece->data(), 0, nullptr, &event));
     } catch (const GaveUp&) {
       [[maybe_unused]] const std::string* yet_to_be_written = piece.release();

@@ -171,7 +171,7 @@ class Packaged(ProgramTest):
     def assert_all_replay(self, rows, kernels):
         saved = [row for row in rows if row["file"]]
         self.assertEqual({row["kernel"] for row in rows}, kernels)
-        self.assertEqual({row["build"] + row["kernel"] for row in saved}, {row["build"] + row["kernel"] for row in rows})
+        self.assertEqual(*({(row["kernel"], row["build"]) for row in part} for part in (saved, rows)))
         for row in saved:
             self.assert_replays(row)
 
@@ -179,8 +179,9 @@ class Packaged(ProgramTest):
         if not shutil.which("ffmpeg"):
             self.missing("ffmpeg")
         filters = "format=yuv420p,hwupload,transpose_opencl,unsharp_opencl,sobel_opencl,hwdownload,format=yuv420p"
-        rows = self.as_alone(["ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=d:0.0", "-filter_hw_device",
-                              "d", "-f", "lavfi", "-i", "testsrc2=s=64x32:d=0.08", "-vf", filters, "-f", "md5", "-"])
+        rows = self.as_alone(["ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=d:0.0",
+                              "-filter_hw_device", "d", "-f", "lavfi", "-i", "testsrc2=s=64x32:d=0.08",
+                              "-vf", filters, "-f", "md5", "-"])
         self.assert_all_replay(rows, {"transpose", "unsharp_local", "sobel_global"})
 
     def test_opencv_with_a_full_cache(self):

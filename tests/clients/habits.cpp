@@ -247,7 +247,7 @@ void queues() {
                 clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr));
   }
   std::printf("%d\n",
-              clEnqueueNDRangeKernel(queue, kernel, 4, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
+              clEnqueueNDRangeKernel(queue, kernel, 0, nullptr, &length, nullptr, 0, nullptr, nullptr));
 }
 
 // `scale` does six times the work of `few`, but less in each of its launch sizes.
