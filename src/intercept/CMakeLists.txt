@@ -1,10 +1,6 @@
 # The library that `capture` preloads into the user's program. It carries its C++ runtime, hidden, and is never
 # built with a sanitizer, whose runtime that program would lack.
-foreach(property COMPILE_OPTIONS LINK_OPTIONS)
-  get_directory_property(options ${property})
-  list(FILTER options EXCLUDE REGEX "sanitize")
-  set_directory_properties(PROPERTIES ${property} "${options}")
-endforeach()
+clsweep_without_sanitizers()
 
 add_library(clsweep_preload MODULE arguments.cpp build.cpp contents.cpp hooks.cpp kernels.cpp loader.cpp outbox.cpp
             programs.cpp queues.cpp saving.cpp snapshot.cpp tally.cpp waiting.cpp)

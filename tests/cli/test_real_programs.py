@@ -188,7 +188,7 @@ class Packaged(ProgramTest):
         if subprocess.run([PYTHON, "-c", "import cv2"], capture_output=True, check=False).returncode:
             self.missing("OpenCV (python3-opencv)")
         # By default it takes only a GPU.
-        env = {**self.layer(persona="mi210"), "OPENCV_OPENCL_CACHE_DIR": str(self.dir)}
+        env = {"OPENCV_OPENCL_DEVICE": ":CPU:", "OPENCV_OPENCL_CACHE_DIR": str(self.dir)}
         rows = self.as_alone([PYTHON, ROOT / "tests/clients/opencv.py"], env=env)
         self.assertTrue(list(self.dir.rglob("*.bin")), "the run without us filled no cache")
         self.assert_all_replay(rows, {"RGB2Gray", "resizeLN"})

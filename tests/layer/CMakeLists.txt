@@ -1,4 +1,7 @@
 # What tests put under the real executable: an OpenCL layer, and stand-ins for NVIDIA's libraries.
+# The layer also goes under programs that are captured, which lack a sanitizer's runtime.
+clsweep_without_sanitizers()
+
 add_library(test_layer MODULE layer.cpp persona.cpp faults.cpp clock.cpp trace.cpp failing_call.cpp)
 add_library(test_nvml MODULE nvml.cpp)
 foreach(module test_layer test_nvml)
