@@ -41,7 +41,7 @@ class Programs {
   Program before(Call<clCompileProgram>& call);
 
   template <CallOf<clBuildProgram, clCompileProgram> Event>
-  void after(Event& call, Program earlier) {
+  void after(Event& call, Program&& earlier) {
     if (!call.succeeded)
       made(std::get<0>(call.arguments), std::move(earlier));
   }

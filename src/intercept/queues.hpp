@@ -29,7 +29,7 @@ class Queues {
   }
 
   template <class Event>
-  void after(Event& call, Request request) {
+  void after(Event& call, Request&& request) {
     if (call.succeeded)
       made(call.result, std::move(request));
   }
