@@ -124,6 +124,7 @@ class Replays {
   }
 
   void write(const KernelJob& job, const DescribedSource& kernel, const KernelFindings& findings) {
+    watchdog_->rest();
     const std::lock_guard lock{writing_};
     write_kernel_files(job.stem, kernel);
     job.keep(findings);

@@ -121,11 +121,9 @@ Outcome search_launches(Capture& capture) {
   const std::vector<DeviceKernels> devices = kernels_by_device(capture);
   const std::filesystem::path output = capture.folder / search_file;
   Outcome outcome = Outcome::success;
-  // The search comes last, and has what the others leave of the budget.
-  for (auto kernels = devices.rbegin(); kernels != devices.rend() && outcome != Outcome::own_fault;
-       ++kernels) {
+  for (auto kernels = devices.begin(); kernels != devices.end() && outcome != Outcome::own_fault; ++kernels) {
     Json input{{"start", (steady_now() - capture.since_the_program.elapsed()).count()}};
-    const bool is_searched = kernels + 1 == devices.rend();
+    const bool is_searched = kernels == devices.begin();
     if (is_searched)
       input["output"] = output.string();
     outcome = replay_on(capture, *kernels, input);
