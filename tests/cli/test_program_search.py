@@ -43,6 +43,17 @@ class ProgramSearch(CaptureTest, LayerTest):
         self.assertIn("the budget ran out first", rows["unguarded"]["note"])
         self.assertEqual(rows["unguarded"]["best_seconds"], "")
 
+    def test_a_crash_costs_one_kernels_advice_or_one_launch(self):
+        # The copy gets groups of 3, to see whether the range may be rounded up.
+        _, rows = self.run_on(4096, 4, "unguarded", command="capture", env=self.layer(fault="segfault", group_size=3))
+        self.assertEqual(rows["unguarded"]["file"], "unguarded.cl")
+        self.assertIn("its copy crashed or hung", rows["unguarded"]["note"])
+        _, rows = self.run_on(4096, 4, "unguarded", options=("--group-size", "64,256"),
+                              env=self.layer(fault="segfault", group_size=256))
+        self.assertEqual({(row["workgroup_size"], row["status"]) for row in self.rows("out/sweep.csv")},
+                         {("4", "ok"), ("64", "ok"), ("256", "failed")})
+        self.assertNotEqual(rows["unguarded"]["replay_seconds"], "")
+
     def test_a_macro_of_the_groups_size_changes_with_it(self):
         _, rows = self.run_on(1 << 18, 4, "required", options=("--group-size", 256))
         row = rows["required"]

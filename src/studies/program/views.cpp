@@ -27,8 +27,10 @@ Seconds device_time(std::span<const KernelRow> rows) {
 Seconds time_saved(const KernelRow& row) {
   if (!row.replay_seconds || !row.best_seconds)
     return {};
-  return std::min((*row.replay_seconds - *row.best_seconds) * static_cast<double>(row.calls.value_or(1)),
-                  row.time() * (1 - *row.best_seconds / *row.replay_seconds));
+  constexpr double alike = 1.05;  // One launch differs by as much from one process to another.
+  const Seconds as_replayed = *row.replay_seconds * static_cast<double>(row.calls.value_or(1));
+  return (row.time() > as_replayed * alike ? as_replayed : row.time()) *
+         (1 - *row.best_seconds / *row.replay_seconds);
 }
 
 // To be expected in the program. With no times from there, it is the replay's.
