@@ -166,6 +166,13 @@ SUPPORT clsweep_count_agreeing(RANGE, TALLY, global const item* got, global cons
   TALLY_EACH(i, agrees(got + i, wanted + i, tolerance, least), 0);
 }
 
+// The channels of a normalized image. Flipping the bit `sign` puts signed ones in order.
+#ifdef ITEM_INTEGER
+SUPPORT clsweep_count_within(RANGE, TALLY, global const item* got, global const item* wanted, uint steps, uint sign) {
+  TALLY_EACH(i, (got[i] == wanted[i]) | ((got[i] != POISON) & (abs_diff((uint)got[i] ^ sign, (uint)wanted[i] ^ sign) <= steps)), 0);
+}
+#endif
+
 // For an array that was filled from this seed and changed in place. A small step would hide in a tolerance of
 // the whole value, so this is one of the change, or else two last places.
 #if !defined ITEM_INTEGER && !defined ITEM_HALF

@@ -68,10 +68,11 @@ __attribute__((noinline)) bool clsweep_texels(private clsweep_State* state, uint
     return true;
   }
   if (!is_inside && mode == CLSWEEP_NO_ADDRESSING) {
-    if (clsweep_incident(state, CLSWEEP_OVERRUN, image, 0, site, kind))
+    const bool goes_on = (state->plan[CLSWEEP_JUDGES] & CLSWEEP_GOES_PAST_IMAGES) != 0;
+    state->has_overrun |= !goes_on;
+    if (clsweep_incident(state, goes_on ? CLSWEEP_BESIDE_AN_IMAGE : CLSWEEP_OVERRUN, image, 0, site, kind))
       for (uint i = 0; i < 3; ++i)
         state->log[CLSWEEP_STRAY_TEXEL + i] = (long)at[i].z;
-    state->has_overrun = 1;
     return false;
   }
   const ulong size = 1UL << CLSWEEP_OF_ARRAY(CLSWEEP_GRANULE_BITS, CLSWEEP_OF_ARRAY(CLSWEEP_SAME_AS, image));

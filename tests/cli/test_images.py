@@ -22,15 +22,21 @@ class Described(ObservingTest):
         self.assertEqual(self.moved(COPY, copying(by=-2), *SQUARE), 4 * (16 * 8 + 14 * 6))
         self.assertEqual(self.moved(COPY, copying("address_clamp_to_edge", 100), *SQUARE), 4 * (16 * 8 + 1))
 
-    def test_outputs_are_compared_exactly(self):
-        texels = list(range(16 * 8 * 4))
-        (self.dir / "in.bin").write_bytes(packed("H", texels))
-        descriptor = (copying(image="image = 16x8\nformat = CL_RGBA, CL_UNORM_INT16")
-                      .replace("[in]", "expected = out.bin\n[in]\nfile = in.bin"))
-        (self.dir / "out.bin").write_bytes(packed("H", texels))
-        self.assertEqual(self.moved(COPY, descriptor, *SQUARE), 2 * 8 * 16 * 8)
-        (self.dir / "out.bin").write_bytes(packed("H", texels[:-1] + [512]))
-        self.assertIn("out[511] is 511, not 512", self.written(COPY, descriptor, *SQUARE, exit_code=1))
+    def test_a_normalized_channel_may_differ_by_a_step_and_an_integer_not_at_all(self):
+        for kind, code, given, wanted, keys, is_right in (
+                ("CL_UNORM_INT16", "H", 511, 512, "", True), ("CL_UNORM_INT16", "H", 511, 513, "", False),
+                ("CL_UNORM_INT16", "H", 511, 512, "tolerance = 0", False),
+                ("unorm_int8", "B", 100, 102, "tolerance = 0.01", True), ("unorm_int8", "B", 255, 0, "", False),
+                ("snorm_int16", "h", -1, 0, "", True), ("snorm_int16", "h", 32767, -32768, "", False),
+                ("unsigned_int8", "B", 1, 2, "", False)):
+            with self.subTest(kind=kind, wanted=wanted, keys=keys):
+                (self.dir / "in.bin").write_bytes(packed(code, [7] * 511 + [given]))
+                (self.dir / "out.bin").write_bytes(packed(code, [7] * 511 + [wanted]))
+                descriptor = (copying(image=f"image = 16x8\nformat = CL_RGBA, {kind}", keys=keys)
+                              .replace("[in]", "expected = out.bin\n[in]\nfile = in.bin"))
+                output = self.written(COPY.replace("imagef", "imageui") if "unsigned" in kind else COPY, descriptor,
+                                      *SQUARE, exit_code=0 if is_right else 1)
+                self.assertEqual(f"out[511] is {given}, not {wanted}" in output, not is_right)
 
     def test_an_access_outside_is_stopped_and_named(self):
         self.written(COPY, copying("CLK_FILTER_NEAREST", -1), *SQUARE, exit_code=1)
@@ -82,6 +88,18 @@ class Described(ObservingTest):
             self.assertIn(question, output)
         self.assertNotIn("range", output)
 
+    def test_a_device_without_images_says_so_before_its_compiler_does(self):
+        for descriptor in (copying(), copying().partition("\n")[2]):
+            self.assertRegex(self.written(COPY, descriptor, *SQUARE, exit_code=2,
+                                          env=self.layer(no_images=1, fault="build", source="image2d_t")),
+                             "my.ini describes images, and .* has none; choose another device")
+
+    def test_a_compiler_that_crashes_is_named(self):
+        for descriptor in (copying(), None):
+            self.assertRegex(self.written(COPY, descriptor, *SQUARE, exit_code=3,
+                                          env=self.layer(fault="compiler_abort", source="image2d_t")),
+                             "the OpenCL compiler of .* crashed on my.cl; try a newer driver")
+
     def test_mistakes_are_named(self):
         good = copying(keys="launch = each\nrange = 16 x 8")
         for old, new, message in (
@@ -121,6 +139,16 @@ class Captured(CaptureTest):
         self.assertEqual({(row["workgroup_shape"], row["status"], "unproven" in row["flags"])
                           for row in self.rows("s.csv")},
                          {("4x4", "ok", False), ("16x2", "ok", False)})
+
+    def test_a_call_that_goes_beside_its_image_is_counted_and_timed_but_gets_no_advice(self):
+        row = self.run_on("padded", command="profile")["padded"]
+        self.assertRegex(row["note"], r"No advice: padded.cl:\d+: work-item .* writes out\(.*out has 30 x 30 texels")
+        self.assertEqual((row["launch"], int(row["estimated_bytes"]), row["holds_for"]), ("fixed", 8 * 30 * 30, ""))
+        self.assertGreater(float(row["replay_seconds"]), 0)
+        self.clsweep("sweep", "--kernel-file", "out/padded.cl", "--samples", 1, "-o", "s.csv")
+        [own] = [row for row in self.rows("s.csv") if row["status"] != "skipped"]
+        self.assertEqual(own["status"], "ok")
+        self.assertIn("out of bounds", own["note"])
 
     def test_the_rules_hold_with_null_pointers_and_offsets(self):
         rows = self.run_on("optional", "tail", "two_indices")

@@ -15,6 +15,11 @@ kernel void unguarded(write_only image2d_t out, read_only image2d_t in) {
   write_imagef(out, HERE, read_imagef(in, edge, HERE + 1));
 }
 
+// Its program rounds the range up, as ffmpeg does.
+kernel void padded(write_only image2d_t out, read_only image2d_t in) {
+  write_imagef(out, HERE, read_imagef(in, edge, HERE));
+}
+
 // The same texels are read in any group, but with other weights.
 kernel void dithered(write_only image2d_t out, read_only image2d_t in) {
   const sampler_t smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;

@@ -27,6 +27,7 @@ smooth = cl.Sampler(context, True, cl.addressing_mode.MIRRORED_REPEAT, cl.filter
 CALLS = {
     "shrink": ((32, 32), (4, 4), None, image(32), image(128, 256), smooth),
     "unguarded": ((48, 48), (4, 4), (16, 16), image(64), image(64, 256)),
+    "padded": ((32, 32), (8, 8), None, image(30), image(30, 256)),
     "dithered": ((64, 64), (4, 4), None, image(64), image(64)),
     "optional": ((N,), (16,), None, buffer(np.zeros(N)), None, None, np.uint32(N)),
     "tail": ((64,), (16,), (1000,), buffer(np.ones(N)), np.uint32(N)),

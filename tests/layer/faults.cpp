@@ -14,6 +14,7 @@
 //   drop_timed       measured kernels do nothing, except when their output has been spoiled for a check
 //   drop_checks      every launch of clsweep's checking kernels does nothing
 //   build            programs whose source contains LAYER_SOURCE do not build
+//   compiler_abort   building them ends the process
 //   allocation       buffers of LAYER_BYTES or more cannot be created
 //   lazy_allocation  they can, but from then on no launch works until they are released
 // Those up to pause strike measured kernels only: those with LAYER_GROUPS groups and of LAYER_GROUP_SIZE,
@@ -165,6 +166,8 @@ cl_program without_last_group(cl_context context, cl_uint count, const char** te
 cl_int faulty_build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                     void (*notify)(cl_program, void*), void* data) {
   const bool breaks = source_contains(below, program, setting("LAYER_SOURCE"));
+  if (breaks && fault == "compiler_abort")
+    die_of(SIGABRT);
   broken_program = breaks ? program : nullptr;
   return breaks ? strike(CL_BUILD_PROGRAM_FAILURE)
                 : below.clBuildProgram(program, count, devices, options, notify, data);
@@ -211,7 +214,7 @@ void install_faults(cl_icd_dispatch& table) {
   table.clWaitForEvents = unless_lost<&cl_icd_dispatch::clWaitForEvents>;
   if (fault == "lose_last_group")
     table.clCreateProgramWithSource = without_last_group;
-  if (fault == "build") {
+  if (fault == "build" || fault == "compiler_abort") {
     table.clBuildProgram = faulty_build;
     table.clGetProgramBuildInfo = faulty_build_log;
   }

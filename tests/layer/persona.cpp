@@ -4,6 +4,7 @@
 //                      integrated, apple, mali or h100. docs/vendors.md names the dumps that their figures
 //                      are from.
 //   LAYER_NAME         the device's name, if it is to be another
+//   LAYER_NO_IMAGES    1 says that the device has no images
 //   LAYER_SAY          a line that the driver prints as it starts
 //   LAYER_EMPTY_FIRST  1 puts a platform without devices first
 
@@ -272,6 +273,8 @@ void install_persona(cl_icd_dispatch& table) {
   }
   if (const std::string name = setting("LAYER_NAME"); !name.empty())
     properties[CL_DEVICE_NAME] = text_bytes(name);
+  if (number("LAYER_NO_IMAGES") != 0)
+    properties[CL_DEVICE_IMAGE_SUPPORT] = bytes_of(cl_bool{CL_FALSE});
 }
 
 }  // namespace layer

@@ -77,13 +77,13 @@ void elements_agree(const CheckedLaunch& launch, std::size_t index, Check& check
   const bool by_change = launch.arrays.inputs() == InputData::test &&
                          array.content().kind == Content::Kind::random && is_floating(type.scalar) &&
                          type.scalar != ElementType::float16 && tolerance > 0;
-  const Operands operands{
-      .buffers = {array.buffer(), array.wanted()},
-      .numbers = {std::bit_cast<cl_uint>(static_cast<float>(tolerance)),
-                  by_change ? array.content().seed : std::bit_cast<cl_uint>(expected->floor)}};
   const auto bad_in = [&](Window part) {
-    return part.count -
-           array.support().tally(by_change ? "count_changed_alike" : "count_agreeing", part, operands).good;
+    if (!by_change)
+      return part.count - array.agreeing(array.wanted(), part, Share{tolerance}, expected->floor);
+    const Operands operands{
+        .buffers = {array.buffer(), array.wanted()},
+        .numbers = {std::bit_cast<cl_uint>(static_cast<float>(tolerance)), array.content().seed}};
+    return part.count - array.support().tally("count_changed_alike", part, operands).good;
   };
   if (!is_stated(launch.kernel, output))
     check.flags.set(Flag::self_checked);

@@ -51,7 +51,7 @@ std::set<std::string> only_written(Context& context, SourceReader& reader,
 DescribedSource with_inferred_arguments(Context& context, SourceReader& reader, DescribedSource kernel,
                                         const Point& point) try {
   const std::string path = kernel.place.file_name;
-  build_kernel(context, kernel, point);  // The driver's own message is the one to show.
+  first_build(context, kernel, point);  // The driver's own message is the one to show.
   const std::vector<std::string> entries = kernels_in(reader.parsed(kernel, point));
   if (entries.empty())
     throw InputError(kernel.file_name + " has no kernel function");

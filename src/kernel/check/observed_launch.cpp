@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -23,6 +22,7 @@ constexpr std::size_t log_race = 6;
 constexpr std::size_t log_too_many_phases = 12;
 constexpr std::size_t log_undefined_sampling = 13;
 constexpr std::size_t log_stray_texel = 14;
+constexpr std::size_t log_beside_an_image = 17;
 constexpr std::size_t log_tasks = 32;
 constexpr std::size_t log_splits = log_tasks + 256;
 constexpr std::size_t log_reached = log_splits + 64 + 512;
@@ -91,12 +91,15 @@ class ObservedLaunch {
       launch_in_parts(window);
       arrays_.take_results();
     } while (log_[log_overrun] == 0 && refine_granules());
-    if (const cl_ulong site = log_[log_undefined_sampling]; site != 0 && log_[log_overrun] == 0)
+    const bool was_stopped = log_[log_overrun] != 0;
+    const auto first_overrun = overrun(was_stopped ? log_overrun : log_beside_an_image);
+    if (const cl_ulong site = log_[log_undefined_sampling]; site != 0 && !first_overrun)
       throw NotObserved(
           fmt::format("OpenCL does not say which texels {} reads: its coordinates are not finite, or do not "
                       "suit its sampler",
                       describe(reading_.sites.at(site - 1).line)));
-    Observation seen{overrun(), race()};
+    Observation seen{first_overrun, race()};
+    seen.is_whole = !was_stopped && log_[log_undefined_sampling] == 0;
     seen.would_show_any_race = log_[log_too_many_phases] == 0 && !reading_.launch.orders_groups &&
                                !reading_.launch.orders_sub_groups;
     seen.tasks = std::accumulate(log_.begin() + log_tasks, log_.begin() + log_splits, std::uint64_t{0});
@@ -170,16 +173,17 @@ class ObservedLaunch {
     if (flag_bits + 2 * site_bits() + item_bits + least_phase_bits > 64)
       throw NotObserved("its accesses and work-items are too many to tell apart");
     const auto word = [](auto number) { return static_cast<cl_ulong>(number); };
-    std::vector<cl_ulong> words{
-        copy_.groups[0],
-        copy_.groups[1],
-        copy_.groups[2],
-        dimensions(),
-        0,
-        word(site_bits()),
-        word(local_bits()),
-        word(item_bits),
-        (reading_.launch.orders_groups ? 0U : 1U) + (reading_.launch.orders_sub_groups ? 0U : 2U)};
+    std::vector<cl_ulong> words{copy_.groups[0],
+                                copy_.groups[1],
+                                copy_.groups[2],
+                                dimensions(),
+                                0,
+                                word(site_bits()),
+                                word(local_bits()),
+                                word(item_bits),
+                                (reading_.launch.orders_groups ? 0U : 1U) +
+                                    (reading_.launch.orders_sub_groups ? 0U : 2U) +
+                                    (copy_.kernel.is_from_a_program() ? 4U : 0U)};
     const Grid offset = copy_.kernel.global_offset();
     words.insert(words.end(), offset.begin(), offset.end());
     for (const Shadow& shadow : shadows_) {
@@ -289,8 +293,8 @@ class ObservedLaunch {
         offset < 0 ? (offset + 1) / size - 1 : std::max(offset / size, is_outside ? length : 0));
   }
 
-  [[nodiscard]] std::optional<std::string> overrun() const {
-    const cl_ulong* incident = log_.data() + log_overrun;
+  [[nodiscard]] std::optional<std::string> overrun(std::size_t in_log) const {
+    const cl_ulong* incident = log_.data() + in_log;
     if (incident[0] == 0)
       return std::nullopt;
     const ArrayUse& array = reading_.arrays.at(incident[1]);
@@ -328,23 +332,10 @@ class ObservedLaunch {
   std::vector<cl_ulong> log_;
 };
 
-// A normalized channel is a rounded real number, so a last place of that can move it by a step.
-bool are_within_a_step(const Argument& argument, GuardedArray& array, const cl::Buffer& other) {
-  if (!argument.image || !argument.image->format.is_normalized())
-    return false;
-  const std::string ones = array.read(array.buffer(), array.whole());
-  const std::string others = array.read(other, array.whole());
-  for (std::size_t at = 0; at < ones.size(); at += size_of(array.scalar()).value)
-    if (std::abs(number_in(std::string_view{ones}.substr(at), array.scalar()) -
-                 number_in(std::string_view{others}.substr(at), array.scalar())) > 1)
-      return false;
-  return true;
-}
-
 // The compiler may contract and vectorise the two differently, so this asks only that they are plainly the
 // same.
 void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& original, Window window) {
-  constexpr float tolerance = 1e-3F;
+  constexpr Share tolerance{1e-3};
   std::map<std::size_t, Array> copied;
   for (const std::size_t index : arrays.outputs())
     arrays[index].copy_to(copied.emplace(index, context.allocate(arrays[index].size())).first->second.buffer,
@@ -357,12 +348,7 @@ void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& o
     GuardedArray& array = arrays[index];
     const Window part = arrays.part_of(index, window);
     const float floor = tolerance_floor(array, copy.buffer, part, Rounding::other);
-    if (array.support()
-                .tally("count_agreeing", part,
-                       {.buffers = {array.buffer(), copy.buffer},
-                        .numbers = {std::bit_cast<cl_uint>(tolerance), std::bit_cast<cl_uint>(floor)}})
-                .good != part.count &&
-        !are_within_a_step(original.kernel.arguments[index], array, copy.buffer))
+    if (array.agreeing(copy.buffer, part, tolerance, floor) != part.count)
       throw NotObserved(
           fmt::format("its copy leaves other values in {}", original.kernel.arguments[index].name));
   }

@@ -24,9 +24,12 @@ struct ArrayTraffic {
 };
 
 struct Observation {
-  // The first of each, in words. An overrun was stopped, and the rest then means nothing.
+  // The first of each, in words.
   std::optional<std::string> overrun;
   std::optional<std::string> race;
+  // An overrun ends the launch, and the rest then means nothing, unless a program's call only goes beside an
+  // image.
+  bool is_whole = true;
   bool would_show_any_race = true;
   std::vector<ArrayTraffic> arrays;  // By argument; a shared buffer's is its owner's.
   std::uint64_t tasks = 0;           // A hash of those that ran.

@@ -56,7 +56,12 @@ UserHarness::UserHarness(Context& context, SupportPrograms& supports, Observer& 
 
 const Observation* UserHarness::observe(const Point& point, Window window) try {
   const Observation& seen = observer_.observe(kernel_, point, window, given_.arrays);
-  if (seen.overrun)
+  // Where the program itself goes beside an image, its driver lets it. The user came for that call's time.
+  const auto program_does_so = [&] {
+    return observer_.observe(kernel_, trusted_like(kernel_, point), window, given_.arrays)
+        .overrun.has_value();
+  };
+  if (seen.overrun && !(seen.is_whole && program_does_so()))
     throw Mismatch(fmt::format("{} (in {}{} of {}){}", *seen.overrun,
                                !kernel_.captured && point == trusted_like(kernel_, point)
                                    ? "the trusted launch, which 'require' can change: "
@@ -153,6 +158,8 @@ Check UserHarness::check(BoundKernel& bound, Window window, Scrutiny scrutiny) {
     if (const Observation* seen = scrutiny == Scrutiny::close ? observe(bound.point, window) : trusted_;
         seen != nullptr && seen->race)
       *check.problem += "; it has " + check.warnings.emplace_back(*seen->race);
+    if (trusted_ != nullptr && trusted_->overrun)
+      *check.problem += "; it has " + check.warnings.emplace_back("an overrun at " + *trusted_->overrun);
     *check.problem += form_advice(kernel_) + (trusted_ == nullptr ? "; not observed: " + obstacle_ : "");
   }
   given_.arrays.attach(bound);
@@ -162,7 +169,8 @@ Check UserHarness::check(BoundKernel& bound, Window window, Scrutiny scrutiny) {
 
 void UserHarness::agrees_on_test_inputs(const CheckedLaunch& launch, Check& check) {
   // Unless it was observed, nobody knows what other data is safe.
-  if (!kernel_.is_from_a_program() || is_captured(kernel_, launch.point) || trusted_ == nullptr)
+  if (!kernel_.is_from_a_program() || is_captured(kernel_, launch.point) || trusted_ == nullptr ||
+      trusted_->overrun)
     return;
   try {
     if (observer_.observe(kernel_, trusted_like(kernel_, launch.point), launch.window, test_.arrays).overrun)
@@ -225,8 +233,10 @@ void UserHarness::is_observed(const CheckedLaunch& launch, Scrutiny scrutiny, Ch
   const bool is_known = scrutiny == Scrutiny::usual || trusted_ == nullptr || check.holds_for;
   const Observation* seen = is_known ? trusted_ : observe(launch.point, launch.window);
   if (seen == nullptr)
-    warn_of(check, std::nullopt, "not observed: " + obstacle_);
-  else if (seen->race)
+    return warn_of(check, std::nullopt, "not observed: " + obstacle_);
+  if (seen->overrun)
+    warn_of(check, std::nullopt, *seen->overrun);
+  if (seen->race)
     warn_of(check, Flag::racy, *seen->race);
 }
 

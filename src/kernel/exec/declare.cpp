@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "base/worker.hpp"
 #include "kernel/check/inferred_descriptor.hpp"
 #include "kernel/exec/bound_kernel.hpp"
 #include "kernel/exec/image_object.hpp"
@@ -273,9 +274,23 @@ bool includes_stream(Context& context, DescribedSource kernel, const Point& poin
 
 }  // namespace
 
+const cl::Program& first_build(Context& context, const DescribedSource& kernel, const Point& point) {
+  if (!take_risk("the build of " + kernel.file_name, [&] {
+        try {
+          build_kernel(context, kernel, point);
+        } catch (const BuildFault&) {
+          // It is thrown again below, where it keeps no blame for a later crash.
+        }
+      }))
+    throw DeviceError(
+        fmt::format("the OpenCL compiler of {} crashed on {}; try a newer driver, or another device with -d",
+                    context.info.name, kernel.file_name));
+  return build_kernel(context, kernel, point);
+}
+
 Signature read_signature(Context& context, SourceReader& reader, const DescribedSource& kernel,
                          const Point& point) {
-  const cl::Kernel entry = entry_point(build_kernel(context, kernel, point), kernel.entry, kernel);
+  const cl::Kernel entry = entry_point(first_build(context, kernel, point), kernel.entry, kernel);
   Signature signature{
       kernel.entry,
       entry.getInfo<CL_KERNEL_NUM_ARGS>(),
@@ -292,7 +307,6 @@ Signature read_signature(Context& context, SourceReader& reader, const Described
 Kernel declare(Context& context, SourceReader& reader, const DescribedSource& described,
                const DeclarationNeeds& needs) {
   return with_build_errors([&] {
-    require_image_support(context, described);
     Declarer declarer{context, reader, described, needs};
     const Declaration declaration = declarer.read();
     Kernel kernel = specify(described, declaration);
@@ -311,6 +325,7 @@ std::vector<Kernel> declare(const DeviceInfo& device, const DescribedSource& des
   SourceReader reader{context};
   DescribedSource whole = described;
   with_build_errors([&] {
+    require_image_support(context, described);
     const Point point = point_of({.type = described.type.value_or(needs.types.front()),
                                   .hints = definition_sets(described.definitions).front()},
                                  GiB, Workgroups{1}, plain_shapes(described, needs, device).front());

@@ -8,10 +8,17 @@
 #include "device/device_info.hpp"
 #include "kernel/spec/signature.hpp"
 
+namespace cl {
+class Program;
+}
+
 namespace clsweep {
 
 class Context;
 class SourceReader;
+
+// As build_kernel, but a crash of the driver's compiler is a DeviceError that says so.
+const cl::Program& first_build(Context& context, const DescribedSource& kernel, const Point& point);
 
 // Builds the kernel for this point. Its parameters are those that Clang reads, or else those that the driver
 // keeps. Throws BuildFault.

@@ -1,6 +1,7 @@
 #include "kernel/exec/guarded_array.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <fmt/format.h>
@@ -104,8 +105,22 @@ Elements GuardedArray::unchanged(Window part) {
         .tally("count_filled", part, {.buffers = {buffer_}, .numbers = {content_.seed, content_.below}})
         .good;
   if (content_.kind == Content::Kind::file)
-    return support_.tally("count_agreeing", part, {.buffers = {buffer_, pristine()}, .numbers = {0, 0}}).good;
+    return agreeing(pristine(), part, {}, 0);
   return part.count - support_.tally("count_written", part, {.buffers = {buffer_}}).good;
+}
+
+Elements GuardedArray::agreeing(const cl::Buffer& other, Window part, Share tolerance, float floor) {
+  const auto count = [&](const char* kernel, cl_uint first, cl_uint second) {
+    return support_.tally(kernel, part, {.buffers = {buffer_, other}, .numbers = {first, second}}).good;
+  };
+  const cl_uint one = image_ ? image_->format().steps_to_one() : 0;
+  if (one == 0 || tolerance == Share{})
+    return count("count_agreeing", std::bit_cast<cl_uint>(static_cast<float>(tolerance.value)),
+                 std::bit_cast<cl_uint>(floor));
+  // Such a channel is a rounded real number, so a last place of that can move it by a step.
+  const bool is_signed = scalar_ == ElementType::int8 || scalar_ == ElementType::int16;
+  return count("count_within", static_cast<cl_uint>(std::clamp<double>(tolerance.value * one, 1, 2 * one)),
+               is_signed ? one + 1 : 0);
 }
 
 std::int64_t GuardedArray::checksum(Window part) {

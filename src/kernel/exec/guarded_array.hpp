@@ -38,6 +38,8 @@ class GuardedArray {
   void reset(Window part);
   // The scalars that hold it still.
   Elements unchanged(Window part);
+  // The scalars that agree with another buffer's. The tolerance is absolute for magnitudes under `floor`.
+  Elements agreeing(const cl::Buffer& other, Window part, Share tolerance, float floor);
   // Whether it has lost its content. Only the first call of `look_for_changes` looks.
   void look_for_changes();
   [[nodiscard]] bool was_changed() const { return changed_.value_or(false); }

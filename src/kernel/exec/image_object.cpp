@@ -90,11 +90,12 @@ void require_sides(const Context& context, const Image& image) {
 }  // namespace
 
 void require_image_support(const Context& context, const Descriptor& descriptor) {
-  for (const Argument& argument : descriptor.arguments)
-    if ((argument.image || argument.role == Role::sampler) &&
-        context.device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE)
-      throw InputError(fmt::format("{} needs images, and {} has none; choose another device with -d",
-                                   descriptor.entry, context.info.name));
+  // Its arguments may be yet to infer.
+  const bool has_images = std::ranges::any_of(
+      descriptor.place.lines, [](const auto& line) { return line.first.ends_with(".image"); });
+  if (has_images && context.device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE)
+    throw InputError(fmt::format("{} describes images, and {} has none; choose another device with -d",
+                                 descriptor.place.file_name, context.info.name));
 }
 
 void require_images(const Context& context, const Descriptor& descriptor) {
@@ -107,7 +108,8 @@ void require_images(const Context& context, const Descriptor& descriptor) {
   mistakes.throw_if_any();
 }
 
-ImageObject::ImageObject(const Context& context, const Argument& argument) : context_(context) {
+ImageObject::ImageObject(const Context& context, const Argument& argument)
+    : context_(context), format_(argument.image.value().format) {
   const Image& image = argument.image.value();
   std::ranges::copy(image.region(), region_.begin());
   const cl_image_format format{constant_for(image.format.order), constant_for(image.format.type)};

@@ -17,12 +17,14 @@ class ImageObject {
   ImageObject(const Context& context, const Argument& argument);
 
   [[nodiscard]] const cl::Memory& memory() const { return memory_; }
+  [[nodiscard]] TexelFormat format() const { return format_; }
   // PoCL crashes if these are given a sub-buffer.
   void copy_from(const cl::Buffer& texels, Bytes start) const;
   void copy_to(const cl::Buffer& texels, Bytes start) const;
 
  private:
   const Context& context_;
+  TexelFormat format_;
   std::array<std::size_t, 3> region_{};
   cl::Buffer storage_;  // Of an image1d_buffer_t.
   cl::Memory memory_;

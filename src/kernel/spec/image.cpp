@@ -67,6 +67,16 @@ DataType TexelFormat::texel() const {
   return {scalars.at(static_cast<std::size_t>(type)), is_packed ? 1 : channels_in(order)};
 }
 
+std::uint32_t TexelFormat::steps_to_one() const {
+  switch (type) {
+    case ChannelType::snorm8: return 127;
+    case ChannelType::snorm16: return 32'767;
+    case ChannelType::unorm8: return 255;
+    case ChannelType::unorm16: return 65'535;
+    default: return 0;
+  }
+}
+
 std::array<std::uint64_t, 3> Image::region() const {
   std::array<std::uint64_t, 3> all{1, 1, 1};
   std::ranges::copy(sides, all.begin());

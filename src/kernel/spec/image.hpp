@@ -94,6 +94,8 @@ struct TexelFormat {
   // As it is stored. Throws an InputError for a format whose layout is the driver's own.
   [[nodiscard]] DataType texel() const;
   [[nodiscard]] bool is_normalized() const { return type <= ChannelType::unorm101010; }
+  // The stored value that stands for 1.0. Zero unless each channel is a normalized scalar of its own.
+  [[nodiscard]] std::uint32_t steps_to_one() const;
 };
 
 // Its texels lie row after row, then slice after slice or layer after layer, with no padding.

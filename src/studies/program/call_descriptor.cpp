@@ -78,7 +78,9 @@ void set_files(std::vector<Argument>& arguments, std::size_t owner_index, const 
 }
 
 // What rounding may do to an element. A sum of many terms gets ten times that.
-Share tolerance_for(ElementType type) {
+Share tolerance_for(const Argument& output) {
+  const ElementType type = output.image && output.image->format.is_normalized() ? ElementType::float32
+                                                                                : output.type.value().scalar;
   return Share{type == ElementType::float64   ? 1e-12
                : type == ElementType::float32 ? 1e-5
                : type == ElementType::float16 ? 1e-3
@@ -166,8 +168,7 @@ DescribedSource under_rules(DescribedSource own, const LaunchRules& rules) {
   own.tolerance = {};
   for (const Argument& argument : own.arguments)
     if (is_written(argument.role) && argument.type)
-      own.tolerance =
-          std::max(own.tolerance, tolerance_for(argument.type->scalar) * (rules.fold == Fold::sum ? 10 : 1));
+      own.tolerance = std::max(own.tolerance, tolerance_for(argument) * (rules.fold == Fold::sum ? 10 : 1));
   return own;
 }
 

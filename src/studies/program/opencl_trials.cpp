@@ -82,7 +82,9 @@ class Trials {
       tried.bytes = harness_->byte_count()->moved;
       tried.can_be_searched = tried.bytes > Bytes{};
       tried.is_racy = seen.race.has_value();
-      if (seen.race)
+      if (seen.overrun)
+        tried.note = fmt::format("No advice: {}. OpenCL leaves that undefined.", *seen.overrun);
+      else if (seen.race)
         tried.note = fmt::format("No advice: it has {}.", *seen.race);
       else if (!tried.can_be_searched)
         tried.note = "No advice: the saved call reads and writes nothing.";
