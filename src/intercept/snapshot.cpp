@@ -120,6 +120,7 @@ void Snapshot::complete(std::uint64_t nanoseconds) {
     folder_.reserve(contents.size());
     save(index, ".out");
   }
+  description_["overlapping"] = overlapping_;
   description_["nanoseconds"] = nanoseconds;
   folder_.append(spool::call_file, json_text(description_));
 }

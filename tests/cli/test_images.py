@@ -150,6 +150,10 @@ class Captured(CaptureTest):
         self.assertEqual(own["status"], "ok")
         self.assertIn("out of bounds", own["note"])
 
+    def test_an_output_under_an_image_is_not_saved_though_it_did_not_change(self):
+        self.assertEqual(self.run_on("shifted")["shifted"]["note"],
+                         "Not saved: it writes memory that another of its arguments overlaps.")
+
     def test_the_rules_hold_with_null_pointers_and_offsets(self):
         rows = self.run_on("optional", "tail", "two_indices")
         self.assertEqual({name: row["launch"] for name, row in rows.items()},

@@ -20,6 +20,11 @@ kernel void padded(write_only image2d_t out, read_only image2d_t in) {
   write_imagef(out, HERE, read_imagef(in, edge, HERE));
 }
 
+// The image lies over the buffer, so this is a race, though on even data it changes nothing.
+kernel void shifted(global float4* y, image1d_buffer_t same) {
+  y[get_global_id(0)] = read_imagef(same, (int)(get_global_id(0) + 1) % 256);
+}
+
 // The same texels are read in any group, but with other weights.
 kernel void dithered(write_only image2d_t out, read_only image2d_t in) {
   const sampler_t smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;

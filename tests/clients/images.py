@@ -23,11 +23,15 @@ def image(side, most=1):
 
 
 smooth = cl.Sampler(context, True, cl.addressing_mode.MIRRORED_REPEAT, cl.filter_mode.LINEAR)
+ones = buffer(np.ones(4 * 256))
+over_ones = cl.Image(context, cl.mem_flags.READ_ONLY, cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT),
+                     (256,), buffer=ones)
 # For each kernel: the range, the group's size, the offset, and the arguments.
 CALLS = {
     "shrink": ((32, 32), (4, 4), None, image(32), image(128, 256), smooth),
     "unguarded": ((48, 48), (4, 4), (16, 16), image(64), image(64, 256)),
     "padded": ((32, 32), (8, 8), None, image(30), image(30, 256)),
+    "shifted": ((256,), (4,), None, ones, over_ones),
     "dithered": ((64, 64), (4, 4), None, image(64), image(64)),
     "optional": ((N,), (16,), None, buffer(np.zeros(N)), None, None, np.uint32(N)),
     "tail": ((64,), (16,), (1000,), buffer(np.ones(N)), np.uint32(N)),

@@ -71,6 +71,7 @@ class Trials {
     own_.arguments = arguments_of(call, signature_, launch().shape.size());
     if (std::ranges::none_of(own_.arguments, is_written, &Argument::role))
       throw InputError("it has no buffer that it could write");
+    refuse_overlapping_outputs(call, any_point);
   }
 
   [[nodiscard]] DescribedSource untried() const { return described({}); }
@@ -129,6 +130,16 @@ class Trials {
   [[nodiscard]] const Kernel& kernel() const { return kernel_.value(); }
   [[nodiscard]] Point own_point() const {
     return trusted_point(kernel(), kernel().type.value(), kernel().fixed_size.value(), {});
+  }
+
+  // The library has seen only that this data did not change. In separate buffers a race would not show.
+  void refuse_overlapping_outputs(const SavedCall& call, const Point& point) try {
+    for (const ArrayUse& array : observer_.reader.reading(own_, point).arrays)
+      if (array.parameter && array.may_be_written &&
+          call.overlapping.contains(own_.owner_of(*array.parameter)))
+        throw InputError("it writes memory that another of its arguments overlaps");
+  } catch (const NotObserved&) {
+    // Then it gets no advice.
   }
 
   // The rules need the types, which a descriptor leaves to the declaration.

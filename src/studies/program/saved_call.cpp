@@ -61,6 +61,7 @@ SavedCall read_saved_call(const std::filesystem::path& folder) {
                  Seconds{entry.at("nanoseconds").get<double>() / 1e9}};
   for (const Json& argument : entry.at("arguments"))
     call.arguments.push_back(saved_argument(argument));
+  call.overlapping = entry.value("overlapping", call.overlapping);
   return call;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -61,6 +62,7 @@ struct SavedCall {
   Grid offset{};
   Seconds time{};
   std::vector<SavedArgument> arguments;
+  std::set<std::size_t> overlapping;  // Owners that share some of their memory. Their files do not.
 
   [[nodiscard]] std::filesystem::path before(std::size_t owner) const;
   // It exists only if the call changed the buffer or image.
