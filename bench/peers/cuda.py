@@ -17,6 +17,7 @@ PEERS = ("cub", "sums", "plain", "transfers")  # Each is the name of its source 
 CUB_ADD = "CUB add"
 CUB_SUM = "CUB sum, both passes"
 PLAIN_SAMPLES = 5
+PLAIN_WINDOWS = 16
 
 
 def build(name: str, folder: Path, architecture: str) -> Path:
@@ -96,14 +97,16 @@ def cuda_row(row: Row, seconds: str) -> Row:
 
 
 def plain_curves(program: Path, ours: Clsweep) -> list[CurveGap]:
-    """Repeats each launch of a plain sweep in CUDA, over a window of the same length."""
+    """Repeats each launch of a plain sweep in CUDA, over a window so long that its start and end weigh nothing."""
     rows = ours.sweep("plain", "--width", 1, "--unroll", 1, *ours.size_option)
-    bytes_per_element = {"add": 12, "sum": 4}
+    arrays = {"add": 3, "sum": 1}
+    longer = [{**row, "bytes_per_launch": str(min(int(row["bytes_per_launch"]) * PLAIN_WINDOWS,
+                                                  int(row["array_bytes"]) * arrays[row["kernel"]]))} for row in rows]
     launches = "".join(f"{row['kernel']} {row['workgroups']} {row['workgroup_size']} "
-                       f"{int(row['bytes_per_launch']) // bytes_per_element[row['kernel']]}\n" for row in rows)
+                       f"{int(row['bytes_per_launch']) // arrays[row['kernel']] // 4}\n" for row in longer)
     array_bytes = max(int(row["array_bytes"]) for row in rows)
     times = output_of(program, str(ours.device.pci_address), array_bytes, PLAIN_SAMPLES, feed=launches).split()
-    twins = [cuda_row(row, seconds) for row, seconds in zip(rows, times)]
+    twins = [cuda_row(row, seconds) for row, seconds in zip(longer, times)]
     path = ours.folder / "plain-cuda.csv"
     with open(path, "x", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
