@@ -82,7 +82,8 @@ void Climber::build_ahead(std::vector<Point> points) {
   const Variant first = space_.first_variant(space_.finishes().front());
   for (const Variant& variant : space_.deeper(first))
     points.push_back(space_.launch(variant, 1, space_.sizes().front()));
-  sampler_.build_ahead({&space_.kernel(), 1}, points);
+  if (journal_.allows_building_ahead())
+    sampler_.build_ahead({&space_.kernel(), 1}, points);
 }
 
 Point Climber::climb(Point best, const Moves& cheap, const Moves& costly) {

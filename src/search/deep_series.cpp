@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "device/faults.hpp"
 #include "kernel/spec/variants.hpp"
+#include "point/row.hpp"
 #include "search/phases.hpp"
 
 namespace clsweep {
@@ -48,6 +50,30 @@ void measure_rise(Climber& climber, const Point& deep, Gbps target) {
   climber.rate(with(knee.real() + 1));  // Measured again, the knee may fall just short.
   for (const Workgroups groups : lattice_between(knee / 2, knee * 2 + Workgroups{3}))
     climber.rate(with(groups.real()));
+}
+
+bool is_of_series(const Point& point, const Point& deep) {
+  return point.variant == deep.variant && point.group_size == deep.group_size;
+}
+
+// Where the wide variant cannot fill the memory, the deep one sets a higher peak, and so a higher target.
+void measure_to_its_level(Climber& climber, const Point& deep, Gbps target) {
+  for (Gbps measured_for; target > measured_for * (1 + worthwhile_depth.value);) {
+    measure_rise(climber, deep, target);
+    measured_for = target;
+    for (const auto& [point, trial] : climber.tried())
+      if (is_of_series(point, deep))
+        target = std::max(target, rate_of(trial) * default_threshold.value);
+  }
+}
+
+// Some compilers give up where others spill. Nobody asked for that depth, so it is no fault of the device.
+bool is_beyond_the_compiler(Device& device, const Kernel& kernel, const Measurement& trial) try {
+  if (trial.status == Status::failed)
+    device.compile(kernel, trial.point.variant);
+  return false;
+} catch (const BuildFault&) {
+  return true;
 }
 
 }  // namespace
@@ -97,13 +123,13 @@ void measure_deep_series(Sampler& sampler, const Request& request, const Point& 
   if (!deep)
     deep = choose_depth(climber, lone, target);
   if (deep)
-    measure_rise(climber, *deep, target);
+    measure_to_its_level(climber, *deep, target);
 
-  for (const auto& [point, trial] : trials.tried) {
-    const bool is_of_series = deep && point.variant == deep->variant && point.group_size == deep->group_size;
-    if (!known.contains(point) && (is_of_series || trial.failed))
+  for (const auto& [point, trial] : trials.tried)
+    if (!known.contains(point) &&
+        ((deep && is_of_series(point, *deep)) ||
+         (trial.failed && !is_beyond_the_compiler(sampler.device(), space.kernel(), trial.latest))))
       record(trial.latest);
-  }
 }
 
 }  // namespace clsweep

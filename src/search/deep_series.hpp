@@ -18,7 +18,8 @@ std::vector<Point> deep_candidates(const Request& request, const Sampler& sample
 
 // `lone` is the wide variant's best launch with the fewest groups. Chooses a depth and a group size, unless
 // `known` has such a series already, and measures its curve to twice the count that reaches the target.
-// `record` gets its new points, and those of the trials that were wrong or failed.
+// A series that outdoes the others raises the target. `record` gets its new points, and those of the trials
+// that were wrong or failed, except for a depth that does not build.
 void measure_deep_series(Sampler& sampler, const Request& request, const Point& lone, Gbps target,
                          const std::map<Point, Measurement>& known,
                          const std::function<void(const Measurement&)>& record);

@@ -91,6 +91,12 @@ Point best_lean_start(Climber& climber, Point from, Workgroups groups) {
   return climber.best_of(from, starts);
 }
 
+bool has_failed(const Climber& climber, const Variant& variant) {
+  return std::ranges::any_of(climber.tried(), [&](const auto& trial) {
+    return trial.first.variant == variant && trial.second.failed;
+  });
+}
+
 }  // namespace
 
 // A group's work-items share the registers, so twice the depth may need half the size. Where they run out,
@@ -99,11 +105,13 @@ std::optional<Point> best_deeper(Climber& climber, const Point& from) {
   std::optional<Point> best;
   Point step = from;
   for (const Variant& variant : climber.space().deeper(from.variant)) {
+    if (has_failed(climber, variant))  // Each further trial could cost a crash or a whole time-out.
+      break;
     step.variant = variant;
     std::vector<Point> smaller = other_sizes(climber.space(), step);
     std::erase_if(smaller, [&](const Point& other) { return other.group_size > step.group_size; });
     step = climber.best_of(step, smaller);
-    if (climber.rate(step) == Gbps{0})
+    if (climber.rate(step) == Gbps{0} || has_failed(climber, variant))
       break;
     best = climber.best_of(best.value_or(step), {step});
     if (climber.out_of_time() ||

@@ -42,7 +42,8 @@ class Sweep {
       return false;
     std::vector<Point> ahead = points;
     std::ranges::copy(deep_candidates(request_, sampler_), std::back_inserter(ahead));
-    sampler_.build_ahead(request_.kernels, ahead);
+    if (journal_.allows_building_ahead())
+      sampler_.build_ahead(request_.kernels, ahead);
     measure_missing(points, Share{0}, end);
     return true;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "measure/sampler.hpp"
 #include "search/grid.hpp"
 
@@ -13,6 +15,11 @@ struct Journal {
   std::function<void(const Measurement&, Share)> record;
   // These take the place of their points' earlier results.
   std::function<void(std::span<const Measurement>, Share)> revise;
+
+  // A compiler that crashes while it builds ahead takes the point in flight with it, and would do so again.
+  [[nodiscard]] bool allows_building_ahead() const {
+    return std::ranges::count(earlier, Status::failed, &Measurement::status) == 0;
+  }
 };
 
 // Measures the request's grid, except what the journal has. Where the request leaves the group counts to the

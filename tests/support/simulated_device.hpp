@@ -42,7 +42,11 @@ class SimulatedDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   DeviceInfo& facts() { return info_; }
-  void compile(const Kernel&, const Variant&) override {}
+
+  void compile(const Kernel&, const Variant& variant) override {
+    if (variant.unroll > deepest_that_builds)
+      throw BuildFault("ran out of registers");
+  }
 
   void build_ahead(const Kernel&, const Point&) override {
     launches_before_build.push_back(launched.size());
@@ -52,6 +56,7 @@ class SimulatedDevice final : public Device {
 
   void select(const Kernel& kernel, const Point& point) override {
     selected.insert(point.variant);
+    compile(kernel, point.variant);
     if (refuses(point))
       throw Refusal("out of registers");
     per_element_ = traffic(kernel, point, Elements{1});
@@ -101,6 +106,7 @@ class SimulatedDevice final : public Device {
   std::function<bool(const Point&)> refuses = [](const Point& point) {
     return point.variant.unroll > Unroll{8} && point.group_size > GroupSize{512};
   };
+  Unroll deepest_that_builds{1024};
   Seconds start_and_end{};  // Of each timed launch.
   std::vector<std::size_t> launches_before_build;
   std::set<Variant> selected;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -123,6 +124,61 @@ TEST_CASE("a depth that is wrong gets a row, and is not chosen") {
   for (const Measurement& row : deep_rows(run))
     kinds.emplace(row.point.variant.unroll, row.status);
   CHECK(kinds == std::set{std::pair{Unroll{8}, Status::ok}, std::pair{Unroll{16}, Status::wrong}});
+}
+
+TEST_CASE("a depth that does not build ends the walk, and fails no point") {
+  SimulatedRun run;
+  give_registers(run.device, KiB * 512, KiB, Overflow::is_refused);
+  run.device.deepest_that_builds = Unroll{8};
+  sweep(run.sampler, run.request, run.journal);
+  REQUIRE_FALSE(deep_rows(run).empty());
+  for (const Measurement& row : deep_rows(run))
+    CHECK((row.status == Status::ok && row.point.variant.unroll == Unroll{8}));
+}
+
+TEST_CASE("after a crash its depth is left alone, and nothing is built ahead") {
+  SimulatedRun run;
+  give_registers(run.device, KiB * 512, KiB, Overflow::is_refused);
+  const Point crashed{
+      {"sum", ElementType::float32, Width{4}, Unroll{16}}, GiB, Workgroups{5}, GroupSize{512}};
+  run.journal.earlier = {{crashed, Method::window, Status::failed}};
+  sweep(run.sampler, run.request, run.journal);
+  CHECK(deep_rows(run).at(0).point.variant.unroll == Unroll{8});
+  CHECK_FALSE(run.device.selected.contains(crashed.variant));
+  CHECK(run.device.launches_before_build.empty());
+}
+
+TEST_CASE("a deep series that outdoes the wide variant is measured until it levels off") {
+  SimulatedRun run;
+  give_registers(run.device, KiB * 512, KiB, Overflow::is_refused);
+  run.device.bandwidth_of = [even = run.device.bandwidth_of](const Point& point) {
+    return point.variant.unroll > Unroll{4} ? even(point) : std::min(even(point), Gbps{250});
+  };
+  sweep(run.sampler, run.request, run.journal);
+  const std::vector<Measurement> rows = deep_rows(run);
+  CHECK(fewest_reaching(rows, SimulatedDevice::peak * 0.9) == Workgroups{14});
+  CHECK(std::ranges::max(rows, {}, &Measurement::point).point.groups >= Workgroups{28});
+}
+
+TEST_CASE("each type, size, hint and kernel gets one deep series, on any device and through noise") {
+  const auto [units, slowest, noise] =
+      GENERATE(table<std::uint64_t, double, double>({{1, 0, 0}, {2, 1000, 0.002}, {32, 0, 0.05}}));
+  CAPTURE(units, slowest, noise);
+  SimulatedRun run{Share{noise}};
+  run.device.facts().compute_units = ComputeUnits{units};
+  run.device.bandwidth_of = [least = Gbps{slowest}](const Point& point) {
+    return std::max(least, SimulatedDevice::true_bandwidth(point));
+  };
+  run.request.kernels = {built_in_kernel("add"), built_in_kernel("sum")};
+  run.request.sizes = {GiB, GiB * 2};
+  run.request.group_sizes = {GroupSize{256}};
+  run.request.axes["type"] = {"float", "double"};
+  run.request.axes["hints"] = {"none", "nt-load"};
+  sweep(run.sampler, run.request, run.journal);
+  std::set<std::pair<Variant, Bytes>> series;
+  for (const Measurement& row : deep_rows(run))
+    series.emplace(row.point.variant, row.point.array);
+  CHECK(series.size() == 16);
 }
 
 TEST_CASE("a CPU, a cached array and a grid that the user gave get no deep series") {
