@@ -150,6 +150,21 @@ bool CsvTable::take_stated_header() {
   return false;
 }
 
+// Its label stands first, or in place of a kernel's name.
+bool CsvTable::is_row_of_totals() const {
+  constexpr auto labels = std::to_array<std::string_view>({"total", "totals", "subtotal", "grandtotal"});
+  const auto is_label = [&](const CsvCell& cell) {
+    const std::string key = name_key(cell.text);
+    return std::ranges::count(labels, key.substr(0, key.find_last_not_of(':') + 1)) > 0 &&
+           !import_.kernels.contains(key);
+  };
+  const auto& cells = records_.cells();
+  const auto first = std::ranges::find_if(cells, [](const CsvCell& cell) { return !cell.text.empty(); });
+  const auto kernel = static_cast<std::size_t>(std::ranges::find(header_, "kernel") - header_.begin());
+  return (first != cells.end() && is_label(*first)) ||
+         (kernel < std::min(header_.size(), cells.size()) && is_label(cells[kernel]));
+}
+
 std::string CsvTable::columns_found() const {
   // The first line that is mostly numbers, else the first with any, and the line of as many cells above it.
   for (const bool mostly : {true, false}) {

@@ -209,7 +209,9 @@ bool CsvTable::next() {
     if (const auto format = read_both_ways(cell(format_)).point; format && *format > csv_format)
       fail(fmt::format("this is format {}, and this clsweep reads up to format {}; use a newer clsweep",
                        *format, csv_format));
-    if (row_is_whole())
+    if (!is_ours() && is_row_of_totals())
+      warn("this row of totals was left out; if it is a kernel's, give that another name with --rename");
+    else if (row_is_whole())
       return true;
   }
   return false;
@@ -228,7 +230,7 @@ std::string CsvTable::text(Column column) const {
   if (raw == "NA")  // How R writes back a column that was empty.
     return "";
   if (!import_.kernels.empty() && columns_[column.id].name == "kernel")
-    if (const auto ours = import_.kernels.find(lower_case(raw)); ours != import_.kernels.end())
+    if (const auto ours = import_.kernels.find(name_key(raw)); ours != import_.kernels.end())
       return ours->second;
   if (columns_[column.id].constant)
     return std::string{raw};

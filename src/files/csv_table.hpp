@@ -133,6 +133,7 @@ class CsvTable {
   bool take_first_data(const std::vector<std::string>& names, std::span<const char> separators);
   [[noreturn]] void refuse_header() const;
   void locate(Known& known);
+  [[nodiscard]] bool is_row_of_totals() const;
   bool row_is_whole();
   std::optional<double> read_number(Column column, NumberKind number_kind);
   [[nodiscard]] std::optional<double> unit_of(Column column) const;

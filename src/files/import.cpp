@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/erase.hpp>
 
 namespace clsweep {
 namespace {
@@ -81,6 +82,10 @@ std::string column_name_of(std::string_view heading) {
   return text;
 }
 
+std::string name_key(std::string_view name) {
+  return join(split(boost::erase_all_copy(lower_case(name), "\u00A0"), " \t"), "");
+}
+
 std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments,
                                                                 std::string_view option,
                                                                 std::string_view example) {
@@ -138,7 +143,7 @@ Import read_import(const Arguments& arguments, std::span<const std::string> our_
   for (const auto& [column, value] : assignments_of(arguments, "set", "kernel=sum"))
     stated.constants.emplace(ours("set", column), value);
   for (const auto& [theirs, kernel] : assignments_of(arguments, "rename", "read=sum"))
-    stated.kernels[lower_case(theirs)] = kernel;
+    stated.kernels[name_key(theirs)] = kernel;
   read_units(arguments, std::bind_front(known, "unit"), stated);
   return stated;
 }

@@ -1,7 +1,9 @@
 #include "point/sweep_csv.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <string>
 #include <utility>
 
 #include <fmt/format.h>
@@ -168,7 +170,11 @@ void read_sweep(CsvTable& table, Input& input) {
   std::set<std::pair<const Origin*, WorkKey>> won;
   std::shared_ptr<const RowDetail> detail;
   const bool says_whose_kernel = has("launch");
+  const bool is_foreign = !has("format");
+  std::map<std::string, std::string> first_spellings;
   read_records(sweep_columns(), table, input, [&](const Stamp& stamp, SweepRecord& record) {
+    if (std::string& kernel = record.work.kernel; is_foreign)
+      kernel = first_spellings.try_emplace(name_key(kernel), kernel).first->second;
     record.origin = stamp.origin;
     record.timestamp = stamp.time;
     record.says_whose_kernel = says_whose_kernel;

@@ -100,6 +100,25 @@ class Import(CommandTest):
                                  (table, ("--unit", "seconds_per_launch=ms"), "a second time")):
             self.assertRegex(self.analyze(text, *options, *more, exit_code=2).stderr, said)
 
+    def test_a_row_of_totals_is_left_out_with_a_warning(self):
+        for header, row, total in (("kernel,work_items,bandwidth_gbps", "add,{},{}", "Total,15,103500"),
+                                   ("kernel,work_items,bandwidth_gbps", "add,{},{}", "TOTAL:,,103500"),
+                                   ("run,work_items,bandwidth_gbps", "a,{},{}", "Grand Total,15,103500"),
+                                   ("work_items,kernel,bandwidth_gbps", "{},add,{}", "15,Totals,103500")):
+            with self.subTest(total):
+                result = self.analyze(f"{header}\n{lines(row)}{total}\n")
+                [series] = json.loads(result.stdout)["series"]
+                self.assertEqual(series["peak"]["bandwidth_gbps"], 38000)
+                self.assertIn("theirs.txt:6: this row of totals was left out", result.stderr)
+        kept = self.analyze("kernel,work_items,bandwidth_gbps\n" + lines("total,{},{}"), "--rename", "total=sum")
+        self.assertEqual((json.loads(kept.stdout)["series"][0]["kernel"], kept.stderr), ("sum", ""))
+
+    def test_letter_case_and_blanks_make_no_other_kernel(self):
+        table = "kernel,work_items,bandwidth_gbps\nvec add,1,10\nVec  Add,2,20\nVECADD,4,40\nvec\u00a0add,8,41\n"
+        for options, name in (((), "vec add"), (("--rename", "Vec Add=add"), "add")):
+            self.assertEqual([one["kernel"] for one in json.loads(self.analyze(table, *options).stdout)["series"]],
+                             [name])
+
     def test_latencies_by_fractional_sizes(self):
         steps = ((0.015625, 0.02), (0.03125, 0.02), (0.0625, 0.02), (512, 0.37), (768, 0.37), (1024, 0.37))
         table = "MiB us\n" + "".join(f"{size} {time}\n" for size, time in steps)
