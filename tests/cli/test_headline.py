@@ -55,6 +55,17 @@ class OneDevice(HeadlineTest):
         self.assertRegex(said, "add float4 x32: 6,144 work-items")
         self.assertEqual(set(re.findall(r"latency of [\d.]+ (\w+)", said)), {"ns"})
 
+    def test_a_deep_variants_verdict_is_explained_where_it_stands(self):
+        for files in ([self.file("h100")], [self.file("h100"), self.file("h200")]):
+            self.assertIn("Rise only: measured with few groups alone", self.said("analyze", *files))
+        self.assertNotIn("Rise only", self.said("analyze", self.file("other", sweep_rows())))
+
+    def test_a_launch_on_other_arrays_names_them(self):
+        rows = deep_rows("h100")
+        rows += [{**rows[-1], "kernel": "add", "unroll": 32, "array_bytes": 2**32, "workgroups": 93,
+                  "workgroup_size": 64, "work_items": 5952}]
+        self.assertIn("or 93 of 64 (5,952) on 4 GiB arrays.", self.said("analyze", self.file("h100", rows)))
+
     def test_the_whole_story_in_the_terminal_and_on_the_page(self):
         file = self.file("h100")
         cards = re.search(r'<div class="cards">.*', self.page(file))[0]

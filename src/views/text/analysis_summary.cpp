@@ -110,9 +110,9 @@ std::string analysis_text(const Findings& findings, std::optional<Gbps> target) 
   std::vector<std::string> parts{summaries.size() > 1 ? standings_text(findings, summaries) : ""};
   if (summaries.size() == 1) {
     const DeviceSummary& summary = summaries.front();
-    const std::string title =
-        fmt::format("Fewest workgroups for {} of the peak; in brackets, the best of a size that falls short",
-                    percent_text(findings.threshold));
+    const std::string title = fmt::format(
+        "Fewest workgroups for {} of each variant's peak; in brackets, the best of a size that falls short",
+        percent_text(findings.threshold));
     parts = {summary_text(summary), titled_table(title, sizes_table(summary)),
              bullets_text(shape_sentences(summary))};
   }

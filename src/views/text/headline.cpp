@@ -84,11 +84,13 @@ std::string lean_words(const Headline& headline, const Lean& lean) {
   const Pick& pick = lean.work_items.pick;
   const Launch& launch = pick.point.launch;
   const std::string variant = variant_words(headline, pick);
+  const std::string arrays =
+      pick.series->work.array != lean.groups.pick.series->work.array ? arrays_words(pick) : "";
   if (variant == variant_words(headline, lean.groups.pick) && launch.groups && launch.group_size)
-    return fmt::format("{}, or {} of {} ({})", groups, with_commas(launch.groups->value), group_text(launch),
-                       with_commas(launch.work_items.value));
-  return fmt::format("{}. The fewest threads are {}, in {} as {}", groups,
-                     with_commas(launch.work_items.value), launch_text(launch), variant);
+    return fmt::format("{}, or {} of {} ({}){}", groups, with_commas(launch.groups->value),
+                       group_text(launch), with_commas(launch.work_items.value), arrays);
+  return fmt::format("{}. The fewest threads are {}, in {}{}{}", groups, with_commas(launch.work_items.value),
+                     launch_text(launch), variant.empty() ? "" : " as " + variant, arrays);
 }
 
 std::string best_line(const Headline& headline) {

@@ -21,6 +21,9 @@ SeriesList sweeps_of(const DeviceFindings& device, Scanned scanned);
 inline constexpr std::string_view variants_caption =
     "Each variant against its own peak (a work-item is a thread)";
 
+// Under that table, where it has such a verdict.
+std::string rise_note(std::span<const DeviceSummary> devices);
+
 // A row for each of the device's curves.
 Table series_table(const DeviceSummary& device);
 
@@ -39,7 +42,7 @@ std::vector<std::string> lead_sentences(const Standings& standings, const Labels
 Table equal_groups_table(const Standings& standings, const Labels& labels);
 inline constexpr std::string_view equal_groups_caption =
     "GB/s with equally many workgroups: each device's best launch in its sweep, and by how much the fastest "
-    "leads.";
+    "leads. A deep variant, such as 'float4 x32', counts only where each device ran one.";
 
 enum class TableFormat { csv, markdown, latex };
 constexpr auto names_of(TableFormat) {

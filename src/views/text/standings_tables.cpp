@@ -217,6 +217,13 @@ std::vector<std::pair<std::string, Table>> winner_tables(std::span<const DeviceS
           {"The search's fastest launch at each length, and how few groups come close to it", by_length}};
 }
 
+std::string rise_note(std::span<const DeviceSummary> devices) {
+  for (const DeviceSummary& device : devices)
+    if (std::ranges::any_of(device.sweeps, [](const Series& one) { return one.found.is_only_a_rise(); }))
+      return wrapped("Rise only: measured with few groups alone, and held against its kernel's peak.");
+  return "";
+}
+
 Table equal_groups_table(const Standings& standings, const Labels& labels) {
   std::set<Workgroups> counts;
   for (const Ranking& ranking : standings.rankings)
@@ -275,7 +282,7 @@ std::string standings_text(const Findings& findings, std::span<const DeviceSumma
       bullets_text(standings_sentences(standings, labels)),
       shown(equal_groups_caption, equal_groups_table(standings, labels)) +
           bullets_text(lead_sentences(standings, labels)),
-      shown(variants_caption, standings_table(devices))};
+      shown(variants_caption, standings_table(devices)) + rise_note(devices)};
   for (const auto& [title, table] : winner_tables(devices))
     parts.push_back(shown(title, table));
   parts.emplace_back();

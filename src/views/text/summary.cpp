@@ -129,7 +129,7 @@ std::vector<DeviceSummary> summarize(const Findings& findings) {
 std::string summary_text(const DeviceSummary& summary) {
   std::vector<std::string> parts{wrapped(summary.title)};
   append_to(parts, texts_of(summary.device.headlines, headline_text));
-  parts.push_back(titled_table(variants_caption, series_table(summary)));
+  parts.push_back(titled_table(variants_caption, series_table(summary)) + rise_note({&summary, 1}));
   parts.push_back(
       titled_table("The best launch at each size of the arrays", array_sizes_table(summary.device)) +
       warnings_text(summary.scan_cautions));
