@@ -333,13 +333,14 @@ Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements lea
   return {array, time};
 }
 
-// Empty if the events cannot be believed. A batch in which the host was held up is taken again, a launch at a
-// time.
+// Empty if the events cannot be believed. A batch in which the host was held up is taken again in pieces,
+// each long enough that the cost of launching cannot hide a false timer.
 std::vector<double> Sampler::sample_by_events(const Point& point, Pace pace, const StoppingRule& rule) {
+  const std::size_t piece = takes_short_windows() ? 3 : 1;
   std::vector<double> sample;
   for (int disagreements = 0; const std::size_t wanted = rule.more_wanted(sample);) {
-    const Batch batch =
-        pacer_.run(point, pace, disagreements > 0 ? 1 : std::min(wanted, batch_limit(pace.time)));
+    const Batch batch = pacer_.run(
+        point, pace, std::min({wanted, batch_limit(pace.time), disagreements > 0 ? piece : wanted}));
     if (clock_.agrees(batch)) {
       disagreements = 0;
       for (const Seconds event : batch.events)
