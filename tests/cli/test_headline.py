@@ -66,6 +66,13 @@ class OneDevice(HeadlineTest):
                   "workgroup_size": 64, "work_items": 5952}]
         self.assertIn("or 93 of 64 (5,952) on 4 GiB arrays.", self.said("analyze", self.file("h100", rows)))
 
+    def test_a_scan_of_sizes_gets_no_panel_among_the_curves(self):
+        scan = [{**row, "unroll": 3} for row in recorded_rows("h100-sizes.csv")]
+        figures = self.page(self.file("h100"), self.file("scan", scan)).split('role="img"')
+        [by_groups] = [one for one in figures if one.startswith(' aria-label="Bandwidth by workgroup count:')]
+        self.assertIn(">add float4<", by_groups)
+        self.assertNotIn("float4 x3<", by_groups)
+
     def test_the_whole_story_in_the_terminal_and_on_the_page(self):
         file = self.file("h100")
         cards = re.search(r'<div class="cards">.*', self.page(file))[0]

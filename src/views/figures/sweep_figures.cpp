@@ -130,11 +130,17 @@ std::vector<Series> suited_to(SweepView view, SeriesSpan series) {
 std::vector<Series> main_curves(SeriesSpan series) {
   const auto merit = [](const Series* one) { return std::pair{one->found.has_shape, one->work.array}; };
   std::vector<Series> curves;
-  for (const SeriesSpan family : families_of(series))
-    for (const auto& [variant, sizes] : by_work(of_kind(family, SeriesKind::sweep), without_array))
+  for (const SeriesSpan family : families_of(series)) {
+    const SeriesList sweeps = of_kind(family, SeriesKind::sweep);
+    // Beside whole curves, a scan's few launches would make a panel that is almost empty.
+    const bool any_whole =
+        std::ranges::any_of(sweeps, [](const Series* one) { return one->found.has_shape; });
+    for (const auto& [variant, sizes] : by_work(sweeps, without_array))
       for (const Series* one : sizes)
-        if (sizes.size() <= 2 || one == std::ranges::max(sizes, {}, merit))
+        if (sizes.size() <= 2 || (one == std::ranges::max(sizes, {}, merit) &&
+                                  (one->found.has_shape || one->found.is_only_a_rise() || !any_whole)))
           curves.push_back(*one);
+  }
   return curves;
 }
 
