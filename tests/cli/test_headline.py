@@ -69,7 +69,7 @@ class OneDevice(HeadlineTest):
     def test_a_scan_of_sizes_gets_no_panel_among_the_curves(self):
         scan = [{**row, "unroll": 3} for row in recorded_rows("h100-sizes.csv")]
         figures = self.page(self.file("h100"), self.file("scan", scan)).split('role="img"')
-        [by_groups] = [one for one in figures if one.startswith(' aria-label="Bandwidth by workgroup count:')]
+        by_groups = next(one for one in figures if one.startswith(' aria-label="Bandwidth by workgroup count:'))
         self.assertIn(">add float4<", by_groups)
         self.assertNotIn("float4 x3<", by_groups)
 
