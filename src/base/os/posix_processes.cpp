@@ -33,10 +33,18 @@ std::array<std::atomic<pid_t>, 64> awaited_children{};
 // A terminal's interrupt reaches a child twice, once through its parent, which does the counting.
 std::atomic<bool> has_waiting_parent{false};
 
+// As under nohup. Asked at the start, since a driver's compiler may set a handler of its own.
+const bool ignores_hangups = [] {
+  struct sigaction inherited {};
+  return sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler == SIG_IGN;
+}();
+
 void on_interrupt(int signal) {
   const int interrupted_error = errno;
   int none = 0;
-  const bool is_second = !received_signal.compare_exchange_strong(none, signal) && !has_waiting_parent;
+  // A terminal that closes may hang up twice, through the shell and through the kernel.
+  const bool is_second =
+      !received_signal.compare_exchange_strong(none, signal) && !has_waiting_parent && signal != SIGHUP;
   bool passed_on = false;
   for (const pid_t child : awaited_children)
     if (child != 0)
@@ -153,18 +161,22 @@ void catch_interrupts() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  if (!ignores_hangups)  // A closed terminal interrupts too, so that no scratch data is left behind.
+    sigaction(SIGHUP, &action, nullptr);
   // A file-size limit must fail the write, as a full disk does, so that the half row can be taken back.
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
 void throw_if_interrupted() {
   if (const int signal = received_signal; signal != 0)
-    throw Interrupted({signal == SIGINT ? Outcome::sigint : Outcome::sigterm, "interrupted"});
+    throw Interrupted({static_cast<Outcome>(128 + signal), "interrupted"});
 }
 
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command, std::string_view input,
                                          const Variables& variables, std::optional<Seconds> limit) try {
-  return run_to_end(command.front(), command, variables, input, limit);
+  ProcessResult result = run_to_end(command.front(), command, variables, input, limit);
+  throw_if_interrupted();  // It got the signal too, so its failure says nothing about it.
+  return result;
 } catch (const std::system_error&) {
   return std::nullopt;
 }

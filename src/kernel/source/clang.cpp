@@ -51,7 +51,6 @@ std::string run_clang(std::vector<std::string> command, const std::vector<std::s
   command.insert(command.end(), more.begin(), more.end());
   command.emplace_back("-");
   auto answer = os::run_process(command, input, {}, longest_reading);
-  os::throw_if_interrupted();
   if (answer && answer->end.ran_too_long)
     throw NotObserved(fmt::format("Clang takes over {} s to read it", longest_reading.count()));
   if (!answer || !answer->succeeded)

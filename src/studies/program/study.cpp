@@ -58,6 +58,7 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   std::ignore = arguments.positive("budget");
   const std::filesystem::path searched = folder / search_file;
   const std::array own_files{searched, record_path(searched), folder / "report.html"};
+  remove_abandoned_spools(folder);  // Even if this run is refused.
   if (std::filesystem::exists(folder))
     for (const std::filesystem::path& file : own_files)
       prepare_unnamed_output(file, arguments.overwrite());
