@@ -358,14 +358,14 @@ void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& o
 
 Observation observe_launch(Context& context, const KernelReading& reading, KernelArrays& arrays,
                            BoundKernel& original, Window window) {
-  if (context.device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_int64_base_atomics") == std::string::npos)
-    throw NotObserved("the device has no 64-bit atomics");
   arrays.attach(original);
   Observation seen;
   try {
     seen = with_faults([&] { return ObservedLaunch{context, reading, arrays, original}.run(window); });
   } catch (const BuildFault& fault) {
-    throw NotObserved("its copy does not build: " + first_error(fault));
+    // The compiler decides, since some drivers have these and do not list them.
+    throw NotObserved(context.info.has_64_bit_atomics ? "its copy does not build: " + first_error(fault)
+                                                      : "the device has no 64-bit atomics");
   } catch (const Fault& fault) {
     throw NotObserved(fmt::format("its copy does not run: {}", fault.what()));
   }

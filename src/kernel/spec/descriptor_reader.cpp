@@ -54,6 +54,13 @@ std::vector<Expression> expressions(const std::vector<std::string>& texts) {
   return std::vector<Expression>(texts.begin(), texts.end());
 }
 
+// A macro among the options may have a # of its own, as in -DJOIN(a,b)=a##b.
+std::string without_comment(const std::string& line) {
+  if (!equal_ignoring_case(split(line, "=").front(), "options"))
+    return split(line, "#").front();
+  return std::string{trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))))};
+}
+
 // Boost's reader of INI files knows no line numbers, and stops at the first mistake.
 std::vector<Setting> read_settings(std::string_view text, DescriptorPlace& place, Mistakes& mistakes) {
   std::vector<Setting> settings;
@@ -61,7 +68,7 @@ std::vector<Setting> read_settings(std::string_view text, DescriptorPlace& place
   std::size_t number = 0;
   for (const std::string& whole_line : split(plain_ini(text), "\n")) {
     ++number;
-    const std::string line = split(whole_line, "#").front();
+    const std::string line = without_comment(whole_line);
     const std::size_t sign = line.find('=');
     if (line.starts_with('[') && line.ends_with(']')) {
       section = trimmed(line.substr(1, line.size() - 2));
