@@ -36,7 +36,7 @@ std::vector<std::string> each_option(std::string_view options) {
   return all;
 }
 
-// Where the header's name lies in a line such as `#include "x.h"`.
+// Where the header's name lies, within its marks, in a line such as `#include "x.h"`.
 std::optional<std::pair<std::size_t, std::size_t>> included_name(std::string_view line) {
   std::size_t at = 0;
   for (const std::string_view word : {"#", "include"}) {
@@ -57,10 +57,11 @@ struct HeaderCollector {
   std::map<fs::path, std::string> in_memory;
   std::vector<fs::path> folders{""};
   std::map<std::string, std::string> found;
+  std::map<fs::path, std::string> names;  // Empty while that header's own are being collected.
 
   [[nodiscard]] std::optional<std::pair<fs::path, std::string>> find(const fs::path& name,
-                                                                     const fs::path& from) const {
-    std::vector places{from.parent_path()};
+                                                                     const fs::path& beside) const {
+    std::vector places{beside};
     places.insert(places.end(), folders.begin(), folders.end());
     for (const fs::path& place : places) {
       const fs::path path = place / name;
@@ -80,15 +81,33 @@ struct HeaderCollector {
     std::istringstream lines{text};
     for (std::string line; std::getline(lines, line); result += line + (lines.eof() ? "" : "\n")) {
       const auto place = included_name(line);
-      const auto header = place ? find(line.substr(place->first, place->second), own_path) : std::nullopt;
-      if (!header)
+      if (!place)
         continue;
-      const std::string name = std::to_string(hash_of(header->second)) / header->first.filename();
-      if (found.try_emplace(name).second)
-        found[name] = with_new_names(header->second, header->first);
-      line.replace(place->first, place->second, "../" + name);
+      const auto [at, length] = *place;
+      // Only a name in quotes is sought beside the file that gives it.
+      if (const auto header =
+              find(line.substr(at, length), line[at - 1] == '"' ? own_path.parent_path() : ""))
+        line.replace(at, length, "../" + taken(header->first, header->second));
     }
     return result;
+  }
+
+  // Its new name. That tells of what it includes too, since one text in two folders may name other files.
+  std::string taken(const fs::path& path, const std::string& text) {
+    const auto named_after = [&](const std::string& content) {
+      return (std::to_string(hash_of(content)) / path.filename()).string();
+    };
+    std::error_code in_memory_only;
+    const fs::path real = fs::canonical(path, in_memory_only);
+    const auto [entry, is_new] = names.try_emplace(in_memory_only ? path.lexically_normal() : real);
+    std::string& name = entry->second;
+    if (!is_new)  // One that includes itself needs its name before that is known.
+      return name.empty() ? name = named_after(text) : name;
+    std::string renamed = with_new_names(text, path);
+    if (name.empty())
+      name = named_after(renamed);
+    found[name] = std::move(renamed);
+    return name;
   }
 };
 

@@ -56,6 +56,8 @@
   ROW(clEnqueueNDRangeKernel, 9, enqueue)                       \
   ROW(clEnqueueTask, 5, enqueue)                                \
   ROW(clEnqueueNativeKernel, 10, enqueue)                       \
+  ROW(clEnqueueSVMFree, 8, enqueue)                             \
+  ROW(clEnqueueWaitSemaphoresKHR, 7, enqueue)                   \
   ROW(clEnqueueReadBuffer, 9, transfer)                         \
   ROW(clEnqueueReadBufferRect, 14, transfer)                    \
   ROW(clEnqueueReadImage, 11, transfer)                         \
@@ -176,10 +178,14 @@ void ask_driver(Call<Function>& call) {
     call.succeeded = call.result == CL_SUCCESS;
 }
 
-Launch launch_of(const Call<clEnqueueNDRangeKernel>& call) {
+// Nothing if it has no work-item: since OpenCL 2.1 such a call succeeds, and runs no kernel.
+std::optional<Launch> launch_of(const Call<clEnqueueNDRangeKernel>& call) {
   const auto& [queue, kernel, dimensions, offset, global, local, waits, events, event] = call.arguments;
+  if (global == nullptr || dimensions == 0 || dimensions > Sides{}.size() ||
+      std::count(global, global + dimensions, 0U) > 0)
+    return std::nullopt;
   Launch launch{queue, kernel, {}, {}, {events, events != nullptr ? waits : 0}};
-  for (std::size_t i = 0; i < dimensions && dimensions <= 3 && global != nullptr; ++i) {
+  for (std::size_t i = 0; i < dimensions; ++i) {
     launch.range.global.at(i) = global[i];
     launch.range.local.at(i) = local != nullptr ? local[i] : 0;
     launch.offset.at(i) = offset != nullptr ? offset[i] : 0;
@@ -187,15 +193,18 @@ Launch launch_of(const Call<clEnqueueNDRangeKernel>& call) {
   return launch;
 }
 
-Launch launch_of(const Call<clEnqueueTask>& call) {
+std::optional<Launch> launch_of(const Call<clEnqueueTask>& call) {
   const auto& [queue, kernel, waits, events, event] = call.arguments;
-  return {queue, kernel, {{1}, {1}}, {}, {events, events != nullptr ? waits : 0}};
+  return Launch{queue, kernel, {{1}, {1}}, {}, {events, events != nullptr ? waits : 0}};
 }
 
 // Observers get the launch's event, whether or not the program asked for it.
 template <class LaunchCall>
 void launch_observed(Observers& observers, LaunchCall& call) {
-  Launch launch = launch_of(call);
+  const std::optional<Launch> wanted = launch_of(call);
+  if (!wanted)
+    return ask_driver(call);
+  Launch launch = *wanted;
   cl_event own = nullptr;
   cl_event*& place = std::get<cl_event*>(call.arguments);
   cl_event* const asked = std::exchange(place, place != nullptr ? place : &own);

@@ -10,6 +10,7 @@ Function function_on(cl_device_id device, const std::string& name, const Build& 
       text(CL_DEVICE_EXTENSIONS).find("cl_amd_device_attribute_query") != std::string::npos;
   return {name,
           &build,
+          device,
           info<cl_device_id>(REAL(clGetDeviceInfo), CL_DEVICE_PARENT_DEVICE, device) != nullptr,
           {{"kernel", name},
            {"source", build.hash},

@@ -9,6 +9,7 @@ namespace clsweep::preload {
 struct Function {  // NOLINT(bugprone-exception-escape): a null Json allocates nothing.
   std::string name;
   const Build* build = nullptr;
+  cl_device_id device = nullptr;
   bool is_on_sub_device = false;
   Json identity;
 };

@@ -43,7 +43,8 @@ void Tally::after(const Launch& launch, Instant queued) {
     else
       ++outbox_.ledger->unlisted_calls;
     if (slot != nullptr && event)
-      pending_[launch.queue].push_back({event.release(), &counts, slot, launch.signature, queued});
+      pending_[launch.queue].push_back(
+          {event.release(), launch.function->device, &counts, slot, launch.signature, queued});
   }
   collect();
 }
@@ -59,7 +60,7 @@ void Tally::collect_after_wait() {
 }
 
 // Holds the driver's times against the host's clock, which bounds one call and the span between two.
-void Tally::count(cl_command_queue queue, const Pending& call, const Sighting& sighting) {
+void Tally::count(const Pending& call, const Sighting& sighting) {
   constexpr Nanoseconds shortest_launch = 10;
   capture::spool::Slot& slot = *call.slot;
   const Nanoseconds time = sighting.on_device.length();
@@ -68,7 +69,7 @@ void Tally::count(cl_command_queue queue, const Pending& call, const Sighting& s
     ++slot.clock_refuted;
     return;
   }
-  Sighting& reference = references_.try_emplace(queue, sighting).first->second;
+  Sighting& reference = references_.try_emplace(call.device, sighting).first->second;
   if (const double least = nanoseconds(sighting.queued - reference.seen); least > 4 * tick) {
     const auto span =
         static_cast<double>(static_cast<std::int64_t>(sighting.on_device.end - reference.on_device.start));
@@ -107,7 +108,7 @@ void Tally::collect() {
         break;
       calls.pop_front();
       if (interval)
-        count(queue, call, {*interval, call.queued, std::chrono::steady_clock::now()});
+        count(call, {*interval, call.queued, std::chrono::steady_clock::now()});
     }
   }
   std::erase_if(pending_, [](const auto& entry) { return entry.second.empty(); });

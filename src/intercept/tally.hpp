@@ -58,6 +58,7 @@ class Tally {
 
   struct Pending {
     cl_event event;
+    cl_device_id device;
     Counts* counts;
     capture::spool::Slot* slot;
     std::size_t signature;
@@ -66,14 +67,14 @@ class Tally {
 
   capture::spool::Slot* slot_of(const Function& function, Counts& counts, const Range& range);
   void collect_after_wait();
-  void count(cl_command_queue queue, const Pending& call, const Sighting& sighting);
+  void count(const Pending& call, const Sighting& sighting);
 
   const Outbox& outbox_;
   // Never held in a call of the driver, which may call the program back and wait for its locks.
   std::mutex mutex_;
   std::unordered_map<const Function*, Counts> functions_;
   std::map<cl_command_queue, std::deque<Pending>> pending_;
-  std::map<cl_command_queue, Sighting> references_;
+  std::map<cl_device_id, Sighting> references_;  // A queue may last for only one call.
   bool collecting_ = false;
 };
 

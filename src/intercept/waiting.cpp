@@ -65,7 +65,7 @@ const char* Waiting::possible_obstacle() {
     return "a user event";
   if (!launches_on_shared_memory_.empty())
     return "a kernel that shares memory with the host";
-  return has_native_kernels_ ? "a native kernel" : nullptr;
+  return lasting_obstacle_;
 }
 
 void Waiting::refuse_if_blocked(const Launch& launch) {

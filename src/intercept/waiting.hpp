@@ -25,7 +25,12 @@ class Waiting {
   void after(Call<clCreateUserEvent>& call);
   void before(Call<clSetUserEventStatus>& call);
   void before(Call<clReleaseEvent>& call);
-  void before(Call<clEnqueueNativeKernel>&) { has_native_kernels_ = true; }
+  void before(Call<clEnqueueNativeKernel>&) { lasting_obstacle_ = "a native kernel"; }
+  void before(Call<clEnqueueWaitSemaphoresKHR>&) { lasting_obstacle_ = "a semaphore"; }
+  void before(Call<clEnqueueSVMFree>& call) {
+    if (std::get<3>(call.arguments) != nullptr)
+      lasting_obstacle_ = "a callback that frees shared memory";
+  }
   void after(const Launch& launch);
 
   // The driver gets a callback of ours, which knows when the program's runs.
@@ -77,7 +82,7 @@ class Waiting {
   const std::chrono::duration<double> patience_;
   Arguments& arguments_;
   std::atomic<int> running_callbacks_ = 0;
-  std::atomic<bool> has_native_kernels_ = false;
+  std::atomic<const char*> lasting_obstacle_ = nullptr;  // One whose end we do not see.
   std::atomic<int> waits_given_up_ = 0;
   std::mutex mutex_;  // Never held in a call of the driver.
   std::set<cl_event> open_user_events_;

@@ -13,7 +13,7 @@ from curves import write_rows
 from harness import BUILD, CLSWEEP, ROOT, CommandTest, environment
 
 PYTHON = "/usr/bin/python3"  # Debian's, which has PyOpenCL.
-QUICK = ("--groups", "2,16", "--group-size", "16", "--samples", "5")
+QUICK = ("--groups", "2,16", "--group-size", "16", "--samples", "5", "--budget", "500")  # Never spent, under any load.
 
 
 class CaptureTest(CommandTest):

@@ -1,8 +1,10 @@
 """`capture` on programs as people write them: it does them no harm, and saves their kernels."""
 
+import functools
 import json
 import os
 import shutil
+import signal
 import stat
 import subprocess
 import sys
@@ -42,7 +44,8 @@ class NoHarm(ProgramTest):
         self.assertEqual(result.stdout, "False 1\n")
 
     def test_a_wait_that_cannot_end_is_given_up(self):
-        for habit, cause in (("locked", "callback"), ("flagged", "shares memory"), ("gated", "user event")):
+        for habit, cause in (("locked", "callback"), ("flagged", "shares memory"), ("gated", "user event"),
+                             ("freeing", "frees shared memory")):
             with self.subTest(habit):
                 # With one thread, a callback that blocks stops the whole device.
                 rows = self.as_alone([HABITS, habit], "--kernel", "scale", env={"POCL_MAX_PTHREAD_COUNT": "1"})
@@ -76,6 +79,24 @@ class NoHarm(ProgramTest):
                 self.assertIn(f"Removed {folder}/{spool}", result.stderr)
                 self.assertEqual(os.listdir(self.dir / folder), [])
 
+    def test_a_run_that_is_refused_removes_it_too(self):
+        self.clsweep("profile", "-o", "out", "--", "sh", "-c", 'touch out/sweep.csv; kill -9 $PPID', exit_code=-9)
+        self.assertRegex(self.clsweep("profile", "-o", "out", "--", "true", exit_code=2).stderr, "Removed.*\n.*--force")
+        self.assertEqual(os.listdir(self.dir / "out"), ["sweep.csv"])
+
+    def test_a_hangup_after_the_program_leaves_the_list_and_no_spool(self):
+        """The signal comes while clsweep looks for Clang, from a script in its place."""
+        clang = self.dir / "clang"
+        clang.touch(0o700)
+        for handling, wait, exit_code in ((signal.SIG_DFL, 15, 129), (signal.SIG_IGN, 0, 0)):
+            with self.subTest(handling):
+                clang.write_text(f"#!/bin/sh\nkill -HUP $(cat pid); exec sleep {wait}")
+                _, rows = self.capture(["sh", "-c", 'echo $PPID > pid; "$0" plain', HABITS], *QUICK, command="profile",
+                                       env={"CLSWEEP_CLANG": str(clang)}, exit_code=exit_code,
+                                       preexec_fn=functools.partial(signal.signal, signal.SIGHUP, handling))
+                self.assertEqual(list(self.dir.glob("out/.spool*")), [])
+                self.assertIn("interrupted" if exit_code else "no Clang", rows["scale"]["note"])
+
     def test_the_spool_of_a_live_run_stays(self):
         script = '"$0" capture -o out -- true; "$1" plain'
         result, rows = self.capture(["sh", "-c", script, CLSWEEP, HABITS], "--top", "0")
@@ -106,7 +127,13 @@ class Sources(ProgramTest):
         self.assertNotRegex((self.dir / "out/scale.cl").read_text(), "#include|spool")
 
     def test_linked_units_become_one_file_that_stands_alone(self):
-        [row] = self.as_alone([HABITS, "linked"])
+        self.assert_stands_alone("linked")
+
+    def test_headers_of_one_name_are_told_apart(self):
+        self.assert_stands_alone("twin_headers")
+
+    def assert_stands_alone(self, habit):
+        [row] = self.as_alone([HABITS, habit])
         self.assert_replays(row)
         (self.dir / "out").rename(self.dir / "moved")
         self.clsweep("sweep", "--kernel-file", "moved/scale.cl", "--group-size", "16", "--samples", "5", "-o", "s.csv")
@@ -146,6 +173,10 @@ class Listing(ProgramTest):
         self.assertRegex(self.result.stderr, r"\nscale +30 +30 launch sizes .*\n(  of which .*\n){3}(?!  of which)")
         self.assertLess(*(self.result.stderr.index(f"\n{rows[end]['kernel']} ") for end in (0, -1)))
 
+    def test_a_launch_of_no_work_items_is_no_call(self):
+        [row] = self.as_alone([HABITS, "empty_launches"], "--top", "0")
+        self.assertEqual((row["calls"], row["global_size"]), ("1", "1024"))
+
     def test_false_times_are_left_out(self):
         for env in (*(self.layer(clock=clock) for clock in ("short", "long")),
                     {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}):
@@ -159,7 +190,8 @@ class Listing(ProgramTest):
 
     def test_other_vendors_kernels_are_saved_and_searched(self):
         for persona, device in (("mi210", "AMD Instinct MI210"), ("rx5500_mesa", "AMD Radeon RX 5500 XT (navi14)"),
-                                ("arc", "Intel(R) Arc(TM) A770 Graphics")):
+                                ("arc", "Intel(R) Arc(TM) A770 Graphics"),
+                                ("integrated", "Intel(R) UHD Graphics")):  # It lists no 64-bit atomics.
             with self.subTest(persona):
                 _, rows = self.capture([HABITS, "linked"], *QUICK, command="profile", env=self.layer(persona=persona))
                 self.assert_replays(rows["scale"])

@@ -5,6 +5,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -142,6 +143,33 @@ void linked() {
   run(clLinkProgram(context, 1, &device, "", 2, units.data(), nullptr, nullptr, nullptr));
 }
 
+// Each folder has an all.h of the same text, and a factor.h. Two headers include each other.
+void twin_headers() {
+  for (const std::string folder : {"a", "b"}) {
+    mkdir(folder.c_str(), 0700);
+    std::ofstream{folder + "/all.h"} << "#include \"own.h\"\n";
+    std::ofstream{folder + "/factor.h"} << "#define FACTOR " << (folder == "a" ? 2 : 3);
+  }
+  std::ofstream{"a/own.h"}
+      << "#pragma once\n#include <factor.h>\n#include \"loop.h\"\nconstant int one = 1;\n";
+  std::ofstream{"a/loop.h"} << "#pragma once\n#include \"../a/own.h\"\n";
+  std::ofstream{"b/own.h"} << "#define SHIFT 5\n";
+  run(built(from_source("#include \"a/all.h\"\n#include \"b/all.h\"\n" + head +
+                        "x[i] = x[i] * FACTOR + SHIFT + one + JOIN(1, 2); }"),
+            "-I b -DJOIN(a,b)=a##b"));
+}
+
+// Launches of no work-items run nothing.
+void empty_launches() {
+  cl_mem x = buffer();
+  cl_kernel kernel = kernel_of(built(from_source(doubling)), "scale", x);
+  const std::vector<std::size_t> range{4 * length, 0};
+  check(clEnqueueNDRangeKernel(queue, kernel, 2, nullptr, range.data(), nullptr, 0, nullptr, nullptr));
+  check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &range[1], nullptr, 0, nullptr, nullptr));
+  launch(kernel);
+  show(x);
+}
+
 void two_binaries() {
   for (const std::string& source : {doubling, slow})
     run(from_binary(binary_of(built(from_source(source)))));
@@ -185,6 +213,22 @@ void locked() {
     check(clSetUserEventStatus(gate, CL_COMPLETE));
     while (!is_in_callback)
       std::this_thread::yield();
+    launch(kernel);
+  }
+  show(x);
+}
+
+// The same, with the callback that frees shared memory.
+void freeing() {
+  cl_mem x = buffer();
+  cl_kernel kernel = kernel_of(built(from_source(doubling)), "scale", x);
+  void* shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+  const auto callback = [](cl_command_queue, cl_uint, void**, void*) {
+    const std::lock_guard<std::mutex> lock{callbacks_lock};
+  };
+  {
+    const std::lock_guard<std::mutex> lock{callbacks_lock};
+    check(clEnqueueSVMFree(queue, 1, &shared, callback, nullptr, 0, nullptr, nullptr));
     launch(kernel);
   }
   show(x);
@@ -325,6 +369,9 @@ int main(int count, char** arguments) {
       {"use_cache", use_cache},
       {"cache_on_sub_device", [] { on_sub_device(use_cache); }},
       {"locked", locked},
+      {"freeing", freeing},
+      {"twin_headers", twin_headers},
+      {"empty_launches", empty_launches},
       {"flagged", flagged},
       {"gated", gated},
       {"gated_once", gated_once},
