@@ -42,10 +42,24 @@ bool names_local_memory(const Node& node) {
          std::ranges::any_of(node.children, names_local_memory);
 }
 
+// As a difference of two pointers does, which shows the length of a row.
+bool makes_a_number_of_a_local_address(const Node& node) {
+  const auto has = [](const Node& one, const char* word) {
+    return one.plain_type.find(word) != std::string::npos;
+  };
+  return (node.is(NodeKind::binary) || node.is(NodeKind::cast)) && !has(node, "*") &&
+         std::ranges::any_of(node.children, [&](const Node& operand) {
+           return has(operand, "*") && !has(operand, "global") && !has(operand, "constant");
+         });
+}
+
 // Where the symbols stand.
 class SymbolUses {
  public:
   explicit SymbolUses(const ParsedSource& source) : text_(source.text()) {
+    // The syntax tree has no nodes within a type.
+    for (const char* keyword : {"typeof", "decltype", "__auto_type"})
+      measures_local_memory_ |= text_.find(keyword) != std::string_view::npos;
     for (const Node& function : source.root().children)
       if (function.is(NodeKind::function) && function.is_in_text && function.body() != nullptr)
         gather(*function.body());
@@ -61,12 +75,19 @@ class SymbolUses {
   }
 
   [[nodiscard]] bool is_required_size(std::size_t at) const {
-    const std::size_t attribute = text_.rfind("work_group_size", at);
-    if (attribute == std::string_view::npos)
-      return false;
-    const std::string_view before = text_.substr(attribute, at - attribute);
-    return before.find_first_of("{};") == std::string_view::npos &&
-           std::ranges::count(before, '(') > std::ranges::count(before, ')');
+    for (const std::string_view name : {"reqd_work_group_size", "work_group_size_hint"}) {
+      const std::size_t start = text_.rfind(name, at);
+      if (start == std::string_view::npos || start == 0 ||
+          std::string_view{"(, \n"}.find(text_[start - 1]) == std::string_view::npos)
+        continue;
+      int depth = 0;
+      std::size_t i = text_.find('(', start);
+      while (i < at && (depth += int{text_[i] == '('} - int{text_[i] == ')'}) > 0)
+        ++i;
+      if (i == at)
+        return true;
+    }
+    return false;
   }
 
  private:
@@ -75,6 +96,7 @@ class SymbolUses {
       measures_local_memory_ |= names_local_memory(node);
       return;
     }
+    measures_local_memory_ |= makes_a_number_of_a_local_address(node);
     if (node.is(NodeKind::reference) && node.name.starts_with(side_symbol))
       values_.insert(node.begin);
     if (node.is(NodeKind::variable) && is_in_local_memory(node))
