@@ -22,14 +22,17 @@ Seconds device_time(std::span<const KernelRow> rows) {
   return total;
 }
 
+Seconds as_replayed(const KernelRow& row) {
+  return row.replay_seconds.value() * static_cast<double>(row.calls.value_or(1));
+}
+
 // A call can take longer in the program than in the replay, as on fresh pages, and no launch saves that part.
 // A shorter call saves no larger a share.
 Seconds time_saved(const KernelRow& row) {
   if (!row.replay_seconds || !row.best_seconds)
     return {};
   constexpr double alike = 1.05;  // One launch differs by as much from one process to another.
-  const Seconds as_replayed = *row.replay_seconds * static_cast<double>(row.calls.value_or(1));
-  return (row.time() > as_replayed * alike ? as_replayed : row.time()) *
+  return (row.time() > as_replayed(row) * alike ? as_replayed(row) : row.time()) *
          (1 - *row.best_seconds / *row.replay_seconds);
 }
 
@@ -184,9 +187,11 @@ std::string finding_on(const std::string& label, const KernelRow& row) {
   const Seconds mean = row.time() / static_cast<double>(row.calls.value_or(1));
   if (expected_gain(row) < row.gain().value_or(1) * 0.95)
     text += fmt::format(
-        " In the program these calls took {} on average. If each saves as much time, they get only {} as "
-        "fast.",
-        describe(mean), gain_text(expected_gain(row)));
+        " That gain is the replay's. In the program {} took {}, which is {} more than in the replay, as with "
+        "the driver's "
+        "start-up or fresh pages. Another launch may save none of that part, so the table expects only {}.",
+        counted(row.calls.value_or(1), "call"), describe(row.time()), describe(row.time() - as_replayed(row)),
+        gain_text(expected_gain(row)));
   else if (mean * unlike < row.replay_seconds)
     text += fmt::format(" In the program these calls took {} on average, so their gain may differ.",
                         describe(mean));

@@ -74,10 +74,11 @@ TEST_CASE("a gain that changes the results stays out of the whole program's") {
 TEST_CASE("a launch saves the program the time that it saves the replay, and no larger a share") {
   KernelRow row = halved("a", HoldsFor::every_call);
   row.seconds = Seconds{2.5};  // As when each call first touches its pages.
-  CHECK_THAT(said_of({row}),
-             mentions("take 2 s in place of 2.5 s: 1.25 times") && mentions("only 1.25 times"));
+  CHECK_THAT(said_of({row}), mentions("take 2 s in place of 2.5 s: 1.25 times") &&
+                                 mentions("4 calls took 2.5 s, which is 1.5 s more") &&
+                                 mentions("the table expects only 1.25 times"));
   row.seconds = Seconds{1.03};
-  CHECK_THAT(said_of({row}), mentions("2.00 times as fast. Transfers") && !mentions("on average"));
+  CHECK_THAT(said_of({row}), mentions("2.00 times as fast. Transfers") && !mentions("In the program"));
   row.seconds = Seconds{0.2};
   CHECK_THAT(said_of({row}),
              mentions("take 100 ms in place of 200 ms: 2.00 times") && mentions("may differ"));
