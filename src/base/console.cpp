@@ -1,6 +1,7 @@
 #include "base/console.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdio>
 #include <string>
@@ -14,6 +15,9 @@
 namespace clsweep {
 namespace {
 
+// Then the next is drawn however soon it comes, since a long silence may follow.
+std::atomic<bool> a_message_erased_the_bar = false;
+
 // Replaces the progress bar, if one is showing.
 void write_status(std::string_view text) {
   const std::string line =
@@ -22,6 +26,7 @@ void write_status(std::string_view text) {
 }
 
 void write_message(std::string_view prefix, std::string_view message) {
+  a_message_erased_the_bar = true;
   write_status(fmt::format("{}{}{}", prefix, printable_lines(message), message.ends_with('\n') ? "" : "\n"));
 }
 
@@ -55,7 +60,7 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::show(Share done, std::string_view label) {
   const Seconds now = clock_.elapsed();
   const auto columns = os::terminal_columns(os::Stream::error);
-  if (!columns || now - last_shown_ < Seconds{0.1})
+  if (!columns || (!a_message_erased_the_bar.exchange(false) && now - last_shown_ < Seconds{0.1}))
     return;
   last_shown_ = now;
   constexpr std::size_t cells = 24;

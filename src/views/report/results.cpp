@@ -56,9 +56,17 @@ bool is_bare_header(const Input& file) {
   return file.row_count == 0 && file.error.empty();
 }
 
+// `profile` runs `tune` only on a program's kernels, whose data the next run captures anew.
+bool is_of_a_program(const Input& file) {
+  return file.run && file.run->measuring_command == "tune" &&
+         file.run->command_line.starts_with("clsweep profile ");
+}
+
 std::string no_rows_message(const Input& file) {
   return fmt::format("{} has a header but no rows; {}", file.name,
-                     file.kind == sweep_file().command ? "finish its run with --resume" : "measure again");
+                     file.kind == sweep_file().command && !is_of_a_program(file)
+                         ? "finish its run with --resume"
+                         : "measure again");
 }
 
 // Cuts each absolute path of a shell command, quoted or not, down to its last part.
@@ -182,8 +190,9 @@ std::vector<std::string> unfinished_warnings(const std::vector<const Input*>& fi
   std::map<std::string_view, std::vector<std::string>> by_remedy;
   for (const Input* file : files)
     if (file->completion == Completion::unfinished)
-      by_remedy[file->kind.empty() || file->kind == sweep_file().command ? "--resume measures them"
-                                                                         : "--force measures all again"]
+      by_remedy[is_of_a_program(*file) ? "--force and a larger --budget measures all again"
+                : file->kind.empty() || file->kind == sweep_file().command ? "--resume measures them"
+                                                                           : "--force measures all again"]
           .push_back(file->name);
   return texts_of(by_remedy, [](const auto& names) {
     return fmt::format("The run did not finish, so points are missing from {}. The same command with {}.",

@@ -129,9 +129,11 @@ std::vector<std::string> comparison_sentences(const Comparison& comparison, cons
     sentences.push_back(fmt::format("The new run was throttled for power or heat at {}.",
                                     counted(comparison.throttled, "point")));
   if (comparison.gate.baseline == Completion::unfinished)
-    sentences.emplace_back("A baseline did not finish; complete it with --resume.");
+    sentences.emplace_back(
+        "A baseline did not finish; complete it with --resume (a program's with --force).");
   if (comparison.gate.new_run == Completion::unfinished)
-    sentences.emplace_back("The new run did not finish; complete it with --resume.");
+    sentences.emplace_back(
+        "The new run did not finish; complete it with --resume (a program's with --force).");
   if (comparison.covers_too_little())
     sentences.push_back(fmt::format("Fewer than the required {:g}% of the baseline's points were compared.",
                                     comparison.gate.required->value * 100));
