@@ -103,9 +103,9 @@ Outcome supervise(std::string_view kind, Json input) {
   const StandInKernelCache cache;
   for (int hangs = 0;; input["restarted"] = true) {
     const WorkerEnd end = run_worker(kind, input, os::Streams::ours, cache.variables());
-    if (end.result)
+    if (end.result && !end.result->is_null())
       return *end.result;
-    if (end.blame_risk(input))
+    if (end.result || end.blame_risk(input))
       continue;
     if (end.failure) {
       const Outcome outcome = report(*end.failure);
@@ -125,9 +125,9 @@ Outcome supervise(std::string_view kind, Json input) {
       ++hangs;
     if (hangs == most_hangs_in_a_row) {
       notice(
-          fmt::format("{} points in a row hung, so the run ends here. With --resume and a longer --timeout "
+          fmt::format("{} points in a row hung, so the run ends here. With {} and a longer --timeout "
                       "they are tried again.",
-                      hangs));
+                      hangs, input.at("arguments").at("program").empty() ? "--resume" : "--force"));
       return Outcome::device_failed;
     }
     notice("That point is recorded as failed, and a new process measures the rest.");

@@ -56,7 +56,7 @@ class Supervisor {
 };
 
 // Starts workers until one ends in order, and reports its failure, if any. The job measures with a
-// Supervisor's options, and returns an Outcome. `input` is an object.
+// Supervisor's options, and returns an Outcome, or null to have a new worker go on. `input` is an object.
 Outcome supervise(std::string_view kind, Json input);
 
 // Runs the command again in supervised workers, in which this call leads to `measure`. A run with no --output

@@ -1,5 +1,7 @@
 """What follows the program in `profile`: which launches are tried, in what time, and with whose output."""
 
+import json
+
 from harness import ROOT
 from layered import LayerTest
 from test_capture import CaptureTest
@@ -43,6 +45,20 @@ class ProgramSearch(CaptureTest, LayerTest):
         self.assertIn("the budget ran out first", rows["unguarded"]["note"])
         self.assertEqual(rows["unguarded"]["best_seconds"], "")
 
+    def test_a_kernel_that_hangs_leaves_time_to_the_others(self):
+        _, rows = self.run_on(4096, 4, "never_ends", "unguarded", "sees_its_group",
+                              options=("--budget", 12, "--group-size", 64))
+        self.assertIn("used up its share of the budget", rows["never_ends"]["note"])
+        self.assertNotIn("see the errors", rows["unguarded"]["note"])
+
+    def test_a_search_that_was_cut_short_is_not_to_be_resumed(self):
+        self.run_on(4096, 4, "unguarded", options=("--group-size", 64))
+        record = self.dir / "out/sweep.json"
+        record.write_text(json.dumps({**json.loads(record.read_text()), "finished": False}))
+        said = " ".join(self.clsweep("analyze", "out/sweep.csv", exit_code=None).stdout.split())
+        self.assertIn("--force and a larger --budget", said)
+        self.assertNotIn("--resume", said)
+
     def test_a_crash_costs_one_kernels_advice_or_one_launch(self):
         # The copy gets groups of 3, to see whether the range may be rounded up.
         _, rows = self.run_on(4096, 4, "unguarded", command="capture", env=self.layer(fault="segfault", group_size=3))
@@ -64,8 +80,8 @@ class ProgramSearch(CaptureTest, LayerTest):
             self.assertRegex(row["note"], "local size of 256.* -D WGS=256 in place of 4")
 
     def test_a_macro_with_another_effect_stays_as_it_is(self):
-        traps = ("scaled", "chooses", "measures")
-        _, rows = self.run_on(1024, 4, "tree", *traps, command="capture")
+        traps = ("scaled", "chooses", "measures", "subtracts", "takes_its_type", "asks_a_helper")
+        _, rows = self.run_on(1024, 4, "tree", *traps, command="capture", options=("--top", 10))
         self.assertEqual({name: row["launch"] for name, row in rows.items()},
                          {"tree": "each", **dict.fromkeys(traps, "fixed")})
         descriptor = (self.dir / "out/tree.ini").read_text()

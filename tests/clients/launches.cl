@@ -17,6 +17,12 @@ kernel void sees_its_group(global float* out, global const float* in) {
     out[get_global_id(0)] = 2 * in[get_global_id(0)];
 }
 
+// The heaviest. With more work-items than the program's, some never meet the end.
+kernel void never_ends(global float* out, global const float* in) {
+  for (ulong i = get_global_id(0); i != get_global_id(0) + 4096; i += get_global_size(0))
+    out[i % 4096] = 2 * in[i % 4096];
+}
+
 #ifdef WGS
 kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void required(global float* out, global const float* in) {
   const int i = get_group_id(0) * WGS + get_local_id(0);
@@ -54,9 +60,18 @@ kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void chooses(global floa
 #endif
 
 #ifdef MEASURES
-kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void measures(global float* out, global const float* in) {
-  local float unused[WGS];
+#ifndef TYPE
+#define TYPE float
+#endif
+#ifdef HELPER
+float own_work_group_size(float (*row)[WGS]) {
+  return sizeof *row;
+}
+#endif
+kernel __attribute__((reqd_work_group_size(WGS, 1, 1))) void NAME(global float* out, global const float* in) {
+  local float unused[2][WGS];
+  typedef TYPE Type;
   const size_t i = get_global_id(0);
-  out[i] = in[i] > 1000 ? sizeof unused : in[i];
+  out[i] = in[i] > 1000 ? MEASURES : in[i];
 }
 #endif

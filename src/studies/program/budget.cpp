@@ -15,6 +15,12 @@ Seconds share_of_first(Seconds time, std::span<const Seconds> could_save) {
   return time * (even + (all > Seconds{} ? could_save.front() / all : even)) / 2;
 }
 
+Budget longest_turn(const Budget& budget, std::span<const Seconds> could_save) {
+  const Seconds left = budget.total - budget.spent();
+  // To end a turn costs a new process, for which the last seconds are too few.
+  return {steady_now(), std::max(budget.total / 4, (left + share_of_first(left, could_save)) / 2)};
+}
+
 Deadline::Deadline(const Budget& budget, std::function<void()> action)
     : thread_([budget, act = std::move(action)](const std::stop_token& stop) {
         std::mutex mutex;

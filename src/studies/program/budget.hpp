@@ -26,6 +26,9 @@ struct Budget {
 // Of `time`, the part for the first of several kernels, given what each could save its program.
 Seconds share_of_first(Seconds time, std::span<const Seconds> could_save);
 
+// From now, for the first of several kernels. The others keep half of their share, whatever it does.
+Budget longest_turn(const Budget& budget, std::span<const Seconds> could_save);
+
 // Work is planned to end in time, but nothing can interrupt a build or a launch. So `action` runs on a thread
 // of its own when the budget is spent, unless this object has gone by then.
 class Deadline {

@@ -6,6 +6,8 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <span>
+#include <utility>
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
@@ -45,8 +47,14 @@ struct Search {
 
 class Replays {
  public:
-  Replays(const Json& input, std::optional<Budget> budget, std::mutex& writing)
-      : jobs_(input.at("kernels").get<std::vector<KernelJob>>()), budget_(budget), writing_(writing) {}
+  Replays(Worker& worker, std::optional<Budget> budget)
+      : worker_(worker), jobs_(worker.input().at("kernels").get<std::vector<KernelJob>>()), budget_(budget) {
+    if (budget)
+      deadline_.emplace(*budget, [this] {
+        const std::lock_guard lock{writing_};
+        worker_.conclude(Outcome::success);
+      });
+  }
 
   // `lend` gives up whatever arrays the search has on the device.
   void run(const std::function<Workbench&()>& lend, Watchdog& watchdog, const Search* search) {
@@ -59,6 +67,9 @@ class Replays {
     for (auto job = jobs_.begin(); job != jobs_.end(); ++job) {
       if (job->findings().stage == Stage::finished)
         continue;
+      std::optional<Deadline> turn;
+      if (const std::vector<Seconds> times = times_of({job, jobs_.end()}); budget_ && times.size() > 1)
+        turn.emplace(longest_turn(*budget_, times), [this, job] { give_way(*job); });
       std::optional<TriedCall> tried;
       const Stopwatch trials;
       unless_it_fails(*job, [&] { tried = try_out(*job); });
@@ -68,11 +79,34 @@ class Replays {
       if (search != nullptr && tried->can_be_searched)
         advise({job, jobs_.end()}, *tried, trials.elapsed(), *search, findings);
       findings.stage = Stage::finished;
+      const std::lock_guard lock{writing_};
       job->keep(findings);
     }
   }
 
  private:
+  // Of those that are not finished.
+  static std::vector<Seconds> times_of(std::span<const KernelJob> jobs) {
+    std::vector<Seconds> times;
+    for (const KernelJob& job : jobs)
+      if (job.findings().stage != Stage::finished)
+        times.push_back(job.time);
+    return times;
+  }
+
+  // A launch that never ends would otherwise take the whole budget, which is shorter than the time-out.
+  void give_way(const KernelJob& job) {
+    const std::lock_guard lock{writing_};
+    KernelFindings findings = job.findings();
+    if (std::exchange(findings.stage, Stage::finished) == Stage::finished)
+      return;
+    if (findings.note.empty())
+      findings.note =
+          "No advice: it used up its share of the budget; raise --budget, or choose it alone with --kernel.";
+    job.keep(findings);
+    worker_.conclude(nullptr);
+  }
+
   // Kernels of one program share a file's name while they run, and with it the build and Clang's reading.
   CallOnDevice on_device(const KernelJob& job, std::size_t call) {
     DescribedSource source = source_of(job.calls[call]);
@@ -116,6 +150,7 @@ class Replays {
 
   void unless_it_fails(const KernelJob& job, const std::function<void()>& step) {
     if (const auto cause = failure_of(job.stem.string(), step)) {
+      const std::lock_guard lock{writing_};
       const bool has_files = job.findings().has_files;
       job.keep({.stage = Stage::finished,
                 .has_files = has_files,
@@ -157,10 +192,7 @@ class Replays {
   // `rest` starts with this kernel. Those that follow are not counted yet, and might save all their time.
   [[nodiscard]] Seconds time_for(std::span<const KernelJob> rest, const TriedCall& tried,
                                  const DeviceInfo& device) const {
-    std::vector<Seconds> could_save;
-    for (const KernelJob& job : rest)
-      if (job.findings().stage != Stage::finished)
-        could_save.push_back(job.time);
+    std::vector<Seconds> could_save = times_of(rest);
     if (const Seconds time = rest.front().calls.front().time; device.pin_bandwidth && time > Seconds{})
       could_save.front() *= std::max(0.0, 1 - tried.bytes.value() / time / *device.pin_bandwidth);
     return share_of_first(budget_.value().total * planned_budget.value - budget_.value().spent(), could_save);
@@ -233,13 +265,15 @@ class Replays {
       findings.note = note_for(advice, tried.padding);
   }
 
+  Worker& worker_;
   const std::vector<KernelJob> jobs_;
   const std::optional<Budget> budget_;
-  std::mutex& writing_;  // Held while a kernel's files and its findings do not match.
+  std::mutex writing_;  // Held while a kernel's files and its findings do not match.
   std::function<Workbench&()> lend_;
   Watchdog* watchdog_ = nullptr;
   std::map<std::string, std::string> file_names_;  // By source.
   ProgressBar bar_;
+  std::optional<Deadline> deadline_;
 };
 
 Outcome with_search(Worker& worker, const DeviceInfo& device, Replays& replays) {
@@ -309,17 +343,10 @@ Json replay_kernels(Worker& worker) {
     return Outcome::device_failed;
   }
   std::optional<Budget> budget;
-  std::mutex writing;
-  std::optional<Deadline> deadline;
-  if (input.contains("start")) {
+  if (input.contains("start"))
     budget = {Seconds{input.at("start").get<double>()},
               Seconds{arguments.positive("budget").value_or(device.kind == DeviceKind::cpu ? 60 : 20)}};
-    deadline.emplace(*budget, [&] {
-      const std::lock_guard lock{writing};
-      worker.conclude(Outcome::success);
-    });
-  }
-  Replays replays{input, budget, writing};
+  Replays replays{worker, budget};
   if (input.contains("output"))
     return with_search(worker, device, replays);
   Watchdog watchdog{RunOptions{arguments}.timeout, [] { std::_Exit(EXIT_FAILURE); }};
