@@ -56,12 +56,21 @@ Share Climber::gain_to_beat(const Point& holder) {
   return std::max(worthwhile_gain_, Share{rate(holder) / (moved / worthwhile_call_gain)});
 }
 
+// Only on a GPU with memory of its own do figures from different times compare so well.
+bool Climber::leads_beyond_luck(const Point& challenger, const Point& holder) const {
+  const auto& ours = tried().at(challenger).latest.timing.value().interval;
+  const auto& theirs = tried().at(holder).latest.timing.value().interval;
+  return device().kind != DeviceKind::cpu && !device().shares_host_memory && ours && theirs &&
+         ours->low > theirs->high * (1 + beyond_luck.value);
+}
+
 // A launch that looks faster has to win again, or on a noisy machine a lucky sample would end the climb.
 bool Climber::beats(const Point& challenger, const Point& holder) {
   const Share margin = gain_to_beat(holder);
   if (rate(challenger) <= rate(holder) * (1 + margin.value))
     return false;
-  if (rate(holder) == Gbps{0} || goal_.is_brief() || !have_challenged_.insert(challenger).second)
+  if (rate(holder) == Gbps{0} || goal_.is_brief() || leads_beyond_luck(challenger, holder) ||
+      !have_challenged_.insert(challenger).second)
     return true;
   const Challenge met = challenge(sampler_, space_.kernel(), challenger, holder, margin, Effort::usual);
   record(met.challenger);

@@ -48,6 +48,7 @@ class Climber {
  private:
   [[nodiscard]] bool is_too_large(const Point& point) const;
   Share gain_to_beat(const Point& holder);
+  [[nodiscard]] bool leads_beyond_luck(const Point& challenger, const Point& holder) const;
   bool beats(const Point& challenger, const Point& holder);
 
   Sampler& sampler_;

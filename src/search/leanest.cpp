@@ -79,9 +79,12 @@ Point bisect(Climber& climber, double too_few, Point enough, Gbps target) {
 }
 
 // Large shallow groups and small deep ones are different hills.
-Point best_lean_start(Climber& climber, Point from, Workgroups groups) {
+Point best_lean_start(Climber& climber, Point from, Workgroups groups, const Point& fastest) {
   const SearchSpace& space = climber.space();
   from.groups = groups;
+  // What has lost to a deeper variant with fewer groups is not walked through again.
+  if (from.variant.unroll > fastest.variant.unroll && !space.deeper(fastest.variant).empty())
+    return climber.best_of(from, {best_deeper(climber, from).value_or(from)});
   const Point shallow{space.first_variant(from.variant.finish), from.array, groups, space.sizes().back()};
   if (const auto deep = best_deeper(climber, shallow))
     return climber.best_of(from, {shallow, *deep});
@@ -153,7 +156,7 @@ Point find_leanest(Climber& climber, const Point& fastest, Gbps target, Seconds 
   for (auto leaner = space.leaner(leanest); leaner && !climber.out_of_time();
        leaner = space.leaner(leanest)) {
     const Workgroups count = space.launch(fastest.variant, groups, fastest.group_size).groups;
-    strongest = best_lean_start(climber, strongest, std::min(count, leaner->groups));
+    strongest = best_lean_start(climber, strongest, std::min(count, leaner->groups), fastest);
     // Far below the target all deep variants run at a compute unit's limit, and building them only costs
     // time.
     if (count >= leaner->groups || shortfall(climber, strongest, target) < comparison_stride)
