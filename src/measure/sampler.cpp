@@ -274,7 +274,7 @@ StoppingRule Sampler::stopping_rule(Effort effort) const {
   // favour some.
   if (takes_short_windows())
     return {
-        .least = fewest_samples, .most = 50, .wanted_error = noisy_error, .time_allowed = window_time() * 28};
+        .least = fewest_samples, .most = 50, .wanted_error = Share{0.06}, .time_allowed = window_time() * 28};
   return {
       .least = fewest_samples, .most = 50, .wanted_error = Share{0.005}, .time_allowed = window_time() * 7};
 }
