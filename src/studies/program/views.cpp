@@ -189,7 +189,8 @@ std::string finding_on(const std::string& label, const KernelRow& row) {
     text += fmt::format(
         " That gain is the replay's. In the program {} took {}, which is {} more than in the replay, as with "
         "the driver's "
-        "start-up or fresh pages. Another launch may save none of that part, so the table expects only {}.",
+        "start-up or fresh pages. Another launch may save none of that part, so the table has the cautious "
+        "figure, {}.",
         counted(row.calls.value_or(1), "call"), describe(row.time()), describe(row.time() - as_replayed(row)),
         gain_text(expected_gain(row)));
   else if (mean * unlike < row.replay_seconds)

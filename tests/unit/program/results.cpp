@@ -76,7 +76,7 @@ TEST_CASE("a launch saves the program the time that it saves the replay, and no 
   row.seconds = Seconds{2.5};  // As when each call first touches its pages.
   CHECK_THAT(said_of({row}), mentions("take 2 s in place of 2.5 s: 1.25 times") &&
                                  mentions("4 calls took 2.5 s, which is 1.5 s more") &&
-                                 mentions("the table expects only 1.25 times"));
+                                 mentions("the cautious figure, 1.25 times"));
   row.seconds = Seconds{1.03};
   CHECK_THAT(said_of({row}), mentions("2.00 times as fast. Transfers") && !mentions("In the program"));
   row.seconds = Seconds{0.2};
