@@ -31,7 +31,7 @@ double least_possible(Climber& climber, const Point& point, Gbps target) {
 std::optional<Point> choose_depth(Climber& climber, const Point& wide, Gbps target) {
   constexpr double far_fewer = 0.8;
   for (double groups = least_possible(climber, wide, target);;) {
-    const auto best = best_deeper(climber, climber.space().launch(wide.variant, groups, wide.group_size));
+    auto best = best_deeper(climber, climber.space().launch(wide.variant, groups, wide.group_size));
     if (!best || least_possible(climber, *best, target) > groups * far_fewer)
       return best;
     groups = least_possible(climber, *best, target);
@@ -45,8 +45,8 @@ void measure_rise(Climber& climber, const Point& deep, Gbps target) {
   const double least = least_possible(climber, deep, target);
   const Workgroups knee =
       fewest_groups(climber, with(least * furthest_knee), target).value_or(with(least * 2)).groups;
-  for (double groups = 1; groups < knee.real(); groups *= 2)
-    climber.rate(with(groups));
+  for (Workgroups groups{1}; groups < knee; groups = groups * 2)
+    climber.rate(with(groups.real()));
   climber.rate(with(knee.real() + 1));  // Measured again, the knee may fall just short.
   for (const Workgroups groups : lattice_between(knee / 2, knee * 2 + Workgroups{3}))
     climber.rate(with(groups.real()));
