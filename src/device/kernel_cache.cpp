@@ -14,9 +14,10 @@ bool own_cache_serves() {
     return false;
   // The driver makes what is missing of it.
   folder = fs::absolute(folder);
-  for (std::error_code unreachable; !fs::exists(folder, unreachable) && folder.has_relative_path();)
+  std::error_code unreachable;
+  while (!fs::exists(folder, unreachable) && folder.has_relative_path())
     folder = folder.parent_path();
-  return os::is_writable(folder);
+  return fs::is_directory(folder, unreachable) && os::is_writable(folder);
 }
 
 }  // namespace

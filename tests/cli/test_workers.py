@@ -67,7 +67,7 @@ class KernelCache(LayerTest):
         return (self.dir / "seen").read_text().strip().split(",")
 
     def test_one_that_is_turned_off_or_cannot_be_written_has_a_stand_in(self):
-        for variables in ({"CUDA_CACHE_DISABLE": "1"}, {"CUDA_CACHE_PATH": "/proc/self/fdinfo/0/cache"}):
+        for variables in ({"CUDA_CACHE_DISABLE": "1"}, {"CUDA_CACHE_PATH": "k.cl/cache"}):
             with self.subTest(variables):
                 disabled, folder, missing = self.seen_by_the_worker(**variables)
                 self.assertEqual((disabled, os.path.dirname(folder), missing), ("0", str(self.dir / "tmp"), "0"))

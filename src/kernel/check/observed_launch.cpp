@@ -358,6 +358,8 @@ void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& o
 
 Observation observe_launch(Context& context, const KernelReading& reading, KernelArrays& arrays,
                            BoundKernel& original, Window window) {
+  if (crashes_on_atomics(context.info))
+    throw NotObserved("the device has no 64-bit atomics that its compiler can build");
   arrays.attach(original);
   Observation seen;
   try {
