@@ -29,8 +29,9 @@ class Restarts(LayerTest):
                  "descriptor": self.pipe("kernel = k\narguments = y:out, x:in, first, count\n")}
         words = sweep_words(groups=None, kernel=None, width=None, unroll=None,
                             **{option: f"/dev/fd/{pipe}" for option, pipe in pipes.items()})
+        # The trusted launch of a tiny window can have two groups too, but of another size.
         self.clsweep(*words, exit_code=3, pass_fds=list(pipes.values()),
-                     env={**self.layer(fault="segfault", groups=2), "TMPDIR": str(self.dir / "tmp")})
+                     env={**self.layer(fault="segfault", groups=2, group_size=16), "TMPDIR": str(self.dir / "tmp")})
         self.assert_only_two_groups_failed()
         self.assertEqual(list((self.dir / "tmp").iterdir()), [])
 
