@@ -64,6 +64,14 @@ std::string macros_to_change(const Kernel& kernel, const Point& own, const Point
                                listed(changes));
 }
 
+bool is_only_a_launch(const Kernel& kernel, const Point& own, const Point& point) {
+  return macros_to_change(kernel, own, point).empty() && !kernel.has(Role::partials) &&
+         std::ranges::none_of(kernel.arguments, [&](const Argument& argument) {
+           return argument.role == Role::scratch &&
+                  size_at(kernel, argument, point) > size_at(kernel, argument, own);
+         });
+}
+
 std::string what_to_change(const Kernel& kernel, const Point& own, const Measurement& best) {
   const Point& point = best.point;
   Grid global = work_items_at(kernel, point);
@@ -97,9 +105,9 @@ std::string what_to_change(const Kernel& kernel, const Point& own, const Measure
 }  // namespace
 
 void to_json(Json& json, const Advice& advice) {
-  json = {advice.conclusion,        advice.own.count(),  advice.proven,
-          advice.ran_out_of_budget, advice.best.count(), advice.groups.value,
-          advice.shape.sides,       advice.holds_for,    advice.change};
+  json = {advice.conclusion,   advice.own.count(),  advice.proven,          advice.ran_out_of_budget,
+          advice.best.count(), advice.groups.value, advice.shape.sides,     advice.holds_for,
+          advice.change,       advice.global,       advice.is_only_a_launch};
 }
 
 void from_json(const Json& json, Advice& advice) {
@@ -111,7 +119,9 @@ void from_json(const Json& json, Advice& advice) {
             Workgroups{json[5].get<std::uint64_t>()},
             {},
             json[7],
-            json[8]};
+            json[8],
+            json[9],
+            json[10]};
   json[6].get_to(advice.shape.sides);
 }
 
@@ -140,9 +150,17 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
       return {Conclusion::inconsistent, advice.own};
     advice.conclusion = Conclusion::faster_only_once;
     if (lead == Lead::clear && time_of(best) * (1 + worthwhile_gain.value) <= own_time(replay))
-      return {Conclusion::faster,       own_time(replay),       advice.proven,
-              advice.ran_out_of_budget, time_of(best),          best.point.groups,
-              shape_of(best.point),     best.holds_for.value(), what_to_change(kernel, own, best)};
+      return {Conclusion::faster,
+              own_time(replay),
+              advice.proven,
+              advice.ran_out_of_budget,
+              time_of(best),
+              best.point.groups,
+              shape_of(best.point),
+              best.holds_for.value(),
+              what_to_change(kernel, own, best),
+              work_items_at(kernel, best.point),
+              is_only_a_launch(kernel, own, best.point)};
   }
   return advice;
 }

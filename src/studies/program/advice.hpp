@@ -30,6 +30,10 @@ struct Advice {
   Shape shape;
   HoldsFor holds_for = HoldsFor::every_call;
   std::string change;  // What to do to the program.
+  Grid global{};       // Unused sides are 1.
+  // Or else the build or an argument changes with it, or some results are known to be equal only by their
+  // fold.
+  bool is_only_a_launch = false;
 };
 void to_json(Json& json, const Advice& advice);
 void from_json(const Json& json, Advice& advice);
