@@ -138,7 +138,7 @@ std::unique_ptr<Snapshot> Saving::before(Launch& launch) {
       if (const auto* memory = std::get_if<Memory>(&argument);
           memory != nullptr && !arguments_.exists(memory->handle))
         throw NotSaved("the program has released one of its buffers");
-    snapshot = std::make_unique<Snapshot>(outbox_, waiting_, launch, arguments);
+    snapshot = std::make_unique<Snapshot>(outbox_, waiting_, store_, launch, arguments);
   });
   if (is_mine && !snapshot) {
     const std::lock_guard lock{mutex_};

@@ -9,7 +9,7 @@ namespace clsweep::preload {
 class Saving {
  public:
   Saving(const Outbox& outbox, Arguments& arguments, Waiting& waiting, Tally& tally)
-      : outbox_(outbox), arguments_(arguments), waiting_(waiting), tally_(tally) {}
+      : outbox_(outbox), arguments_(arguments), waiting_(waiting), tally_(tally), store_(outbox) {}
 
   // Null unless this call is being saved.
   std::unique_ptr<Snapshot> before(Launch& launch);
@@ -46,6 +46,7 @@ class Saving {
   Arguments& arguments_;
   Waiting& waiting_;
   Tally& tally_;
+  Store store_;
   std::mutex mutex_;  // Never held in a call of the driver.
   std::unordered_map<const Function*, Calls> functions_;
 };

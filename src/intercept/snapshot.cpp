@@ -1,7 +1,7 @@
 #include "intercept/snapshot.hpp"
 
 #include <cstdlib>
-#include <fstream>
+#include <filesystem>
 
 namespace clsweep::preload {
 namespace {
@@ -36,10 +36,11 @@ void require_source(const Build& build) {
 
 }  // namespace
 
-Snapshot::Snapshot(const Outbox& outbox, Waiting& waiting, const Launch& launch,
+Snapshot::Snapshot(const Outbox& outbox, Waiting& waiting, Store& store, const Launch& launch,
                    const std::vector<Argument>& arguments)
     : queue_(launch.queue),
       waiting_(waiting),
+      store_(store),
       folder_(outbox),
       description_(described(*launch.function, launch.range)) {
   // What the user cannot mend is said before what they can.
@@ -52,14 +53,20 @@ Snapshot::Snapshot(const Outbox& outbox, Waiting& waiting, const Launch& launch,
   require_source(*launch.function->build);
 
   const std::string sources = spool::packed(launch.function->build->sources);
-  std::uint64_t bytes = sources.size();
-  for (const auto& [index, contents] : distinct_)
-    bytes += contents.size();
-  folder_.reserve(bytes);
+  folder_.reserve(sources.size());
   folder_.append(spool::sources_file, sources);
   waiting_.until_ready(launch);
-  for (const auto& [index, contents] : distinct_)
-    save(index, ".in");
+  {
+    CallFolder room{outbox};  // Nothing is written unless all will fit.
+    for (const auto& [index, contents] : distinct_)
+      if (inputs_[index] = store_.find(data_of(index)); !inputs_[index])
+        room.reserve(contents.size());
+  }
+  for (auto& [index, input] : inputs_) {
+    if (!input)
+      input = stored(index);
+    link(*input, std::to_string(index) + ".in");
+  }
 }
 
 Json Snapshot::describe(std::size_t index, const Argument& argument) {
@@ -92,33 +99,35 @@ Json Snapshot::describe(std::size_t index, const Argument& argument) {
   return entry;
 }
 
-void Snapshot::save(std::size_t index, const char* extension) const {
-  distinct_.at(index).read(queue_, waiting_, [&](std::string_view piece) {
-    folder_.append(std::to_string(index) + extension, piece);
-    return true;
-  });
+Data Snapshot::data_of(std::size_t index) const {
+  const Contents& contents = distinct_.at(index);
+  return {contents.size(), [this, &contents](const auto& take) { contents.read(queue_, waiting_, take); }};
 }
 
-bool Snapshot::has_changed(std::size_t index) const {
-  std::ifstream file{folder_.path() / (std::to_string(index) + ".in"), std::ios::binary};
-  std::string before;
-  bool same = true;
-  distinct_.at(index).read(queue_, waiting_, [&](std::string_view piece) {
-    before.resize(piece.size());
-    same = file.read(before.data(), static_cast<std::streamsize>(before.size())) && before == piece;
-    return same;
-  });
-  return !same;
+Store::Shared Snapshot::stored(std::size_t index) const {
+  const Store::Shared known = store_.find(data_of(index));
+  return known ? known : store_.add(data_of(index));
+}
+
+// A file system with no hard links gets a copy.
+void Snapshot::link(const StoredData& data, const std::string& file) {
+  std::error_code error;
+  std::filesystem::create_hard_link(data.file(), folder_.path() / file, error);
+  if (!error)
+    return;
+  folder_.reserve(data.size);
+  if (std::filesystem::copy_file(data.file(), folder_.path() / file, error); error)
+    throw NotSaved("its data could not be written: " + error.message());
 }
 
 void Snapshot::complete(std::uint64_t nanoseconds) {
-  for (const auto& [index, contents] : distinct_) {
-    if (!has_changed(index))
+  for (const auto& [index, input] : inputs_) {
+    const Store::Shared output = stored(index);
+    if (output->whole == input->whole)
       continue;
     if (overlapping_.contains(index))
       throw NotSaved("it writes memory that another of its arguments overlaps");
-    folder_.reserve(contents.size());
-    save(index, ".out");
+    link(*outputs_.emplace_back(output), std::to_string(index) + ".out");
   }
   description_["overlapping"] = overlapping_;
   description_["nanoseconds"] = nanoseconds;

@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import stat
+import struct
 import subprocess
 
 from curves import write_rows
@@ -134,6 +135,18 @@ class Folders(CaptureTest):
                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8 << 20, 8 << 20)))
         self.assertIn("File too large", rows["AnyCount"]["note"])
         self.assertEqual(rows["AnyCount"]["calls"], "3")
+
+    def test_equal_data_is_held_once_and_never_written_through(self):
+        rows = self.capture_unchanged(self.python("shared_data"), "--max-size", "7MiB")
+        self.assertEqual({row["file"] for row in rows.values()}, {"a.cl", "b.cl", "c.cl", "d.cl"})
+        self.assertEqual(len({path.stat().st_ino for path in (self.dir / "out").glob("*.*.*")}), 6)
+        self.assertTrue((self.dir / "out/a.out.out").samefile(self.dir / "out/b.out.in"))
+        others = {path: path.read_bytes() for path in (self.dir / "out").glob("[bcd].*.*")}
+        self.assertEqual([struct.unpack("f", others[self.dir / f"out/{name}.out.out"][-4:]) for name in "bcd"],
+                         [(3,), (4,), (5,)])
+        self.capture(self.python("shared_data"), "--kernel", "a")
+        self.clsweep("sweep", "--kernel-file", "out/b.cl", "--group-size", 1, "--samples", 1, "-o", "s.csv")
+        self.assertEqual({path: path.read_bytes() for path in others}, others)
 
     def test_a_killed_program_leaves_what_was_complete(self):
         (self.dir / "out").mkdir()

@@ -79,6 +79,18 @@ def growing():
     show(out)
 
 
+def shared_data():
+    """Four kernels on three arrays of 1 MiB, of which two start equal. The outputs differ only at their end."""
+    names = "abcd"
+    more = cl.Program(context, "".join(
+        f"kernel void {name}(global float* out, global const float* x, global const float* y) {{"
+        f" out[{4 * N - 1}] = x[0] + y[1] + {number}; }}" for number, name in enumerate(names))).build()
+    out, x, y = buffer(np.ones(4 * N)), buffer(np.ones(4 * N)), buffer(np.arange(4 * N))
+    for name in names:
+        getattr(more, name)(queue, (1,), (1,), out, x, y)
+    show(out)
+
+
 def unusual():
     out = buffer(np.zeros(N))
     image = cl.image_from_array(context, np.ones((8, 8, 4), np.float32), 4)
