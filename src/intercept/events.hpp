@@ -27,7 +27,8 @@ struct Call;
 
 template <auto Function, class R, class... Parameters>
 struct Call<Function, R (*)(Parameters...)> : AnyCall {
-  using Result = R;
+  using Declared = R;
+  using Result = Returned<R>;
   using Arguments = std::tuple<Parameters...>;
 
   Arguments arguments;  // The driver gets them as `before` leaves them.

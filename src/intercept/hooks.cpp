@@ -18,6 +18,14 @@
 // Each with the count of its parameters. A row is all that it takes for observers to hear of a function.
 #define CLSWEEP_HOOKS(ROW)                                      \
   ROW(clGetExtensionFunctionAddressForPlatform, 2, bookkeeping) \
+  ROW(clGetPlatformIDs, 3, startup)                             \
+  ROW(clGetPlatformInfo, 5, startup)                            \
+  ROW(clGetDeviceIDs, 5, startup)                               \
+  ROW(clCreateSubDevices, 5, startup)                           \
+  ROW(clCreateContext, 6, startup)                              \
+  ROW(clCreateContextFromType, 5, startup)                      \
+  ROW(clReleaseContext, 1, startup)                             \
+  ROW(clReleaseCommandQueue, 1, startup)                        \
   ROW(clCreateCommandQueue, 4, startup)                         \
   ROW(clCreateCommandQueueWithProperties, 4, startup)           \
   ROW(clCreateCommandQueueWithPropertiesKHR, 4, startup)        \
@@ -34,6 +42,8 @@
   ROW(clGetProgramInfo, 5, build)                               \
   ROW(clCreateKernel, 3, build)                                 \
   ROW(clCreateKernelsInProgram, 4, build)                       \
+  ROW(clReleaseKernel, 1, build)                                \
+  ROW(clReleaseProgram, 1, build)                               \
   ROW(clCloneKernel, 2, bookkeeping)                            \
   ROW(clCreateBuffer, 5, allocate)                              \
   ROW(clCreateBufferWithProperties, 6, allocate)                \
@@ -44,6 +54,10 @@
   ROW(clCreateImageWithProperties, 7, allocate)                 \
   ROW(clCreateSampler, 5, allocate)                             \
   ROW(clCreateSamplerWithProperties, 3, allocate)               \
+  ROW(clRetainMemObject, 1, bookkeeping)                        \
+  ROW(clReleaseMemObject, 1, allocate)                          \
+  ROW(clSVMAlloc, 4, allocate)                                  \
+  ROW(clSVMFree, 2, allocate)                                   \
   ROW(clSetMemObjectDestructorCallback, 3, bookkeeping)         \
   ROW(clSetKernelArg, 4, bookkeeping)                           \
   ROW(clSetKernelArgSVMPointer, 3, bookkeeping)                 \
@@ -58,6 +72,25 @@
   ROW(clEnqueueNativeKernel, 10, enqueue)                       \
   ROW(clEnqueueSVMFree, 8, enqueue)                             \
   ROW(clEnqueueWaitSemaphoresKHR, 7, enqueue)                   \
+  ROW(clEnqueueCopyBuffer, 9, enqueue)                          \
+  ROW(clEnqueueCopyBufferRect, 13, enqueue)                     \
+  ROW(clEnqueueCopyImage, 9, enqueue)                           \
+  ROW(clEnqueueCopyImageToBuffer, 9, enqueue)                   \
+  ROW(clEnqueueCopyBufferToImage, 9, enqueue)                   \
+  ROW(clEnqueueFillBuffer, 9, enqueue)                          \
+  ROW(clEnqueueFillImage, 8, enqueue)                           \
+  ROW(clEnqueueSVMMemFill, 8, enqueue)                          \
+  ROW(clEnqueueMigrateMemObjects, 7, enqueue)                   \
+  ROW(clEnqueueUnmapMemObject, 6, enqueue)                      \
+  ROW(clEnqueueSVMUnmap, 5, enqueue)                            \
+  ROW(clEnqueueMarkerWithWaitList, 4, enqueue)                  \
+  ROW(clEnqueueBarrierWithWaitList, 4, enqueue)                 \
+  ROW(clFlush, 1, enqueue)                                      \
+  ROW(clEnqueueSVMMemcpy, 8, transfer)                          \
+  ROW(clEnqueueSVMMap, 8, transfer)                             \
+  ROW(clEnqueueWriteBuffer, 9, transfer)                        \
+  ROW(clEnqueueWriteBufferRect, 14, transfer)                   \
+  ROW(clEnqueueWriteImage, 11, transfer)                        \
   ROW(clEnqueueReadBuffer, 9, transfer)                         \
   ROW(clEnqueueReadBufferRect, 14, transfer)                    \
   ROW(clEnqueueReadImage, 11, transfer)                         \
@@ -226,7 +259,9 @@ auto observed(const char* name, Parameters... arguments) {
     return Real<Function>{name}(arguments...);
   Call<Function> call{{name, activity, activity == Activity::wait}, {arguments...}};
   if constexpr (activity == Activity::transfer)
-    call.blocks = std::get<2>(call.arguments) != CL_FALSE;
+    call.blocks = std::get < CallOf<decltype(call), clEnqueueSVMMemcpy, clEnqueueSVMMap>
+                      ? 1
+                      : 2 > (call.arguments) != CL_FALSE;
   observers->around(call, [&] {
     if constexpr (CallOf<decltype(call), clEnqueueNDRangeKernel, clEnqueueTask>)
       launch_observed(*observers, call);
@@ -242,10 +277,11 @@ auto observed(const char* name, Parameters... arguments) {
 // NOLINTBEGIN(bugprone-macro-parentheses): these are names and types.
 #define CLSWEEP_PARAMETER(z, index, name) \
   std::tuple_element_t<index, clsweep::preload::Call<name>::Arguments> argument##index
-#define CLSWEEP_DEFINE(name, count, activity)                                                           \
-  extern "C" clsweep::preload::Call<name>::Result name(BOOST_PP_ENUM(count, CLSWEEP_PARAMETER, name)) { \
-    using namespace clsweep::preload;                                                                   \
-    return observed<name, Activity::activity>(#name, BOOST_PP_ENUM_PARAMS(count, argument));            \
+#define CLSWEEP_DEFINE(name, count, activity)                                                             \
+  extern "C" clsweep::preload::Call<name>::Declared name(BOOST_PP_ENUM(count, CLSWEEP_PARAMETER, name)) { \
+    using namespace clsweep::preload;                                                                     \
+    return static_cast<Call<name>::Declared>(                                                             \
+        observed<name, Activity::activity>(#name, BOOST_PP_ENUM_PARAMS(count, argument)));                \
   }
 CLSWEEP_HOOKS(CLSWEEP_DEFINE)
 

@@ -18,6 +18,10 @@ void* loader_symbol(const char* name);
 template <auto Function>
 inline constinit std::atomic<void*> real_address{nullptr};
 
+// A function that returns nothing is treated as one that succeeds.
+template <class Result>
+using Returned = std::conditional_t<std::is_void_v<Result>, cl_int, Result>;
+
 template <auto Function, class Pointer = decltype(Function)>
 struct Real;
 
@@ -26,13 +30,17 @@ template <auto Function, class Result, class... Parameters>
 struct Real<Function, Result (*)(Parameters...)> {
   const char* name;
 
-  Result operator()(Parameters... arguments) const {
+  Returned<Result> operator()(Parameters... arguments) const {
     // No guard of a static: its holder could wait for the dynamic linker, whose holder could wait for it.
     if (real_address<Function> == nullptr)
       real_address<Function> = loader_symbol(name);
-    if (void* address = real_address<Function>)
-      return reinterpret_cast<Result (*)(Parameters...)>(address)(arguments...);
-    if constexpr (std::is_same_v<Result, cl_int>) {
+    if (auto* real = reinterpret_cast<Result (*)(Parameters...)>(real_address<Function>.load())) {
+      if constexpr (std::is_void_v<Result>)
+        return real(arguments...), CL_SUCCESS;
+      else
+        return real(arguments...);
+    }
+    if constexpr (std::is_same_v<Returned<Result>, cl_int>) {
       return CL_INVALID_OPERATION;
     } else {
       [[maybe_unused]] auto last = std::get<sizeof...(Parameters) - 1>(std::tuple{arguments...});

@@ -53,6 +53,7 @@ const Outbox* Outbox::get() {
     made->ledger = static_cast<spool::Ledger*>(mapped);
     settings.at("most_bytes").get_to(made->most_bytes);
     settings.at("saves").get_to(made->saves);
+    settings.at("hashes").get_to(made->hashes);
     settings.at("disk_share").get_to(made->disk_share_);
     made->patience = std::chrono::duration<double>{settings.at("timeout").get<double>()};
     settings.at("kernels").get_to(made->only_);

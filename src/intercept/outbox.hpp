@@ -42,6 +42,7 @@ class Outbox {
 
   std::filesystem::path folder;
   bool saves = false;
+  bool hashes = false;  // Transfers.
   std::uint64_t most_bytes = 0;
   std::chrono::duration<double> patience{};  // For the device.
   capture::spool::Ledger* ledger = nullptr;

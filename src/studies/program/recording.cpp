@@ -196,11 +196,13 @@ Recording::Recording(const fs::path& folder, Selection selection)
 
 os::ChildEnd Recording::run(const std::vector<std::string>& program) {
   ledger_.append(std::string(sizeof(spool::Ledger), '\0'));
-  replace_file(spool_.path / spool::settings_file, json_text({{"saves", selection_.top > 0},
-                                                              {"kernels", selection_.kernels},
-                                                              {"most_bytes", selection_.most_bytes.value},
-                                                              {"disk_share", selection_.disk_share.value},
-                                                              {"timeout", selection_.timeout.count()}}));
+  replace_file(spool_.path / spool::settings_file,
+               json_text({{"saves", selection_.top > 0},
+                          {"hashes", selection_.hashes || selection_.top > 0},
+                          {"kernels", selection_.kernels},
+                          {"most_bytes", selection_.most_bytes.value},
+                          {"disk_share", selection_.disk_share.value},
+                          {"timeout", selection_.timeout.count()}}));
   fs::path library = preload_library();
   std::optional<TemporaryFolder> plain_folder;
   // LD_PRELOAD has no way to quote its separators.

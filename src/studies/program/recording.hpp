@@ -25,8 +25,9 @@ struct Selection {
   std::size_t top = 0;
   std::set<std::string> kernels;
   Bytes most_bytes;
-  Share disk_share;  // Of the free space.
-  Seconds timeout;   // For a wait in the program.
+  Share disk_share;     // Of the free space.
+  Seconds timeout;      // For a wait in the program.
+  bool hashes = false;  // Hashes transfers even if it saves no kernel.
 };
 
 // Removes the spools that runs which were killed have left in this folder, and says so.
