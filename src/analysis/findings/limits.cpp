@@ -14,8 +14,6 @@ constexpr Share near_the_pins{0.80};
 constexpr Share same_ceiling{0.90};
 // Where equal work-items give equal bandwidth, they wait for memory side by side, as on a GPU.
 constexpr Share equal_work_items_agree{0.15};
-// An empty launch takes 3 to 8 microseconds of a GPU's time.
-constexpr Seconds hardly_more_than_a_launch{10e-6};
 // One group more would lose half if the groups of a wave did not slow each other down at all.
 constexpr Share loss_of_an_unhindered_wave{0.30};
 constexpr std::uint64_t few_loads = 8;

@@ -7,11 +7,27 @@
 
 namespace clsweep {
 
-// `residency`: the device is full of work-items that keep too few bytes in flight.
-enum class Limit { unknown, memory, residency, launch_cost, cache };
+// `residency`: the device is full of work-items that keep too few bytes in flight. The last four take an
+// observed launch, so no curve has them.
+enum class Limit {
+  unknown,
+  memory,
+  residency,
+  launch_cost,
+  cache,
+  few_work_items,
+  wasted_fetches,
+  scattered_requests,
+  not_memory
+};
 constexpr auto names_of(Limit) {
-  return std::to_array<std::string_view>({"unknown", "memory", "residency", "launch_cost", "cache"});
+  return std::to_array<std::string_view>({"unknown", "memory", "residency", "launch_cost", "cache",
+                                          "few_work_items", "wasted_fetches", "scattered_requests",
+                                          "not_memory"});
 }
+
+// An empty launch takes 3 to 8 microseconds of a GPU's time.
+inline constexpr Seconds hardly_more_than_a_launch{10e-6};
 
 // One kind of work on arrays of several sizes.
 struct SizeCurve {

@@ -1,6 +1,7 @@
 #pragma once
 // One line of kernels.csv: a program's calls of one kernel with one launch.
 
+#include "analysis/findings/diagnosis.hpp"
 #include "files/columns.hpp"
 #include "point/measurement.hpp"
 
@@ -38,6 +39,8 @@ struct KernelRow {
   std::string best_local_size;
   std::optional<HoldsFor> holds_for;
   std::string note;  // What to change, or why there is nothing to change.
+  // Of its own launch. It uses `estimated_bytes`. The note does not repeat this.
+  Diagnosis diagnosis;
 
   [[nodiscard]] Seconds time() const { return seconds.value_or(Seconds{}); }
   [[nodiscard]] std::optional<double> gain() const {
@@ -47,5 +50,17 @@ struct KernelRow {
 
 FileKind kernels_file();
 std::string kernels_csv(std::span<const KernelRow> rows);
+
+// One line of accesses.csv: an access in the source of a kernel whose call was saved.
+struct AccessRow : AccessCount {
+  Stamp stamp;
+  std::string kernel;
+  std::string kernel_file;  // The `file` of its row in kernels.csv, which no other kernel of the folder has.
+  std::optional<Status> status;
+};
+
+inline constexpr const char* accesses_name = "accesses.csv";
+FileKind accesses_file();
+std::string accesses_csv(std::span<const AccessRow> rows);
 
 }  // namespace clsweep::capture

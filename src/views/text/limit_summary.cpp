@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "views/text/diagnosis.hpp"
 #include "views/text/summary.hpp"
 
 namespace clsweep {
@@ -77,10 +78,6 @@ std::string size_sentence(const SizeCurve& curve, const Labels& labels) {
     parts.push_back(
         fmt::format("The best is {} GB/s, at {}.", peak_text(*curve.peak), size_text(curve.peak)));
   return fmt::format("{}, by array size. {}", labels.work(without_array(curve.peak->work)), join(parts, " "));
-}
-
-std::string_view limit_words(Limit limit) {
-  return limit == Limit::unknown ? "" : limit == Limit::launch_cost ? "launch cost" : name(limit);
 }
 
 void append_some(std::vector<std::string>& sentences, const std::vector<std::string>& more) {
