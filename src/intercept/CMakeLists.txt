@@ -3,7 +3,7 @@
 clsweep_without_sanitizers()
 
 add_library(clsweep_preload MODULE arguments.cpp build.cpp contents.cpp hooks.cpp kernels.cpp loader.cpp outbox.cpp
-            programs.cpp queues.cpp saving.cpp snapshot.cpp store.cpp tally.cpp waiting.cpp)
+            overriding.cpp programs.cpp queues.cpp saving.cpp snapshot.cpp store.cpp tally.cpp waiting.cpp)
 target_include_directories(clsweep_preload PRIVATE ${source_root})
 target_include_directories(clsweep_preload SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(clsweep_preload PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS

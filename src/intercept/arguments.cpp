@@ -18,9 +18,12 @@ bool Arguments::uses_shared_memory(cl_kernel kernel) {
          });
 }
 
-bool Arguments::exists(cl_mem memory) {
+bool Arguments::all_exist(const std::vector<Argument>& arguments) {
   const std::lock_guard lock{mutex_};
-  return memory_.contains(memory);
+  return std::ranges::all_of(arguments, [&](const Argument& argument) {
+    const auto* memory = std::get_if<Memory>(&argument);
+    return memory == nullptr || memory_.contains(memory->handle);
+  });
 }
 
 void Arguments::memory_made(cl_mem memory) {

@@ -38,7 +38,8 @@ class Arguments {
  public:
   std::vector<Argument> of(cl_kernel kernel);
   bool uses_shared_memory(cl_kernel kernel);
-  bool exists(cl_mem memory);
+  // False if the program has released a buffer or an image among them.
+  bool all_exist(const std::vector<Argument>& arguments);
 
   template <class Event>
   requires std::is_same_v<typename Event::Result, cl_mem>

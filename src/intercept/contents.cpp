@@ -1,6 +1,10 @@
 #include "intercept/contents.hpp"
 
 #include <algorithm>
+#include <initializer_list>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 namespace clsweep::preload {
 namespace {
@@ -137,6 +141,34 @@ void Contents::read(cl_command_queue queue, Waiting& waiting,
       return;
     done += texels;
   }
+}
+
+std::uint64_t fingerprint_of(const std::vector<Argument>& arguments) {
+  std::string bytes;
+  const auto add = [&](std::initializer_list<std::uint64_t> numbers) {
+    bytes.append(reinterpret_cast<const char*>(numbers.begin()), numbers.size() * sizeof(std::uint64_t));
+  };
+  std::vector<Contents> earlier;
+  for (const Argument& argument : arguments) {
+    add({argument.index()});
+    if (const auto* value = std::get_if<Value>(&argument)) {
+      add({value->bytes.size()});
+      bytes += value->bytes;
+    } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
+      add({local->size});
+    } else if (const auto* sampler = std::get_if<Sampler>(&argument)) {
+      add({sampler->normalized ? 1U : 0U, sampler->addressing, sampler->filter});
+    } else if (const auto* memory = std::get_if<Memory>(&argument)) {
+      const Contents own{memory->handle};
+      const std::string image = own.is_image() ? own.description().dump() : "";
+      add({own.size(), image.size()});
+      bytes += image;
+      for (const Contents& other : earlier)
+        add({own.is_same(other) ? 1U : 0U, own.overlaps(other) ? 1U : 0U});
+      earlier.push_back(own);
+    }
+  }
+  return XXH3_64bits(bytes.data(), bytes.size());
 }
 
 }  // namespace clsweep::preload

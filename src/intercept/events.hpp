@@ -58,6 +58,9 @@ struct Function;
 
 // Between the `before` and the `after` of a call that launches a kernel, with what the driver is given.
 struct Launch {
+  // If the driver refuses an advised range, the call gives a second event, with its own.
+  enum class Advice { none, given, refused };
+
   cl_command_queue queue;
   cl_kernel kernel;
   Range range;
@@ -66,6 +69,7 @@ struct Launch {
   const Function* function = nullptr;  // `Kernels` tells. Null if the driver knows no such kernel or queue.
   std::size_t signature = 0;           // `Saving` tells: a hash of the range, the values and the sizes.
   cl_event event = nullptr;            // In `after`, if it succeeded. Retain it to keep it.
+  Advice advice = Advice::none;        // `Overriding` tells, and sets `range`.
 };
 
 }  // namespace clsweep::preload

@@ -12,6 +12,7 @@
 #include <boost/preprocessor/repetition/enum.hpp>
 #include <boost/preprocessor/repetition/enum_params.hpp>
 
+#include "intercept/overriding.hpp"
 #include "intercept/queues.hpp"
 #include "intercept/saving.hpp"
 
@@ -159,8 +160,9 @@ class Observers {
   template <class Event, class Act>
   void around(Event& event, const Act& act) {
     Saving* saving = saving_ ? &*saving_ : nullptr;
+    Overriding* overriding = overriding_ ? &*overriding_ : nullptr;
     notify(event, act, &extensions_, &queues_, &programs_, &kernels_, saving != nullptr ? &waiting_ : nullptr,
-           saving != nullptr ? &arguments_ : nullptr, saving, &tally_);
+           saving != nullptr || overriding != nullptr ? &arguments_ : nullptr, overriding, saving, &tally_);
   }
 
   void at_exit() { tally_.collect(); }
@@ -170,6 +172,8 @@ class Observers {
       : programs_(outbox), tally_(outbox), waiting_(outbox.patience, arguments_) {
     if (outbox.saves)
       saving_.emplace(outbox, arguments_, waiting_, tally_);
+    if (!outbox.launches.empty())
+      overriding_.emplace(outbox, arguments_);
   }
 
   static inline constinit std::atomic<Observers*> current{nullptr};
@@ -181,6 +185,7 @@ class Observers {
   Tally tally_;
   Arguments arguments_;
   Waiting waiting_;
+  std::optional<Overriding> overriding_;
   std::optional<Saving> saving_;
 };
 
@@ -231,6 +236,19 @@ std::optional<Launch> launch_of(const Call<clEnqueueTask>& call) {
   return Launch{queue, kernel, {{1}, {1}}, {}, {events, events != nullptr ? waits : 0}};
 }
 
+// With the launch's range in the place of the call's own. That of a task too.
+template <class LaunchCall>
+void ask_driver_as_advised(LaunchCall& call, const Launch& launch) {
+  constexpr std::size_t waits = std::tuple_size_v<typename LaunchCall::Arguments> - 3;
+  const auto& [global, local] = launch.range;
+  call.result = REAL(clEnqueueNDRangeKernel)(
+      launch.queue, launch.kernel, static_cast<cl_uint>(std::ranges::find(global, 0U) - global.begin()),
+      launch.offset != Sides{} ? launch.offset.data() : nullptr, global.data(), local.data(),
+      std::get<waits>(call.arguments), std::get<waits + 1>(call.arguments),
+      std::get<waits + 2>(call.arguments));
+  call.succeeded = call.result == CL_SUCCESS;
+}
+
 // Observers get the launch's event, whether or not the program asked for it.
 template <class LaunchCall>
 void launch_observed(Observers& observers, LaunchCall& call) {
@@ -241,10 +259,19 @@ void launch_observed(Observers& observers, LaunchCall& call) {
   cl_event own = nullptr;
   cl_event*& place = std::get<cl_event*>(call.arguments);
   cl_event* const asked = std::exchange(place, place != nullptr ? place : &own);
-  observers.around(launch, [&] {
-    ask_driver(call);
+  const auto enqueue = [&] {
+    if (launch.advice == Launch::Advice::given)
+      ask_driver_as_advised(call, launch);
+    else
+      ask_driver(call);
     launch.event = call.succeeded ? *place : nullptr;
-  });
+  };
+  observers.around(launch, enqueue);
+  if (launch.advice == Launch::Advice::given && !call.succeeded) {
+    launch = *wanted;
+    launch.advice = Launch::Advice::refused;
+    observers.around(launch, enqueue);
+  }
   place = asked;
   if (asked == nullptr && launch.event != nullptr)
     REAL(clReleaseEvent)(own);

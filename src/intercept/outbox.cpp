@@ -57,6 +57,7 @@ const Outbox* Outbox::get() {
     settings.at("disk_share").get_to(made->disk_share_);
     made->patience = std::chrono::duration<double>{settings.at("timeout").get<double>()};
     settings.at("kernels").get_to(made->only_);
+    settings.at("launches").get_to(made->launches);
     return made;
   }();
   return outbox;

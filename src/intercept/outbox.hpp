@@ -44,7 +44,8 @@ class Outbox {
   bool saves = false;
   bool hashes = false;  // Transfers.
   std::uint64_t most_bytes = 0;
-  std::chrono::duration<double> patience{};  // For the device.
+  std::vector<capture::spool::ProvenLaunch> launches;  // To apply.
+  std::chrono::duration<double> patience{};            // For the device.
   capture::spool::Ledger* ledger = nullptr;
 
  private:

@@ -123,7 +123,7 @@ void Programs::after(Call<clGetProgramInfo>& call) {
     if (const std::lock_guard lock{mutex_}; !binaries_.try_emplace(hash, &build).second)
       continue;
     // Another of the program's processes may be the one to load it.
-    if (outbox_.saves && build.provenance == Provenance::source)
+    if ((outbox_.saves || !outbox_.launches.empty()) && build.provenance == Provenance::source)
       outbox_.share(binary_note(hash), capture::spool::packed({build.hash, build.sources}));
   }
 }

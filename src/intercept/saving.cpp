@@ -134,10 +134,8 @@ std::unique_ptr<Snapshot> Saving::before(Launch& launch) {
       is_mine = functions_[launch.function].is_being_saved = true;
     if (!is_mine)
       return;
-    for (const Argument& argument : arguments)
-      if (const auto* memory = std::get_if<Memory>(&argument);
-          memory != nullptr && !arguments_.exists(memory->handle))
-        throw NotSaved("the program has released one of its buffers");
+    if (!arguments_.all_exist(arguments))
+      throw NotSaved("the program has released one of its buffers");
     snapshot = std::make_unique<Snapshot>(outbox_, waiting_, store_, launch, arguments);
   });
   if (is_mine && !snapshot) {

@@ -50,6 +50,8 @@ Snapshot::Snapshot(const Outbox& outbox, Waiting& waiting, Store& store, const L
   description_["arguments"] = Json::array();
   for (std::size_t index = 0; index < arguments.size(); ++index)
     description_["arguments"].push_back(describe(index, arguments[index]));
+  description_["function"] = launch.function->identity;
+  description_["fingerprint"] = fingerprint_of(arguments);
   require_source(*launch.function->build);
 
   const std::string sources = spool::packed(launch.function->build->sources);

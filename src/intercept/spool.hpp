@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "intercept/proven_launch.hpp"
 
 namespace clsweep::capture::spool {
 
@@ -89,6 +90,7 @@ struct Ledger {
   std::atomic<std::uint64_t> slots_taken;
   std::atomic<std::uint64_t> unlisted_calls;
   std::array<Slot, 32768> slots;
+  std::array<MatchCounts<std::atomic<std::uint64_t>>, most_proven_launches> matches;
 };
 
 // Further launch shapes of one kernel share a slot.

@@ -85,6 +85,7 @@ struct SpoolContents {
     std::uint64_t untimed_calls = 0;
   };
   std::vector<Launch> launches;
+  std::vector<spool::MatchCounts<std::uint64_t>> matches;
   std::map<Origin, std::int64_t> trust_in_clocks;  // Confirmations less refutations.
 
   void read_tallies(const fs::path& spool, const std::string& host) {
@@ -114,6 +115,8 @@ struct SpoolContents {
       row.seconds = row.time() + from_nanoseconds(slot.nanoseconds);
       row.longest = std::max(row.longest.value_or(Seconds{}), from_nanoseconds(slot.longest));
     }
+    for (const auto& counts : ledger->matches)
+      std::ranges::copy(counts, matches.emplace_back().begin());
     if (ledger->unlisted_calls > 0)
       warn(fmt::format("the list lacks {}: the disk was full, or there were over {} different launches",
                        counted(ledger->unlisted_calls, "call"), with_commas(ledger->slots.size())));
@@ -200,6 +203,7 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
                json_text({{"saves", selection_.top > 0},
                           {"hashes", selection_.hashes || selection_.top > 0},
                           {"kernels", selection_.kernels},
+                          {"launches", selection_.launches},
                           {"most_bytes", selection_.most_bytes.value},
                           {"disk_share", selection_.disk_share.value},
                           {"timeout", selection_.timeout.count()}}));
@@ -220,7 +224,7 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
       // AddressSanitizer refuses to start behind a preloaded library.
       {"ASAN_OPTIONS", extended("ASAN_OPTIONS", "verify_asan_link_order=0")}};
   for (const auto& [variable, off] : spool::cache_switches)
-    if (selection_.top > 0)
+    if (selection_.top > 0 || selection_.hashes)
       settings[variable] = off;
   os::ChildEnd end = os::run_attached(program, settings);
   // All that follows tells of the program: its source, its data or its arguments.
@@ -234,7 +238,8 @@ Listing Recording::read(const std::string& host) const {
   contents.read_calls(spool_.path);
   contents.drop_false_times();
   contents.rank();
-  Listing listing;
+  Listing listing{.matches = std::move(contents.matches)};
+  listing.matches.resize(selection_.launches.size());
   std::map<std::string, std::size_t> rows_of_functions;
   for (const auto& [key, function, row, untimed] : contents.launches) {
     const bool chosen = selection_.kernels.empty() || selection_.kernels.contains(row.kernel);

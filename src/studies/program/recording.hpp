@@ -5,6 +5,7 @@
 
 #include "base/files.hpp"
 #include "base/os/os.hpp"
+#include "intercept/proven_launch.hpp"
 #include "studies/program/row.hpp"
 #include "studies/program/saved_call.hpp"
 
@@ -18,6 +19,7 @@ struct HeavyKernel {
 struct Listing {
   std::vector<KernelRow> rows;     // By their kernel's total time, then by their own: the most first.
   std::vector<HeavyKernel> heavy;  // The most time first.
+  std::vector<spool::MatchCounts<std::uint64_t>> matches;  // For each launch that was to be applied.
 };
 
 // Which kernels to save: the `top` heaviest, of those named if any are.
@@ -25,9 +27,10 @@ struct Selection {
   std::size_t top = 0;
   std::set<std::string> kernels;
   Bytes most_bytes;
-  Share disk_share;     // Of the free space.
-  Seconds timeout;      // For a wait in the program.
-  bool hashes = false;  // Hashes transfers even if it saves no kernel.
+  Share disk_share;                           // Of the free space.
+  Seconds timeout;                            // For a wait in the program.
+  bool hashes = false;                        // Hashes transfers even if it saves no kernel.
+  std::vector<spool::ProvenLaunch> launches;  // To apply.
 };
 
 // Removes the spools that runs which were killed have left in this folder, and says so.

@@ -62,6 +62,8 @@ SavedCall read_saved_call(const std::filesystem::path& folder) {
   for (const Json& argument : entry.at("arguments"))
     call.arguments.push_back(saved_argument(argument));
   call.overlapping = entry.value("overlapping", call.overlapping);
+  call.function = entry.at("function");
+  call.fingerprint = entry.at("fingerprint");
   return call;
 }
 

@@ -63,6 +63,9 @@ struct SavedCall {
   Seconds time{};
   std::vector<SavedArgument> arguments;
   std::set<std::size_t> overlapping;  // Owners that share some of their memory. Their files do not.
+  // What tells a call of a later run to be like this one. See spool::ProvenLaunch.
+  Json function;
+  std::uint64_t fingerprint = 0;
 
   [[nodiscard]] std::filesystem::path before(std::size_t owner) const;
   // It exists only if the call changed the buffer or image.
