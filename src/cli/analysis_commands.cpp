@@ -47,11 +47,11 @@ FloorVerdict health_of(const Results& results, const Findings& findings, const s
   FloorVerdict verdict = hold_to_floor(findings, floor, completion_of(results));
   for (const Study* study : results.studies) {
     // Nothing checks the results of a program's own calls.
-    if (study->file.command == capture::kernels_file().command)
+    if (study->command.name == capture::kernels_file().command)
       continue;
     std::vector<Row> rows = study->gated_rows(results.files);
     std::erase_if(rows, [&](const Row& row) { return !devices.contains(row.source()); });
-    add_broken_rows(verdict, study->file.command, list_of(rows));
+    add_broken_rows(verdict, study->command.name, list_of(rows));
   }
   return verdict;
 }

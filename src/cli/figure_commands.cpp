@@ -41,7 +41,7 @@ std::vector<std::string_view> plot_kinds(const Studies& studies) {
 Options plot_options(const Studies& studies) {
   std::string defaults = "groups; for a file of tune, search, or finish if it timed calls of several sizes";
   for (const Study& study : studies)
-    defaults += fmt::format("; of {}, {}", study.file.command, study.figures.front());
+    defaults += fmt::format("; of {}, {}", study.command.name, study.figures.front());
   return Options{
              {"output,o", "FILE",
               "The figure: .svg, .png, .pdf, or .gp for a gnuplot script with the data in it"},
@@ -121,7 +121,8 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
       studies, [&](const Study& one) { return std::ranges::count(one.figures, kind) > 0; });
   std::vector<std::string> unused;
   for (const Input& file : results.files)
-    if (!file.kind.empty() && file.kind != (study == studies.end() ? sweep_file() : study->file).command)
+    if (!file.kind.empty() &&
+        file.kind != (study == studies.end() ? sweep_file().command : study->command.name))
       unused.push_back(file.name);
   if (!unused.empty() && unused.size() < results.files.size())
     notice(fmt::format("Left out, as this kind of figure shows nothing of theirs: {}. See --kind.",

@@ -98,7 +98,7 @@ std::vector<std::string> keep_devices(const Arguments& arguments, Results& resul
     });
   });
   std::erase_if(results.studies, [&](const Study* study) {
-    return std::ranges::count(results.files, study->file.command, &Input::kind) == 0;
+    return std::ranges::count(results.files, study->command.name, &Input::kind) == 0;
   });
   const auto update = [&](DeviceKey& key) {
     if (const auto found = chosen.find(key); found != chosen.end())

@@ -53,13 +53,19 @@ inline std::string csv_cell(const Flags& flags) {
 class CsvTable;
 struct Input;
 
-// The CSV of one command.
+// A CSV of one command.
 struct FileKind {
   std::string_view command;
   std::vector<std::string_view> telling_columns;  // A header is of the last kind whose columns it has.
   void (*read)(CsvTable&, Input&) = nullptr;
   std::vector<std::string> importable_columns;  // Those beside a sweep's that --columns may name.
+  std::string_view name_in_folder;              // Empty unless a folder of results stands for it.
 };
+
+inline FileKind named_in_folders(FileKind kind, std::string_view file_name) {
+  kind.name_in_folder = file_name;
+  return kind;
+}
 
 enum class Presence { optional, required };
 

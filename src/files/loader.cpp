@@ -1,6 +1,8 @@
 #include "files/loader.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -26,6 +28,53 @@ void read_into(Input& file, std::string text, std::span<const FileKind> kinds, c
   std::ranges::for_each(file.warnings, warn);
 }
 
+// The path itself, unless it is a folder with results in it.
+std::vector<std::filesystem::path> files_named_by(const std::filesystem::path& path,
+                                                  std::span<const FileKind> kinds) {
+  std::vector<std::filesystem::path> files{path};
+  std::string_view command;
+  for (const FileKind& kind : kinds) {
+    if (std::error_code unreachable; kind.read == nullptr || kind.name_in_folder.empty() ||
+                                     !std::filesystem::exists(path / kind.name_in_folder, unreachable))
+      continue;
+    if (std::exchange(command, kind.command) != kind.command)
+      files.clear();
+    files.push_back(path / kind.name_in_folder);
+  }
+  return files;
+}
+
+[[noreturn]] void refuse_folder(const std::filesystem::path& folder, std::span<const FileKind> kinds) {
+  std::vector<std::string_view> names;
+  for (std::string_view command; const FileKind& kind : kinds)
+    if (kind.read != nullptr && !kind.name_in_folder.empty() &&
+        std::exchange(command, kind.command) != kind.command)
+      names.push_back(kind.name_in_folder);
+  throw InputError(
+      fmt::format("{} is a folder with no {}; give a folder that 'clsweep profile' wrote, or name CSV files",
+                  folder.string(), join(names, " or ")));
+}
+
+Input read_input(const std::filesystem::path& path, std::span<const FileKind> kinds, Unreadable unreadable,
+                 const Import& import, bool among_others) {
+  Input blank{.name = path.string(), .folder = path.parent_path(), .run = read_run_record(path)};
+  blank.completion = blank.run ? blank.run->completion : Completion::finished;
+  if (among_others)
+    blank.anonymous_points.emplace();
+  try {
+    if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
+      refuse_folder(path, kinds);
+    Input file = blank;
+    read_into(file, read_file(path, max_csv_size), kinds, import);
+    return file;
+  } catch (const InputError& error) {
+    if (unreadable == Unreadable::refuse)
+      throw;
+    blank.error = error.what();
+    return blank;
+  }
+}
+
 void tell_anonymous_runs_apart(std::vector<Input>& files) {
   std::map<std::size_t, std::size_t> holders;
   for (Input& file : files) {
@@ -49,18 +98,13 @@ std::vector<Input> load(std::span<const std::filesystem::path> paths, std::span<
                         Unreadable unreadable, const Import& import) {
   std::vector<Input> files;
   for (const std::filesystem::path& path : paths) {
-    Input blank{.name = path.string(), .run = read_run_record(path)};
-    blank.completion = blank.run ? blank.run->completion : Completion::finished;
-    if (paths.size() > 1)
-      blank.anonymous_points.emplace();
-    try {
-      read_into(files.emplace_back(blank), read_file(path, max_csv_size), kinds, import);
-    } catch (const InputError& error) {
-      if (unreadable == Unreadable::refuse)
-        throw;
-      files.back() = blank;
-      files.back().error = error.what();
-    }
+    std::vector<Input> its_files;
+    for (const std::filesystem::path& file : files_named_by(path, kinds))
+      its_files.push_back(read_input(file, kinds, unreadable, import, paths.size() > 1));
+    // A run may have had nothing to put in one of its files.
+    if (std::ranges::any_of(its_files, &Input::row_count))
+      std::erase_if(its_files, [](const Input& file) { return file.row_count == 0 && file.error.empty(); });
+    std::ranges::move(its_files, std::back_inserter(files));
   }
   if (paths.size() > 1)
     tell_anonymous_runs_apart(files);

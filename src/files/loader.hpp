@@ -14,8 +14,9 @@ namespace clsweep {
 
 struct Input {
   std::string name;
-  std::string_view kind;  // Its command; empty if the file could not be read,
-  std::string error;      // for this reason.
+  std::filesystem::path folder;  // Where it lies, with the other files of its run. Not for showing.
+  std::string_view kind;         // Its command; empty if the file could not be read,
+  std::string error;             // for this reason.
   std::optional<RunRecord> run;
   Completion completion = Completion::finished;  // By its record, and by its last line.
   std::vector<std::string> warnings;
@@ -31,9 +32,10 @@ struct Input {
 // Among the many files of a fleet, one that cannot be read must not hide the rest.
 enum class Unreadable { refuse, set_aside };
 
-// Prints the files' warnings. Cards in different machines share PCI addresses, so an anonymous file whose
-// points are mostly in another too lends its name as the host. A device's sweep, search and size scan differ
-// in their points, and stay one device.
+// A folder stands for the files that one command left in it: the last of `kinds` that can be read and has
+// one. Prints the files' warnings. Cards in different machines share PCI addresses, so an anonymous file
+// whose points are mostly in another too lends its name as the host. A device's sweep, search and size scan
+// differ in their points, and stay one device.
 std::vector<Input> load(std::span<const std::filesystem::path> paths, std::span<const FileKind> kinds,
                         Unreadable unreadable, const Import& import = {});
 

@@ -265,7 +265,7 @@ Figure memory_figure(std::span<const MemoryCurve> curves) {
 
 Study study() {
   return {.command = memory_command(),
-          .file = memory_file(),
+          .files = {memory_file()},
           .subject = "Memory bandwidth of",
           .figures = {"memory"},
           .figure = figure_of,

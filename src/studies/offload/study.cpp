@@ -155,7 +155,7 @@ Json timed_run_json(const PhaseTimes& phases) {
 
 Study study() {
   return {.command = offload_command(),
-          .file = offload_file(),
+          .files = {offload_file()},
           .subject = "Offloading to",
           .figures = {"time", "break-even"},
           .figure = figure_of,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "studies/program/folder.hpp"
 #include "studies/program/search.hpp"
 #include "studies/program/views.hpp"
 #include "views/report/report.hpp"
@@ -82,7 +83,7 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
 
 Study study() {
   return {.command = capture_command(),
-          .file = kernels_file(),
+          .files = program_files(),
           .subject = "A program's kernels on",
           .figures = {"kernels"},
           .figure = figure_of,

@@ -296,7 +296,7 @@ std::string analysis_json(const Results& results, const Findings& findings, std:
   append_json_list(text, "not_compared", standings.not_compared, source_json);
   append_json_list(text, "not_ok", not_ok, [](const Row* row) { return bad_row_json(*row); });
   for (const Study* study : results.studies)
-    append_json_list(text, study->file.command, study->json(results.files), as_is);
+    append_json_list(text, study->command.name, study->json(results.files), as_is);
   append_json_list(text, "warnings", warnings, as_is);
   text += fmt::format(",\n  \"finished\": {},\n  \"floor\": {}\n}}\n", warnings.empty(),
                       json_text(optional_json(floor, floor_json), JsonLayout::one_line));

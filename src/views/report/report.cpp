@@ -230,7 +230,7 @@ std::vector<Section> sweep_sections(const Results& results, const Fleet& fleet, 
 
 // Of the files of one study, or of all the others.
 Html file_warnings(const Results& results, const Study* study) {
-  const auto is_of = [](const Study* one, const Input& file) { return file.kind == one->file.command; };
+  const auto is_of = [](const Study* one, const Input& file) { return file.kind == one->command.name; };
   std::vector<const Input*> files;
   for (const Input& file : results.files)
     if (study != nullptr ? is_of(study, file) : std::ranges::none_of(results.studies, [&](const Study* one) {

@@ -19,10 +19,12 @@ namespace {
 
 Results loaded(std::span<const std::filesystem::path> paths, const Studies& studies, Accepted accepted,
                const Import& import, Unreadable unreadable) {
-  std::vector<FileKind> kinds{sweep_file()};
+  std::vector<FileKind> kinds{named_in_folders(sweep_file(), "sweep.csv")};
   for (const Study& study : studies)
-    kinds.push_back({study.file.command, study.file.telling_columns,
-                     accepted == Accepted::any ? study.file.read : nullptr});
+    append_to(kinds, study.files);
+  if (accepted == Accepted::sweeps)
+    for (FileKind& kind : std::span{kinds}.subspan(1))
+      kind.read = nullptr;
   Results results{load(paths, kinds, unreadable, import)};
   std::size_t row_count = 0;
   for (const Input& file : results.files)
@@ -46,7 +48,7 @@ Results loaded(std::span<const std::filesystem::path> paths, const Studies& stud
                       renaming.first, renaming.second));
   for (const Study& study : studies)
     if (std::ranges::any_of(results.files, [&](const Input& file) {
-          return file.kind == study.file.command && file.row_count > 0;
+          return file.kind == study.command.name && file.row_count > 0;
         }))
       results.studies.push_back(&study);
   return results;
@@ -105,7 +107,8 @@ Results read_results(std::span<const std::filesystem::path> paths, const Studies
 Import import_of(const Arguments& arguments, const Studies& studies) {
   std::vector<std::string> columns = sweep_header().names;
   for (const Study& study : studies)
-    append_to(columns, study.file.importable_columns);
+    for (const FileKind& kind : study.files)
+      append_to(columns, kind.importable_columns);
   return read_import(arguments, columns);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// How a study beside the sweep joins in: its command, its kind of file, and what the reading commands show of
-// such files. cli/studies.cpp lists the studies, and nothing else names one.
+// How a study beside the sweep joins in: its command, its kinds of file, and what the reading commands show
+// of such files. cli/studies.cpp lists the studies, and nothing else names one.
 
 #include "analysis/curve/series.hpp"
 #include "base/command.hpp"
@@ -17,7 +17,7 @@ using DeviceFilter = std::function<bool(const DeviceKey&)>;
 // Each view gets all of the files, of any kind.
 struct Study {
   Command command;
-  FileKind file;
+  std::vector<FileKind> files;            // All go by the name of its command.
   std::string_view subject;               // Opens the title of a page of its files alone.
   std::vector<std::string_view> figures;  // Its values of `plot --kind`; the default first.
   // An InputError if there is nothing to draw.
