@@ -19,8 +19,10 @@ Selection read_selection(const Arguments& arguments) {
   Selection selection;
   if (const auto names = arguments.text("kernel"))
     std::ranges::move(split(*names, ","), std::inserter(selection.kernels, selection.kernels.end()));
-  const std::string top =
-      arguments.text("top").value_or(std::to_string(std::max<std::size_t>(5, selection.kernels.size())));
+  // A run with advice is for its times and its results, and saving would disturb the times.
+  selection.hashes = arguments.has("apply");
+  const std::string top = arguments.text("top").value_or(
+      std::to_string(std::max<std::size_t>(selection.hashes ? 0 : 5, selection.kernels.size())));
   if (!number_from<std::size_t>(top))
     reject_value("top", top, "a whole number, or 0 to save nothing");
   selection.top = number_from<std::size_t>(top).value_or(0);
@@ -35,8 +37,10 @@ Selection read_selection(const Arguments& arguments) {
 }
 
 // All that can be refused is, before the program runs.
-Recording new_recording(const Arguments& arguments, const fs::path& folder) {
+Recording new_recording(const Arguments& arguments, const fs::path& folder,
+                        std::vector<spool::ProvenLaunch> launches) {
   Selection selection = read_selection(arguments);
+  selection.launches = std::move(launches);
   if (folder.empty() || folder.string().find('%') != std::string::npos)
     reject_value("output", folder.string(), "a folder with no % in its name");
   const bool is_new = !fs::exists(folder);
@@ -57,16 +61,17 @@ Options capture_options() {
        "The most data that a capture may hold (default: 8GiB, or a tenth of the free disk if that is less)"}};
 }
 
-Capture::Capture(const Arguments& command, fs::path output)
+Capture::Capture(const Arguments& command, fs::path output, std::vector<spool::ProvenLaunch> launches)
     : arguments(command),
       options(command),
       folder(std::move(output)),
-      recording(new_recording(command, folder)),
+      recording(new_recording(command, folder, std::move(launches))),
       end_(recording.run(command.program)) {
   os::catch_interrupts();
   Listing listing = recording.read(options.privacy == Privacy::anonymous ? "" : os::host_name());
   rows = std::move(listing.rows);
   heavy = std::move(listing.heavy);
+  matches = std::move(listing.matches);
   if (!rows.empty())
     write_list();
 }

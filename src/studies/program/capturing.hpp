@@ -13,8 +13,9 @@ Options capture_options();
 
 class Capture {
  public:
-  // Runs the program. Makes no OpenCL call in this process.
-  Capture(const Arguments& command, std::filesystem::path output);
+  // Runs the program, with these launches where they hold. Makes no OpenCL call in this process.
+  Capture(const Arguments& command, std::filesystem::path output,
+          std::vector<spool::ProvenLaunch> launches = {});
 
   // For a worker's job: the device on which that row ran, as `device_from` takes it.
   [[nodiscard]] Json device_of(const KernelRow& row) const;
@@ -28,6 +29,7 @@ class Capture {
   Recording recording;
   std::vector<KernelRow> rows;
   std::vector<HeavyKernel> heavy;
+  std::vector<spool::MatchCounts<std::uint64_t>> matches;  // For each of those launches.
   std::set<std::string> stems;  // Of the kernels whose files are written, in lower case.
 
  private:

@@ -9,6 +9,7 @@
 #include "run/supervisor.hpp"
 #include "studies/program/budget.hpp"
 #include "studies/program/kernel_files.hpp"
+#include "studies/program/proofs.hpp"
 #include "studies/program/replays.hpp"
 
 namespace clsweep::capture {
@@ -81,11 +82,22 @@ void take_findings(Capture& capture, KernelRow& row, const KernelJob& job, Outco
   row.holds_for = advice.holds_for;
 }
 
+void keep_proofs(const Capture& capture, const DeviceKernels& kernels) {
+  std::vector<AdvisedLaunch> launches;
+  for (std::size_t i = 0; i < kernels.jobs.size(); ++i)
+    if (const KernelRow& row = capture.rows[kernels.rows[i]]; row.holds_for)
+      launches.push_back(
+          advised_launch(row, kernels.jobs[i].findings().advice.value(), kernels.jobs[i].calls));
+  if (!launches.empty())
+    write_proofs(capture.folder, launches);
+}
+
 Outcome replay_on(Capture& capture, const DeviceKernels& kernels, Json input) {
   input.update({{"arguments", capture.arguments}, {"device", kernels.device}, {"kernels", kernels.jobs}});
   const auto list = [&](Outcome outcome) {
     for (std::size_t i = 0; i < kernels.jobs.size(); ++i)
       take_findings(capture, capture.rows[kernels.rows[i]], kernels.jobs[i], outcome);
+    keep_proofs(capture, kernels);
     capture.write_list();
     return outcome;
   };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/console.hpp"
+#include "studies/program/applying.hpp"
 #include "studies/program/folder.hpp"
 #include "studies/program/search.hpp"
 #include "studies/program/views.hpp"
@@ -11,28 +12,41 @@
 namespace clsweep::capture {
 namespace {
 
+Outcome run_capture(const Arguments& arguments) {
+  const auto applying = arguments.has("apply") ? std::optional<Applying>{arguments} : std::nullopt;
+  Capture capture = applying ? Capture{arguments, applying->output, applying->launches()}
+                             : Capture{arguments, arguments.required("output")};
+  if (save_kernels(capture) == Outcome::own_fault)
+    return Outcome::own_fault;
+  if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
+    warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
+  const Outcome outcome = capture.conclude({});
+  if (applying && !capture.rows.empty())
+    notice("\n" + std::string{trimmed(applying->text(capture.matches))});
+  return outcome;
+}
+
 Command capture_command() {
-  const Options own{{"output,o", "DIR", "The folder for the list and the kernels' files"},
-                    {"kernel", "LIST", "Save only kernels of these names"}};
+  const Options own{
+      {"output,o", "DIR",
+       "The folder for the list and the kernels' files (default with --apply DIR: DIR-applied)"},
+      {"apply", "DIR",
+       "Give the program's calls the launches that 'profile' proved in this folder. Saves no kernel unless "
+       "--top or --kernel asks"},
+      {"kernel", "LIST", "Save only kernels of these names"}};
   return {.name = "capture",
-          .synopsis = "-o DIR [OPTIONS] -- PROGRAM [ARGUMENT...]",
+          .synopsis = "-o DIR | --apply DIR [OPTIONS] -- PROGRAM [ARGUMENT...]",
           .summary = "Run any OpenCL program, list its kernels by time, and save the heaviest",
           .examples = {"clsweep capture -o solver -- ./solver input.dat",
                        "clsweep capture -o list --top 0 -- python3 train.py",
-                       "clsweep capture -o one --kernel spmv --max-size 32GiB -- ./solver"},
+                       "clsweep capture -o one --kernel spmv --max-size 32GiB -- ./solver",
+                       "clsweep capture --apply clsweep-profile -- ./solver input.dat"},
           .takes_program = true,
           .options = own + capture_options() +
                      Options{timeout_option(),
                              {"anonymous", "", "Write no host name"},
                              {"force", "", "Replace existing output"}},
-          .run = [](const Arguments& arguments) {
-            Capture capture{arguments, arguments.required("output")};
-            if (save_kernels(capture) == Outcome::own_fault)
-              return Outcome::own_fault;
-            if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
-              warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
-            return capture.conclude({});
-          }};
+          .run = run_capture};
 }
 
 Figure figure_of(std::string_view /*its only kind*/, Inputs files, const DeviceFilter& wanted) {
@@ -58,7 +72,7 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   search_options(arguments);
   std::ignore = arguments.positive("budget");
   const std::filesystem::path searched = folder / search_file;
-  const std::array own_files{searched, record_path(searched), folder / "report.html"};
+  const std::array own_files{searched, record_path(searched), folder / proofs_file, folder / "report.html"};
   remove_abandoned_spools(folder);  // Even if this run is refused.
   if (std::filesystem::exists(folder))
     for (const std::filesystem::path& file : own_files)

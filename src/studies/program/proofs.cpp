@@ -1,0 +1,124 @@
+#include "studies/program/proofs.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include <boost/crc.hpp>
+
+#include "base/embedded.hpp"
+#include "base/files.hpp"
+#include "intercept/spool.hpp"
+
+namespace clsweep::capture {
+namespace {
+
+constexpr int proofs_format = 1;
+
+bool includes_through_a_macro(const std::string& text) {
+  constexpr std::string_view directive = "include";
+  return std::ranges::any_of(split(text, "\n"), [&](std::string_view line) {
+    if (!line.starts_with('#') || !(line = trimmed(line.substr(1))).starts_with(directive))
+      return false;
+    line = trimmed(line.substr(directive.size()));
+    return !line.starts_with('"') && !line.starts_with('<');
+  });
+}
+
+bool has_an_unseen_header(const SavedCall& call) {
+  const spool::Sources sources = spool::unpacked(call.folder / spool::sources_file);
+  const auto is_inclusion = [](const std::string& option) {
+    return option.starts_with("-include") || option.starts_with("-imacros");
+  };
+  return std::ranges::any_of(sources.headers,
+                             [](const auto& header) { return includes_through_a_macro(header.second); }) ||
+         std::ranges::any_of(sources.units, [&](const spool::Unit& unit) {
+           return includes_through_a_macro(unit.text) || std::ranges::any_of(unit.options, is_inclusion);
+         });
+}
+
+// The cells that say what is advised, and for which calls.
+std::string advice_cells(const KernelRow& row) {
+  return join(std::array{row.kernel, row.build, row.global_size, row.local_size, csv_cell(row.best_groups),
+                         row.best_local_size, csv_cell(row.holds_for)},
+              " ");
+}
+
+// It shows an edit or damage, and is no seal.
+std::uint32_t checksum_of(const Json& launches) {
+  const std::string text = json_text(launches, JsonLayout::one_line);
+  boost::crc_32_type checksum;
+  checksum.process_bytes(text.data(), text.size());
+  return checksum.checksum();
+}
+
+// Null unless they are as they were written.
+Json launches_in(const std::filesystem::path& file) {
+  Json json = Json::parse(read_file(file, MiB * 16), nullptr, false);
+  const bool is_whole = json.is_object() && json["format"] == proofs_format &&
+                        json["checksum"] == checksum_of(json["launches"]);
+  return is_whole ? json["launches"] : Json{};
+}
+
+}  // namespace
+
+AdvisedLaunch advised_launch(const KernelRow& row, const Advice& advice, std::span<const SavedCall> calls) {
+  const SavedCall& searched = calls.front();
+  if (advice.holds_for == HoldsFor::if_folded)
+    return {row, Obstacle::changes_results};
+  if (!advice.is_only_a_launch)
+    return {row, Obstacle::needs_more_than_a_launch};
+  if (has_an_unseen_header(searched))
+    return {row, Obstacle::unseen_header};
+  spool::ProvenLaunch launch{searched.function, searched.global, searched.local, searched.offset,
+                             advice.holds_for == HoldsFor::every_call};
+  for (std::size_t i = 0; i < searched.global.size() && searched.global[i] > 0; ++i) {
+    launch.new_global[i] = advice.global[i];
+    launch.new_local[i] = advice.shape.sides[i];
+  }
+  // From another launch the new one is right too, but is not known to be faster.
+  for (const SavedCall& call : calls)
+    if (!launch.takes_any_arguments && call.global == searched.global && call.local == searched.local &&
+        call.offset == searched.offset)
+      launch.arguments.insert(call.fingerprint);
+  return {row, std::nullopt, launch};
+}
+
+void write_proofs(const std::filesystem::path& folder, std::span<const AdvisedLaunch> launches) {
+  Json list = Json::array();
+  for (const auto& [row, obstacle, launch] : launches)
+    list.push_back(obstacle ? Json{{"row", advice_cells(row)}, {"obstacle", name(*obstacle)}}
+                            : Json{{"row", advice_cells(row)}, {"launch", launch}});
+  write_private(folder / proofs_file, json_text({{"format", proofs_format},
+                                                 {"version", version()},
+                                                 {"checksum", checksum_of(list)},
+                                                 {"launches", list}}) +
+                                          "\n");
+}
+
+std::vector<AdvisedLaunch> read_proofs(const std::filesystem::path& folder, std::span<const KernelRow> rows) {
+  const bool has_file = std::filesystem::exists(folder / proofs_file);
+  const Json proofs = has_file ? launches_in(folder / proofs_file) : Json{};
+  const auto launch_for = [&](const KernelRow& row) -> AdvisedLaunch {
+    if (row.holds_for == HoldsFor::if_folded)
+      return {row, Obstacle::changes_results};
+    if (!has_file)
+      return {row, row.holds_for ? Obstacle::proofs_missing : Obstacle::never_proven};
+    if (!proofs.is_array())
+      return {row, Obstacle::proofs_edited};
+    for (const Json& proof : proofs)
+      if (proof.at("row") == advice_cells(row))
+        return proof.contains("launch")
+                   ? AdvisedLaunch{row, std::nullopt, proof.at("launch")}
+                   : AdvisedLaunch{row, from_name<Obstacle>(proof.at("obstacle").get<std::string>()).value()};
+    return {row, Obstacle::row_edited};
+  };
+  std::vector<AdvisedLaunch> launches;
+  std::set<std::string> seen;
+  for (const KernelRow& row : rows)
+    if ((row.best_groups || !row.best_local_size.empty()) && seen.insert(advice_cells(row)).second)
+      launches.push_back(launch_for(row));
+  return launches;
+}
+
+}  // namespace clsweep::capture
