@@ -8,6 +8,6 @@ INLINE realv element(realv a, realv b, ulong index) {
 }
 
 KERNEL void add(global real* restrict c, global const real* restrict a, global const real* restrict b,
-                ulong first, ulong count) {
-  stream(c, a, b, first, count);
+                ulong first, ulong count PATTERN_PARAMETERS) {
+  stream(c, a, b, first, count PATTERN_ARGUMENTS);
 }

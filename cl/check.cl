@@ -2,8 +2,9 @@
 // sizes or reduction. The host defines, besides the type and WIDTH=1:
 //   LANES       the group size of these kernels; 1 on a CPU, where a group's loop is then vectorised
 //   ARRAYS      the measured kernel's arrays, as parameters
-//   OUTPUT      the one that it writes, and EXPECTED, what its element i must be
+//   OUTPUT      where it writes its element i, and EXPECTED, what that must be
 //   TERM        what element i gives to the kernel's reduction: a sum, or with REDUCE_MAX a maximum
+//   INDEXED     if it takes a permutation
 // For a user's kernel it defines USER_ARRAYS instead of those three, and serves one array's type at a time:
 // `real`, ITEM_HALF, or the unsigned integer ITEM_INTEGER.
 #include "random.cl"
@@ -185,9 +186,42 @@ SUPPORT clsweep_count_changed_alike(RANGE, TALLY, global const item* got, global
 #endif
 #endif
 
+#ifdef INDEXED
+// Each step is a bijection of the numbers of `bits` bits. Walking on until one is in range keeps it so.
+INLINE uint permuted(ulong i, ulong count, uint seed) {
+  const uint bits = max(2u, 32 - clz((uint)(count - 1)));
+  const uint mask = 0xFFFFFFFFu >> (32 - bits);
+  uint x = (uint)i;
+  do {
+#pragma unroll
+    for (uint turn = 0; turn < 4; ++turn) {
+      x = (x * 0x9E3779B1u + seed + turn) & mask;
+      x ^= x >> (bits / 2);
+    }
+  } while (x >= count);
+  return x;
+}
+
+// Over a whole array, with the operands of `clsweep_fill`.
+SUPPORT clsweep_permute(RANGE, global uint* index, uint seed, uint below) {
+  EACH(i) index[i] = permuted(i, count, seed);
+}
+
+SUPPORT clsweep_count_permuted(RANGE, TALLY, global const uint* index, uint seed, uint below) {
+  TALLY_EACH(i, index[i] == permuted(i, count, seed), 0);
+}
+
+SUPPORT clsweep_poison_scattered(RANGE, global item* array, global const uint* index) {
+  EACH(i) array[index[i]] = POISON;
+}
+#endif
+
+// Where the inputs are read for element i.
+#define AT (i * stride + offset)
+
 #ifdef EXPECTED
-SUPPORT clsweep_count_expected(RANGE, TALLY, ARRAYS, ulong length) {
-  TALLY_EACH(i, OUTPUT[i] == EXPECTED, 0);
+SUPPORT clsweep_count_expected(RANGE, TALLY, ARRAYS, uint stride, uint offset, ulong length) {
+  TALLY_EACH(i, OUTPUT == EXPECTED, 0);
 }
 #endif
 
@@ -208,7 +242,7 @@ SUPPORT clsweep_count_expected(RANGE, TALLY, ARRAYS, ulong length) {
 #define EXACT_TERM(x) EXACT(x)
 #endif
 
-SUPPORT clsweep_total_terms(RANGE, TALLY, ARRAYS, ulong length) {
+SUPPORT clsweep_total_terms(RANGE, TALLY, ARRAYS, uint stride, uint offset, ulong length) {
   TALLY_EACH(i, true, EXACT_TERM(TERM));
 }
 

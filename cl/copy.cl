@@ -7,6 +7,7 @@ INLINE realv element(realv a, realv b, ulong index) {
   return a;
 }
 
-KERNEL void copy(global real* restrict c, global const real* restrict a, ulong first, ulong count) {
-  stream(c, a, a, first, count);
+KERNEL void copy(global real* restrict c, global const real* restrict a,
+                 ulong first, ulong count PATTERN_PARAMETERS) {
+  stream(c, a, a, first, count PATTERN_ARGUMENTS);
 }

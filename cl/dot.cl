@@ -9,6 +9,7 @@ INLINE realv element(realv a, realv b, ulong index) {
 }
 
 KERNEL void dot_product(global const real* restrict a, global const real* restrict b,
-                        global real* partials, local real* scratch, ulong first, ulong count FINISH_PARAMETERS) {
-  FINISH(stream(partials, a, b, first, count));
+                        global real* partials, local real* scratch,
+                        ulong first, ulong count PATTERN_PARAMETERS FINISH_PARAMETERS) {
+  FINISH(stream(partials, a, b, first, count PATTERN_ARGUMENTS));
 }

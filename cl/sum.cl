@@ -9,6 +9,6 @@ INLINE realv element(realv a, realv b, ulong index) {
 }
 
 KERNEL void sum(global const real* restrict a, global real* partials, local real* scratch,
-                ulong first, ulong count FINISH_PARAMETERS) {
-  FINISH(stream(partials, a, a, first, count));
+                ulong first, ulong count PATTERN_PARAMETERS FINISH_PARAMETERS) {
+  FINISH(stream(partials, a, a, first, count PATTERN_ARGUMENTS));
 }

@@ -1,5 +1,6 @@
 #include "base/list.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -28,6 +29,7 @@ struct ListParser {
   std::string_view option;
   std::uint64_t most;
   Numbers numbers;
+  std::uint64_t least = 1;
 
   [[noreturn]] void reject(std::string_view item, std::string_view cause) const {
     throw InputError(fmt::format("--{}: '{}' {}", option, printable(item), cause));
@@ -54,8 +56,8 @@ struct ListParser {
     } else if (digits.find('.') != std::string_view::npos) {
       reject_form(item);
     }
-    if (amount < 1)
-      reject(item, "is zero or negative; give 1 or more");
+    if (amount < static_cast<double>(least))
+      reject(item, least == 0 ? "is negative; give 0 or more" : "is zero or negative; give 1 or more");
     // Every limit is below 2^53, so a number that passes is held exactly.
     if (amount > static_cast<double>(most))
       reject(item, "is too large; the most is " +
@@ -80,12 +82,15 @@ struct ListParser {
       reject(item, "runs backwards; put the smaller end first");
     if (geometric && step < 2)
       reject(item, "never grows; multiply by 2 or more");
-    for (std::uint64_t value = first;; value = geometric ? value * step : value + step) {
+    if (step == 0)
+      reject(item, "never grows; add 1 or more");
+    for (std::uint64_t value = first;;
+         value = geometric ? std::max<std::uint64_t>(value * step, 1) : value + step) {
       values.insert(value);
       if (values.size() > max_points)
         reject(item, fmt::format("makes a grid of over {} points; use a step, such as +8 or x2",
                                  with_commas(max_points)));
-      if (geometric ? value > last / step : last - value < step)
+      if (geometric ? value == last || value > last / step : last - value < step)
         return;
     }
   }
@@ -106,8 +111,9 @@ struct ListParser {
 
 }  // namespace
 
-std::vector<std::uint64_t> parse_counts(std::string_view option, std::string_view text, std::uint64_t most) {
-  const auto values = ListParser{option, most, Numbers::counts}.parse(text);
+std::vector<std::uint64_t> parse_counts(std::string_view option, std::string_view text, std::uint64_t most,
+                                        std::uint64_t least) {
+  const auto values = ListParser{option, most, Numbers::counts, least}.parse(text);
   return {values.begin(), values.end()};
 }
 

@@ -12,8 +12,9 @@ namespace clsweep {
 
 inline constexpr std::uint64_t max_points = 100'000;
 
-// Whole numbers from 1 to `most`, ascending, each once.
-std::vector<std::uint64_t> parse_counts(std::string_view option, std::string_view text, std::uint64_t most);
+// Whole numbers from `least`, which is 0 or 1, to `most`; ascending, each once.
+std::vector<std::uint64_t> parse_counts(std::string_view option, std::string_view text, std::uint64_t most,
+                                        std::uint64_t least = 1);
 
 // The same syntax, where a number may have a unit: 4096, 64MiB, 1.5GB. K, M and G alone mean KiB, MiB and
 // GiB.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
@@ -72,6 +73,9 @@ std::string upgraded_line(const CsvRecords& row, std::span<const std::string> fo
     upgrade_row({cell("hints"), cell("finish"), cell("note"), timeout});
     if (cell("timeout_seconds").empty())
       cell("timeout_seconds") = csv_cell(timeout);
+    for (const auto& [column, plain] : {std::pair{"stride", "1"}, {"offset", "0"}})
+      if (cell(column).empty())
+        cell(column) = plain;
   }
   return join(cells, ",") + "\n";
 }

@@ -13,7 +13,7 @@ constexpr double steady_rounds = 64;
 constexpr std::size_t timings_of_one_round = 3;
 
 Elements array_of(const Point& point) {
-  return elements_in(point.array, point.variant.type);
+  return elements_taken(point);
 }
 
 }  // namespace

@@ -176,7 +176,7 @@ void Sampler::attempt(const Kernel& kernel, Measurement& result, const std::func
 
 // A host that holds up every launch makes a tiny window look long enough. One round then takes as long.
 bool Sampler::is_all_overhead(const Point& point, Pace pace, const Timing& timing) {
-  return pace.count / elements_in(point.array, point.variant.type) < small_window.value &&
+  return pace.count / elements_taken(point) < small_window.value &&
          clock_.estimate(pacer_.run(point, {std::min(elements_per_round(point), pace.count), {}}, 1)) >
              timing.typical / 4;
 }
@@ -200,7 +200,7 @@ bool Sampler::may_be_advised(const Kernel& kernel, const Timing& timing) {
 
 Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny, Measurement& result) {
   const Point& point = result.point;
-  const Elements array = elements_in(point.array, point.variant.type);
+  const Elements array = elements_taken(point);
   Elements least;
   for (int attempts = 1;; ++attempts) {
     Pace pace = choose_pace(kernel, point, least);
@@ -312,7 +312,7 @@ void Sampler::warm_up(const Point& point, Pace pace) {
 }
 
 Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
-  const Elements array = elements_in(point.array, point.variant.type);
+  const Elements array = elements_taken(point);
   if (calls_)
     return {array, calls_->pilot(point)};
   if (!kernel.has(Role::first))
@@ -366,7 +366,7 @@ std::vector<double> Sampler::sample_by_host(const Point& point, Pace pace, const
 
 Timing Sampler::sample(const Kernel& kernel, const Point& point, Pace pace, const StoppingRule& rule) {
   Timing timing{.bytes_per_launch = traffic(kernel, point, pace.count, device_.byte_count()),
-                .of_array = Share{pace.count / elements_in(point.array, point.variant.type)}};
+                .of_array = Share{pace.count / elements_taken(point)}};
   std::vector<double> seconds;
   if (calls_) {
     timing.timer = Timer::host;

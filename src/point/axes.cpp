@@ -60,9 +60,9 @@ Words real_types(std::string_view option, std::string_view list) {
   });
 }
 
-template <std::uint64_t most>
+template <std::uint64_t most, std::uint64_t least = 1>
 Words counts(std::string_view option, std::string_view list) {
-  return texts_of(parse_counts(option, list, most), [](auto count) { return std::to_string(count); });
+  return texts_of(parse_counts(option, list, most, least), [](auto count) { return std::to_string(count); });
 }
 
 Words widths(std::string_view option, std::string_view list) {
@@ -122,6 +122,14 @@ std::string hint_macros(const Variant& variant) {
     lines += word.empty() ? "" : "#define " + word + "\n";
   }
   return lines;
+}
+
+// The numbers themselves are arguments, so that a sweep of many needs few builds.
+std::string offset_macros(const Variant& variant) {
+  if (variant.offset == Elements{0} || variant.stride > Stride{1})
+    return "";
+  return variant.offset.value % variant.width.value == 0 ? "#define READ_SHIFTED\n"
+                                                         : "#define READ_UNALIGNED\n";
 }
 
 }  // namespace
@@ -186,6 +194,30 @@ std::span<const SweepAxis> sweep_axes() {
                    "host, or all (default: none)",
            .parse = finishes,
            .macros = finish_macros}),
+      axis<&WorkKey::stride, &Variant::stride>(
+          {.name = "stride",
+           .spelling = Spelling::count,
+           .label =
+               [](const WorkKey& work) {
+                 return work.stride > Stride{1} ? "stride " + to_word(work.stride) : "";
+               },
+           .help = "Read every Nth element of each input, as 1..64x2; up to 1024 (default: 1)",
+           .parse = counts<1024>,
+           .macros = [](const Variant& v) -> std::string {
+             return v.stride > Stride{1} ? "#define READ_STRIDED\n" : "";
+           },
+           .scope = KernelScope::readers}),
+      axis<&WorkKey::offset, &Variant::offset>(
+          {.name = "offset",
+           .spelling = Spelling::whole,
+           .label =
+               [](const WorkKey& work) {
+                 return work.offset > Elements{0} ? "offset " + to_word(work.offset) : "";
+               },
+           .help = "Start reading each input at this element, as 0..32; up to 4096 (default: 0)",
+           .parse = counts<4096, 0>,
+           .macros = offset_macros,
+           .scope = KernelScope::readers}),
   };
   return table;
 }

@@ -28,9 +28,11 @@ Value from_word(const std::string& word) {
 // In an option's list: whatever suits the device.
 inline constexpr const char* device_default = "auto";
 
-enum class Spelling { any_case, exact, count, size };  // A count is above zero.
+enum class Spelling { any_case, exact, count, whole, size };  // A count is above zero.
 enum class Labelled { always, where_it_varies };
-enum class KernelScope { streams, all };  // `streams` are the kernels built on stream.cl.
+// `streams` are the kernels built on stream.cl, and `readers` the built-in ones that read their inputs in
+// order.
+enum class KernelScope { readers, streams, all };
 
 struct SweepAxis {
   std::string_view name;  // Of its column, its JSON key and its option.
@@ -50,7 +52,7 @@ struct SweepAxis {
   std::string (*word)(const Variant&) = nullptr;
   void (*set)(Variant&, const std::string& word) = nullptr;
 
-  [[nodiscard]] bool is_number() const { return spelling == Spelling::count || spelling == Spelling::size; }
+  [[nodiscard]] bool is_number() const { return spelling >= Spelling::count; }
 };
 
 std::span<const SweepAxis> sweep_axes();

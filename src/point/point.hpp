@@ -82,7 +82,11 @@ struct OwnWalk {
   friend bool operator==(const OwnWalk&, const OwnWalk&) { return true; }
 };
 
-// Everything that is fixed when a kernel is compiled.
+// Of the elements that are read, how far each is from the one before.
+using Stride = Quantity<struct StrideTag, std::uint64_t>;
+
+// Everything that is fixed when a kernel is compiled, and which elements it reads: for its result i, element
+// i * stride + offset of each input.
 struct Variant {
   std::string kernel;
   ElementType type = ElementType::float32;
@@ -92,12 +96,14 @@ struct Variant {
   std::string hints;  // Names of store and cache hints and NAME=VALUE definitions, separated by spaces.
   OwnWalk own;
   Finish finish = Finish::none;
+  Stride stride{1};
+  Elements offset;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;
 };
 
-inline constexpr auto built_in_names =
-    std::to_array<std::string_view>({"add", "sum", "dot", "maxdiff", "copy", "triad", "write", "jacobi"});
+inline constexpr auto built_in_names = std::to_array<std::string_view>(
+    {"add", "sum", "dot", "maxdiff", "copy", "triad", "write", "jacobi", "gather", "scatter"});
 
 // The same with a method and an array size, as a file gives it. With a DeviceKey it names a series. Other
 // tools' files may lack anything, or name a type or layout that clsweep does not have.
@@ -112,14 +118,17 @@ struct WorkKey {
   std::string method;
   std::optional<Bytes> array;
   OwnWalk own;
+  Stride stride{1};
+  Elements offset;
   // A user's kernel with the name of a built-in one. Only there does `own` tell two kernels apart.
   [[nodiscard]] bool shadows_built_in() const {
     return own.form && std::ranges::count(built_in_names, kernel) > 0;
   }
   [[nodiscard]] auto compared() const {
     // Binding every member keeps a new one from being forgotten here.
-    const auto& [a, b, c, d, e, f, g, h, i, walk] = *this;
-    return std::tuple_cat(std::tie(a), std::tuple{shadows_built_in()}, std::tie(b, c, d, e, f, g, h, i));
+    const auto& [a, b, c, d, e, f, g, h, i, walk, j, k] = *this;
+    return std::tuple_cat(std::tie(a), std::tuple{shadows_built_in()},
+                          std::tie(b, j, k, c, d, e, f, g, h, i));
   }
   friend std::strong_ordering operator<=>(const WorkKey& a, const WorkKey& b) {
     return a.compared() <=> b.compared();
@@ -131,8 +140,28 @@ inline WorkKey kernel_of(const WorkKey& work) {
   return {.kernel = work.kernel, .own = work.own};
 }
 
+// With its stride and offset: what it computes, whatever the variant.
 inline WorkKey kernel_and_type(const WorkKey& work) {
-  return {.kernel = work.kernel, .type = work.type, .own = work.own};
+  return {.kernel = work.kernel,
+          .type = work.type,
+          .own = work.own,
+          .stride = work.stride,
+          .offset = work.offset};
+}
+
+// Of a Variant or a WorkKey.
+constexpr bool has_stride_or_offset(const auto& work) {
+  return work.stride != Stride{1} || work.offset != Elements{0};
+}
+
+// The built-in kernels that read or write through a random permutation.
+inline bool is_indexed(const WorkKey& work) {
+  return !work.own.form && (work.kernel == "gather" || work.kernel == "scatter");
+}
+
+// Its figure says what an access pattern costs, and not what the memory can give.
+inline bool has_pattern(const WorkKey& work) {
+  return has_stride_or_offset(work) || is_indexed(work);
 }
 
 inline WorkKey without_array(const WorkKey& work) {
@@ -158,7 +187,9 @@ inline WorkKey job_at_its_size(const WorkKey& work) {
           .finish = is_finished(work) ? "whole" : "",
           .method = call_method(work),
           .array = work.array,
-          .own = work.own};
+          .own = work.own,
+          .stride = work.stride,
+          .offset = work.offset};
 }
 
 struct Point {
@@ -181,6 +212,16 @@ inline Shape shape_of(const Point& point) {
 
 constexpr Elements elements_in(Bytes array, ElementType type) {
   return Elements{array.value / size_of(type).value};
+}
+
+// Those that a launch takes of an array of `length`. Its window is a part of these.
+constexpr Elements elements_taken(Elements length, Stride stride, Elements offset) {
+  return Elements{divide_up((length - std::min(offset, length)).value, stride.value)};
+}
+
+inline Elements elements_taken(const Point& point) {
+  return elements_taken(elements_in(point.array, point.variant.type), point.variant.stride,
+                        point.variant.offset);
 }
 
 // The elements that all work-items together take in one round of their loops.

@@ -24,6 +24,7 @@ constexpr std::uint64_t most_rounds_on_gpu = 1 << 15;
 // element. That is bearable only in small arrays.
 constexpr std::uint64_t most_rounds_on_cpu = 8;
 constexpr std::uint64_t quick_elements_a_core = 1 << 21;
+constexpr std::uint64_t most_growth = 8;  // Of the default size, for a stride.
 
 template <class T>
 std::vector<T> given_or(const std::vector<T>& given, std::vector<T> fallback) {
@@ -78,6 +79,11 @@ const Kernel& Request::kernel_of(const Variant& variant) const {
   return found != kernels.end() ? *found : *std::ranges::find(yardsticks, variant.kernel, &Kernel::name);
 }
 
+bool Request::has_patterns() const {
+  return std::ranges::any_of(given<Stride>("stride"), [](Stride stride) { return stride > Stride{1}; }) ||
+         std::ranges::any_of(given<Elements>("offset"), [](Elements offset) { return offset > Elements{0}; });
+}
+
 std::vector<std::string> hint_sets(const Request& request, const Kernel& kernel) {
   const std::vector<std::string> own = definition_sets(kernel.definitions);
   std::vector<std::string> sets;
@@ -107,7 +113,8 @@ std::vector<Variant> variants_of(const Request& request, const DeviceInfo& devic
     for (const SweepAxis& axis : sweep_axes()) {
       if (axis.name == "hints" || (axis.scope == KernelScope::streams && !kernel.takes_variants))
         continue;
-      if (axis.name == "finish" && !kernel.reduction)
+      if ((axis.name == "finish" && !kernel.reduction) ||
+          (axis.scope == KernelScope::readers && kernel.indexing != Indexing::strided))
         continue;
       for (const Variant& variant : std::exchange(own, {}))
         std::ranges::move(along_axis(variant, axis, request, device), std::back_inserter(own));
@@ -142,7 +149,7 @@ std::vector<GroupSize> default_group_sizes(const DeviceInfo& device) {
 
 Workgroups covering_groups(const Variant& variant, Bytes array, GroupSize size, const DeviceInfo& device) {
   const Elements per_group = elements_per_round({variant, array, Workgroups{1}, size});
-  const std::uint64_t groups = divide_up(elements_in(array, variant.type).value, per_group.value);
+  const std::uint64_t groups = divide_up(elements_taken({variant, array}).value, per_group.value);
   return Workgroups{std::max<std::uint64_t>(
       1, std::min({groups, device.max_groups.value, device.max_work_items.value / size.value}))};
 }
@@ -253,7 +260,12 @@ std::vector<Workgroups> lattice_between(Workgroups low, Workgroups high) {
 }
 
 Bytes preferred_size(const Request& request, const DeviceInfo& device, Purpose purpose) {
-  return preferred_size(device, request.kernels.back().has(Role::first) ? purpose : Purpose::sweep);
+  Bytes step = size_of(given_or(request.given<ElementType>("type"), {ElementType::float32}).back());
+  step = step * given_or(request.given<Stride>("stride"), {Stride{1}}).back().value;
+  const std::uint64_t growth =
+      std::min(std::bit_ceil(divide_up(step.value, least_cache_line.value)), most_growth);
+  return std::max(preferred_size(device, request.kernels.back().has(Role::first) ? purpose : Purpose::sweep),
+                  preferred_size(device, Purpose::sweep) * growth);
 }
 
 void check_sizes(const Request& request, const DeviceInfo& device, Bytes memory) {
@@ -271,6 +283,9 @@ void check_sizes(const Request& request, const DeviceInfo& device, Bytes memory)
       if (size < size_of(variant.type))
         throw InputError(fmt::format("an array of {} holds no {}; --size is in bytes, as in 64MiB",
                                      describe(size), name(variant.type)));
+      if (elements_taken({variant, size}) == Elements{0})
+        throw InputError(fmt::format("an array of {} ends before --offset {}; use a larger --size",
+                                     describe(size), variant.offset.value));
       if (const Kernel& kernel = request.kernel_of(variant);
           kernel.author == Author::user && seen.emplace(kernel.name, variant.type).second)
         check_point(kernel, trusted_point(kernel, variant.type, size, elements_in(size, variant.type)));

@@ -33,6 +33,9 @@ struct Request {
     return values;
   }
 
+  // It names a stride above 1 or an offset above 0.
+  [[nodiscard]] bool has_patterns() const;
+
   // One of `kernels`, or else the built-in one that a search holds them against.
   [[nodiscard]] const Kernel& kernel_of(const Variant& variant) const;
 };
@@ -69,7 +72,8 @@ std::vector<Point> grid_points(const Request& request, const DeviceInfo& device)
 // Group counts strictly between two others, from a fixed lattice of four steps to a doubling.
 std::vector<Workgroups> lattice_between(Workgroups low, Workgroups high);
 
-// A launch with no window is long enough in the shorter one.
+// A launch with no window is long enough in the shorter one. A stride that skips cache lines gets a longer
+// one.
 Bytes preferred_size(const Request& request, const DeviceInfo& device, Purpose purpose);
 
 // Throws an InputError that names the limit if one of the request's sizes is beyond it.

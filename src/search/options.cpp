@@ -54,6 +54,9 @@ std::vector<Kernel> read_kernels(const Arguments& arguments) {
   std::set<std::string> names;
   if (const auto list = arguments.text("kernel"))
     std::ranges::move(split(lower_case(*list), ","), std::inserter(names, names.end()));
+  if (names.empty() && !file && !arguments.has("finish") &&
+      (arguments.has("stride") || arguments.has("offset")))
+    names = {"copy"};
   if (names.empty() && !file)
     names = arguments.has("finish") ? std::set<std::string>{"sum"} : std::set<std::string>{"add", "sum"};
   std::vector<Kernel> kernels(names.size());
@@ -106,6 +109,11 @@ Request read_request(const Arguments& arguments) {
         return kernel.reduction.has_value();
       }))
     throw InputError("--finish needs a built-in reduction: give --kernel sum, dot, maxdiff or jacobi");
+  if (request.has_patterns() &&
+      std::ranges::count(request.kernels, Indexing::strided, &Kernel::indexing) == 0)
+    throw InputError(
+        "--stride and --offset need a built-in kernel that reads in order: give --kernel copy, add, triad, "
+        "sum, dot or maxdiff");
   if (arguments.has("second-pass"))
     request.axes["finish"] = {std::string{name(Finish::launch)}};
   return request;
@@ -120,6 +128,8 @@ Method read_method(const Arguments& arguments, const Request& request) {
     return arguments.has("full-array") ? Method::full : Method::window;
   if (request.undeclared)
     throw InputError("only built-in kernels are timed by calls; give --timing events, or drop --kernel-file");
+  if (request.has_patterns() || std::ranges::any_of(request.kernels, &Kernel::has_index))
+    throw InputError("strides, offsets, gather and scatter are not timed by calls; give --timing events");
   return clock == Clock::queued ? Method::queued : Method::waited;
 }
 
@@ -129,7 +139,8 @@ Options sweep_options() {
   Options options{
       device_option(),
       {"kernel", "LIST",
-       "add, sum, dot, maxdiff, copy, triad, write, jacobi (default: add,sum; with --finish, sum)"},
+       "add, sum, dot, maxdiff, copy, triad, write, jacobi, gather, scatter (default: add,sum; with "
+       "--finish, sum; with --stride or --offset, copy)"},
       {"groups", "LIST",
        "Workgroup counts, as 1,2,4 or 1..16 or 8..256+8 or 1..4096x2 (default: from 1 to covering the "
        "array)"},

@@ -16,11 +16,14 @@ struct TuningProblem {
   Bytes array;
   std::string kernel;
   bool whole_reduction = false;  // A first pass alone is no rival of one.
+  Stride stride{1};
+  Elements offset;
   friend auto operator<=>(const TuningProblem&, const TuningProblem&) = default;
 };
 
 inline TuningProblem problem_of(const Variant& variant, Bytes array) {
-  return {variant.type, array, variant.kernel, variant.finish != Finish::none};
+  return {variant.type,   array,         variant.kernel, variant.finish != Finish::none,
+          variant.stride, variant.offset};
 }
 
 // How the search for one of the two winners ended.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <string>
 
 #include "kernel/spec/geometry.hpp"
 #include "search/search.hpp"
@@ -68,7 +69,11 @@ std::vector<SearchResult> tune(Sampler& sampler, const Request& request, const T
       yardstick =
           measure_yardstick(sampler, kernel, trusted_point(kernel, problem.type, problem.array, Elements{1}),
                             goal, time * yardstick_time.value);
-    const SearchSpace space{request,       kernel,         problem.type,
+    // Another stride or offset is another job, and no rival.
+    Request own = request;
+    own.axes["stride"] = {std::to_string(problem.stride.value)};
+    own.axes["offset"] = {std::to_string(problem.offset.value)};
+    const SearchSpace space{own,           kernel,         problem.type,
                             problem.array, sampler.info(), {finishes.begin(), finishes.end()}};
     search_winners(sampler, space, goal, journal, end - goal.elapsed(), yardstick, result);
   }

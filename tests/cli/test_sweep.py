@@ -13,7 +13,7 @@ from layered import LayerTest, sweep_words
 COLUMNS = """format timestamp host device device_id platform driver compute_units kernel type width unroll layout hints
     method array_bytes workgroups workgroup_size work_items bytes_per_launch seconds_per_launch samples bandwidth_gbps
     bandwidth_low_gbps bandwidth_high_gbps pin_gbps timer status flags note workgroup_shape launch yardstick_kernel
-    yardstick_gbps group_units registers local_bytes finish timeout_seconds""".split()
+    yardstick_gbps group_units registers local_bytes finish timeout_seconds stride offset""".split()
 SMALL = sweep_words()[3:]
 
 

@@ -17,10 +17,23 @@ struct LaunchChecker {
   SupportProgram& support;
   Window window;
 
-  [[nodiscard]] Operands all_arrays() const { return {.buffers = bound.arrays(), .length = bound.length()}; }
+  [[nodiscard]] Operands all_arrays() const {
+    const Variant& variant = bound.point.variant;
+    return {
+        .buffers = bound.arrays(),
+        .numbers = {static_cast<cl_uint>(variant.stride.value), static_cast<cl_uint>(variant.offset.value)},
+        .length = bound.length()};
+  }
+
+  // Of an input, from the first element that is read for `part` to the last.
+  [[nodiscard]] Window read_for(Window part) const {
+    const Variant& variant = bound.point.variant;
+    return {part.first * variant.stride.value + variant.offset,
+            (part.count - Elements{1}) * variant.stride.value + Elements{1}};
+  }
 
   void refill(const SeededArray& array, Window part) {
-    support.run("fill", part, {.buffers = {array.buffer}, .numbers = {array.seed, 0}});
+    support.run("fill", read_for(part), {.buffers = {array.buffer}, .numbers = {array.seed, 0}});
   }
 
   Problem output_problem() {
@@ -51,7 +64,10 @@ struct LaunchChecker {
     const cl::Buffer& results = finished ? bound.total : bound.partials;
     const Window all_partials{Elements{0}, Elements{bound.point.groups.value}};
     const Window part = finished ? Window{Elements{0}, Elements{1}} : all_partials;
-    if (bound.output)
+    if (bound.kernel.indexing == Indexing::scattered)
+      support.run("poison_scattered", window,
+                  {.buffers = {bound.output.value().buffer, bound.arrays().back()}});
+    else if (bound.output)
       support.run("poison", window, {.buffers = {bound.output->buffer}});
     if (bound.kernel.has(Role::partials))
       support.run("poison", all_partials, {.buffers = {bound.partials}});
@@ -72,7 +88,7 @@ struct LaunchChecker {
         static_cast<cl_uint>(std::clamp(0x1p19 / std::sqrt(window.count.real()), 1.0, 1024.0)));
     for (const SeededArray& input : bound.inputs)
       support.run(
-          "fill_whole", window,
+          "fill_whole", read_for(window),
           {.buffers = {input.buffer}, .numbers = {input.seed, &input == bound.inputs.data() ? limit : 2}});
     Check check = launch_once();
     for (const SeededArray& input : bound.inputs)
@@ -88,7 +104,7 @@ struct LaunchChecker {
     Check check;
     for (const std::uint64_t offset : {std::uint64_t{0}, count - 1, random() % count, random() % count}) {
       const Elements at = window.first + Elements{offset};
-      support.run("plant", {at, Elements{1}},
+      support.run("plant", read_for({at, Elements{1}}),
                   {.buffers = {bound.inputs.front().buffer}, .numbers = {turn++}});
       check = launch_once();
       refill(bound.inputs.front(), {at, Elements{1}});
@@ -120,7 +136,9 @@ class BuiltInHarness final : public Harness {
       attach_partials(bound);
     for (std::size_t index = 0; index < bound.buffers.size(); ++index) {
       const Role role = bound.kernel.arguments[index].role;
-      if (role == Role::in)
+      if (bound.kernel.arguments[index].name == "index")
+        bound.buffers[index] = pool_.permutation(*support_);
+      else if (role == Role::in)
         bound.buffers[index] = bound.inputs.emplace_back(pool_.input(bound.inputs.size(), *support_)).buffer;
       else if (role == Role::out)
         bound.buffers[index] = bound.output.emplace(pool_.output(*support_)).buffer;

@@ -25,9 +25,14 @@ class ArrayPool {
   // Each is allocated, filled and verified at its first use.
   SeededArray input(std::size_t number, SupportProgram& support) { return slot(number + 2, support); }
   SeededArray output(SupportProgram& support) { return slot(0, support); }
+  // A uint for each element, each once, in a random order.
+  cl::Buffer permutation(SupportProgram& support);
 
  private:
   SeededArray slot(std::size_t number, SupportProgram& support);
+  // `maker` names the support kernel that fills it, and `counter` the one that verifies it.
+  const cl::Buffer& filled(std::size_t number, Bytes size, SupportProgram& support, const char* maker,
+                           const char* counter);
 
   const Context& context_;
   ElementType type_;

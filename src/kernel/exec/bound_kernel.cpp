@@ -147,6 +147,10 @@ BoundKernel::BoundKernel(Context& device, const Kernel& described, Point launch,
     else if (argument.role == Role::null)
       entry.setArg(index, cl::Buffer{});
   }
+  if (has_stride_or_offset(point.variant)) {
+    entry.setArg(static_cast<cl_uint>(buffers.size()), static_cast<cl_uint>(point.variant.stride.value));
+    entry.setArg(static_cast<cl_uint>(buffers.size() + 1), static_cast<cl_uint>(point.variant.offset.value));
+  }
 }
 
 Resources BoundKernel::resources() const try {
@@ -167,8 +171,9 @@ std::vector<cl::Buffer> BoundKernel::arrays() const {
 }
 
 void BoundKernel::set_places() {
-  entry.setArg(static_cast<cl_uint>(buffers.size()), total_place_);
-  entry.setArg(static_cast<cl_uint>(buffers.size() + 1), carried_place_);
+  const auto index = static_cast<cl_uint>(buffers.size() + (has_stride_or_offset(point.variant) ? 2 : 0));
+  entry.setArg(index, total_place_);
+  entry.setArg(index + 1, carried_place_);
 }
 
 void BoundKernel::set_arguments(Window window) {

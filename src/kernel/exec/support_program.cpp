@@ -43,10 +43,14 @@ std::string support_source(const Kernel& kernel, ElementType type, const DeviceI
   std::vector<std::string> arrays;
   for (const Argument& argument : kernel.arguments)
     if (is_array(argument.role))
-      arrays.push_back("global const real* " + argument.name);
+      arrays.push_back(fmt::format("global const {}* {}",
+                                   argument.type ? name(argument.type->scalar) : "real", argument.name));
   text += fmt::format("#define ARRAYS {}\n", join(arrays, ", "));
   if (const auto output = kernel.output())
-    text += fmt::format("#define OUTPUT {}\n", output->name);
+    text += fmt::format("#define OUTPUT {}[{}]\n", output->name,
+                        kernel.indexing == Indexing::scattered ? "index[i]" : "i");
+  if (kernel.has_index())
+    text += "#define INDEXED\n";
   if (!kernel.expected.empty())
     text += fmt::format("#define EXPECTED ({})\n", kernel.expected);
   if (kernel.reduction)

@@ -4,6 +4,8 @@
 #include <sstream>
 #include <utility>
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include "base/text.hpp"
 #include "kernel/source/source.hpp"
 #include "kernel/spec/expression.hpp"
@@ -82,6 +84,14 @@ Lines decide_directives(const Lines& source, KnownMacros& macros) {
   return kept;
 }
 
+// Such as the lists of parameters that this variant does not add.
+void erase_empty_macros(Lines& source, const KnownMacros& macros) {
+  for (std::string& line : source)
+    for (const std::string& word : line.starts_with('#') ? Lines{} : words_in(line))
+      if (macros.bodies.contains(word) && macros.bodies.at(word).empty())
+        boost::erase_first(line, " " + word);
+}
+
 // As in `if (INPUTS > 1)` and `if (STORES && whole)`.
 Lines decide_branches(const Lines& source, const KnownMacros& macros) {
   Lines kept;
@@ -149,6 +159,7 @@ std::string without_dead_code(std::string_view source) {
     lines.push_back(line);
   KnownMacros macros;
   lines = decide_directives(lines, macros);
+  erase_empty_macros(lines, macros);
   const std::vector<Passage> passages = passages_of(decide_branches(lines, macros));
   std::set<std::string> used{""};
   for (std::size_t known = 0; std::exchange(known, used.size()) < used.size();)

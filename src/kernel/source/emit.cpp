@@ -54,10 +54,19 @@ std::string global_size_text(const Kernel& kernel, const Point& point) {
 std::string length_rule(const Kernel& kernel, const Point& point) {
   const std::uint64_t a_group = elements_per_round(point).value / point.groups.value;
   const std::string cover = fmt::format("max(1, ceil(count / {}))", a_group);
-  const bool covers =
-      !kernel.reduction && elements_per_round(point) >= elements_in(point.array, point.variant.type);
+  const bool covers = !kernel.reduction && elements_per_round(point) >= elements_taken(point);
   return fmt::format("// Any number of groups is right for any count. For another count, launch {} groups.\n",
                      covers ? cover : fmt::format("min({}, {})", point.groups.value, cover));
+}
+
+std::string pattern_arguments(const Variant& variant) {
+  const bool needs_alignment = variant.stride == Stride{1} && variant.width > Width{1} &&
+                               variant.offset.value % variant.width.value == 0;
+  return fmt::format(
+      "//   stride    uint: {}\n//   offset    uint: {}{}; for element i, each input is read at i * stride + "
+      "offset\n",
+      variant.stride.value, variant.offset.value,
+      needs_alignment ? fmt::format(", or another multiple of {}", variant.width.value) : "");
 }
 
 // The arguments that the finish adds, and the host's part in it.
@@ -117,6 +126,8 @@ std::string stand_alone_source(const Kernel& kernel, const Measurement& measured
       kernel.entry, global_size_text(kernel, point), describe(shape_of(point)));
   for (const Argument& argument : kernel.arguments)
     text += fmt::format("//   {:<9} {}\n", argument.name, argument_meaning(kernel, argument, point));
+  if (has_stride_or_offset(point.variant))
+    text += pattern_arguments(point.variant);
   if (kernel.reduction)
     text += finish_steps(kernel, point, device);
   if (kernel.author == Author::built_in)

@@ -113,6 +113,14 @@ Bytes traffic(const Kernel& kernel, const Point& point, Elements count,
 }
 
 Bytes footprint(const Kernel& kernel, const Point& point) {
+  // The array that is met at random decides the time, and a cache may hold that while the others stream by.
+  if (kernel.has_index())
+    return point.array;
+  if (has_stride_or_offset(point.variant)) {
+    const Bytes element = size_of(point.variant.type);
+    const Bytes read = std::min(element * point.variant.stride.value, least_cache_line);
+    return (read * kernel.count(Role::in) + element * kernel.count(Role::out)) * elements_taken(point).value;
+  }
   const Bytes arrays = array_bytes(kernel, point, [](const Argument&) { return 1U; });
   return kernel.bytes ? std::min(arrays, traffic(kernel, point, elements_of(point))) : arrays;
 }
@@ -122,10 +130,13 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
   // a third for its file. An image is one more. A captured kernel has them all again for its test inputs.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
+  std::size_t indices = 0;
   Bytes own;
   for (const Kernel& kernel : kernels) {
     if (kernel.author == Author::built_in) {
-      inputs = std::max(inputs, kernel.count(Role::in));
+      const std::size_t index = kernel.has_index() ? 1 : 0;
+      indices = std::max(indices, index);
+      inputs = std::max(inputs, kernel.count(Role::in) - index);
       outputs = std::max(outputs, kernel.count(Role::out));
       continue;
     }
@@ -137,7 +148,7 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
                           }) *
                   (kernel.is_from_a_program() ? 2 : 1);
   }
-  return std::max<std::uint64_t>(inputs + outputs, divide_up(own.value, size.value));
+  return std::max<std::uint64_t>(inputs + outputs + indices, divide_up(own.value, size.value));
 }
 
 Kernel nearest_built_in(const Kernel& kernel, const Point& point) {

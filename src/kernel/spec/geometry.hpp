@@ -31,6 +31,8 @@ inline bool states_its_bytes(const Descriptor& kernel) {
 // The bytes that the algorithm must move in a launch over `count` of the point's elements.
 Bytes traffic(const Kernel& kernel, const Point& point, Elements count,
               const std::optional<ByteCount>& counted = {});
+// What an element takes of a cache when its neighbours are skipped.
+inline constexpr Bytes least_cache_line{64};
 // The bytes that launches pass through again and again.
 Bytes footprint(const Kernel& kernel, const Point& point);
 // The memory that these kernels need at once, checks included, in arrays of this size.

@@ -28,16 +28,22 @@ struct DescribedSource : Descriptor {
 // Reads the headers that the source names. Throws InputError.
 DescribedSource described_source(const TextFile& source, const Descriptor& descriptor);
 
+// Where a built-in kernel reads and writes for its element i: there alone or in a way of its own, with any
+// stride and offset, or through the permutation `index`.
+enum class Indexing { fixed, strided, gathered, scattered };
+
 struct Reduction {
   Fold fold;
   std::string term;  // What element i contributes, in OpenCL C.
 };
 
 struct Kernel : DescribedSource {
-  // Of a built-in kernel. Its output is checked against an OpenCL C expression for element i.
+  // Of a built-in kernel. Its output is checked against an OpenCL C expression for element i, which
+  // reads its inputs at AT.
   std::string expected;
   std::optional<Reduction> reduction;
   Unroll wide_unroll{1};
+  Indexing indexing = Indexing::fixed;
 
   // Of a user's kernel, from its declaration.
   std::optional<Bytes> fixed_size;               // Of its largest array, where --size has no say.
@@ -45,6 +51,8 @@ struct Kernel : DescribedSource {
   std::string trusted_definitions;
   Shape trusted_shape;
   bool asks_for_its_size = true;  // As it must, to cover its work with any launch.
+
+  [[nodiscard]] bool has_index() const { return indexing >= Indexing::gathered; }
 };
 
 std::vector<Kernel> built_in_kernels();

@@ -13,6 +13,8 @@ namespace {
 bool applies_to(const Hint& hint, const Kernel& kernel) {
   if (hint.kind == HintKind::fold)
     return kernel.reduction.has_value();
+  if (kernel.indexing == (hint.kind == HintKind::load ? Indexing::gathered : Indexing::scattered))
+    return false;
   return kernel.takes_variants &&
          (hint.kind == HintKind::load ? kernel.has(Role::in) : kernel.output().has_value());
 }
@@ -39,6 +41,9 @@ std::optional<std::string> why_hints_fail(const Variant& variant, const DeviceIn
     const Hint* hint = find_hint(word);
     if (hint == nullptr)
       continue;
+    if (hint->kind == HintKind::load &&
+        (variant.stride > Stride{1} || variant.offset.value % variant.width.value != 0))
+      return word + " needs whole, aligned vectors: a stride of 1, and an offset that the width divides";
     if (hint->dialect == Dialect::ptx && !device.accepts_ptx)
       return word + " needs an NVIDIA GPU of compute capability 8.0 or more";
     if (hint->dialect == Dialect::ptx && size_of(variant.type) * variant.width.value != Bytes{16})
@@ -134,6 +139,8 @@ std::optional<std::string> why_impossible(const Kernel& kernel, const Point& poi
     return "the device launches at most " + with_commas(device.max_groups.value) + " workgroups";
   if (point.groups * point.group_size > device.max_work_items)
     return "the device launches at most " + with_commas(device.max_work_items.value) + " work-items";
+  if (kernel.has_index() && elements_taken(point) > Elements{1ULL << 32})
+    return "an index of 32 bits reaches at most 2^32 elements; use a smaller --size";
   if (auto reason = why_ruled_out(kernel, point))
     return reason;
   try {

@@ -46,6 +46,8 @@ Emission prepare_emission(const Arguments& arguments, const Request& request, co
     return emission;
   if (request.given("type").size() > 1 || run.jobs.size() > 1)
     throw InputError("--emit writes one launch for each kernel and size; give one device and one --type");
+  if (request.given("stride").size() > 1 || request.given("offset").size() > 1)
+    throw InputError("--emit writes one launch for each kernel and size; give one --stride and one --offset");
   if (const auto finishes = request.given<Finish>("finish");
       finishes.size() > 1 && finishes.front() == Finish::none)
     throw InputError("--finish none has a winner of its own, and --emit writes only one; leave none out");
@@ -89,7 +91,7 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
     for (const SearchResult& found : tune(sampler, request, goal, journal)) {
       if (!found.fastest || !found.leanest)
         continue;
-      const auto& [type, array, kernel, whole_reduction] = found.problem;
+      const auto& [type, array, kernel, whole_reduction, stride, offset] = found.problem;
       kernels_with_winners += kernels.insert(kernel).second ? 1U : 0U;
       for (const std::string& note : {found.fastest->note, found.leanest->note})
         if (!note.empty())

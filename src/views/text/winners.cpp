@@ -45,7 +45,8 @@ TitledRow winner_cells(const Pick& pick, Flag title) {
                   {"Size", group_text(pick.point.launch)}};
   for (const SweepAxis& axis : searched_axes()) {
     const bool applies = !(work.own.form && axis.scope == KernelScope::streams) &&
-                         (axis.name != "finish" || is_finished(work));
+                         (axis.name != "finish" || is_finished(work)) &&
+                         (axis.scope != KernelScope::readers || has_stride_or_offset(work));
     cells.push_back({std::string{axis.name}, applies ? axis.text(work) : "",
                      axis.is_number() ? Align::right : Align::left});
     cells.back().title[0] = static_cast<char>(std::toupper(axis.name[0]));

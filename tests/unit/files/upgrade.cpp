@@ -11,7 +11,8 @@ namespace clsweep {
 namespace {
 
 const std::vector<std::string> first_header = split("hints,status,flags,note", ",");
-const std::vector<std::string> todays_header = split("hints,status,flags,note,finish,timeout_seconds", ",");
+const std::vector<std::string> todays_header =
+    split("hints,status,flags,note,finish,timeout_seconds,stride,offset", ",");
 
 std::string upgraded(const std::string& line, const std::vector<std::string>& found = first_header) {
   CsvRecords records{line};
@@ -29,16 +30,16 @@ Plan upgraded_options(const Plan& recorded, const DevicePlan& plan) {
 
 TEST_CASE("an older row gains today's cells and keeps its own") {
   CHECK(upgraded("nt-load,ok,from_the_future,\"a, \"\"b\"\"\"\r\n") ==
-        "nt-load,ok,from_the_future,\"a, \"\"b\"\"\",none,\n");
-  CHECK(upgraded("nt-load second-pass,ok\n") == "nt-load,ok,,,launch,\n");
-  CHECK(upgraded("MODE=second-pass,ok,,\n") == "MODE=second-pass,ok,,,none,\n");
+        "nt-load,ok,from_the_future,\"a, \"\"b\"\"\",none,,1,0\n");
+  CHECK(upgraded("nt-load second-pass,ok\n") == "nt-load,ok,,,launch,,1,0\n");
+  CHECK(upgraded("MODE=second-pass,ok,,\n") == "MODE=second-pass,ok,,,none,,1,0\n");
   CHECK(upgraded(",failed,,no answer within the --timeout of 500 ms\n") ==
-        ",failed,,no answer within the --timeout of 500 ms,none,0.5\n");
+        ",failed,,no answer within the --timeout of 500 ms,none,0.5,1,0\n");
 }
 
 TEST_CASE("today's rows and damaged ones stay as they are") {
   for (const char* line :
-       {",ok,,,atomic,\n", ",failed,,no answer within the --timeout of 123 s,none,123.4\n"})
+       {",ok,,,atomic,,8,3\n", ",failed,,no answer within the --timeout of 123 s,none,123.4,1,0\n"})
     CHECK(upgraded(line, todays_header) == line);
   for (const char* line : {"nt-load\n", ",ok,,,one too many\n"})
     CHECK(upgraded(line) == line);

@@ -20,6 +20,7 @@ constexpr std::size_t columns = 4096;
 constexpr std::size_t array_length = 5 * columns;
 constexpr std::size_t window_first = 1024;
 constexpr std::size_t window_count = 17'011;
+constexpr std::size_t most_stride = 3;
 constexpr float untouched = -12345;
 
 template <class Real>
@@ -28,11 +29,19 @@ struct Arrays {
   std::vector<Real> b = small_numbers(2);
   std::vector<Real> c = std::vector<Real>(array_length, untouched);
   std::vector<Real> partials;
+  std::vector<cl_uint> index = shuffled();
+
+  static std::vector<cl_uint> shuffled() {
+    std::vector<cl_uint> places(array_length);
+    std::iota(places.begin(), places.end(), 0);
+    std::ranges::shuffle(places, std::mt19937{3});
+    return places;
+  }
 
   // Whole and never zero, so that sums are exact and miss no element.
   static std::vector<Real> small_numbers(unsigned seed) {
     std::mt19937 random{seed};
-    std::vector<Real> numbers(array_length);
+    std::vector<Real> numbers(array_length * most_stride);
     std::ranges::generate(numbers, [&] { return static_cast<Real>(1 + random() % 30); });
     return numbers;
   }
@@ -42,8 +51,10 @@ struct Arrays {
     return edge ? a[i] : (a[i - 1] + a[i + 1] + a[i - columns] + a[i + columns]) / 4;
   }
 
-  // What the kernel stores at i, or gives to its reduction.
+  // What the kernel stores, or gives to its reduction, when it reads at i.
   [[nodiscard]] Real result(const std::string& kernel, std::size_t i) const {
+    if (kernel == "gather")
+      return a[index[i]];
     if (kernel == "add" || kernel == "triad")
       return a[i] + (kernel == "add" ? b[i] : 2 * b[i]);
     if (kernel == "dot")
@@ -55,8 +66,10 @@ struct Arrays {
 };
 
 template <class Real>
-void launch_bare(Context& context, const Kernel& kernel, const std::string& source, Workgroups groups,
-                 GroupSize size, Arrays<Real>& host) {
+void launch_bare(Context& context, const Kernel& kernel, const std::string& source, const Point& point,
+                 Arrays<Real>& host) {
+  const Workgroups groups = point.groups;
+  const GroupSize size = point.group_size;
   host.partials.assign(groups.value, untouched);
   std::map<std::string, std::vector<Real>*> by_name{
       {"a", &host.a}, {"b", &host.b}, {"c", &host.c}, {"partials", &host.partials}};
@@ -64,14 +77,22 @@ void launch_bare(Context& context, const Kernel& kernel, const std::string& sour
       {"first", window_first}, {"count", window_count}, {"length", array_length}};
   cl::Kernel entry{context.build("the emitted file", source, "-w"), kernel.entry.c_str()};
   std::map<std::string, cl::Buffer> buffers;
-  for (cl_uint index = 0; const Argument& argument : kernel.arguments) {
-    if (const auto array = by_name.find(argument.name); array != by_name.end())
+  const cl::Buffer places{context.context, host.index.begin(), host.index.end(), true};
+  cl_uint index = 0;
+  for (const Argument& argument : kernel.arguments) {
+    if (argument.name == "index")
+      entry.setArg(index++, places);
+    else if (const auto array = by_name.find(argument.name); array != by_name.end())
       entry.setArg(index++, buffers[argument.name] = cl::Buffer{context.context, array->second->begin(),
                                                                 array->second->end(), false});
     else if (argument.role == Role::scratch)
       entry.setArg(index++, cl::Local(size.value * sizeof(Real)));
     else
       entry.setArg(index++, numbers.at(argument.name));
+  }
+  if (has_stride_or_offset(point.variant)) {
+    entry.setArg(index, static_cast<cl_uint>(point.variant.stride.value));
+    entry.setArg(index + 1, static_cast<cl_uint>(point.variant.offset.value));
   }
   context.queue.enqueueNDRangeKernel(entry, cl::NullRange, cl::NDRange{(groups * size).value},
                                      cl::NDRange{size.value});
@@ -81,18 +102,18 @@ void launch_bare(Context& context, const Kernel& kernel, const std::string& sour
 
 template <class Real>
 void require_right_results(Context& context, const Kernel& kernel, const std::string& source,
-                           Workgroups groups, GroupSize size) {
+                           const Point& point) {
   Arrays<Real> host;
   host.a[window_first + window_count - 1] = 77;  // The largest difference lies at the ragged end.
-  launch_bare(context, kernel, source, groups, size, host);
+  launch_bare(context, kernel, source, point, host);
 
   std::vector<Real> stored(array_length, untouched);
   Real sum = 0;
   Real largest = 0;
   for (std::size_t i = window_first; i < window_first + window_count; ++i) {
-    const Real result = host.result(kernel.name, i);
+    const Real result = host.result(kernel.name, i * point.variant.stride.value + point.variant.offset.value);
     if (kernel.output())
-      stored[i] = kernel.name == "write" ? host.c[i] : result;
+      stored[kernel.name == "scatter" ? host.index[i] : i] = kernel.name == "write" ? host.c[i] : result;
     sum += result;
     largest = std::max(largest, kernel.name == "jacobi" ? std::abs(result - host.a[i]) : result);
   }
@@ -114,7 +135,7 @@ void require_right_variant(Context& context, const Variant& variant) {
   const std::string source = stand_alone_source(kernel, {.point = point}, context.info);
   const auto require =
       variant.type == ElementType::float32 ? require_right_results<float> : require_right_results<double>;
-  require(context, kernel, source, point.groups, point.group_size);
+  require(context, kernel, source, point);
 }
 
 }  // namespace
@@ -133,6 +154,23 @@ TEST_CASE("every kernel, layout and type agrees with the host") {
       }
 }
 
+TEST_CASE("strides and offsets read the elements that the host does") {
+  Context context{pocl()};
+  const auto [kernel, width, unroll, stride, offset] =
+      GENERATE(table<const char*, std::uint64_t, std::uint64_t, std::uint64_t, std::uint64_t>(
+          {{"copy", 1, 1, most_stride, 0},
+           {"add", 4, 2, 2, 5},
+           {"triad", 8, 1, 1, 3},
+           {"maxdiff", 4, 1, 1, 8},
+           {"dot", 2, 4, most_stride, 1}}));
+  require_right_variant(context, {.kernel = kernel,
+                                  .type = width == 2 ? ElementType::float64 : ElementType::float32,
+                                  .width = Width{width},
+                                  .unroll = Unroll{unroll},
+                                  .stride = Stride{stride},
+                                  .offset = Elements{offset}});
+}
+
 TEST_CASE("hints change no result") {
   Context context{pocl()};
   require_right_variant(
@@ -146,8 +184,8 @@ TEST_CASE("what tune emits has no dead branch, and nothing that its finish does 
       built_in_kernel("sum"), {.point = {variant, MiB, Workgroups{5}, GroupSize{64}}}, nvidia);
   CHECK_THAT(source, mentions("red.global.add.f32") && mentions("shfl.sync") && mentions("swap the two") &&
                          mentions("min(5, max(1, ceil(count / 256)))") && mentions("a multiple of 32"));
-  for (const char* dead :
-       {"#if ", "f64", "cmpxchg", "store(", "STORES", "load(b", "fold_rounds", "fold_partials", "share_of"})
+  for (const char* dead : {"#if ", "f64", "cmpxchg", "store(", "STORES", "PATTERN_", "load(b", "fold_rounds",
+                           "fold_partials", "share_of"})
     CHECK_THAT(source, !mentions(dead));
 }
 
@@ -162,7 +200,7 @@ TEST_CASE("the file that tune emits builds alone, and runs with the sizes in its
   CHECK_THAT(source, mentions("// kernel: dot_product") && !mentions("#include"));
   REQUIRE(header("local size: ") == 24);
   require_right_results<float>(context, built_in_kernel("dot"), source,
-                               Workgroups{header("global size: ") / 24}, GroupSize{24});
+                               {variant, MiB, Workgroups{header("global size: ") / 24}, GroupSize{24}});
 }
 
 }  // namespace clsweep
