@@ -1,6 +1,7 @@
 #include "search/climber.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "kernel/spec/geometry.hpp"
 #include "search/confirm.hpp"
@@ -89,8 +90,7 @@ Point Climber::best_of(Point best, const std::vector<Point>& challengers) {
 // When the compiler has no more of those, it builds what the search for the fewest groups will want.
 void Climber::build_ahead(std::vector<Point> points) {
   const Variant first = space_.first_variant(space_.finishes().front());
-  for (const Variant& variant : space_.deeper(first))
-    points.push_back(space_.launch(variant, 1, space_.sizes().front()));
+  std::ranges::copy(space_.deeper_launches(first), std::back_inserter(points));
   if (journal_.allows_building_ahead())
     sampler_.build_ahead({&space_.kernel(), 1}, points);
 }

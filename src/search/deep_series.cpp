@@ -1,6 +1,7 @@
 #include "search/deep_series.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 
 #include "device/faults.hpp"
@@ -95,8 +96,7 @@ std::vector<Point> deep_candidates(const Request& request, const Sampler& sample
   std::vector<Point> points;
   for (const Variant& wide : variants_to_deepen(request, sampler)) {
     const SearchSpace space = space_of(request, wide, request.sizes.back(), sampler.info());
-    for (const Variant& variant : space.deeper(wide))
-      points.push_back(space.launch(variant, 1, space.sizes().front()));
+    std::ranges::copy(space.deeper_launches(wide), std::back_inserter(points));
   }
   return points;
 }

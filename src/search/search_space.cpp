@@ -149,6 +149,13 @@ std::vector<Variant> SearchSpace::deeper(const Variant& variant) const {
   return variants;
 }
 
+std::vector<Point> SearchSpace::deeper_launches(const Variant& variant) const {
+  std::vector<Point> points;
+  for (const Variant& other : deeper(variant))
+    points.push_back(launch(other, 1, sizes_.front()));
+  return points;
+}
+
 std::vector<Variant> SearchSpace::neighbours(const Variant& variant) const {
   std::vector<Variant> others;
   const auto vary = [&](auto member, const auto& values) {

@@ -19,6 +19,8 @@ class SearchSpace {
   [[nodiscard]] Variant first_variant(Finish finish) const;
   // The variant with each larger unroll, the next first. There are none on a CPU, which runs ahead by itself.
   [[nodiscard]] std::vector<Variant> deeper(const Variant& variant) const;
+  // One group of each of those.
+  [[nodiscard]] std::vector<Point> deeper_launches(const Variant& variant) const;
   // The variants that differ in one respect but the finish, the most promising kinds of change first.
   [[nodiscard]] std::vector<Variant> neighbours(const Variant& variant) const;
 
