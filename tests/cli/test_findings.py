@@ -3,9 +3,10 @@
 import json
 import os
 import re
+import unittest
 
 from curves import RESULTS, recorded_rows, scaled, without_bandwidth, write_rows
-from harness import ROOT, CommandTest
+from harness import ROOT, CommandTest, is_sanitized
 
 H100 = RESULTS / "h100.csv"
 
@@ -159,6 +160,7 @@ class UsersKernelWithABuiltInName(FindingsTest):
         self.assertEqual(found["compared_points"], len(older))
 
 
+@unittest.skipIf(is_sanitized(), "how the time grows says nothing more under a sanitizer, and takes minutes")
 class Growth(FindingsTest):
     def assert_near_linear(self, column, *words):
         def processor_time(count):
