@@ -203,8 +203,12 @@ Outcome run_report(const Studies& studies, const Arguments& arguments) {
   Results results =
       read_results(files, studies, Accepted::any, import_of(arguments, studies), Unreadable::set_aside);
   hide_folders(results);
+  if (arguments.has("anonymous")) {
+    options.privacy = Privacy::anonymous;
+    hide_identity(results);
+  }
   options.left_out = apply_filters(arguments, results).left_out;
-  replace_file(output, report_page(results, options));
+  write_report(output, results, options);
   notice("Wrote " + output.string());
   return Outcome::success;
 }
@@ -224,20 +228,23 @@ Command plot_command(const Studies& studies) {
 }
 
 Command report_command(const Studies& studies) {
-  return {.name = "report",
-          .synopsis = "FILE... -o OUT.html",
-          .summary = "Write one offline page with the verdict, figures and tables",
-          .examples = {"clsweep report h100.csv -o h100.html",
-                       "clsweep report h100.csv h100-memory.csv h100-offload.csv -o h100.html",
-                       "clsweep report nodes/*.csv -o cluster.html"},
-          .takes_files = true,
-          .options = Options{{"output,o", "FILE", "The page to write, ending in .html"},
-                             threshold_option,
-                             slow_device_option,
-                             {"title", "TEXT", "The page's title"},
-                             {"force", "", "Overwrite the page if it exists"}} +
-                     filter_options() + import_options(),
-          .run = std::bind_front(run_report, std::cref(studies))};
+  return {
+      .name = "report",
+      .synopsis = "FILE... -o OUT.html",
+      .summary = "Write one offline page with the verdict, figures and tables",
+      .examples = {"clsweep report h100.csv -o h100.html",
+                   "clsweep report h100.csv h100-memory.csv h100-offload.csv -o h100.html",
+                   "clsweep report nodes/*.csv -o cluster.html",
+                   "clsweep report clsweep-profile --anonymous -o public.html"},
+      .takes_files = true,
+      .options = Options{{"output,o", "FILE", "The page to write, ending in .html"},
+                         threshold_option,
+                         slow_device_option,
+                         {"title", "TEXT", "The page's title"},
+                         {"anonymous", "", "Leave out hosts, command lines, paths, call sites and source"},
+                         {"force", "", "Overwrite the page if it exists"}} +
+                 filter_options() + import_options(),
+      .run = std::bind_front(run_report, std::cref(studies))};
 }
 
 }  // namespace clsweep

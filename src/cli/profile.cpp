@@ -83,7 +83,7 @@ void present_run(const Results& results, Overwrite overwrite) {
 
   Results sent = results;
   hide_folders(sent);
-  replace_file(folder / "report.html", report_page(sent, {}));
+  write_report(folder / "report.html", sent, {});
   replace_file(folder / "analysis.json", analysis_json(results, findings, std::nullopt));
   std::vector<std::string> written{csv.filename().string(), "report.html", "analysis.json"};
   try {

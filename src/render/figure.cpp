@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -74,6 +75,10 @@ Colour part_colour(std::size_t part) {
   return {colours[part % colours.size()]};
 }
 
+Colour Bars::colour_of(std::size_t part) const {
+  return part < colours.size() ? colours[part] : part_colour(part);
+}
+
 bool is_legible(const Figure& figure) {
   constexpr std::size_t most = 48;
   return figure.panels.size() <= most && legend_of(figure).size() <= most;
@@ -86,7 +91,7 @@ std::vector<LegendEntry> legend_of(const Figure& figure) {
     if (listed.insert(label).second)
       entries.push_back({label, style});
   };
-  std::set<std::pair<std::size_t, std::string>> parts;
+  std::map<std::pair<std::size_t, std::string>, Colour> parts;
   for (const Panel& panel : figure.panels) {
     if (const auto* chart = std::get_if<Chart>(&panel.content))
       for (const Curve& curve : chart->curves)
@@ -95,10 +100,10 @@ std::vector<LegendEntry> legend_of(const Figure& figure) {
       for (const Bar& bar : bars->bars)
         for (const Segment& segment : bar.segments)
           if (segment.value > 0)
-            parts.emplace(segment.part, bars->parts.at(segment.part));
+            parts.try_emplace({segment.part, bars->parts.at(segment.part)}, bars->colour_of(segment.part));
   }
-  for (const auto& [part, label] : parts)
-    add(label, {part_colour(part), Marker::none, Line::none});
+  for (const auto& [part, colour] : parts)
+    add(part.second, {colour, Marker::none, Line::none});
   return entries;
 }
 

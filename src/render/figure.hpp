@@ -142,6 +142,9 @@ struct Segment {
   std::size_t part = 0;  // Index into Bars::parts.
   double value = 0;
   std::string detail;
+  std::string label;            // Written on it, if there is room.
+  std::optional<double> start;  // If not where the one before it ends.
+  Range depth{0, 1};            // The part of the bar's thickness that it fills, from the top.
 };
 
 struct Bar {
@@ -156,6 +159,9 @@ struct Bars {
   Axis value;
   std::vector<std::string> parts;
   std::vector<Bar> bars;
+  std::vector<Colour> colours;  // Of the parts, if they have colours of their own.
+
+  [[nodiscard]] Colour colour_of(std::size_t part) const;
 };
 
 struct Panel {

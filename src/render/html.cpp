@@ -34,8 +34,9 @@ Html bullet_list(const std::vector<std::string>& items) {
   return items.empty() ? list : markup("<ul>\n{}</ul>\n", list);
 }
 
-Html folded(std::string_view summary, const Html& body) {
-  return markup("<details><summary>{}</summary>\n{}</details>\n", summary, body);
+Html folded(std::string_view summary, const Html& body, Disclosure fold) {
+  return markup("<details{}><summary>{}</summary>\n{}</details>\n", fold == Disclosure::open ? " open" : "",
+                summary, body);
 }
 
 std::string page(std::string_view title, const std::vector<Section>& sections) {

@@ -73,8 +73,9 @@ Html html_table(const Table& table, std::string_view caption = "");
 Html warning_box(std::string_view text);
 // The file is inside the link, which works with no script and no network.
 Html csv_link(std::string_view label, std::string_view file_name, std::string_view content);
-// Closed until the reader opens it.
-Html folded(std::string_view summary, const Html& body);
+// How it is until the reader clicks on its summary.
+enum class Disclosure { closed, open };
+Html folded(std::string_view summary, const Html& body, Disclosure fold = Disclosure::closed);
 
 // The whole document, with its style and script inside.
 std::string page(std::string_view title, const std::vector<Section>& sections);

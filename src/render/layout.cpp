@@ -13,6 +13,7 @@ constexpr double panel_left_margin = 68;
 constexpr double panel_right_margin = 16;
 constexpr double panel_foot = 46;
 constexpr double bar_pitch = 38;
+constexpr double lone_bar_height = 46;
 constexpr double colour_key_width = 54;
 
 constexpr double narrowest_panel = 280;
@@ -120,8 +121,10 @@ void lay_out_heatmap(PanelLayout& layout, const Heatmap& map) {
 
 double bar_length(const Bar& bar) {
   double length = 0;
-  for (const Segment& segment : bar.segments)
-    length += segment.value > 0 ? segment.value : 0;
+  for (double end = 0; const Segment& segment : bar.segments) {
+    end = segment.start.value_or(end) + (segment.value > 0 ? segment.value : 0);
+    length = std::max(length, end);
+  }
   return length;
 }
 
@@ -146,10 +149,17 @@ void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> len
         continue;
       const std::string detail =
           fmt::format("{}: {}", bars.parts.at(segment.part), tick_text(segment.value, axis.notation));
-      layout.patches.push_back({{layout.spot_of(start, 0).x, top + 17,
-                                 layout.spot_of(start + segment.value, 0).x, top + std::min(pitch - 5, 41.0)},
-                                part_colour(segment.part),
-                                segment.detail.empty() ? detail : segment.detail});
+      start = segment.start.value_or(start);
+      const auto level = [&](double depth) {
+        return top + std::lerp(17.0, std::min(pitch - 5, 41.0), depth);
+      };
+      const Box box{layout.spot_of(start, 0).x, level(segment.depth.low),
+                    layout.spot_of(start + segment.value, 0).x, level(segment.depth.high)};
+      const Colour colour = bars.colour_of(segment.part);
+      layout.patches.push_back({box, colour, segment.detail.empty() ? detail : segment.detail});
+      if (!segment.label.empty() && text_width(segment.label, small_font) + 4 < box.width())
+        layout.captions.push_back(
+            {box.centre(), segment.label, Anchor::middle, small_font, legible_on(colour)});
       start += segment.value;
     }
     top += pitch;
@@ -158,7 +168,7 @@ void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> len
 
 double plot_height(const Panel& panel, double width) {
   if (const auto* bars = std::get_if<Bars>(&panel.content))
-    return bar_pitch * static_cast<double>(std::max<std::size_t>(bars->bars.size(), 1));
+    return std::max(bar_pitch * static_cast<double>(bars->bars.size()), lone_bar_height);
   if (const auto* map = std::get_if<Heatmap>(&panel.content))
     return std::clamp(12.0 * static_cast<double>(map->rows.names.size()), 120.0, 600.0);
   return std::clamp(width * 0.4, 204.0, 400.0);

@@ -269,7 +269,8 @@ Study study() {
           .subject = "Memory bandwidth of",
           .figures = {"memory"},
           .figure = figure_of,
-          .section = memory_section,
+          .page = [](Inputs files, SeriesSpan sweeps,
+                     Privacy) { return StudyPage{{memory_section(files, sweeps)}}; },
           .text = text_of,
           .json = json_of,
           .gated_rows = gated_rows_of};

@@ -159,8 +159,8 @@ Study study() {
           .subject = "Offloading to",
           .figures = {"time", "break-even"},
           .figure = figure_of,
-          .section = [](Inputs files,
-                        SeriesSpan /*sweeps*/) { return offload_section(content_of<Finding>(files)); },
+          .page = [](Inputs files, SeriesSpan,
+                     Privacy) { return StudyPage{{offload_section(content_of<Finding>(files))}}; },
           .text = text_of,
           .json = json_of,
           .gated_rows = gated_rows_of};

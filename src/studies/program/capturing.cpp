@@ -107,7 +107,7 @@ Outcome Capture::conclude(std::vector<std::string> more_files) const {
       warn(fmt::format("{} launched no kernel named '{}'", program, kernel));
   if (!rows.empty()) {
     more_files.insert(more_files.begin(), list_file);
-    notice("\n" + capture_text(rows) + "\n");
+    notice("\n" + profile_text(read_profile(folder)) + "\n");
     notice(fmt::format("Wrote in {}: {}{}", folder.string(), join(more_files, ", "),
                        stems.empty()
                            ? ""

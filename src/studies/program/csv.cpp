@@ -97,7 +97,7 @@ std::string kernels_csv(std::span<const KernelRow> rows) {
 }
 
 FileKind accesses_file() {
-  return {"accesses", {"kernel", "line", "requests", "sectors_per_request"}, read_access_rows};
+  return {"capture", {"kernel", "line", "requests", "sectors_per_request"}, read_access_rows};
 }
 
 std::string accesses_csv(std::span<const AccessRow> rows) {

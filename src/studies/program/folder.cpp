@@ -1,11 +1,111 @@
 #include "studies/program/folder.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/lists.hpp"
 #include "studies/program/capturing.hpp"
 
 namespace clsweep::capture {
+namespace {
+
+// A compiler's message may name files, and quote source.
+std::string public_note(const KernelRow& row) {
+  if (row.replay_seconds || row.note.empty())
+    return row.note;
+  return row.note.substr(0, row.note.find_first_of(":/")) +
+         (row.note.find_first_of(":/") < row.note.size() ? "." : "");
+}
+
+}  // namespace
 
 std::vector<FileKind> program_files() {
-  return {named_in_folders(kernels_file(), list_file)};
+  std::vector<FileKind> kinds{named_in_folders(kernels_file(), list_file),
+                              named_in_folders(accesses_file(), accesses_name)};
+  for (std::size_t i = 0; const FileKind& kind : time_files())
+    kinds.push_back(named_in_folders(kind, time_file_names.at(i++)));
+  return kinds;
+}
+
+std::vector<Profile> profiles_in(std::span<const Input> files) {
+  std::vector<std::vector<Input>> runs;
+  std::map<std::filesystem::path, std::size_t> latest;
+  for (const Input& file : files) {
+    if (file.kind != kernels_file().command)
+      continue;
+    const auto [run, is_new] = latest.try_emplace(file.folder, runs.size());
+    if (is_new || std::ranges::any_of(runs[run->second], [&](const Input& other) {
+          return other.content.type() == file.content.type();
+        })) {
+      run->second = runs.size();
+      runs.emplace_back();
+    }
+    runs[run->second].push_back(file);
+  }
+  std::vector<Profile> profiles = vector_of(runs, [](const std::vector<Input>& run) {
+    return Profile{content_of<KernelRow>(run), content_of<AccessRow>(run), time_in(run), run.front().folder};
+  });
+  std::erase_if(profiles, [](const Profile& one) { return one.kernels.empty() && !one.time; });
+  if (profiles.empty())
+    throw InputError(fmt::format("a program's files say nothing without its {} or {}; give its whole folder",
+                                 list_file, time_file_names[1]));
+  return profiles;
+}
+
+Profile read_profile(const std::filesystem::path& folder) {
+  return profiles_in(load({&folder, 1}, program_files(), Unreadable::refuse)).front();
+}
+
+Profile anonymous(Profile profile) {
+  profile.may_show_source = false;
+  profile.accesses.clear();
+  for (KernelRow& row : profile.kernels) {
+    row.note = public_note(row);
+    row.diagnosis.blamed_file = std::filesystem::path{row.diagnosis.blamed_file}.filename().string();
+  }
+  if (!profile.time)
+    return profile;
+  profile.time->program.name = profile.time->program.command = "";
+  for (WasteRow& waste : profile.time->waste) {
+    waste.function = waste.file = "";
+    waste.line.reset();
+  }
+  return profile;
+}
+
+Seconds device_time(std::span<const KernelRow> rows) {
+  Seconds total{};
+  for (const KernelRow& row : rows)
+    total += row.time();
+  return total;
+}
+
+Seconds ListedKernel::time() const {
+  return device_time(rows);
+}
+
+std::map<DeviceKey, std::vector<ListedKernel>> listed_kernels(std::span<const KernelRow> rows) {
+  std::map<std::pair<DeviceKey, std::string>, std::map<std::string, std::vector<KernelRow>>> names;
+  for (const KernelRow& row : rows)
+    names[{row.stamp.source(), row.kernel}][row.build].push_back(row);
+  std::map<DeviceKey, std::vector<ListedKernel>> devices;
+  for (auto& [name, builds] : names) {
+    for (auto& [build, its_rows] : builds) {
+      std::ranges::stable_sort(its_rows, std::greater{}, &KernelRow::time);
+      const auto saved =
+          std::ranges::find_if(its_rows, [](const KernelRow& row) { return !row.file.empty(); });
+      std::string label = saved != its_rows.end() ? std::filesystem::path{saved->file}.stem().string()
+                          : builds.size() > 1     ? fmt::format("{} ({})", name.second, build)
+                                                  : name.second;
+      devices[name.first].push_back({std::move(label), std::move(its_rows)});
+    }
+  }
+  for (auto& [device, kernels] : devices)
+    std::ranges::stable_sort(kernels, std::greater{}, &ListedKernel::time);
+  return devices;
 }
 
 }  // namespace clsweep::capture

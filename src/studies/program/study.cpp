@@ -49,15 +49,6 @@ Command capture_command() {
           .run = run_capture};
 }
 
-Figure figure_of(std::string_view /*its only kind*/, Inputs files, const DeviceFilter& wanted) {
-  std::vector<KernelRow> rows = content_of<KernelRow>(files);
-  std::erase_if(rows, [&](const KernelRow& row) { return !row.seconds || !wanted(row.stamp.source()); });
-  if (rows.empty())
-    throw InputError(
-        "--kind kernels needs the kernels.csv of 'clsweep capture', with a timed call on a chosen device");
-  return capture_figure(rows);
-}
-
 }  // namespace
 
 Options program_options() {
@@ -89,21 +80,23 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
     return Outcome::own_fault;
   if (std::filesystem::exists(searched))
     written.emplace_back(search_file);
-  const std::filesystem::path list = folder / list_file;
-  write_private(own_files.back(), report_page(read_results({&list, 1}, studies, Accepted::any), {}));
+  write_report(own_files.back(), read_results({&folder, 1}, studies, Accepted::any),
+               {.privacy = capture.options.privacy});
   written.push_back(own_files.back().filename().string());
   return capture.conclude(written);
 }
 
 Study study() {
+  constexpr auto figures = names_of(ProgramFigure{});
   return {.command = capture_command(),
           .files = program_files(),
           .subject = "A program's kernels on",
-          .figures = {"kernels"},
-          .figure = figure_of,
-          .section = [](Inputs files, SeriesSpan) { return capture_section(content_of<KernelRow>(files)); },
-          .text = [](Inputs files) { return capture_text(content_of<KernelRow>(files)); },
-          .json = [](Inputs files) { return capture_json(content_of<KernelRow>(files)); },
+          .figures = {figures.begin(), figures.end()},
+          .figure = programs_figure,
+          .page = programs_page,
+          .text = programs_text,
+          .json = kernels_json,
+          .more_json = programs_json,
           .gated_rows = [](Inputs) -> std::vector<Row> {
             throw InputError(
                 "a program's calls are timed once, which cannot be judged; compare the sweep.csv of each "

@@ -193,7 +193,7 @@ Json counts_json(const ByName<E, std::size_t>& counts) {
   return json;
 }
 
-Json device_json(SeriesIndex index, const DeviceFindings& device) {
+Json device_findings_json(SeriesIndex index, const DeviceFindings& device) {
   return joined_json(source_json(device.source()),
                      {{"best", list_json(device.headlines, std::bind_front(headline_json, index))},
                       {"tuned", list_json(device.tuned, std::bind_front(search_winners_json, index))},
@@ -290,13 +290,20 @@ std::string analysis_json(const Results& results, const Findings& findings, std:
   append_json_list(text, "series", explanations, std::bind_front(series_json, index, target));
   append_json_list(text, "size_curves", by_size, size_curve_json);
   append_json_list(text, "comparisons", device_pairs(series), std::bind_front(pair_json, index));
-  append_json_list(text, "devices", findings.devices, std::bind_front(device_json, index));
+  append_json_list(text, "devices", findings.devices, std::bind_front(device_findings_json, index));
   const Standings standings = findings.devices.size() > 1 ? standings_of(series) : Standings{};
   append_json_list(text, "rankings", standings.rankings, std::bind_front(ranking_json, index));
   append_json_list(text, "not_compared", standings.not_compared, source_json);
   append_json_list(text, "not_ok", not_ok, [](const Row* row) { return bad_row_json(*row); });
-  for (const Study* study : results.studies)
+  for (const Study* study : results.studies) {
     append_json_list(text, study->command.name, study->json(results.files), as_is);
+    const Json more = study->more_json != nullptr ? study->more_json(results.files) : Json::object();
+    for (const auto& entry : more.items())
+      if (entry.value().is_array())
+        append_json_list(text, entry.key(), entry.value(), as_is);
+      else
+        text += fmt::format(",\n  \"{}\": {}", entry.key(), json_text(entry.value(), JsonLayout::one_line));
+  }
   append_json_list(text, "warnings", warnings, as_is);
   text += fmt::format(",\n  \"finished\": {},\n  \"floor\": {}\n}}\n", warnings.empty(),
                       json_text(optional_json(floor, floor_json), JsonLayout::one_line));

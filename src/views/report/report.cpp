@@ -244,24 +244,28 @@ Html file_warnings(const Results& results, const Study* study) {
   return warnings;
 }
 
+bool is_of_one_study(const Results& results) {
+  return results.rows.empty() && results.studies.size() == 1;
+}
+
 std::string report_title(const Results& results) {
   std::set<std::string> models;
   for (const Input& file : results.files)
     for (const auto& [stated, origin] : file.origins)
       models.insert(origin->source.device);
-  const bool one_study = results.rows.empty() && results.studies.size() == 1;
   constexpr std::size_t most_named = 8;
   std::string names;
   for (const std::string& model : models)
     names += (names.empty() ? "" : &model == &*models.rbegin() ? " and " : ", ") + model;
   if (models.size() > most_named)
     names = counted(models.size(), "model") + " of device";
-  return fmt::format("{} {}", one_study ? results.studies.front()->subject : "Memory bandwidth of", names);
+  return fmt::format(
+      "{} {}", is_of_one_study(results) ? results.studies.front()->subject : "Memory bandwidth of", names);
 }
 
 }  // namespace
 
-std::string report_page(const Results& results, const ReportOptions& options) {
+void write_report(const std::filesystem::path& path, const Results& results, const ReportOptions& options) {
   const Fleet fleet = fleet_of(results, options.tolerance);
   const RowList rows = shown_in_full(results, fleet);
   const Findings shown{rows, options.threshold};
@@ -272,18 +276,31 @@ std::string report_page(const Results& results, const ReportOptions& options) {
     sections.push_back(fleet_section(fleet));
   if (const Html figures = sweep_figures(shown); !figures.str().empty())
     sections.push_back({"Figures", figures});
+  auto undescribed = those_of(vector_of(results.files, [](const Input& file) { return &file; }),
+                              [](const Input& file) { return !file.kind.empty(); });
+  std::string title = report_title(results);
+  Html runs;
+  bool is_private = false;
   for (const Study* study : results.studies) {
-    Section& section = sections.emplace_back(study->section(results.files, main_curves(shown.series)));
-    section.body = markup("{}{}", file_warnings(results, study), section.body);
+    StudyPage part = study->page(results.files, main_curves(shown.series), options.privacy);
+    part.sections.front().body = markup("{}{}", file_warnings(results, study), part.sections.front().body);
+    append_to(sections, part.sections);
+    is_private = is_private || part.is_private;
+    if (is_of_one_study(results))
+      title = part.title.value_or(title);
+    if (part.runs) {
+      runs += *part.runs;
+      std::erase_if(undescribed, [&](const Input* file) { return file->kind == study->command.name; });
+    }
   }
   if (!shown.drawn.empty())
     sections.push_back(points_section(rows));
   if (!results.rows.empty())
     sections.push_back(problems_section(results.rows));
-  sections.push_back(repeat_section(results));
+  sections.push_back({"Repeating the run", markup("{}{}", runs, described_runs(results, undescribed))});
   sections.front().body = markup("{}{}{}", file_warnings(results, nullptr), sections.front().body,
                                  options.left_out.empty() ? Html{} : paragraph(options.left_out));
-  return page(options.title.value_or(report_title(results)), sections);
+  (is_private ? write_private : replace_file)(path, page(options.title.value_or(title), sections));
 }
 
 }  // namespace clsweep

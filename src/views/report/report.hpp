@@ -1,6 +1,7 @@
 #pragma once
 // The report: one page that needs nothing else, with the verdict first.
 
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,9 +17,11 @@ struct ReportOptions {
   Share tolerance = default_tolerance;  // Of a fleet.
   std::optional<std::string> title;
   std::string left_out;  // By filters.
+  Privacy privacy = Privacy::named;
 };
 
-std::string report_page(const Results& results, const ReportOptions& options);
+// Only its owner can read a page that holds a user's source.
+void write_report(const std::filesystem::path& path, const Results& results, const ReportOptions& options);
 
 // The ok rows.
 Section points_section(const RowList& rows);
@@ -26,6 +29,7 @@ Section points_section(const RowList& rows);
 // The others, the wrong ones first.
 Section problems_section(std::span<const Row> rows);
 
-Section repeat_section(const Results& results);
+// What each file says of its run.
+Html described_runs(const Results& results, const std::vector<const Input*>& files);
 
 }  // namespace clsweep

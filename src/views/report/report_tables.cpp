@@ -168,20 +168,18 @@ Section problems_section(std::span<const Row> rows) {
   return {"Skipped and wrong points", body};
 }
 
-Section repeat_section(const Results& results) {
+Html described_runs(const Results& results, const std::vector<const Input*>& files) {
   Html body;
-  const auto files = those_of(vector_of(results.files, [](const Input& file) { return &file; }),
-                              [](const Input& file) { return !file.kind.empty(); });
   for (const Input* file : std::span{files}.first(std::min(files.size(), most_runs_described))) {
     const auto origins =
         set_of(file->origins, [](const auto& one) -> const Origin* { return one.second.get(); });
     const RowList rows = those_of(list_of(results.rows),
                                   [&](const Row& row) { return origins.contains(row.series->origin.get()); });
     Html run;
-    if (file->run)
+    if (file->run && !file->run->command_line.empty())
       run = markup("<pre>{}</pre>\n<p>Measured by clsweep {}.</p>\n", file->run->command_line,
                    file->run->version);
-    else if (!rows.empty())
+    else if (!file->run && !rows.empty())
       run = paragraph("No record of its command lies beside this file. Its rows say:");
     run += run_facts(*file, rows);
     body += files.size() > 3 ? folded(file->name, run) : markup("{}{}", subheading(file->name), run);
@@ -189,7 +187,7 @@ Section repeat_section(const Results& results) {
   if (files.size() > most_runs_described)
     body += paragraph(
         fmt::format("Not described here: {}.", counted(files.size() - most_runs_described, "further file")));
-  return {"Repeating the run", body};
+  return body;
 }
 
 }  // namespace clsweep

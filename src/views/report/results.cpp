@@ -4,6 +4,7 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/replace.hpp>
@@ -145,6 +146,29 @@ void hide_folders(Results& results) {
     if (std::ranges::all_of(file.origins,
                             [](const auto& origin) { return origin.first.source.host.empty(); }))
       file.run->command_line = without_folders(file.run->command_line);
+  }
+}
+
+void hide_identity(Results& results) {
+  std::map<std::string, std::size_t> hosts;
+  const auto each_key = [&](const auto& visit) {
+    for (Input& file : results.files) {
+      for (const auto& [stated, origin] : file.origins)
+        visit(origin->source);
+      if (file.run)
+        std::ranges::for_each(file.run->devices, visit);
+    }
+  };
+  each_key([&](const DeviceKey& key) { hosts.try_emplace(key.host, hosts.size() + 1); });
+  each_key(
+      [&](DeviceKey& key) { key.host = hosts.size() > 1 ? fmt::format("host {}", hosts.at(key.host)) : ""; });
+  for (std::size_t number = 1; Input & file : results.files) {
+    const std::string old = std::exchange(file.name, fmt::format("file {}", number++));
+    boost::replace_all(file.error, old, file.name);
+    for (std::string& warning : file.warnings)
+      boost::replace_all(warning, old, file.name);
+    if (file.run)
+      file.run->command_line.clear();
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "analysis/curve/series.hpp"
 #include "base/command.hpp"
+#include "device/device_info.hpp"
 #include "files/loader.hpp"
 #include "render/figure.hpp"
 #include "render/html.hpp"
@@ -14,6 +15,14 @@ namespace clsweep {
 using Inputs = std::span<const Input>;
 using DeviceFilter = std::function<bool(const DeviceKey&)>;
 
+// A study's part of the report.
+struct StudyPage {
+  std::vector<Section> sections;
+  std::optional<std::string> title;  // Of a page of its files alone, if the devices' names do not make one.
+  std::optional<Html> runs;          // How to repeat them, in place of a description of each file.
+  bool is_private = false;           // It holds a user's source or command line.
+};
+
 // Each view gets all of the files, of any kind.
 struct Study {
   Command command;
@@ -22,9 +31,10 @@ struct Study {
   std::vector<std::string_view> figures;  // Its values of `plot --kind`; the default first.
   // An InputError if there is nothing to draw.
   Figure (*figure)(std::string_view kind, Inputs, const DeviceFilter&);
-  Section (*section)(Inputs, SeriesSpan sweeps);
+  StudyPage (*page)(Inputs, SeriesSpan sweeps, Privacy);
   std::string (*text)(Inputs);
-  Json (*json)(Inputs);
+  Json (*json)(Inputs);                 // A list, under the name of its command.
+  Json (*more_json)(Inputs) = nullptr;  // Further keys beside that one.
   // The figures that `compare` judges, as rates: each is a series of its own, by size.
   std::vector<Row> (*gated_rows)(Inputs);
 };

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "studies/program/advice.hpp"
-#include "studies/program/views.hpp"
+#include "studies/program/row.hpp"
 #include "support/catch.hpp"
 #include "support/rows.hpp"
 
@@ -32,10 +32,6 @@ std::vector<KernelRow> rows_in(const std::string& text) {
   return content_of<KernelRow>(std::array{load_text("kernels.csv", text, std::array{kernels_file()})});
 }
 
-std::string said_of(const std::vector<KernelRow>& rows) {
-  return join(split(capture_text(rows), "\n"), " ");
-}
-
 }  // namespace
 
 TEST_CASE("a program's kernels read back whole") {
@@ -60,28 +56,6 @@ TEST_CASE("a time of zero, which would give an endless gain, is refused") {
   std::vector rows{halved("a", HoldsFor::every_call)};
   rows[0].best_seconds = Seconds{0};
   CHECK_THROWS_WITH(rows_in(kernels_csv(rows)), mentions("above zero"));
-}
-
-TEST_CASE("a gain that changes the results stays out of the whole program's") {
-  const KernelRow sure = halved("a", HoldsFor::every_call);
-  const KernelRow folded = halved("b", HoldsFor::if_folded);
-  CHECK_THAT(said_of({sure, folded}), mentions("1.33") && mentions("2.00 times, if folded"));
-  CHECK_THAT(said_of({sure, halved("b", HoldsFor::these_arguments)}),
-             mentions("The whole program") && !mentions("1.33"));
-  CHECK_THAT(said_of({folded}), !mentions("The whole program"));
-}
-
-TEST_CASE("a launch saves the program the time that it saves the replay, and no larger a share") {
-  KernelRow row = halved("a", HoldsFor::every_call);
-  row.seconds = Seconds{2.5};  // As when each call first touches its pages.
-  CHECK_THAT(said_of({row}), mentions("take 2 s in place of 2.5 s: 1.25 times") &&
-                                 mentions("4 calls took 2.5 s, which is 1.5 s more") &&
-                                 mentions("the cautious figure, 1.25 times"));
-  row.seconds = Seconds{1.03};
-  CHECK_THAT(said_of({row}), mentions("2.00 times as fast. Transfers") && !mentions("In the program"));
-  row.seconds = Seconds{0.2};
-  CHECK_THAT(said_of({row}),
-             mentions("take 100 ms in place of 200 ms: 2.00 times") && mentions("may differ"));
 }
 
 TEST_CASE("advice comes back whole from a worker") {

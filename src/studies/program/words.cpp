@@ -1,0 +1,398 @@
+#include "studies/program/words.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/lists.hpp"
+#include "views/text/diagnosis.hpp"
+
+namespace clsweep::capture {
+namespace {
+
+std::string sentences(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return join(parts, " ");
+}
+
+std::string times_text(double gain) {
+  return fmt::format("{:.{}f} times", gain, gain < 10 ? 2 : 1);
+}
+
+std::string groups_text(std::optional<Workgroups> groups, const std::string& local_size) {
+  return fmt::format("{} of {}", counted(groups.value_or(Workgroups{}).value, "group"), local_size);
+}
+
+std::string own_launch_text(const KernelRow& row) {
+  return row.global_size.empty()  ? "all further launches"
+         : row.local_size.empty() ? row.global_size + " work-items, in the driver's groups"
+                                  : groups_text(row.groups, row.local_size);
+}
+
+std::uint64_t calls_in(std::span<const KernelRow> rows) {
+  std::uint64_t calls = 0;
+  for (const KernelRow& row : rows)
+    calls += row.calls.value_or(0);
+  return calls;
+}
+
+std::optional<Gbps> rate_at(const KernelRow& row, std::optional<Seconds> time) {
+  // Under a page, a rate says only what a launch costs.
+  const Bytes bytes = row.estimated_bytes.value_or(Bytes{});
+  return time && bytes >= KiB * 4 ? std::optional{bytes / *time} : std::nullopt;
+}
+
+std::optional<Gbps> counted_rate(const KernelRow& row) {
+  return row.diagnosis.effective        ? row.diagnosis.effective
+         : row.flags.has(Flag::counted) ? rate_at(row, row.replay_seconds)
+                                        : std::nullopt;
+}
+
+std::string timing_text(const KernelRow& row, Seconds time) {
+  const auto rate = rate_at(row, time);
+  return describe(time) +
+         (rate ? fmt::format(" ({}{} GB/s)", row.flags.has(Flag::counted) ? "" : "an estimated ",
+                             gbps_text(*rate))
+               : "");
+}
+
+// Of a row with a best launch.
+std::string launch_evidence(const KernelRow& row) {
+  const std::string text =
+      fmt::format("With {} a call takes {} in place of {}: {} as fast.",
+                  groups_text(row.best_groups, row.best_local_size),
+                  timing_text(row, row.best_seconds.value_or(Seconds{})),
+                  describe(row.replay_seconds.value_or(Seconds{})), times_text(row.gain().value_or(1)));
+  const std::string mean =
+      describe(row.time() / static_cast<double>(std::max(row.calls.value_or(1), std::uint64_t{1})));
+  switch (against_replay(row)) {
+    case InProgram::slower:
+      return fmt::format(
+          "{} In the program a call took {} on average, as with the driver's start-up or fresh pages. "
+          "Another "
+          "launch may save none of the excess, so expect {}.",
+          text, mean, times_text(expected_gain(row)));
+    case InProgram::faster:
+      return fmt::format("{} In the program a call took only {} on average, so the gain may differ.", text,
+                         mean);
+    case InProgram::alike: break;
+  }
+  return text;
+}
+
+std::string launch_change(const KernelRow& row) {
+  return sentences({row.note, row.holds_for ? ""
+                                            : "It was checked only for the captured arguments, so test the "
+                                              "program after the change."});
+}
+
+DiagnosisWords words_on(const KernelRow& row) {
+  return diagnosis_words(row.diagnosis, row.estimated_bytes.value_or(Bytes{}),
+                         row.gain() ? FasterLaunch::advised : FasterLaunch::none);
+}
+
+AdviceWords kernel_words(const KernelSaving& kernel) {
+  const KernelRow& row = kernel.row;
+  if (kernel.change == KernelChange::launch)
+    return {"Change the launch of " + kernel.label, "", launch_evidence(row), launch_change(row)};
+  const DiagnosisWords words = words_on(row);
+  return {row.diagnosis.limit == Limit::few_work_items ? fmt::format("Give {} more work-items", kernel.label)
+                                                       : "Change the accesses of " + kernel.label,
+          "", sentences({words.standing, words.cause}), sentences({words.remedy, words.bound})};
+}
+
+std::string call_site_of(const WasteRow& waste) {
+  const std::string place = waste.line ? fmt::format("{}:{}", waste.file, *waste.line) : waste.file;
+  return waste.function.empty() || place.empty() ? waste.function + place
+                                                 : fmt::format("{} ({})", waste.function, place);
+}
+
+AdviceWords waste_words(const WasteRow& waste) {
+  const auto some = [&](std::string_view noun) {
+    return fmt::format("{} of {}", with_commas(waste.calls), counted(waste.of_calls, noun));
+  };
+  const std::string bytes = describe(waste.bytes);
+  switch (waste.kind) {
+    case WasteKind::round_trip:
+      return {
+          "Keep the data on the device", "",
+          fmt::format("{} sent back what had been downloaded, unchanged: {} in all.", some("upload"), bytes),
+          "Leave the data in its buffer between kernels, and download it only when the host needs it."};
+    case WasteKind::unchanged_upload:
+      return {"Upload only what has changed", "",
+              fmt::format("{} sent a buffer what it held already: {} in all.", some("upload"), bytes),
+              "Send such data once, before the loop."};
+    case WasteKind::pageable:
+      return {
+          "Transfer through pinned memory", "",
+          fmt::format(
+              "{} moved {} at {} GB/s, where this device does {} GB/s with pinned (page-locked) memory.",
+              some("transfer"), bytes, gbps_text(waste.rate.value_or(Gbps{})),
+              gbps_text(waste.pinned_rate.value_or(Gbps{}))),
+          sentences({"Create a buffer with CL_MEM_ALLOC_HOST_PTR, map it once, and keep the host's data in "
+                     "that mapping.",
+                     waste.pinning_seconds ? fmt::format("The saving allows for the {} that pinning takes.",
+                                                         describe(*waste.pinning_seconds))
+                                           : ""})};
+    case WasteKind::rebuild:
+      return {"Build each program once", "",
+              fmt::format("{} repeated an earlier one's source and options.", some("build")),
+              "Keep the cl_program and its kernels, and use them again."};
+    case WasteKind::reallocation:
+      return {"Use buffers again", "",
+              fmt::format("{} had the size of one just released: {} in all.", some("new buffer"), bytes),
+              "Create them once, before the loop, or keep a pool."};
+    case WasteKind::frequent_waits: break;
+  }
+  return {"Wait less often", "",
+          fmt::format("At {} the device had run out of work{}.", some("wait"),
+                      waste.work_per_wait
+                          ? fmt::format(", of which it had only {} each time", describe(*waste.work_per_wait))
+                          : ""),
+          "Queue many commands, and call clFinish or a blocking read only when the host needs a result."};
+}
+
+std::string_view whole_words(const Profile& profile) {
+  return profile.time ? "the wall time" : "the kernels' time";
+}
+
+std::string nothing_to_do(const Profile& profile, const Ranking& ranking) {
+  const std::string text = fmt::format("Nothing was found that {}saves {} of {}.",
+                                       ranking.if_folded.empty() ? "" : "keeps the results and ",
+                                       percent_text(least_saving), whole_words(profile));
+  const std::vector<AccountRow> rows =
+      profile.time ? largest_activities(*profile.time) : std::vector<AccountRow>{};
+  if (rows.empty())
+    return text;
+  constexpr auto places =
+      std::to_array<std::string_view>({"its kernels", "uploads", "downloads", "copies on the device",
+                                       "clsweep", "starting and ending the driver", "building kernels",
+                                       "allocating", "queueing and waiting", "the host's own work"});
+  return fmt::format("{} The largest part, {}, goes to {}.", text,
+                     percent_text(ranking.share_of(rows.front().seconds)),
+                     places.at(static_cast<std::size_t>(rows.front().activity)));
+}
+
+std::string gain_of_all(const Profile& profile, const Ranking& ranking) {
+  const std::string_view subject = profile.time ? "the program" : "the kernels";
+  const Seconds sure = ranking.time_after();
+  const Seconds least = ranking.least_time_after();
+  const std::string bound = times_text(std::ceil(ranking.whole / least * 100) / 100);
+  if (sure == ranking.whole)
+    return fmt::format("With that, {} could be at most {} as fast.", subject, bound);
+  return fmt::format("With {}, {} would take {} in place of {}: {} as fast.{}",
+                     least < sure ? "the savings that are no upper bounds" : "that", subject, describe(sure),
+                     describe(ranking.whole), times_text(ranking.whole / sure),
+                     least < sure ? fmt::format(" With the others too, at most {}.", bound) : "");
+}
+
+bool has_news(const KernelRow& row) {
+  return !row.note.empty() || !row.file.empty();
+}
+
+std::string gain_cell(const KernelRow& row) {
+  std::vector<std::string> gains;
+  if (row.gain())
+    gains.push_back(fmt::format("{:.2f}x{}", expected_gain(row),
+                                row.holds_for == HoldsFor::if_folded ? " if folded" : ""));
+  if (const auto bound = access_bound(row); bound > row.gain().value_or(1))
+    gains.push_back(fmt::format("up to {:.1f}x", std::ceil(bound.value_or(1) * 10) / 10));
+  return join(gains, ", ");
+}
+
+}  // namespace
+
+std::string activity_words(Activity activity) {
+  return activity == Activity::startup       ? "start-up"
+         : activity == Activity::device_copy ? "device copy"
+                                             : std::string{name(activity)};
+}
+
+std::string run_sentence(const ProgramTime& time) {
+  const Seconds ours = time.of(Activity::clsweep).seconds;
+  return fmt::format(
+      "{} ran for {}{}.", time.program.name.empty() ? "The program" : time.program.name,
+      describe(time.own_seconds()),
+      ours > Seconds{} ? fmt::format(", not counting {} in which clsweep held it up", describe(ours)) : "");
+}
+
+std::vector<std::string> account_cautions(const ProgramTime& time) {
+  const ProgramRow& program = time.program;
+  std::vector<std::string> cautions;
+  if (program.exit_code != 0)
+    cautions.push_back(fmt::format("The program {}; this is its time until then.",
+                                   program.signal.empty()
+                                       ? fmt::format("failed with exit code {}", program.exit_code)
+                                       : fmt::format("was ended by a signal ({})", program.signal)));
+  if (program.untimed_commands > 0)
+    cautions.push_back(
+        fmt::format("The driver gave no usable time for {}, so waiting for those counts as latency.",
+                    counted(program.untimed_commands, "command")));
+  if (const AccountRow builds = time.of(Activity::build);
+      !program.cache_turned_off.empty() && builds.calls > 0)
+    cautions.push_back(
+        fmt::format("To see the source, clsweep turned the program's cache of binaries off ({}). Its {} ({}) "
+                    "may be quicker "
+                    "with the cache.",
+                    program.cache_turned_off, counted(builds.calls, "build"), describe(builds.seconds)));
+  return cautions;
+}
+
+Table account_table(const ProgramTime& time) {
+  constexpr auto meanings = std::to_array<std::string_view>(
+      {"the device computes", "host to device", "device to host", "copies and fills", "",
+       "the driver starts and ends", "kernels are compiled", "buffers come and go",
+       "queueing and waiting; the device idles", "the program's own code"});
+  Table table;
+  for (const AccountRow& row : largest_activities(time))
+    table.add({{"activity", activity_words(row.activity), Align::left},
+               {"time", row.seconds},
+               {"share", row.seconds > Seconds{} ? Share{row.seconds / time.own_seconds()} : Share{}},
+               {"calls", row.calls > 0 ? TableCell{row.calls} : ""},
+               {"bytes", row.bytes > Bytes{} ? TableCell{row.bytes} : ""},
+               {"GB/s", row.bytes >= KiB * 4 ? row.rate() : std::nullopt},
+               {"meaning", meanings.at(static_cast<std::size_t>(row.activity)), Align::left}});
+  return table;
+}
+
+AdviceWords advice_words(const Profile& profile, const Ranking& ranking, const Saving& saving) {
+  const auto* kernel = std::get_if<KernelSaving>(&saving.cause);
+  AdviceWords words =
+      kernel != nullptr ? kernel_words(*kernel) : waste_words(std::get<WasteRow>(saving.cause));
+  words.saving =
+      fmt::format("saves {}{}{}, {} of {}", saving.is_upper_bound() ? "at most " : "", describe(saving.saves),
+                  kernel != nullptr && kernel->follows_launch ? " beyond its new launch" : "",
+                  percent_text(ranking.share_of(saving.saves)), whole_words(profile));
+  if (kernel == nullptr)
+    words.call_site = call_site_of(std::get<WasteRow>(saving.cause));
+  return words;
+}
+
+std::string outcome_text(const Profile& profile, const Ranking& ranking) {
+  if (ranking.whole == Seconds{})
+    return "";
+  const bool any_saved = std::ranges::any_of(profile.kernels, has_news);
+  const bool any_searched = std::ranges::any_of(
+      profile.kernels, [](const KernelRow& row) { return row.replay_seconds.has_value(); });
+  const bool hashed = !profile.time || profile.time->program.hashed_transfers() || any_saved ||
+                      profile.time->of(Activity::upload).calls < 2;
+  return sentences(
+      {ranking.advice.empty() ? nothing_to_do(profile, ranking) : gain_of_all(profile, ranking),
+       profile.time || ranking.advice.empty()
+           ? ""
+           : "The whole program gains less; its other time is not in this file.",
+       ranking.kernels_overlap
+           ? "Kernels overlap each other or the host's work, so a faster one saves less than its "
+             "own time."
+           : "",
+       any_searched || profile.kernels.empty() ? ""
+       : hashed ? "No other launch was timed, which 'clsweep profile' does for the kernels that it can."
+                : "Other launches and repeated uploads were not looked for; 'clsweep profile' does that."});
+}
+
+std::vector<std::string> proving_commands(const Profile& profile, const Ranking& ranking,
+                                          const std::string& folder) {
+  if (!profile.time || std::ranges::count(ranking.advice, name(KernelChange::launch), &Saving::kind) == 0)
+    return {};
+  const std::string& command = profile.time->program.command;
+  const std::string before = shell_word(folder);
+  const std::string after = shell_word(folder + "-applied");
+  return {fmt::format("clsweep capture --apply {} -o {} -- {}", before, after,
+                      command.empty() ? "PROGRAM" : command),
+          fmt::format("clsweep compare {} {}", before, after)};
+}
+
+std::vector<ListedKernel> shown_kernels(std::span<const KernelRow> rows) {
+  constexpr std::size_t most_lines = 20;
+  std::vector<ListedKernel> shown;
+  for (const auto& [device, kernels] : listed_kernels(rows))
+    for (std::size_t rank = 0; const ListedKernel& kernel : kernels)
+      if (rank++ < most_lines || std::ranges::any_of(kernel.rows, has_news))
+        shown.push_back(kernel);
+  return shown;
+}
+
+std::string kernels_overview(std::span<const KernelRow> rows, std::size_t kernels_shown) {
+  std::set<std::string> devices;
+  std::size_t all = 0;
+  for (const auto& [device, kernels] : listed_kernels(rows)) {
+    devices.insert(device.device);
+    all += kernels.size();
+  }
+  const Seconds time = device_time(rows);
+  return fmt::format("{}: {} of kernels took {}{}", listed({devices.begin(), devices.end()}),
+                     counted(calls_in(rows), "call"), time > Seconds{} ? describe(time) : "an unknown time",
+                     all > kernels_shown
+                         ? fmt::format("; the CSV has {} more", counted(all - kernels_shown, "kernel"))
+                         : "");
+}
+
+std::string launches_text(const ListedKernel& kernel) {
+  return kernel.rows.size() == 1 ? own_launch_text(kernel.rows.front())
+                                 : counted(kernel.rows.size(), "launch size");
+}
+
+Table kernels_table(std::span<const KernelRow> rows) {
+  constexpr std::size_t most_launches = 3;
+  Table table;
+  const Seconds total = device_time(rows);
+  const bool one_device = std::ranges::all_of(
+      rows, [&](const KernelRow& row) { return row.stamp.source() == rows.front().stamp.source(); });
+  const auto add_line = [&](const std::string& label, const std::string& launch,
+                            std::span<const KernelRow> part) {
+    const KernelRow own = part.size() == 1 ? part.front() : KernelRow{};
+    const Seconds time = device_time(part);
+    table.add({{"kernel", label, Align::left},
+               {"device", one_device ? "" : part.front().stamp.source().device, Align::left},
+               {"calls", calls_in(part)},
+               {"launch", launch},
+               {"time", time > Seconds{} ? TableCell{time} : "unknown"},
+               {"share", time > Seconds{} ? TableCell{Share{time / total}} : ""},
+               {"GB/s", counted_rate(own)},
+               {"ceiling", own.diagnosis.ceiling},
+               {"limit", limit_words(own.diagnosis.limit.value_or(Limit::unknown)), Align::left},
+               {"gain", gain_cell(own)}});
+  };
+  for (const ListedKernel& kernel : shown_kernels(rows)) {
+    add_line(kernel.label, launches_text(kernel), kernel.rows);
+    for (std::size_t rank = 0; const KernelRow& row : kernel.rows)
+      if (kernel.rows.size() > 1 && (rank++ < most_launches || has_news(row)))
+        add_line("  of which", own_launch_text(row), {&row, 1});
+  }
+  return table;
+}
+
+std::string kernels_caption(std::span<const KernelRow> rows) {
+  const auto if_any = [&](const auto& holds, const char* text) {
+    return std::ranges::any_of(rows, [&](const KernelRow& row) { return holds(row).has_value(); }) ? text
+                                                                                                   : "";
+  };
+  return sentences(
+      {if_any([](const KernelRow& row) { return row.diagnosis.ceiling; },
+              "GB/s counts the bytes that a kernel uses; the ceiling is what our own kernel gets "
+              "on as much data."),
+       if_any(access_bound,
+              "A gain 'up to' is a bound for a change to the source; any other was "
+              "measured with another launch.")});
+}
+
+std::string kernel_details(const KernelRow& row, const Ranking& ranking) {
+  const DiagnosisWords words = ranking.lists(row, KernelChange::access) ? DiagnosisWords{} : words_on(row);
+  const std::string limit = sentences({words.cause, words.remedy});
+  if (row.gain())
+    return ranking.lists(row, KernelChange::launch)
+               ? limit
+               : sentences({limit, launch_evidence(row), launch_change(row)});
+  // The table has no room for an estimate.
+  const bool is_estimated = row.replay_seconds && !row.flags.has(Flag::counted);
+  return sentences({is_estimated ? fmt::format("A call takes {}.",
+                                               timing_text(row, row.replay_seconds.value_or(Seconds{})))
+                                 : "",
+                    limit, row.note});
+}
+
+}  // namespace clsweep::capture
