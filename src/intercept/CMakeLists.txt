@@ -2,8 +2,8 @@
 # built with a sanitizer, whose runtime that program would lack.
 clsweep_without_sanitizers()
 
-add_library(clsweep_preload MODULE arguments.cpp build.cpp contents.cpp hooks.cpp kernels.cpp loader.cpp outbox.cpp
-            overriding.cpp programs.cpp queues.cpp saving.cpp snapshot.cpp store.cpp tally.cpp waiting.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(clsweep_preload MODULE ${sources})
 target_include_directories(clsweep_preload PRIVATE ${source_root})
 target_include_directories(clsweep_preload SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(clsweep_preload PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS

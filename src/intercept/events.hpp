@@ -8,8 +8,13 @@
 #include <tuple>
 
 #include "intercept/loader.hpp"
+#include "intercept/records.hpp"
 
 namespace clsweep::preload {
+
+using capture::spool::Nanoseconds;
+using capture::spool::Record;
+using Spent = capture::Activity;
 
 // What the host does in a call.
 enum class Activity { startup, build, allocate, enqueue, transfer, wait, bookkeeping };
@@ -20,6 +25,12 @@ struct AnyCall {
   Activity activity;
   bool blocks = false;  // It returns only when a command has ended.
   bool succeeded = false;
+  const void* caller = nullptr;
+  // For the timeline, unless it is bookkeeping.
+  Record record{};
+  Spent awaited = Spent::latency;  // What goes on if the process dies in it.
+  capture::spool::OpenCall* open = nullptr;
+  cl_event own_event = nullptr;  // Of a transfer for which the program wants none.
 };
 
 template <auto Function, class Pointer = decltype(Function)>

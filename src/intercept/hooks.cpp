@@ -14,7 +14,9 @@
 
 #include "intercept/overriding.hpp"
 #include "intercept/queues.hpp"
+#include "intercept/repeats.hpp"
 #include "intercept/saving.hpp"
+#include "intercept/transfers.hpp"
 
 // Each with the count of its parameters. A row is all that it takes for observers to hear of a function.
 #define CLSWEEP_HOOKS(ROW)                                      \
@@ -31,6 +33,7 @@
   ROW(clCreateCommandQueueWithProperties, 4, startup)           \
   ROW(clCreateCommandQueueWithPropertiesKHR, 4, startup)        \
   ROW(clGetCommandQueueInfo, 5, bookkeeping)                    \
+  ROW(clGetEventInfo, 5, bookkeeping)                           \
   ROW(clGetEventProfilingInfo, 5, bookkeeping)                  \
   ROW(clCreateProgramWithSource, 5, build)                      \
   ROW(clCreateProgramWithBinary, 7, build)                      \
@@ -161,15 +164,51 @@ class Observers {
   void around(Event& event, const Act& act) {
     Saving* saving = saving_ ? &*saving_ : nullptr;
     Overriding* overriding = overriding_ ? &*overriding_ : nullptr;
-    notify(event, act, &extensions_, &queues_, &programs_, &kernels_, saving != nullptr ? &waiting_ : nullptr,
-           saving != nullptr || overriding != nullptr ? &arguments_ : nullptr, overriding, saving, &tally_);
+    Hashes* hashes = hashes_ ? &*hashes_ : nullptr;
+    notify(event, act, &timeline_, &extensions_, &queues_, &rebuilds_, &reallocations_, &programs_, &kernels_,
+           hashes != nullptr ? &waiting_ : nullptr,
+           hashes != nullptr || overriding != nullptr ? &arguments_ : nullptr, overriding, saving, hashes,
+           &transfers_, &tally_);
   }
 
-  void at_exit() { tally_.collect(); }
+  // The rest of a call's time is ours.
+  template <class Event, class Ask>
+  void in_driver(Event& call, const Ask& ask) {
+    Timeline::enter_driver(call);
+    if constexpr (CallOf<Event, clFinish>)
+      harmless([&] { tally_.collect_while_waiting(std::get<0>(call.arguments)); });
+    ask();
+    Timeline::leave_driver(call);
+  }
+
+  // Exit handlers run in reverse, and a driver registers its own as it loads, and as it first runs a command
+  // or a kernel.
+  static void watch_exit(std::optional<Spent> command) {
+    static constinit std::array<std::atomic<bool>, 3> is_watched{};
+    if (std::atomic<bool>& done = is_watched.at(!command                    ? 0
+                                                : command == Spent::kernels ? 1
+                                                                            : 2);
+        done || done.exchange(true))
+      return;
+    std::ignore = std::atexit([] {
+      if (Observers* observers = current)
+        harmless([&] { observers->at_exit(); });
+    });
+  }
 
  private:
+  void at_exit() {
+    if (timeline_.begin_exit())
+      tally_.collect();
+  }
+
   explicit Observers(const Outbox& outbox)
-      : programs_(outbox), tally_(outbox), waiting_(outbox.patience, arguments_) {
+      : timeline_(outbox),
+        programs_(outbox),
+        tally_(outbox, timeline_),
+        waiting_(outbox.patience, arguments_),
+        hashes_(outbox.hashes ? std::optional<Hashes>{std::in_place, outbox, waiting_} : std::nullopt),
+        transfers_(outbox, timeline_, tally_, hashes_ ? &*hashes_ : nullptr) {
     if (outbox.saves)
       saving_.emplace(outbox, arguments_, waiting_, tally_);
     if (!outbox.launches.empty())
@@ -178,13 +217,18 @@ class Observers {
 
   static inline constinit std::atomic<Observers*> current{nullptr};
 
+  Timeline timeline_;
   Extensions extensions_;
   Queues queues_;
   Programs programs_;
   Kernels kernels_{programs_};
+  Rebuilds rebuilds_{programs_};
+  Reallocations reallocations_{timeline_};
   Tally tally_;
   Arguments arguments_;
   Waiting waiting_;
+  std::optional<Hashes> hashes_;
+  Transfers transfers_;
   std::optional<Overriding> overriding_;
   std::optional<Saving> saving_;
 };
@@ -254,16 +298,20 @@ template <class LaunchCall>
 void launch_observed(Observers& observers, LaunchCall& call) {
   const std::optional<Launch> wanted = launch_of(call);
   if (!wanted)
-    return ask_driver(call);
+    return observers.in_driver(call, [&] { ask_driver(call); });
+  call.record.command = Spent::kernels;
+  call.record.is_timed = true;
   Launch launch = *wanted;
   cl_event own = nullptr;
   cl_event*& place = std::get<cl_event*>(call.arguments);
   cl_event* const asked = std::exchange(place, place != nullptr ? place : &own);
   const auto enqueue = [&] {
-    if (launch.advice == Launch::Advice::given)
-      ask_driver_as_advised(call, launch);
-    else
-      ask_driver(call);
+    observers.in_driver(call, [&] {
+      if (launch.advice == Launch::Advice::given)
+        ask_driver_as_advised(call, launch);
+      else
+        ask_driver(call);
+    });
     launch.event = call.succeeded ? *place : nullptr;
   };
   observers.around(launch, enqueue);
@@ -275,16 +323,14 @@ void launch_observed(Observers& observers, LaunchCall& call) {
   place = asked;
   if (asked == nullptr && launch.event != nullptr)
     REAL(clReleaseEvent)(own);
-  // Registered this late, it runs before the driver's own clean-up.
-  [[maybe_unused]] static const int once = std::atexit([] { harmless([] { Observers::get()->at_exit(); }); });
 }
 
 template <auto Function, Activity activity, class... Parameters>
-auto observed(const char* name, Parameters... arguments) {
+auto observed(const char* name, const void* caller, Parameters... arguments) {
   Observers* observers = Observers::get();
   if (observers == nullptr)
     return Real<Function>{name}(arguments...);
-  Call<Function> call{{name, activity, activity == Activity::wait}, {arguments...}};
+  Call<Function> call{{name, activity, activity == Activity::wait, false, caller}, {arguments...}};
   if constexpr (activity == Activity::transfer)
     call.blocks = std::get < CallOf<decltype(call), clEnqueueSVMMemcpy, clEnqueueSVMMap>
                       ? 1
@@ -293,8 +339,11 @@ auto observed(const char* name, Parameters... arguments) {
     if constexpr (CallOf<decltype(call), clEnqueueNDRangeKernel, clEnqueueTask>)
       launch_observed(*observers, call);
     else
-      ask_driver(call);
+      observers->in_driver(call, [&] { ask_driver(call); });
   });
+  if constexpr (activity == Activity::startup || activity == Activity::enqueue ||
+                activity == Activity::transfer)
+    Observers::watch_exit(call.record.command);
   return call.result;
 }
 
@@ -307,8 +356,8 @@ auto observed(const char* name, Parameters... arguments) {
 #define CLSWEEP_DEFINE(name, count, activity)                                                             \
   extern "C" clsweep::preload::Call<name>::Declared name(BOOST_PP_ENUM(count, CLSWEEP_PARAMETER, name)) { \
     using namespace clsweep::preload;                                                                     \
-    return static_cast<Call<name>::Declared>(                                                             \
-        observed<name, Activity::activity>(#name, BOOST_PP_ENUM_PARAMS(count, argument)));                \
+    return static_cast<Call<name>::Declared>(observed<name, Activity::activity>(                          \
+        #name, __builtin_return_address(0), BOOST_PP_ENUM_PARAMS(count, argument)));                      \
   }
 CLSWEEP_HOOKS(CLSWEEP_DEFINE)
 

@@ -4,23 +4,25 @@ namespace clsweep::preload {
 namespace {
 
 Function function_on(cl_device_id device, const std::string& name, const Build& build) {
+  Json identity{{"kernel", name}, {"source", build.hash}};
+  identity.update(identity_of(device));
+  return {name, &build, device,
+          info<cl_device_id>(REAL(clGetDeviceInfo), CL_DEVICE_PARENT_DEVICE, device) != nullptr,
+          std::move(identity)};
+}
+
+}  // namespace
+
+Json identity_of(cl_device_id device) {
   const auto text = [&](cl_device_info what) { return info_text(REAL(clGetDeviceInfo), what, device); };
   auto* platform = info<cl_platform_id>(REAL(clGetDeviceInfo), CL_DEVICE_PLATFORM, device);
   const bool has_board =
       text(CL_DEVICE_EXTENSIONS).find("cl_amd_device_attribute_query") != std::string::npos;
-  return {name,
-          &build,
-          device,
-          info<cl_device_id>(REAL(clGetDeviceInfo), CL_DEVICE_PARENT_DEVICE, device) != nullptr,
-          {{"kernel", name},
-           {"source", build.hash},
-           {"device", text(CL_DEVICE_NAME)},
-           {"board", has_board ? text(CL_DEVICE_BOARD_NAME_AMD) : ""},
-           {"platform", info_text(REAL(clGetPlatformInfo), CL_PLATFORM_NAME, platform)},
-           {"driver", text(CL_DRIVER_VERSION)}}};
+  return {{"device", text(CL_DEVICE_NAME)},
+          {"board", has_board ? text(CL_DEVICE_BOARD_NAME_AMD) : ""},
+          {"platform", info_text(REAL(clGetPlatformInfo), CL_PLATFORM_NAME, platform)},
+          {"driver", text(CL_DRIVER_VERSION)}};
 }
-
-}  // namespace
 
 Json described(const Function& function, const Range& range) {
   Json description = function.identity;
@@ -39,7 +41,7 @@ std::span<const cl_kernel> kernels_made(const Call<clCreateKernelsInProgram>& ca
 }
 
 void Kernels::before(Launch& launch) {
-  auto* device = info<cl_device_id>(REAL(clGetCommandQueueInfo), CL_QUEUE_DEVICE, launch.queue);
+  cl_device_id device = device_of(launch.queue);
   if (const std::lock_guard lock{mutex_}; (launch.function = objects_[launch.kernel][device]) != nullptr)
     return;
   const std::string name = info_text(REAL(clGetKernelInfo), CL_KERNEL_FUNCTION_NAME, launch.kernel);

@@ -14,6 +14,11 @@ struct Function {  // NOLINT(bugprone-exception-escape): a null Json allocates n
   Json identity;
 };
 
+inline cl_device_id device_of(cl_command_queue queue) {
+  return info<cl_device_id>(REAL(clGetCommandQueueInfo), CL_QUEUE_DEVICE, queue);
+}
+
+Json identity_of(cl_device_id device);
 Json described(const Function& function, const Range& range);
 
 // The kernel objects that a call made, if it succeeded.

@@ -34,6 +34,14 @@ std::error_code append_to(const fs::path& path, std::string_view bytes) {
   return {error, std::generic_category()};
 }
 
+template <class Shared>
+Shared* mapped(const fs::path& path, int flags) {
+  const int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  void* start = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | flags, file, 0);
+  close(file);
+  return start != MAP_FAILED ? static_cast<Shared*>(start) : nullptr;  // NOLINT: the macro casts.
+}
+
 }  // namespace
 
 const Outbox* Outbox::get() {
@@ -43,14 +51,14 @@ const Outbox* Outbox::get() {
       return nullptr;
     const fs::path path = named;
     const Json settings = Json::parse(std::ifstream{path / spool::settings_file}, nullptr, false);
-    const int file = open((path / spool::ledger_file).c_str(), O_RDWR | O_CLOEXEC);
-    void* mapped = mmap(nullptr, sizeof(spool::Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    if (mapped == MAP_FAILED || settings.is_discarded())  // NOLINT: the macro casts.
+    auto* slots = mapped<spool::Ledger>(path / spool::ledger_file, 0);
+    auto* records = mapped<spool::Ring>(path / spool::ring_file, MAP_POPULATE);
+    if (slots == nullptr || records == nullptr || settings.is_discarded())
       return nullptr;
     auto* made = new Outbox;  // Never destroyed: threads may launch while the process exits.
     made->folder = path;
-    made->ledger = static_cast<spool::Ledger*>(mapped);
+    made->ledger = slots;
+    made->ring = records;
     settings.at("most_bytes").get_to(made->most_bytes);
     settings.at("saves").get_to(made->saves);
     settings.at("hashes").get_to(made->hashes);
@@ -88,9 +96,9 @@ spool::Slot* Outbox::new_slot(Json description) const {
   return slot < ledger->slots.size() && note(description) ? &ledger->slots.at(slot) : nullptr;
 }
 
-bool Outbox::note(const Json& line) const {
+bool Outbox::note(const Json& line, const char* file) const {
   // The line end comes first, so that a line which a full disk cut short spoils no other.
-  return !append_to(folder / spool::journal_file, "\n" + json_text(line, JsonLayout::one_line));
+  return !append_to(folder / file, "\n" + json_text(line, JsonLayout::one_line));
 }
 
 CallFolder::CallFolder(const Outbox& outbox) : outbox_(outbox) {

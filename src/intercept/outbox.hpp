@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/json.hpp"
+#include "intercept/records.hpp"
 #include "intercept/spool.hpp"
 
 namespace clsweep::preload {
@@ -34,7 +35,7 @@ class Outbox {
   [[nodiscard]] bool wants_saved(const std::string& kernel) const;
   // A slot of the ledger, described in the journal. Null if there is no room.
   [[nodiscard]] capture::spool::Slot* new_slot(Json description) const;
-  bool note(const Json& line) const;
+  bool note(const Json& line, const char* file = capture::spool::journal_file) const;
   // The most that the spool may hold now.
   [[nodiscard]] std::uint64_t room() const;
   // A file for the program's other processes, if there is room for it.
@@ -47,6 +48,7 @@ class Outbox {
   std::vector<capture::spool::ProvenLaunch> launches;  // To apply.
   std::chrono::duration<double> patience{};            // For the device.
   capture::spool::Ledger* ledger = nullptr;
+  capture::spool::Ring* ring = nullptr;
 
  private:
   double disk_share_ = 0;  // Of the space that would be free without us.

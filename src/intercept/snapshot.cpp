@@ -10,14 +10,14 @@ namespace spool = capture::spool;
 
 std::string remedy_for_cache() {
   // A script round the program may have set what we turned off.
-  for (const auto& [variable, off] : spool::cache_switches)
+  for (const auto& [variable, off, library] : spool::cache_switches)
     if (const char* value = std::getenv(variable); value == nullptr || value != std::string_view{off})
       return std::string{"let the program run with "} + variable + "=" + off;
   for (const char* variable : {"VIENNACL_CACHE_PATH", "CLFFT_CACHE_PATH"})
     if (std::getenv(variable) != nullptr)
       return std::string{"unset "} + variable;
   std::string known;
-  for (const auto& [variable, off] : spool::cache_switches)
+  for (const auto& [variable, off, library] : spool::cache_switches)
     known += (known.empty() ? "" : ", ") + std::string{variable} + "=" + off;
   return "empty the program's cache of kernels, or turn it off (" + known + " did not)";
 }

@@ -30,9 +30,10 @@ inline constexpr const char* sources_file = "sources";
 struct CacheSwitch {
   const char* variable;
   const char* off;
+  const char* library = nullptr;  // A part of its path, if its calls can be told from others'.
 };
-inline constexpr std::array cache_switches{CacheSwitch{"PYOPENCL_NO_CACHE", "1"},
-                                           CacheSwitch{"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+inline constexpr std::array cache_switches{CacheSwitch{"PYOPENCL_NO_CACHE", "1", "pyopencl"},
+                                           CacheSwitch{"OPENCV_OPENCL_CACHE_ENABLE", "0", "opencv"},
                                            CacheSwitch{"DISABLE_COMPILER_CACHE", "1"}};  // tinygrad's.
 
 // One text that the program compiled.

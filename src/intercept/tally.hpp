@@ -1,14 +1,14 @@
 #pragma once
-// Counts and times the calls of kernels, with no wait of its own.
+// Counts the calls of kernels, and times them and all other commands, with no wait that the program would not
+// have.
 
-#include <chrono>
 #include <deque>
+#include <vector>
 
 #include "intercept/kernels.hpp"
+#include "intercept/timeline.hpp"
 
 namespace clsweep::preload {
-
-using Nanoseconds = std::uint64_t;
 
 // By the device's clock.
 struct Interval {
@@ -20,8 +20,6 @@ std::optional<Interval> interval_of(cl_event event);
 
 class Tally {
  public:
-  using Instant = std::chrono::steady_clock::time_point;
-
   struct Times {
     Nanoseconds total = 0;
     Nanoseconds latest = 0;
@@ -29,10 +27,13 @@ class Tally {
     std::size_t slowest_signature = 0;
   };
 
-  explicit Tally(const Outbox& outbox) : outbox_(outbox) {}
+  Tally(const Outbox& outbox, Timeline& timeline) : outbox_(outbox), timeline_(timeline) {}
 
-  static Instant before(const Launch&) { return std::chrono::steady_clock::now(); }
-  void after(const Launch& launch, Instant queued);
+  static Nanoseconds before(const Launch&) { return capture::spool::host_time(); }
+  void after(const Launch& launch, Nanoseconds queued);
+  // Any other command, with the record of its call. Nothing without an event.
+  void add(cl_command_queue queue, Record record, Owned<cl_event> event);
+  void before(AnyCall& call);
   // A process may end without running its exit handlers, so times are taken wherever it has waited.
   void after(const AnyCall& call) {
     if (call.blocks)
@@ -41,16 +42,12 @@ class Tally {
 
   // Takes the times of the calls that have ended.
   void collect();
+  // For a call that is about to wait for the whole queue: takes most times while the device is still at work.
+  void collect_while_waiting(cl_command_queue queue);
+  bool is_busy(cl_command_queue queue);
   Times times_of(const Function& function);
 
  private:
-  // A call ran between these two instants of the host.
-  struct Sighting {
-    Interval on_device;
-    Instant queued;
-    Instant seen;
-  };
-
   struct Counts {
     std::map<Range, capture::spool::Slot*> slots;
     Times times;
@@ -58,24 +55,26 @@ class Tally {
 
   struct Pending {
     cl_event event;
-    cl_device_id device;
-    Counts* counts;
-    capture::spool::Slot* slot;
-    std::size_t signature;
-    Instant queued;
+    Record record;
+    // Of a kernel that has a slot.
+    Counts* counts = nullptr;
+    capture::spool::Slot* slot = nullptr;
+    std::size_t signature = 0;
   };
 
   capture::spool::Slot* slot_of(const Function& function, Counts& counts, const Range& range);
   void collect_after_wait();
-  void count(const Pending& call, const Sighting& sighting);
+  void count(const Pending& call);
 
   const Outbox& outbox_;
+  Timeline& timeline_;
   // Never held in a call of the driver, which may call the program back and wait for its locks.
   std::mutex mutex_;
   std::unordered_map<const Function*, Counts> functions_;
   std::map<cl_command_queue, std::deque<Pending>> pending_;
-  std::map<cl_device_id, Sighting> references_;  // A queue may last for only one call.
+  std::map<std::uint32_t, Record> references_;  // By device: a queue may last for only one call.
   bool collecting_ = false;
+  std::vector<cl_event> lent_;  // Threads wait for these, so they are not collected meanwhile.
 };
 
 }  // namespace clsweep::preload

@@ -126,7 +126,7 @@ class Folders(CaptureTest):
         rows = self.capture_unchanged(self.python("unusual"), "--kernel", "shared")
         self.assertIn("shared virtual memory", rows["shared"]["note"])
         self.assertGreater(float(rows["shared"]["seconds"]), 0)
-        self.assertEqual(os.listdir(self.dir / "out"), ["kernels.csv"])
+        self.assertEqual({path.suffix for path in (self.dir / "out").iterdir()}, {".csv", ".json"})
 
     def test_the_cap_and_a_full_disk_cost_only_the_data(self):
         _, rows = self.capture(self.python("growing"), "--max-size", "1MiB")

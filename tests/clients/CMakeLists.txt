@@ -22,3 +22,7 @@ target_include_directories(own_loader SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(own_loader PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(client_habits own_loader PROPERTIES COMPILE_OPTIONS "-O0;-w" EXPORT_COMPILE_COMMANDS OFF
                       SKIP_BUILD_RPATH ON)
+
+add_executable(client_wasteful wasteful.cpp)
+target_link_libraries(client_wasteful PRIVATE OpenCL::OpenCL Threads::Threads)
+set_target_properties(client_wasteful PROPERTIES COMPILE_OPTIONS "-O0;-g;-w" EXPORT_COMPILE_COMMANDS OFF SKIP_BUILD_RPATH ON)

@@ -5,6 +5,7 @@
 #include "base/console.hpp"
 #include "base/list.hpp"
 #include "device/choice.hpp"
+#include "studies/program/program_time.hpp"
 #include "studies/program/views.hpp"
 
 namespace clsweep::capture {
@@ -46,6 +47,9 @@ Recording new_recording(const Arguments& arguments, const fs::path& folder,
   const bool is_new = !fs::exists(folder);
   remove_abandoned_spools(folder);
   prepare_unnamed_output(folder / list_file, arguments.overwrite());
+  prepare_unnamed_output(folder / trace_file, arguments.overwrite());
+  for (const char* file : time_file_names)
+    prepare_unnamed_output(folder / file, arguments.overwrite());
   if (std::error_code no_permissions_here; is_new)
     fs::permissions(folder, fs::perms::owner_all, no_permissions_here);
   return {folder, std::move(selection)};
@@ -74,6 +78,10 @@ Capture::Capture(const Arguments& command, fs::path output, std::vector<spool::P
   matches = std::move(listing.matches);
   if (!rows.empty())
     write_list();
+  time = write_time(*this, listing, end_);
+  // An earlier run's list would be taken for this one's.
+  if (time && rows.empty())
+    fs::remove(folder / list_file);
 }
 
 Json Capture::device_of(const KernelRow& row) const {
@@ -105,8 +113,13 @@ Outcome Capture::conclude(std::vector<std::string> more_files) const {
        arguments.has("kernel") ? split(arguments.required("kernel"), ",") : Cells{})
     if (std::ranges::count(rows, kernel, &KernelRow::kernel) == 0)
       warn(fmt::format("{} launched no kernel named '{}'", program, kernel));
-  if (!rows.empty()) {
+  if (time) {
+    more_files.insert(more_files.begin(), trace_file);
+    more_files.insert(more_files.begin(), time_file_names.begin(), time_file_names.end());
+  }
+  if (!rows.empty())
     more_files.insert(more_files.begin(), list_file);
+  if (time || !rows.empty()) {
     notice("\n" + profile_text(read_profile(folder)) + "\n");
     notice(fmt::format("Wrote in {}: {}{}", folder.string(), join(more_files, ", "),
                        stems.empty()
@@ -119,7 +132,9 @@ Outcome Capture::conclude(std::vector<std::string> more_files) const {
     print_error(fmt::format("{} {}", program,
                             end_.signal.empty() ? fmt::format("failed with exit code {}", end_.exit_code)
                                                 : "was ended by a signal: " + end_.signal));
-  if (rows.empty())
+  if (rows.empty() && time)
+    print_error(fmt::format("no OpenCL kernel was seen in {}, though it made other OpenCL calls", program));
+  else if (rows.empty())
     print_error(
         fmt::format("no OpenCL kernel was seen in {}. A program is not seen if it is linked statically, is "
                     "setuid, or drops LD_PRELOAD or CLSWEEP_CAPTURE from its children's environment",

@@ -30,6 +30,7 @@ class Capture {
   std::vector<KernelRow> rows;
   std::vector<HeavyKernel> heavy;
   std::vector<spool::MatchCounts<std::uint64_t>> matches;  // For each of those launches.
+  std::optional<ProgramTime> time;                         // Nothing if the program made no OpenCL call.
   std::set<std::string> stems;  // Of the kernels whose files are written, in lower case.
 
  private:

@@ -50,14 +50,34 @@ std::string launch_key(const Json& entry) {
   return function_key(entry) + entry.at("global").dump() + entry.at("local").dump();
 }
 
-KernelRow empty_row(const Json& entry, const std::string& host) {
-  const Grid global = entry.at("global");
-  const Grid local = entry.at("local");
+std::shared_ptr<Origin> origin_of(const Json& entry, const std::string& host) {
   const auto text = [&](const char* key) {
     return std::string{trimmed(printable(entry.at(key).get<std::string>()))};
   };
-  const Origin origin{{host, device_name(entry)}, text("platform"), text("driver")};
-  KernelRow row{.stamp = {timestamp_now(), std::make_shared<Origin>(origin)},
+  return std::make_shared<Origin>(Origin{{host, device_name(entry)}, text("platform"), text("driver")});
+}
+
+void read_names(Listing& listing, const fs::path& spool, const std::string& host) {
+  std::ifstream file{spool / spool::names_file};
+  for (std::string line; std::getline(file, line);) {
+    const Json entry = Json::parse(line, nullptr, false);
+    if (entry.is_discarded())
+      continue;
+    const std::uint32_t name = entry.at("name");
+    if (entry.contains("device")) {
+      listing.devices[name] = origin_of(entry, host);
+      listing.names.devices[name] = device_name(entry);
+    } else {
+      listing.sites[name] = {entry.at("object"), entry.at("address")};
+      listing.names.functions[name] = entry.at("function");
+    }
+  }
+}
+
+KernelRow empty_row(const Json& entry, const std::string& host) {
+  const Grid global = entry.at("global");
+  const Grid local = entry.at("local");
+  KernelRow row{.stamp = {timestamp_now(), origin_of(entry, host)},
                 .kernel = entry.at("kernel"),
                 .build = fmt::format("b{:08x}", entry.at("source").get<std::uint64_t>() >> 32),
                 .global_size = sides_text(global),
@@ -86,6 +106,7 @@ struct SpoolContents {
   };
   std::vector<Launch> launches;
   std::vector<spool::MatchCounts<std::uint64_t>> matches;
+  std::map<std::uint32_t, std::string> kernels;    // By slot.
   std::map<Origin, std::int64_t> trust_in_clocks;  // Confirmations less refutations.
 
   void read_tallies(const fs::path& spool, const std::string& host) {
@@ -103,6 +124,7 @@ struct SpoolContents {
         continue;
       }
       const spool::Slot& slot = ledger->slots.at(entry.at("slot"));
+      kernels[entry.at("slot")] = entry.at("kernel");
       const auto [place, is_new] = places.try_emplace(launch_key(entry), launches.size());
       if (is_new)
         launches.push_back({place->first, function_key(entry), empty_row(entry, host)});
@@ -223,10 +245,12 @@ os::ChildEnd Recording::run(const std::vector<std::string>& program) {
       {"LD_PRELOAD", extended("LD_PRELOAD", library.string())},
       // AddressSanitizer refuses to start behind a preloaded library.
       {"ASAN_OPTIONS", extended("ASAN_OPTIONS", "verify_asan_link_order=0")}};
-  for (const auto& [variable, off] : spool::cache_switches)
+  for (const auto& [variable, off, library_of_it] : spool::cache_switches)
     if (selection_.top > 0 || selection_.hashes)
       settings[variable] = off;
+  reader_ = std::make_unique<RingReader>(spool_.path);
   os::ChildEnd end = os::run_attached(program, settings);
+  reader_->stop();
   // All that follows tells of the program: its source, its data or its arguments.
   os::keep_new_files_private();
   return end;
@@ -240,6 +264,11 @@ Listing Recording::read(const std::string& host) const {
   contents.rank();
   Listing listing{.matches = std::move(contents.matches)};
   listing.matches.resize(selection_.launches.size());
+  read_names(listing, spool_.path, host);
+  listing.names.kernels = std::move(contents.kernels);
+  listing.transfers_were_hashed = selection_.hashes || selection_.top > 0;
+  if (std::ranges::any_of(contents.trust_in_clocks, [](const auto& entry) { return entry.second < 0; }))
+    listing.device_times = DeviceTimes::refuted;
   std::map<std::string, std::size_t> rows_of_functions;
   for (const auto& [key, function, row, untimed] : contents.launches) {
     const bool chosen = selection_.kernels.empty() || selection_.kernels.contains(row.kernel);

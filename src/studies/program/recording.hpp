@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/os/os.hpp"
 #include "intercept/proven_launch.hpp"
+#include "studies/program/ring_reader.hpp"
 #include "studies/program/row.hpp"
 #include "studies/program/saved_call.hpp"
 
@@ -16,10 +17,21 @@ struct HeavyKernel {
   std::vector<SavedCall> calls;  // The longest first, then some with other values or sizes.
 };
 
+struct Code {
+  std::string object;  // An executable or a library.
+  std::uint64_t address = 0;
+};
+
 struct Listing {
   std::vector<KernelRow> rows;     // By their kernel's total time, then by their own: the most first.
   std::vector<HeavyKernel> heavy;  // The most time first.
   std::vector<spool::MatchCounts<std::uint64_t>> matches;  // For each launch that was to be applied.
+  // What the account's numbers stand for.
+  TraceNames names;
+  std::map<std::uint32_t, Code> sites;
+  std::map<std::uint32_t, std::shared_ptr<const Origin>> devices;
+  DeviceTimes device_times = DeviceTimes::trusted;
+  bool transfers_were_hashed = false;  // Caches of binaries were then off too.
 };
 
 // Which kernels to save: the `top` heaviest, of those named if any are.
@@ -44,11 +56,14 @@ class Recording {
   os::ChildEnd run(const std::vector<std::string>& program);
   // Drops from the spool all that is not a heavy kernel's call.
   [[nodiscard]] Listing read(const std::string& host) const;
+  // After `run`.
+  [[nodiscard]] const RingReader& reader() const { return *reader_; }
 
  private:
   TemporaryFolder spool_;
   os::AppendFile ledger_;  // Its lock tells other runs that the spool is in use.
   Selection selection_;
+  std::unique_ptr<RingReader> reader_;
 };
 
 }  // namespace clsweep::capture

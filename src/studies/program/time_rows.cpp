@@ -42,8 +42,11 @@ Columns<ProgramRow> program_columns() {
 Columns<AccountRow> account_columns() {
   using R = AccountRow;
   return {value_column("activity", &R::activity, Presence::required),
-          value_column("seconds", &R::seconds, Presence::required), value_column("calls", &R::calls),
-          value_column("bytes", &R::bytes), value_column("busy_seconds", &R::busy_seconds)};
+          value_column("seconds", &R::seconds, Presence::required),
+          value_column("calls", &R::calls),
+          value_column("bytes", &R::bytes),
+          value_column("busy_seconds", &R::busy_seconds),
+          value_column("untimed_bytes", &R::untimed_bytes)};
 }
 
 Columns<WasteRow> waste_columns() {

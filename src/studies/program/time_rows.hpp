@@ -2,27 +2,9 @@
 // Where a program's time went: the rows of program.csv, account.csv, waste.csv and timeline.csv.
 
 #include "files/columns.hpp"
+#include "intercept/activity.hpp"
 
 namespace clsweep::capture {
-
-// An instant goes to the first of these that is going on. The first four are the device's, the rest the
-// host's.
-enum class Activity {
-  kernels,
-  upload,
-  download,
-  device_copy,
-  clsweep,  // We hold the program up. It is left out of every share and gain.
-  startup,
-  build,
-  allocate,
-  latency,  // In a call that queues or waits, while the device does nothing.
-  host
-};
-constexpr auto names_of(Activity) {
-  return std::to_array<std::string_view>({"kernels", "upload", "download", "device_copy", "clsweep",
-                                          "startup", "build", "allocate", "latency", "host"});
-}
 
 // account.csv has one for each activity, and their seconds add up to the wall time.
 struct AccountRow {
@@ -32,20 +14,16 @@ struct AccountRow {
   std::uint64_t calls = 0;
   Bytes bytes;             // Moved, or allocated.
   Seconds busy_seconds{};  // The sum of its calls' own times, of which other activities may hide a part.
+  Bytes untimed_bytes;  // Those that `busy_seconds` leaves out: of maps, which may move nothing, and of tiny
+                        // transfers.
   std::optional<Status> status;
 
   // Of transfers and copies.
   [[nodiscard]] std::optional<Gbps> rate() const {
-    const bool has_rate = activity != Activity::allocate && bytes > Bytes{} && busy_seconds > Seconds{};
-    return has_rate ? std::optional{bytes / busy_seconds} : std::nullopt;
+    const bool has_rate = activity != Activity::allocate && bytes > untimed_bytes && busy_seconds > Seconds{};
+    return has_rate ? std::optional{(bytes - untimed_bytes) / busy_seconds} : std::nullopt;
   }
 };
-
-enum class WasteKind { round_trip, unchanged_upload, pageable, rebuild, reallocation, frequent_waits };
-constexpr auto names_of(WasteKind) {
-  return std::to_array<std::string_view>(
-      {"round_trip", "unchanged_upload", "pageable", "rebuild", "reallocation", "frequent_waits"});
-}
 
 // waste.csv has at most one of each kind, the largest saving first, and none that saves under 2% of the time.
 //
