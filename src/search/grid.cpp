@@ -71,6 +71,31 @@ std::vector<Workgroups> without_lean_groups(std::vector<Workgroups> counts, Work
   return counts;
 }
 
+// A sweep of strides or offsets has many series, so each gets one size of group.
+GroupSize size_for_patterns(const DeviceInfo& device) {
+  const std::vector<GroupSize> sizes = default_group_sizes(device);
+  return device.kind == DeviceKind::cpu ? sizes.front() : std::min(sizes.back(), GroupSize{256});
+}
+
+// Of very many patterns only the powers of two get a curve, and the rest the two launches that give the peak.
+std::vector<Workgroups> groups_for_patterns(const Request& request, const Point& point,
+                                            const DeviceInfo& device) {
+  constexpr std::size_t most_curves = 8;
+  const Variant& variant = point.variant;
+  const auto doublings = default_groups(variant, point.array, point.group_size, false, device);
+  const Workgroups cover = covering_groups(variant, point.array, point.group_size, device);
+  std::set counts{doublings.back(), device.kind == DeviceKind::cpu
+                                        ? std::min(cover, Workgroups{device.compute_units.value})
+                                        : cover};
+  const auto listed = [&](std::string_view axis) {
+    return std::max<std::size_t>(1, request.given(axis).size());
+  };
+  if (listed("stride") * listed("offset") <= most_curves ||
+      (std::has_single_bit(variant.stride.value) && std::popcount(variant.offset.value) <= 1))
+    counts.insert(doublings.begin(), doublings.end());
+  return {counts.begin(), counts.end()};
+}
+
 }  // namespace
 
 const Kernel& Request::kernel_of(const Variant& variant) const {
@@ -175,6 +200,8 @@ std::vector<Shape> shapes_of(const Request& request, const Variant& variant, con
     return shapes;
   if (const auto required = required_shape(kernel, variant))
     return {*required};
+  if (request.has_patterns() && kernel.author == Author::built_in)
+    return {line_of(size_for_patterns(device))};
   // Rows stay long, since neighbours in the first dimension are most often neighbours in memory.
   const std::size_t dimensions = kernel.range.size();
   for (const GroupSize size : default_group_sizes(device)) {
@@ -216,6 +243,8 @@ std::vector<Point> grid_points(const Request& request, const DeviceInfo& device)
       return std::vector{covering_point(kernel, point.variant, point.array, shape_of(point)).groups};
     if (!request.groups.empty())
       return request.groups;
+    if (request.has_patterns() && kernel.author == Author::built_in)
+      return groups_for_patterns(request, point, device);
     const bool deep = in_depth(point.group_size) || required_shape(kernel, point.variant);
     const auto counts = default_groups(point.variant, point.array, point.group_size, deep, device);
     return kernel.has(Role::first)

@@ -41,7 +41,8 @@ class Sweep {
     if (points.empty())
       return false;
     std::vector<Point> ahead = points;
-    std::ranges::copy(deep_candidates(request_, sampler_), std::back_inserter(ahead));
+    if (!request_.has_patterns())
+      std::ranges::copy(deep_candidates(request_, sampler_), std::back_inserter(ahead));
     if (journal_.allows_building_ahead())
       sampler_.build_ahead(request_.kernels, ahead);
     measure_missing(points, Share{0}, end);
@@ -77,7 +78,7 @@ class Sweep {
   [[nodiscard]] std::vector<Point> points_around_knees() const {
     std::set<Point> points;
     for (const auto& [series, curve] : curves()) {
-      if (std::get<Variant>(series).own.form == LaunchForm::each || is_deep(series))
+      if (std::get<Variant>(series).own.form == LaunchForm::each || is_deep(series) || has_only_a_peak(curve))
         continue;
       const Saturation found = saturation_of(curve.points, default_threshold, sampler_.info().compute_units);
       std::vector knees{found.knee.fewest_work_items, found.knee.fewest_groups.value()};
@@ -136,7 +137,7 @@ class Sweep {
         deciding.push_back(curve.by_launch.at(launch));
       std::erase_if(deciding, [&](const Point& point) { return kept_.contains(point); });
       const Share share = start + (end - start) * (++done / static_cast<double>(all.size()));
-      if (deciding.size() < 2 ||
+      if (deciding.size() < 2 || has_only_a_peak(curve) ||
           std::ranges::all_of(deciding, [&](const Point& point) { return confirmed_.contains(point); }))
         continue;
       const auto again =
@@ -182,6 +183,10 @@ class Sweep {
 
  private:
   [[nodiscard]] bool is_gpu() const { return sampler_.info().kind != DeviceKind::cpu; }
+
+  [[nodiscard]] bool has_only_a_peak(const SweptCurve& curve) const {
+    return request_.has_patterns() && curve.points.size() <= 2;
+  }
 
   [[nodiscard]] bool is_deep(const SeriesKey& series) const {
     return !std::ranges::binary_search(grid_variants_, std::get<Variant>(series));
@@ -263,11 +268,12 @@ void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
   if (!run.measure_grid(grid_ends) && journal.earlier_completion == Completion::finished)
     return;
   if (request.groups.empty()) {
-    run.find_waves(grid_ends);
+    if (!request.has_patterns())
+      run.find_waves(grid_ends);
     run.measure_missing(run.points_around_knees(), grid_ends, refining_ends);
   }
   run.confirm(refining_ends, confirming_ends);
-  if (!variants_to_deepen(request, sampler).empty()) {
+  if (!request.has_patterns() && !variants_to_deepen(request, sampler).empty()) {
     run.add_deep_series(confirming_ends);
     run.confirm(confirming_ends, Share{1});
   }
