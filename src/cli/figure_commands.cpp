@@ -39,7 +39,9 @@ std::vector<std::string_view> plot_kinds(const Studies& studies) {
 }
 
 Options plot_options(const Studies& studies) {
-  std::string defaults = "groups; for a file of tune, search, or finish if it timed calls of several sizes";
+  std::string defaults =
+      "groups, or stride or offset where they vary; for a file of tune, search, or finish if it timed calls "
+      "of several sizes";
   for (const Study& study : studies)
     defaults += fmt::format("; of {}, {}", study.command.name, study.figures.front());
   return Options{
@@ -104,6 +106,13 @@ Figure plot_of_sweep(const Arguments& arguments, SweepView view, const std::vect
   return sweep_figure(view, series, options);
 }
 
+SweepView first_view_of(SeriesSpan sweeps) {
+  for (const SweepView view : {SweepView::stride, SweepView::offset})
+    if (has_steps_along(view, sweeps))
+      return view;
+  return SweepView::groups;
+}
+
 Figure plot_of_fleet(const Arguments& arguments, const Results& results) {
   Figure figure = fleet_figure(fleet_of(results, arguments.percent("tolerance").value_or(default_tolerance)));
   if (figure.panels.empty())
@@ -139,7 +148,7 @@ Figure plot_of(const Arguments& arguments, const Studies& studies, std::string_v
       group_series(list_of(results.rows), arguments.percent("threshold").value_or(default_threshold));
   const auto searched = copies_of(of_kind(series, SeriesKind::search));
   const SweepView view =
-      from_name<SweepView>(kind).value_or(searched.empty()                ? SweepView::groups
+      from_name<SweepView>(kind).value_or(searched.empty()                ? first_view_of(series)
                                           : has_calls_by_length(searched) ? SweepView::finish
                                                                           : SweepView::search);
   std::vector<Series> drawn = view == SweepView::search && !searched.empty() ? searched : series;

@@ -86,7 +86,8 @@ std::vector<Variant> variants_to_deepen(const Request& request, const Sampler& s
     return {};
   std::vector<Variant> variants = variants_of(request, device);
   std::erase_if(variants, [&](const Variant& variant) {
-    return request.kernel_of(variant).author != Author::built_in ||
+    const Kernel& kernel = request.kernel_of(variant);
+    return kernel.author != Author::built_in || request.has_lean_grid(kernel) ||
            variant.width != wide_width(variant.type, device);
   });
   return variants;

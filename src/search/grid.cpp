@@ -71,7 +71,6 @@ std::vector<Workgroups> without_lean_groups(std::vector<Workgroups> counts, Work
   return counts;
 }
 
-// A sweep of strides or offsets has many series, so each gets one size of group.
 GroupSize size_for_patterns(const DeviceInfo& device) {
   const std::vector<GroupSize> sizes = default_group_sizes(device);
   return device.kind == DeviceKind::cpu ? sizes.front() : std::min(sizes.back(), GroupSize{256});
@@ -91,8 +90,11 @@ std::vector<Workgroups> groups_for_patterns(const Request& request, const Point&
     return std::max<std::size_t>(1, request.given(axis).size());
   };
   if (listed("stride") * listed("offset") <= most_curves ||
-      (std::has_single_bit(variant.stride.value) && std::popcount(variant.offset.value) <= 1))
+      (std::has_single_bit(variant.stride.value) && std::popcount(variant.offset.value) <= 1)) {
     counts.insert(doublings.begin(), doublings.end());
+    counts.insert(
+        std::max(doublings.back(), *counts.rbegin() / 4));  // It shows whether the curve has levelled off.
+  }
   return {counts.begin(), counts.end()};
 }
 
@@ -200,7 +202,7 @@ std::vector<Shape> shapes_of(const Request& request, const Variant& variant, con
     return shapes;
   if (const auto required = required_shape(kernel, variant))
     return {*required};
-  if (request.has_patterns() && kernel.author == Author::built_in)
+  if (request.has_lean_grid(kernel))
     return {line_of(size_for_patterns(device))};
   // Rows stay long, since neighbours in the first dimension are most often neighbours in memory.
   const std::size_t dimensions = kernel.range.size();
@@ -243,7 +245,7 @@ std::vector<Point> grid_points(const Request& request, const DeviceInfo& device)
       return std::vector{covering_point(kernel, point.variant, point.array, shape_of(point)).groups};
     if (!request.groups.empty())
       return request.groups;
-    if (request.has_patterns() && kernel.author == Author::built_in)
+    if (request.has_lean_grid(kernel))
       return groups_for_patterns(request, point, device);
     const bool deep = in_depth(point.group_size) || required_shape(kernel, point.variant);
     const auto counts = default_groups(point.variant, point.array, point.group_size, deep, device);

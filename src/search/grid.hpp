@@ -35,6 +35,11 @@ struct Request {
 
   // It names a stride above 1 or an offset above 0.
   [[nodiscard]] bool has_patterns() const;
+  // Strides and offsets make many series, and a gather or a scatter long launches. So these get one size of
+  // group, and no search for waves or deep variants.
+  [[nodiscard]] bool has_lean_grid(const Kernel& kernel) const {
+    return kernel.has_index() || (kernel.author == Author::built_in && has_patterns());
+  }
 
   // One of `kernels`, or else the built-in one that a search holds them against.
   [[nodiscard]] const Kernel& kernel_of(const Variant& variant) const;

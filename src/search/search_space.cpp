@@ -127,6 +127,9 @@ Variant SearchSpace::first_variant(Finish finish) const {
     variant.hints = kernel_.trusted_definitions;
   for (const SweepAxis& axis : listed_axes(kernel_))
     variant = along_axis(variant, axis, request_, device_).front();
+  // With a stride a wide variant spreads each request further, which costs an H100 a quarter at 16 floats.
+  if (variant.stride > Stride{1} && device_.kind != DeviceKind::cpu)
+    variant.width = widths_.front();
   variant.finish = finish;
   return variant;
 }

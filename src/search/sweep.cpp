@@ -41,8 +41,7 @@ class Sweep {
     if (points.empty())
       return false;
     std::vector<Point> ahead = points;
-    if (!request_.has_patterns())
-      std::ranges::copy(deep_candidates(request_, sampler_), std::back_inserter(ahead));
+    std::ranges::copy(deep_candidates(request_, sampler_), std::back_inserter(ahead));
     if (journal_.allows_building_ahead())
       sampler_.build_ahead(request_.kernels, ahead);
     measure_missing(points, Share{0}, end);
@@ -63,7 +62,8 @@ class Sweep {
   // which the grid has.
   void find_waves(Share done) {
     for (const auto& [series, curve] : curves()) {
-      if (std::get<Variant>(series).own.form == LaunchForm::each || !is_gpu() || is_deep(series))
+      if (std::get<Variant>(series).own.form == LaunchForm::each || !is_gpu() || is_deep(series) ||
+          request_.has_lean_grid(request_.kernel_of(std::get<Variant>(series))))
         continue;
       const auto by_size = points_by_size(curve.points);
       std::optional<Wave> wave;
@@ -268,12 +268,11 @@ void sweep(Sampler& sampler, const Request& request, const Journal& journal) {
   if (!run.measure_grid(grid_ends) && journal.earlier_completion == Completion::finished)
     return;
   if (request.groups.empty()) {
-    if (!request.has_patterns())
-      run.find_waves(grid_ends);
+    run.find_waves(grid_ends);
     run.measure_missing(run.points_around_knees(), grid_ends, refining_ends);
   }
   run.confirm(refining_ends, confirming_ends);
-  if (!request.has_patterns() && !variants_to_deepen(request, sampler).empty()) {
+  if (!variants_to_deepen(request, sampler).empty()) {
     run.add_deep_series(confirming_ends);
     run.confirm(confirming_ends, Share{1});
   }

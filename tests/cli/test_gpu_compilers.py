@@ -35,7 +35,8 @@ class Variant(NamedTuple):
 def variants(extra: str = "", fp64: bool = True) -> list[Variant]:
     floats = [Variant(kernel, False, width, unroll, extra) for kernel in KERNELS for width, unroll in ((1, 1), (4, 2))]
     deep = [Variant(kernel, False, 4, 32, extra) for kernel in ("add", "sum")]  # The deepest that a sweep may try.
-    return floats + deep + [Variant(kernel, True, 2, 2, extra) for kernel in ("add", "sum") if fp64]
+    strided = [Variant("add", False, 1, 1, f"{extra} -DREAD_STRIDED")]
+    return floats + deep + strided + [Variant(kernel, True, 2, 2, extra) for kernel in ("add", "sum") if fp64]
 
 
 class GpuCompilers(CommandTest):

@@ -40,6 +40,9 @@ class Runtimes(TrafficTest):
             if row["status"] != "ok":
                 self.assertEqual((row["status"], row["type"]), ("skipped", "double"), row)
                 self.assertIn("fp64", row["note"])
+        self.clsweep(*sweep_words(kernel="gather,scatter,sum", stride="1,3", offset=1, size=4 * 10007, groups=7,
+                                  group_size=96, samples=1, force=""), env=variables)
+        self.assert_all_ok(4)
         self.check_finishes(platform, variables)
         for outcome in self.known_traffic(platform, variables):
             self.assertRegex(outcome, r"^counted$|not observed: \w" if platform in ("rusticl", "Clover") else "^counted$")
@@ -132,6 +135,10 @@ class Oclgrind(TrafficTest):
         self.simulate(sweep_words(kernel="jacobi", layout="strided,contiguous,blocked", unroll=2,
                                   size=4 * (2 * 4096 + 419), groups=2, group_size=20, samples=1, full_array="",
                                   second_pass=""))
+
+    def test_every_pattern_is_clean(self) -> None:
+        self.simulate(sweep_words(kernel="gather,scatter,maxdiff", stride="1,3", offset=1, unroll=2, size=4 * 419, groups=2,
+                                  group_size=5, samples=1))
 
     def test_every_finish_is_clean(self) -> None:
         self.simulate(sweep_words(kernel="sum,maxdiff", finish="all", timing="waited", size=4 * 419, groups=9,

@@ -56,12 +56,13 @@ Series series_from(const RowList& rows, SeriesKind kind, Share threshold) {
       saturation_of(is_a_curve ? series.points : Points{&best, 1}, threshold, series.compute_units);
   if (has_flag(series, Flag::unproven))  // It would compare launches that may compute different things.
     series.found.agreement.reset();
-  series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
+  if (!has_pattern(series.work))  // Else it moves far more than its figures count.
+    series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   for (const Row* row : rows)
     if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&
         row->detail->seconds_per_launch > Seconds{0})
       series.peak_time = row->detail->seconds_per_launch;
-  if (series.pin)
+  if (series.pin && !has_pattern(series.work))
     series.found.pin_share = Share{series.found.peak.bandwidth / *series.pin};
   return series;
 }
@@ -89,7 +90,8 @@ bool stops_early(const Series& one) {
   const double in_a_round =
       one.found.last.launch.work_items.real() * static_cast<double>(elements_in_flight(one.work));
   return group_sizes_of(one.points).size() == 1 && type && one.work.array &&
-         in_a_round * fewest_rounds <= elements_in(*one.work.array, *type).real();
+         in_a_round * fewest_rounds <=
+             elements_taken(elements_in(*one.work.array, *type), one.work.stride, one.work.offset).real();
 }
 
 // A GPU's sweep measures a deep variant far short of the others. One that outdoes them has a peak of its own.

@@ -30,6 +30,7 @@ DeviceFindings device_findings(RowList rows, SeriesSpan series, Share threshold)
                         .headlines = headlines_of(series),
                         .size_curves = size_curves(series),
                         .timing = timing_notes(list_of(series))};
+  std::erase_if(device.headlines, [](const Headline& one) { return has_pattern(one.job); });
   device.explanations = explain(series, device.size_curves);
   device.counts = count_rows(device.rows);
   add_conditions(device.headlines, device.rows);

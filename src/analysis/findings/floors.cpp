@@ -43,15 +43,24 @@ FloorVerdict hold_to_floor(const Findings& findings, const Floor& floor, Complet
   if (findings.devices.empty() || completion == Completion::unfinished)
     verdict.status = FloorStatus::unknown;
   for (const DeviceFindings& device : findings.devices) {
-    auto series = by_work(list_of(device.series), kernel_of);
+    // A floor is for what the memory can give, which a pattern is not meant to reach.
+    const auto is_plain = [](const Row* row) { return !has_pattern(row->work()); };
+    auto series =
+        by_work(those_of(list_of(device.series), [](const Series& one) { return !has_pattern(one.work); }),
+                kernel_of);
     const auto kernels = grouped_by(device.rows, [](const Row* row) { return kernel_of(row->work()); });
     for (const auto& [kernel, rows] : kernels) {
       const RowCounts counts = count_rows(rows);
       const auto best = fastest_of(series[kernel], from_memory);
-      verdict.checks.push_back({device.source(), kernel,
-                                best ? std::optional{best->point.bandwidth} : std::nullopt,
-                                best ? best->pin_share() : std::nullopt, counts.by_status[Status::failed],
-                                shortfall(counts, best, floor)});
+      auto cause = shortfall(counts, best, floor);
+      if (cause == FloorCause::no_figure && std::ranges::none_of(rows, is_plain)) {
+        if (std::ranges::any_of(device.rows, is_plain))
+          continue;
+        cause = FloorCause::only_patterns;
+      }
+      verdict.checks.push_back(
+          {device.source(), kernel, best ? std::optional{best->point.bandwidth} : std::nullopt,
+           best ? best->pin_share() : std::nullopt, counts.by_status[Status::failed], cause});
       verdict.status = std::max(verdict.status, verdict.checks.back().status());
     }
   }

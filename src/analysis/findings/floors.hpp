@@ -18,10 +18,20 @@ constexpr auto names_of(FloorStatus) {
 }
 
 // Why a check is not met. The first that applies.
-enum class FloorCause { wrong, failed, no_figure, unfinished, too_slow, pin_unknown, uneven_runs, noise };
+enum class FloorCause {
+  wrong,
+  failed,
+  no_figure,
+  unfinished,
+  too_slow,
+  pin_unknown,
+  uneven_runs,
+  noise,
+  only_patterns
+};
 constexpr auto names_of(FloorCause) {
-  return std::to_array<std::string_view>(
-      {"wrong", "failed", "no_figure", "unfinished", "too_slow", "pin_unknown", "uneven_runs", "noise"});
+  return std::to_array<std::string_view>({"wrong", "failed", "no_figure", "unfinished", "too_slow",
+                                          "pin_unknown", "uneven_runs", "noise", "only_patterns"});
 }
 
 // One kernel on one device.

@@ -189,6 +189,8 @@ std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> b
     if (one.kind == SeriesKind::search || one.found.is_only_a_rise() ||
         one.completion == Completion::unfinished)
       continue;
+    if (has_stride_or_offset(one.work))  // Its grid is too lean to say more than what it costs.
+      continue;
     if (!result.is_only_a_size && !one.varies_only_shape())
       result.remarks = remarks_on(one);
     result.loads_at_the_end = loads_at_the_end(one);
@@ -198,7 +200,7 @@ std::vector<Explanation> explain(SeriesSpan series, std::span<const SizeCurve> b
     const std::optional<Seconds> fixed = fixed_costs[&one];
     if (one.peak_time && *one.peak_time < (fixed ? *fixed * 2 : hardly_more_than_a_launch))
       result.limit = Limit::launch_cost;
-    else if (one.is_from_memory())
+    else if (one.is_from_memory() && !is_indexed(one.work))
       jobs[job_at_its_size(one.work)].push_back(&result);
     else if (one.found.peak.flags.has(Flag::cached))
       result.limit = Limit::cache;

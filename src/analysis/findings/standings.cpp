@@ -209,7 +209,8 @@ Standings standings_of(SeriesSpan series) {
   for (const auto& [job, members] : jobs) {
     if (members.size() < 2)
       continue;
-    standings.rankings.push_back(ranking_of(job, members));
+    if (!has_pattern(job))  // Those may be many, and have a table of their own.
+      standings.rankings.push_back(ranking_of(job, members));
     for (const Headline& one : members)
       unmatched.erase(one.source());
   }

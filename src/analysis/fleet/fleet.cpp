@@ -120,9 +120,11 @@ std::optional<Spread> spread_of(const std::vector<Member>& members) {
 void survey_alone(Surveyed& device) {
   Member& member = device.member;
   device.series = group_series(device.rows, default_threshold);
-  if (const auto peak = fastest_of(list_of(device.series)))
+  const SeriesList plain =
+      those_of(list_of(device.series), [](const Series& one) { return !has_pattern(one.work); });
+  if (const auto peak = fastest_of(plain))
     member.peak = peak->point.bandwidth;
-  if (const auto peak = fastest_of(list_of(device.series), from_memory))
+  if (const auto peak = fastest_of(plain, from_memory))
     member.share_of_pin = peak->pin_share();
   const RowCounts counts = count_rows(device.rows);
   member.wrong_points = counts.by_status[Status::wrong];

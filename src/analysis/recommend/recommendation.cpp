@@ -33,7 +33,8 @@ std::vector<GroupRule> rules_giving(const Series& series, Workgroups groups, Gro
     rules.push_back({RuleKind::per_compute_unit, groups / series.compute_units->value});
   const WorkKey& work = series.work;
   if (const auto type = from_name<ElementType>(work.type); type && work.array && work.width && work.unroll) {
-    const std::uint64_t loads = divide_up(elements_in(*work.array, *type).value, work.width->value);
+    const std::uint64_t loads = divide_up(
+        elements_taken(elements_in(*work.array, *type), work.stride, work.offset).value, work.width->value);
     if (groups.value == divide_up(divide_up(loads, work.unroll->value), size.value))
       rules.push_back({RuleKind::cover_array, std::nullopt});
   }
@@ -165,7 +166,8 @@ void weigh(Recommendation& found, std::optional<Workgroups> most_groups) {
 // takes all that is longer, since devices' longest arrays differ.
 Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> most_groups) {
   const Workgroups most = most_groups.value_or(Workgroups{std::numeric_limits<std::uint64_t>::max()});
-  const auto type = from_name<ElementType>(devices.front().front()->work.type);
+  const WorkKey& job = devices.front().front()->work;
+  const auto type = from_name<ElementType>(job.type);
   std::map<Bytes, std::size_t> devices_with;
   for (const Pool& pool : type ? devices : std::vector<Pool>{}) {
     std::set<Bytes> sizes;
@@ -191,7 +193,8 @@ Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> mos
     ranges.push_back(*last);
   for (std::size_t i = 1; i < ranges.size(); ++i) {
     const double between = std::sqrt(array_of(ranges[i - 1])->real() * array_of(ranges[i])->real());
-    ranges[i].from = Elements{static_cast<std::uint64_t>(std::ceil(between / size_of(*type).real()))};
+    const Elements length{static_cast<std::uint64_t>(std::ceil(between / size_of(*type).real()))};
+    ranges[i].from = elements_taken(length, job.stride, job.offset);
     ranges[i - 1].below = ranges[i].from;
   }
   for (Recommendation& found : ranges)

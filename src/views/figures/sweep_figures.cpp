@@ -141,6 +141,9 @@ std::vector<Series> main_curves(SeriesSpan series) {
                                   (one->found.has_shape || one->found.is_only_a_rise() || !any_whole)))
           curves.push_back(*one);
   }
+  const auto is_stepped = [](const Series& one) { return has_stride_or_offset(one.work); };
+  if (!std::ranges::all_of(curves, is_stepped))
+    std::erase_if(curves, is_stepped);
   return curves;
 }
 
@@ -151,6 +154,8 @@ bool has_calls_by_length(SeriesSpan series) {
 }
 
 bool within_limits(SweepView view, SeriesSpan series) {
+  if (view >= SweepView::stride)
+    return devices_of(series).size() <= most_figure_series;
   std::set<std::pair<DeviceKey, WorkKey>> drawn;
   std::size_t points = 0;
   for (const Series& one : series) {
@@ -183,6 +188,8 @@ Figure sweep_figure(SweepView view, SeriesSpan all, const ViewOptions& options) 
                              size_view,   search_view,  finish_view};
   const Scale scale = options.bandwidth_scale.value_or(are_far_apart(series) ? Scale::log10 : Scale::linear);
   Figure figure;
+  if (view >= SweepView::stride)
+    return pattern_view(view, series, options.bandwidth_scale);
   if (view == SweepView::devices)
     figure = devices_view(series, {scale, options.abscissa, options.extent}, Ordinate::bandwidth);
   else if (view == SweepView::saturation && devices_of(series).size() > 1)

@@ -13,10 +13,10 @@
 
 namespace clsweep {
 
-enum class SweepView { groups, threads, heatmap, saturation, size, search, finish, devices };
+enum class SweepView { groups, threads, heatmap, saturation, size, search, finish, devices, stride, offset };
 constexpr auto names_of(SweepView) {
-  return std::to_array<std::string_view>(
-      {"groups", "threads", "heatmap", "saturation", "size", "search", "finish", "devices"});
+  return std::to_array<std::string_view>({"groups", "threads", "heatmap", "saturation", "size", "search",
+                                          "finish", "devices", "stride", "offset"});
 }
 
 // What one figure can hold and still be read. A curve of `size`, or a panel of `search`, is one series.
@@ -32,6 +32,9 @@ std::vector<Series> main_curves(SeriesSpan series);
 
 // Calls were timed on arrays of several sizes.
 bool has_calls_by_length(SeriesSpan series);
+
+// For `stride` or `offset`: some kernel was measured with several.
+bool has_steps_along(SweepView view, SeriesSpan series);
 
 bool within_limits(SweepView view, SeriesSpan series);
 

@@ -155,8 +155,8 @@ Figure search_view(SeriesSpan series, Scale bandwidth_scale) {
     empty.curves.back().style.line = Line::none;
   }
   for (const Series& one : series) {
-    Chart& chart = chart_titled(figure, labels.device(one.source),
-                                fmt::format("{} {}", kernel_text(one.work), one.work.type), empty);
+    Chart& chart =
+        chart_titled(figure, labels.device(one.source), work_text(kernel_and_type(one.work)), empty);
     chart.rules = pin_rules(one);
     const std::string variant = labels.variant(one.work);
     for (const Measured& point : one.points)

@@ -19,6 +19,9 @@ Figure size_view(SeriesSpan series, Scale bandwidth_scale);
 Figure search_view(SeriesSpan series, Scale bandwidth_scale);
 Figure finish_view(SeriesSpan series, Scale bandwidth_scale);
 
+// `stride` or `offset`: a panel for each kernel, with a curve for each device.
+Figure pattern_view(SweepView view, SeriesSpan series, std::optional<Scale> bandwidth_scale);
+
 // A panel for each kernel and variant, with a curve for each device.
 inline constexpr std::size_t most_banded_devices = 3;
 enum class Ordinate { bandwidth, share_of_peak };

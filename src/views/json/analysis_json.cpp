@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/findings/patterns.hpp"
 #include "analysis/findings/standings.hpp"
 #include "views/json/json_values.hpp"
 
@@ -179,6 +180,18 @@ Json headline_json(SeriesIndex index, const Headline& headline) {
        {"conditions", optional_json(headline.conditions, [](const auto& notes) { return Json(notes); })}});
 }
 
+Json pattern_json(SeriesIndex index, const PatternCost& cost) {
+  const WorkKey& job = cost.headline.job;
+  return joined_json({{"kernel", value_json(job.kernel)},
+                      {"type", value_json(job.type)},
+                      {"stride", job.stride.value},
+                      {"offset", job.offset.value},
+                      {"fastest", pick_json(index, cost.headline.fastest)},
+                      {"in_order", optional_json(cost.in_order, std::bind_front(pick_json, index))},
+                      {"share_of_in_order", value_json(cost.share_of_in_order())}},
+                     lean_json(index, cost.headline.best));
+}
+
 Json search_winners_json(SeriesIndex index, const SearchWinners& best) {
   return {{"fastest", pick_json(index, best.fastest)},
           {"leanest", pick_json(index, best.leanest)},
@@ -194,6 +207,7 @@ Json counts_json(const ByName<E, std::size_t>& counts) {
 }
 
 Json device_findings_json(SeriesIndex index, const DeviceFindings& device) {
+  const Patterns patterns = patterns_of(device.series);
   return joined_json(source_json(device.source()),
                      {{"best", list_json(device.headlines, std::bind_front(headline_json, index))},
                       {"tuned", list_json(device.tuned, std::bind_front(search_winners_json, index))},
@@ -201,7 +215,9 @@ Json device_findings_json(SeriesIndex index, const DeviceFindings& device) {
                       {"flags", counts_json(device.counts.flagged)},
                       {"host_timed_points", device.counts.host_timed},
                       {"timing_notes", names_json(device.timing)},
-                      {"uneven_runs", index(device.uneven_runs)}});
+                      {"uneven_runs", index(device.uneven_runs)},
+                      {"patterns", list_json(patterns.costs, std::bind_front(pattern_json, index))},
+                      {"fetch_block_bytes", patterns.block ? value_json(patterns.block->size) : Json{}}});
 }
 
 Json contrast_json(const Contrast& contrast, SeriesIndex index) {

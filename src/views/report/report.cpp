@@ -10,6 +10,7 @@
 #include "views/figures/fleet_views.hpp"
 #include "views/figures/sweep_views.hpp"
 #include "views/text/headline.hpp"
+#include "views/text/patterns.hpp"
 #include "views/text/standings.hpp"
 #include "views/text/summary.hpp"
 
@@ -62,6 +63,12 @@ Html headline_card(const Headline& headline) {
                 detail, rest);
 }
 
+Html pattern_costs(std::span<const DeviceSummary> devices) {
+  return markup("{}{}",
+                html_table(patterns_table(devices), patterns_caption(devices.front().device.threshold)),
+                bullet_list(pattern_sentences(devices)));
+}
+
 // Beside a comparison, the terms and cautions have been given.
 enum class Setting { alone, in_fleet, after_comparison };
 
@@ -75,6 +82,8 @@ Html device_verdict(const DeviceSummary& summary, Setting setting) {
       html += warning_box(caution);
   if (setting == Setting::alone)
     html += terms_paragraph(summary.device.series);
+  if (setting != Setting::after_comparison)
+    html += pattern_costs({&summary, 1});
   html += bullet_list(summary.findings);
   html += html_table(series_table(summary), table_caption);
   html += html_table(array_sizes_table(summary.device), "The best launch at each size of the arrays.");
@@ -110,6 +119,9 @@ Html sweep_figures(const Findings& shown) {
         append_to(scanned, copies_of(sizes));
   const std::vector<Series> curves = main_curves(shown.drawn);
   Html html;
+  for (const SweepView view : {SweepView::stride, SweepView::offset})
+    if (has_steps_along(view, shown.series))
+      html += view_if_suited(view, shown.series);
   for (const SweepView view :
        {SweepView::groups, SweepView::threads, SweepView::saturation, SweepView::heatmap})
     html += view_if_suited(view, view == SweepView::saturation ? proven_series(curves) : curves);
@@ -175,6 +187,7 @@ Section comparison_section(const Findings& shown, std::span<const DeviceSummary>
   }
   body += html_table(equal_groups_table(standings, labels), equal_groups_caption);
   body += bullet_list(lead_sentences(standings, labels));
+  body += pattern_costs(summaries);
   body += terms_paragraph(shown.series);
   body += view_if_suited(SweepView::devices, main_curves(shown.series));
   body += html_table(standings_table(summaries), table_caption);

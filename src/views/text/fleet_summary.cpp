@@ -153,6 +153,8 @@ std::string floor_reason(const FloorCheck& check) {
     case FloorCause::pin_unknown: return "its pin bandwidth is not known; measure with --pin-bandwidth";
     case FloorCause::uneven_runs: return "the files hold several runs of it that differ; give one";
     case FloorCause::noise: return figure + ", which noise may have lifted over the floor";
+    case FloorCause::only_patterns:
+      return "it has only strided, offset or random accesses, which no floor is for";
     case FloorCause::too_slow: break;
   }
   return figure;

@@ -47,14 +47,6 @@ std::string peak_detail(const Headline& headline) {
   return join(parts, ", ");
 }
 
-TableCell fewest_cell(const Fewest& fewest) {
-  if (fewest.is_upper_bound())
-    return CountRange{.to = fewest.measured()};
-  if (!fewest.at_most() && fewest.at_least() == 1)
-    return "cannot tell";
-  return CountRange{fewest.at_least(), fewest.at_most()};
-}
-
 std::string threads_words(const Launch& launch) {
   const std::string threads = counted(launch.work_items.value, "thread");
   return launch.groups && launch.group_size ? fmt::format("{} ({})", launch_text(launch), threads) : threads;
@@ -186,6 +178,14 @@ TitledRow headline_row(const std::string& device, const Headline& headline) {
 }
 
 }  // namespace
+
+TableCell fewest_cell(const Fewest& fewest) {
+  if (fewest.is_upper_bound())
+    return CountRange{.to = fewest.measured()};
+  if (!fewest.at_most() && fewest.at_least() == 1)
+    return "cannot tell";
+  return CountRange{fewest.at_least(), fewest.at_most()};
+}
 
 std::vector<std::string> condition_sentences(const Headline& headline) {
   if (!headline.conditions)

@@ -21,6 +21,9 @@ struct HeadlineWords {
 
 HeadlineWords headline_words(const Headline& headline);
 
+// A count, or the range in which it lies.
+TableCell fewest_cell(const Fewest& fewest);
+
 // For the terminal.
 std::string headline_text(const Headline& headline);
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "point/axes.hpp"
+#include "views/text/patterns.hpp"
 
 namespace clsweep {
 namespace {
@@ -102,8 +103,8 @@ std::string job_title(const WorkKey& job) {
   std::vector<std::string> facts{job.type == name(ElementType::float32) ? "" : job.type, job.finish,
                                  job.method};
   std::erase(facts, "");
-  const std::string label =
-      join_nonempty({kernel_text(job), facts.empty() ? "" : "(" + join(facts, ", ") + ")"});
+  const std::string label = join_nonempty(
+      {kernel_text(job), pattern_text(job), facts.empty() ? "" : "(" + join(facts, ", ") + ")"});
   return label.empty() ? "bandwidth" : label;
 }
 

@@ -12,6 +12,7 @@
 #include "analysis/recommend/recommendation.hpp"
 #include "base/errors.hpp"
 #include "point/axes.hpp"
+#include "views/text/patterns.hpp"
 #include "views/text/summary.hpp"
 
 namespace clsweep {
@@ -24,7 +25,7 @@ constexpr std::string_view header_opening = R"(
  *   device          CL_DEVICE_NAME; for AMD's driver, CL_DEVICE_BOARD_NAME_AMD where it has one
  *   compute_units   CL_DEVICE_MAX_COMPUTE_UNITS; on an Intel GPU, its Xe-cores. Used only for unknown devices
  *   max_group_size  CL_DEVICE_MAX_WORK_GROUP_SIZE. Used only for unknown devices
- *   elements        the length of an array
+ *   elements        the length of an array; with a stride or an offset, the elements that are read of it
  * A device that was measured gets its own best launch at the nearest length. Any other gets the rule that did
  * best on the worst of them, with no hint and with a finish that every device has.
  */
@@ -124,8 +125,13 @@ std::string launch_header(const Advice& advice, const std::string& guard) {
       rules += rule_line(rule, advice.most_groups);
     if (rules.empty())
       continue;
-    Words parts{"clsweep",  job.finish, job.shadows_built_in() ? "user" : "",
-                job.kernel, job.type,   job.method == name(Method::waited) ? job.method : ""};
+    Words parts{"clsweep",
+                job.finish,
+                job.shadows_built_in() ? "user" : "",
+                job.kernel,
+                job.type,
+                pattern_text(job),
+                job.method == name(Method::waited) ? job.method : ""};
     std::erase(parts, "");
     std::string function = c_name(join(parts, "_"));
     if (const int uses = ++names[function]; uses > 1)

@@ -8,6 +8,7 @@
 #include "base/console.hpp"
 #include "files/csv_table.hpp"
 #include "views/text/headline.hpp"
+#include "views/text/patterns.hpp"
 #include "views/text/standings.hpp"
 
 namespace clsweep {
@@ -170,7 +171,8 @@ SeriesList sweeps_of(const DeviceFindings& device, Scanned scanned) {
 Table series_table(const DeviceSummary& device) {
   Table table;
   for (const Series* one : sweeps_of(device.device, Scanned::no))
-    table.add(series_row("", device, device.labels, *one, ' '));
+    if (!has_stride_or_offset(one->work))
+      table.add(series_row("", device, device.labels, *one, ' '));
   return table;
 }
 
@@ -185,9 +187,10 @@ Table standings_table(std::span<const DeviceSummary> devices, Steps steps) {
     for (const Series& one : device.device.series)
       any_calls |= !call_method(one.work).empty();
     for (const Series* one : shown)
-      rows.emplace(std::pair{kernel_and_type(one->work),
-                             std::pair{one->work.width.value_or(Width{1}), one->found.is_only_a_rise()}},
-                   series_row(device.name, device, labels, *one, '\n'));
+      if (steps == Steps::always || !has_stride_or_offset(one->work))
+        rows.emplace(std::pair{kernel_and_type(one->work),
+                               std::pair{one->work.width.value_or(Width{1}), one->found.is_only_a_rise()}},
+                     series_row(device.name, device, labels, *one, '\n'));
   }
   Table table;
   for (auto& [work, row] : rows) {
@@ -282,6 +285,8 @@ std::string standings_text(const Findings& findings, std::span<const DeviceSumma
       bullets_text(standings_sentences(standings, labels)),
       shown(equal_groups_caption, equal_groups_table(standings, labels)) +
           bullets_text(lead_sentences(standings, labels)),
+      shown(patterns_caption(findings.threshold), patterns_table(devices)) +
+          bullets_text(pattern_sentences(devices)),
       shown(variants_caption, standings_table(devices)) + rise_note(devices)};
   for (const auto& [title, table] : winner_tables(devices))
     parts.push_back(shown(title, table));

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "views/text/headline.hpp"
+#include "views/text/patterns.hpp"
 #include "views/text/standings.hpp"
 
 namespace clsweep {
@@ -83,7 +84,8 @@ DeviceSummary summarize_device(const DeviceFindings& device, const std::string& 
     return texts_of(cautions_about(purpose == foremost ? RowList{} : rows[purpose]),
                     [&](const std::string& caution) { return fmt::format("{}, {}", lead, caution); });
   };
-  summary.sweeps = copies_of(sweeps);
+  summary.sweeps =
+      copies_of(those_of(sweeps, [](const Series& one) { return !has_stride_or_offset(one.work); }));
   for (const auto& sentences :
        {timing_sentences(timing_notes(sweeps),
                          count_rows(foremost == RowPurpose::search ? RowList{} : rows[foremost])),
@@ -129,6 +131,8 @@ std::vector<DeviceSummary> summarize(const Findings& findings) {
 std::string summary_text(const DeviceSummary& summary) {
   std::vector<std::string> parts{wrapped(summary.title)};
   append_to(parts, texts_of(summary.device.headlines, headline_text));
+  parts.push_back(titled_table(patterns_caption(summary.device.threshold), patterns_table({&summary, 1})) +
+                  bullets_text(pattern_sentences({&summary, 1})));
   parts.push_back(titled_table(variants_caption, series_table(summary)) + rise_note({&summary, 1}));
   parts.push_back(
       titled_table("The best launch at each size of the arrays", array_sizes_table(summary.device)) +

@@ -106,9 +106,9 @@ std::string leanness_text(const SearchWinners& best, Share threshold, const Labe
   const WorkKey& work = best.fastest.series->work;
   const Measured& leanest = best.leanest.point;
   std::string text = wrapped(
-      fmt::format("{} {} on {} arrays: {} of {} will reach {} of the fastest launch.", kernel_text(work),
-                  work.type, describe(*work.array), counted(leanest.launch.groups->value, "workgroup"),
-                  leanest.launch.group_size->value,
+      fmt::format("{} on {} arrays: {} of {} will reach {} of the fastest launch.",
+                  work_text(kernel_and_type(work)), describe(*work.array),
+                  counted(leanest.launch.groups->value, "workgroup"), leanest.launch.group_size->value,
                   percent_text(Share{leanest.bandwidth / best.fastest.point.bandwidth})),
       "- ");
   if (const auto& fewest = best.fewest_work_items;

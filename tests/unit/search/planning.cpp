@@ -44,6 +44,26 @@ TEST_CASE("bytes are those that the algorithm must move") {
         Bytes{80 * arrays});
 }
 
+TEST_CASE("a sweep of 64 strides has few points, on arrays of which it touches as much as a plain one") {
+  const Kernel copy = built_in_kernel("copy");
+  Request request{.kernels = {copy}};
+  for (int stride = 1; stride <= 64; ++stride)
+    request.axes["stride"].push_back(std::to_string(stride));
+  request.sizes = {preferred_size(request, large_gpu(), Purpose::sweep)};
+  CHECK(grid_points(request, large_gpu()).size() < 450);
+  const Point widest{{.kernel = "copy", .stride = Stride{64}}, request.sizes.front()};
+  CHECK(footprint(copy, widest) == GiB + MiB * 64);
+  CHECK(traffic(copy, widest, elements_taken(widest)) == MiB * 128);
+}
+
+TEST_CASE("a gather moves its index too, and is cached if the array that it reads at random is") {
+  const Kernel gather = built_in_kernel("gather");
+  CHECK(traffic(gather, {{.type = ElementType::float64}, KiB}, Elements{10}) == Bytes{200});
+  CHECK(footprint(gather, {{}, MiB}) == MiB);
+  CHECK(arrays_needed({built_in_kernel("add"), gather}, GiB) == 4);
+  CHECK(grid_points({.kernels = {gather}, .sizes = {GiB}}, large_gpu()).size() == 30);
+}
+
 TEST_CASE("hints are spelled one way, and go only where they can be built") {
   CHECK(parse_hints("NT-store+nt-load") == "nt-load nt-store");
   CHECK_THROWS_WITH(parse_hints("nt-load+prefetch"), mentions("exclude each other"));
