@@ -24,7 +24,8 @@ class Measuring(LayerTest):
         (self.dir / "out.csv").write_text("".join(whole[:3]))
         self.clsweep(*words, "--resume")
         self.assert_all_ok(5)
-        self.assertIn("--stride", self.clsweep(*sweep_words(kernel="copy,scatter", stride=2, resume=""), exit_code=2).stderr)
+        words[words.index("1,3")] = "1,2"
+        self.assertIn("--stride was", self.clsweep(*words, "--resume", exit_code=2).stderr)
 
     def test_tune_has_a_winner_for_each_stride(self) -> None:
         words = ["tune", *sweep_words(kernel="copy", stride="1,3", hints="none", layout="auto", groups=2)[1:]]
@@ -49,7 +50,8 @@ class Reading(LayerTest):
     def test_figures_and_the_page(self) -> None:
         self.clsweep("plot", *STRIDES, "-o", "s.svg")
         self.assertRegex((self.dir / "s.svg").read_text(), "(?s)What a stride costs.*64 bytes")
-        self.assertIn("--offset 0..32", self.clsweep("plot", STRIDES[0], "--kind", "offset", "-o", "o.svg", exit_code=2).stderr)
+        refusal = self.clsweep("plot", STRIDES[0], "--kind", "offset", "-o", "o.svg", exit_code=2)
+        self.assertIn("--offset 0..32", refusal.stderr)
         self.clsweep("report", STRIDES[0], "-o", "s.html")
         self.assertRegex((self.dir / "s.html").read_text(), "(?s)copy stride 8.*What a stride costs")
 
