@@ -212,11 +212,12 @@ Outcome run_report(const Studies& studies, const Arguments& arguments) {
   Results results =
       read_results(files, studies, Accepted::any, import_of(arguments, studies), Unreadable::set_aside);
   hide_folders(results);
+  options.left_out = apply_filters(arguments, results).left_out;
   if (arguments.has("anonymous")) {
     options.privacy = Privacy::anonymous;
+    options.left_out = options.left_out.empty() ? "" : "Filters left out some of the results.";
     hide_identity(results);
   }
-  options.left_out = apply_filters(arguments, results).left_out;
   write_report(output, results, options);
   notice("Wrote " + output.string());
   return Outcome::success;

@@ -90,7 +90,7 @@ class ProgramViews(CommandTest):
         self.assertEqual([(one["kind"], one["saves_seconds"], one["share"], one["upper_bound"])
                           for one in found["advice"]],
                          [("round_trip", 4, 0.4, False), ("launch", 1, 0.1, False), ("access", 0.75, 0.075, True)])
-        self.assertEqual(found["program"]["gain"], 2)
+        self.assertEqual([found["program"][gain] for gain in ("gain", "applied_gain")], [2, 1.111111])
         self.assertEqual(found["capture"][1]["limit"], "wasted_fetches")
         write_folder(self.dir / "other")
         self.assertEqual([one["advice"] for one in
@@ -104,7 +104,7 @@ class ProgramViews(CommandTest):
         self.assertRegex(text, r"\nunseen +100 .* 2.9%\n")
         said = " ".join(text.split())
         for part in ("1. Keep the data on the device: saves 4 s, 40% of the wall time", "solver.c:57",
-                     "saves at most 750 ms, 7.5%", "would take 5 s in place of 10 s: 2.00 times",
+                     "saves at most 750 ms, 7.5%", "steps 1 and 2, the program would take 5 s in place of 10 s: 2.00 times",
                      "--apply 'my run' -o 'my run-applied' -- /secret-path/solver 'a b'", "Launch it otherwise."):
             self.assertIn(part, said)
         self.assertNotIn("wall time", self.clsweep("analyze", "my run/kernels.csv").stdout)
@@ -131,6 +131,18 @@ class ProgramViews(CommandTest):
             self.assertNotIn(secret, text)
         self.assertIn("saves at most 750 ms", text)
         self.assertTrue(is_public)
+
+    def test_an_anonymous_page_of_sweeps_names_no_host_device_or_path(self) -> None:
+        failed = {"status": "failed", "bandwidth_gbps": "", "note": "it does not build: /secret/a.cl:3: secret"}
+        files = [write_rows(self.dir / f"secret-{n}.csv",
+                            [{"host": f"secret-{n}", "device": "GPU A", "device_id": f"GPU-secret-{n}", "kernel": "add",
+                              "workgroups": groups, "workgroup_size": 256, "status": "ok", "bandwidth_gbps": groups,
+                              "note": "", **(failed if groups == 8 else {})} for groups in (1, 2, 4, 8)])
+                 for n in range(3)]
+        self.clsweep("report", *files, "--anonymous", "-d", "secret-0", "-d", "secret-2", "-o", "page.html")
+        text = (self.dir / "page.html").read_text()
+        self.assertNotIn("secret", text)
+        self.assertRegex(text, "(?s)host 2.*it does not build")
 
     def test_a_folder_draws_no_other_file_into_the_page(self) -> None:
         (self.dir / "mine.cl").write_text("kernel void plain() { my own; }\nkernel void one_field() { my own; }")

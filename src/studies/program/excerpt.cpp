@@ -161,7 +161,7 @@ Excerpt excerpt_of(std::string_view source, const KernelRow& row, std::span<cons
 std::string saved_text(const Profile& profile, const KernelRow& row) {
   const std::filesystem::path file = row.file;
   // A folder from someone else must not draw the reader's own files into the page.
-  if (!profile.may_show_source || file != file.filename() || file.extension() != ".cl")
+  if (profile.is_anonymous || file != file.filename() || file.extension() != ".cl")
     return "";
   constexpr Bytes largest = MiB * 64;
   const std::filesystem::path path = profile.folder / file;

@@ -175,7 +175,9 @@ Figure program_figure(ProgramFigure kind, std::span<const Profile> profiles) {
   constexpr std::array titles{"Where the kernels' time goes", "Where the time went", "Timeline",
                               "The heavy kernels against their ceiling"};
   constexpr std::array notes{
-      "", "", "Time is cut into equal slices, and in each an activity is as thick as its share.",
+      "", "",
+      "Time is cut into equal slices, and in each an activity is as thick as its share. On a thread, latency "
+      "is any call that queues or waits.",
       "The ceiling is the bandwidth of clsweep's own kernel with a like mix of reads and writes, on as much "
       "data."};
   const auto index = static_cast<std::size_t>(kind);

@@ -6,18 +6,24 @@
 
 #include <fmt/format.h>
 
+#include "base/console.hpp"
 #include "base/lists.hpp"
 #include "studies/program/capturing.hpp"
+#include "studies/program/proofs.hpp"
+#include "views/report/results.hpp"
 
 namespace clsweep::capture {
 namespace {
 
-// A compiler's message may name files, and quote source.
-std::string public_note(const KernelRow& row) {
-  if (row.replay_seconds || row.note.empty())
-    return row.note;
-  return row.note.substr(0, row.note.find_first_of(":/")) +
-         (row.note.find_first_of(":/") < row.note.size() ? "." : "");
+std::vector<KernelRow> rows_beyond_apply(const Profile& profile) try {
+  std::vector<KernelRow> rows;
+  for (const AdvisedLaunch& advised : read_proofs(profile.folder, profile.kernels))
+    if (advised.obstacle == Obstacle::needs_more_than_a_launch || advised.obstacle == Obstacle::unseen_header)
+      rows.push_back(advised.row);
+  return rows;
+} catch (const InputError& error) {
+  warn(error.what());
+  return {};
 }
 
 }  // namespace
@@ -49,6 +55,8 @@ std::vector<Profile> profiles_in(std::span<const Input> files) {
     return Profile{content_of<KernelRow>(run), content_of<AccessRow>(run), time_in(run), run.front().folder};
   });
   std::erase_if(profiles, [](const Profile& one) { return one.kernels.empty() && !one.time; });
+  for (Profile& profile : profiles)
+    profile.beyond_apply = rows_beyond_apply(profile);
   if (profiles.empty())
     throw InputError(fmt::format("a program's files say nothing without its {} or {}; give its whole folder",
                                  list_file, time_file_names[1]));
@@ -60,10 +68,10 @@ Profile read_profile(const std::filesystem::path& folder) {
 }
 
 Profile anonymous(Profile profile) {
-  profile.may_show_source = false;
+  profile.is_anonymous = true;
   profile.accesses.clear();
   for (KernelRow& row : profile.kernels) {
-    row.note = public_note(row);
+    row.note = row.replay_seconds ? row.note : public_note(row.note);
     row.diagnosis.blamed_file = std::filesystem::path{row.diagnosis.blamed_file}.filename().string();
   }
   if (!profile.time)

@@ -22,7 +22,9 @@ struct Profile {
   std::vector<AccessRow> accesses;
   std::optional<ProgramTime> time;  // Nothing without an account.
   std::filesystem::path folder;     // With the kernels' source and the trace.
-  bool may_show_source = true;
+  std::vector<KernelRow>
+      beyond_apply;  // Those whose launch takes a change that `capture --apply` cannot make.
+  bool is_anonymous = false;
 };
 
 // The files of one folder are one run, unless two of them are of one kind.

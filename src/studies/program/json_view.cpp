@@ -59,11 +59,14 @@ Json run_json(const ProgramTime& time, const Ranking& ranking) {
   const auto gain = [&](Seconds after) {
     return after > Seconds{} ? value_json(ranking.whole / after) : Json{};
   };
-  return {
-      {"name", value_json(time.program.name)},        {"command", value_json(time.program.command)},
-      {"exit_code", time.program.exit_code},          {"wall_seconds", value_json(time.program.wall_seconds)},
-      {"own_seconds", value_json(ranking.whole)},     {"gain", gain(ranking.time_after())},
-      {"most_gain", gain(ranking.least_time_after())}};
+  return {{"name", value_json(time.program.name)},
+          {"command", value_json(time.program.command)},
+          {"exit_code", time.program.exit_code},
+          {"wall_seconds", value_json(time.program.wall_seconds)},
+          {"own_seconds", value_json(ranking.whole)},
+          {"gain", gain(ranking.time_after())},
+          {"applied_gain", gain(ranking.whole - ranking.applied)},
+          {"most_gain", gain(ranking.least_time_after())}};
 }
 
 Json account_json(const ProgramTime& time) {

@@ -147,18 +147,19 @@ Section kernels_section(const Profile& profile, const Ranking& ranking, bool& ho
   return {"Kernels", body};
 }
 
-// The page may be read anywhere, so the commands make a folder of their own.
 Html repeating(const Profile& profile, const Ranking& ranking) {
-  const std::string folder = "profile";
   const std::string command = profile.time ? profile.time->program.command : "";
-  Html html =
-      markup("<pre>clsweep profile -o {} -- {}</pre>\n", folder, command.empty() ? "PROGRAM" : command);
-  if (const auto commands = proving_commands(profile, ranking, folder); !commands.empty())
-    html +=
-        markup("{}<pre>{}</pre>\n",
-               paragraph("To prove the gain, run the unchanged program with the new launches. The comparison "
-                         "also says whether it read back the same bytes."),
-               join(commands, "\n"));
+  const auto saved =
+      std::ranges::count_if(profile.kernels, [](const KernelRow& row) { return !row.file.empty(); });
+  constexpr std::ptrdiff_t saved_by_default = 5;
+  Html html = markup("<pre>clsweep profile{} -- {}</pre>\n",
+                     saved > saved_by_default ? fmt::format(" --top {}", saved) : "",
+                     command.empty() ? "PROGRAM" : command);
+  const std::string folder = profile.is_anonymous ? "" : profile.folder.filename().string();
+  const bool is_named = !folder.empty() && folder != "." && folder != "..";
+  if (const auto [purpose, commands] = proving_words(profile, ranking, is_named ? folder : "DIR");
+      !commands.empty())
+    html += markup("{}<pre>{}</pre>\n", paragraph(purpose), join(commands, "\n"));
   std::set<Origin> origins;
   for (const KernelRow& row : profile.kernels)
     origins.insert(*row.stamp.origin);

@@ -62,13 +62,14 @@ std::vector<Saving> device_savings(const Profile& profile, KernelChange change) 
   return savings;
 }
 
+auto key_of(const KernelRow& row) {
+  return std::tie(row.stamp.source(), row.kernel, row.build, row.global_size, row.local_size);
+}
+
 bool has_change(std::span<const Saving> savings, const KernelRow& row, KernelChange change) {
-  const auto key = [](const KernelRow& one) {
-    return std::tie(one.stamp.source(), one.kernel, one.build, one.global_size, one.local_size);
-  };
   return std::ranges::any_of(savings, [&](const Saving& saving) {
     const auto* kernel = std::get_if<KernelSaving>(&saving.cause);
-    return kernel != nullptr && kernel->change == change && key(kernel->row) == key(row);
+    return kernel != nullptr && kernel->change == change && key_of(kernel->row) == key_of(row);
   });
 }
 
@@ -129,6 +130,9 @@ Ranking ranked_advice(const Profile& profile) {
         ranking.if_folded.push_back(std::move(saving));
       } else {
         wall.spend(saving.saves);
+        if (change == KernelChange::launch &&
+            std::ranges::count(profile.beyond_apply, key_of(kernel.row), key_of) == 0)
+          ranking.applied += saving.saves;
         ranking.advice.push_back(std::move(saving));
       }
     }

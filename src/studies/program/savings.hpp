@@ -39,6 +39,7 @@ struct Ranking {
   // program's results, so they count for nothing until the user has judged them.
   std::vector<Saving> advice;
   std::vector<Saving> if_folded;
+  Seconds applied{};             // What the launches among the advice save that `capture --apply` can give.
   bool kernels_overlap = false;  // Each other or the host's work, enough to lessen a saving.
 
   [[nodiscard]] Share share_of(Seconds time) const { return Share{whole > Seconds{} ? time / whole : 0}; }

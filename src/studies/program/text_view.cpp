@@ -56,9 +56,9 @@ std::string ranking_text(const Profile& profile, const Ranking& ranking) {
   if (const std::string outcome = outcome_text(profile, ranking); !outcome.empty())
     text += wrapped(outcome);
   const std::string folder = profile.folder.string();
-  const auto commands = proving_commands(profile, ranking, folder.empty() ? "." : folder);
+  const auto [purpose, commands] = proving_words(profile, ranking, folder.empty() ? "." : folder);
   if (!commands.empty())
-    text += "To try the new launches on the unchanged program:\n";
+    text += wrapped(purpose);
   for (const std::string& command : commands)
     text += fmt::format("  {}\n", printable(command));
   if (!ranking.if_folded.empty())

@@ -29,7 +29,7 @@ std::string groups_text(std::optional<Workgroups> groups, const std::string& loc
 
 std::string own_launch_text(const KernelRow& row) {
   return row.global_size.empty()  ? "all further launches"
-         : row.local_size.empty() ? row.global_size + " work-items, in the driver's groups"
+         : row.local_size.empty() ? row.global_size + " work-items"
                                   : groups_text(row.groups, row.local_size);
 }
 
@@ -95,10 +95,16 @@ DiagnosisWords words_on(const KernelRow& row) {
                          row.gain() ? FasterLaunch::advised : FasterLaunch::none);
 }
 
+// The limit, if it is one that a faster launch lifts.
+std::string launch_cause(const KernelRow& row) {
+  return row.diagnosis.limit == Limit::few_work_items ? words_on(row).cause : "";
+}
+
 AdviceWords kernel_words(const KernelSaving& kernel) {
   const KernelRow& row = kernel.row;
   if (kernel.change == KernelChange::launch)
-    return {"Change the launch of " + kernel.label, "", launch_evidence(row), launch_change(row)};
+    return {"Change the launch of " + kernel.label, "", sentences({launch_cause(row), launch_evidence(row)}),
+            launch_change(row)};
   const DiagnosisWords words = words_on(row);
   return {row.diagnosis.limit == Limit::few_work_items ? fmt::format("Give {} more work-items", kernel.label)
                                                        : "Change the accesses of " + kernel.label,
@@ -177,17 +183,41 @@ std::string nothing_to_do(const Profile& profile, const Ranking& ranking) {
                      places.at(static_cast<std::size_t>(rows.front().activity)));
 }
 
+// "steps 1 and 3"
+std::string sure_steps(const Ranking& ranking) {
+  std::vector<std::string> ranks;
+  for (std::size_t i = 0; i < ranking.advice.size(); ++i)
+    if (!ranking.advice[i].is_upper_bound())
+      ranks.push_back(std::to_string(i + 1));
+  return (ranks.size() > 1 ? "steps " : "step ") + listed(ranks);
+}
+
 std::string gain_of_all(const Profile& profile, const Ranking& ranking) {
   const std::string_view subject = profile.time ? "the program" : "the kernels";
+  const std::string_view all = ranking.advice.size() > 1 ? "all of that" : "that";
   const Seconds sure = ranking.time_after();
   const Seconds least = ranking.least_time_after();
-  const std::string bound = times_text(std::ceil(ranking.whole / least * 100) / 100);
+  const double most = ranking.whole / least;
+  const double step = most < 10 ? 100 : 10;
+  const std::string bound = times_text(std::ceil(most * step) / step);
   if (sure == ranking.whole)
-    return fmt::format("With that, {} could be at most {} as fast.", subject, bound);
+    return fmt::format("With {}, {} could be at most {} as fast.", all, subject, bound);
   return fmt::format("With {}, {} would take {} in place of {}: {} as fast.{}",
-                     least < sure ? "the savings that are no upper bounds" : "that", subject, describe(sure),
+                     least < sure ? sure_steps(ranking) : std::string{all}, subject, describe(sure),
                      describe(ranking.whole), times_text(ranking.whole / sure),
-                     least < sure ? fmt::format(" With the others too, at most {}.", bound) : "");
+                     least < sure ? fmt::format(" With the rest too, at most {}.", bound) : "");
+}
+
+// What the run did not look for, unless a kernel's note says why.
+std::string unsought_text(const Profile& profile) {
+  if (profile.kernels.empty() || std::ranges::any_of(profile.kernels, [](const KernelRow& row) {
+        return row.replay_seconds || !row.note.empty();
+      }))
+    return "";
+  const auto& time = profile.time;
+  const bool may_repeat = time && !time->program.hashed_transfers() && time->of(Activity::upload).calls > 1;
+  return fmt::format("'clsweep profile' also looks for {}faster launches and slow accesses.",
+                     may_repeat ? "needless transfers, " : "");
 }
 
 bool has_news(const KernelRow& row) {
@@ -275,11 +305,6 @@ AdviceWords advice_words(const Profile& profile, const Ranking& ranking, const S
 std::string outcome_text(const Profile& profile, const Ranking& ranking) {
   if (ranking.whole == Seconds{})
     return "";
-  const bool any_saved = std::ranges::any_of(profile.kernels, has_news);
-  const bool any_searched = std::ranges::any_of(
-      profile.kernels, [](const KernelRow& row) { return row.replay_seconds.has_value(); });
-  const bool hashed = !profile.time || profile.time->program.hashed_transfers() || any_saved ||
-                      profile.time->of(Activity::upload).calls < 2;
   return sentences(
       {ranking.advice.empty() ? nothing_to_do(profile, ranking) : gain_of_all(profile, ranking),
        profile.time || ranking.advice.empty()
@@ -289,21 +314,22 @@ std::string outcome_text(const Profile& profile, const Ranking& ranking) {
            ? "Kernels overlap each other or the host's work, so a faster one saves less than its "
              "own time."
            : "",
-       any_searched || profile.kernels.empty() ? ""
-       : hashed ? "No other launch was timed, which 'clsweep profile' does for the kernels that it can."
-                : "Other launches and repeated uploads were not looked for; 'clsweep profile' does that."});
+       unsought_text(profile)});
 }
 
-std::vector<std::string> proving_commands(const Profile& profile, const Ranking& ranking,
-                                          const std::string& folder) {
-  if (!profile.time || std::ranges::count(ranking.advice, name(KernelChange::launch), &Saving::kind) == 0)
+Proving proving_words(const Profile& profile, const Ranking& ranking, const std::string& folder) {
+  if (!profile.time || ranking.applied == Seconds{})
     return {};
   const std::string& command = profile.time->program.command;
-  const std::string before = shell_word(folder);
-  const std::string after = shell_word(folder + "-applied");
-  return {fmt::format("clsweep capture --apply {} -o {} -- {}", before, after,
-                      command.empty() ? "PROGRAM" : command),
-          fmt::format("clsweep compare {} {}", before, after)};
+  // Or the folder would be taken for an option.
+  const std::string path = (folder.starts_with('-') ? "./" : "") + folder;
+  const std::string before = shell_word(path);
+  const std::string after = shell_word(path + "-applied");
+  return {fmt::format("To prove what the launches gain ({}), run the unchanged program with them:",
+                      times_text(ranking.whole / (ranking.whole - ranking.applied))),
+          {fmt::format("clsweep capture --apply {} -o {} -- {}", before, after,
+                       command.empty() ? "PROGRAM" : command),
+           fmt::format("clsweep compare {} {}", before, after)}};
 }
 
 std::vector<ListedKernel> shown_kernels(std::span<const KernelRow> rows) {
@@ -383,10 +409,10 @@ std::string kernels_caption(std::span<const KernelRow> rows) {
 std::string kernel_details(const KernelRow& row, const Ranking& ranking) {
   const DiagnosisWords words = ranking.lists(row, KernelChange::access) ? DiagnosisWords{} : words_on(row);
   const std::string limit = sentences({words.cause, words.remedy});
+  if (ranking.lists(row, KernelChange::launch))
+    return launch_cause(row).empty() ? limit : "";
   if (row.gain())
-    return ranking.lists(row, KernelChange::launch)
-               ? limit
-               : sentences({limit, launch_evidence(row), launch_change(row)});
+    return sentences({limit, launch_evidence(row), launch_change(row)});
   // The table has no room for an estimate.
   const bool is_estimated = row.replay_seconds && !row.flags.has(Flag::counted);
   return sentences({is_estimated ? fmt::format("A call takes {}.",

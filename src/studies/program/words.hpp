@@ -27,14 +27,17 @@ struct AdviceWords {
 };
 AdviceWords advice_words(const Profile& profile, const Ranking& ranking, const Saving& saving);
 
-inline constexpr const char* if_folded_heading = "Only if the results may change, and so left out of that:";
+inline constexpr const char* if_folded_heading = "Left out of that, since it changes the results:";
 
 // What all of the advice gains, or that there is none.
 std::string outcome_text(const Profile& profile, const Ranking& ranking);
 
-// The commands that run the program with the advised launches and compare. None if it has no such advice.
-std::vector<std::string> proving_commands(const Profile& profile, const Ranking& ranking,
-                                          const std::string& folder);
+// How to run the program with the advised launches and compare. No commands if it has no such advice.
+struct Proving {
+  std::string purpose;
+  std::vector<std::string> commands;
+};
+Proving proving_words(const Profile& profile, const Ranking& ranking, const std::string& folder);
 
 // Each device's heaviest, and any other on which there is something to say.
 std::vector<ListedKernel> shown_kernels(std::span<const KernelRow> rows);

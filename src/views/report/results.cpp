@@ -149,8 +149,18 @@ void hide_folders(Results& results) {
   }
 }
 
+std::string public_note(std::string_view note) {
+  const std::size_t first = note.find(':');
+  std::size_t end =
+      std::min(note.find('\n'), first == std::string_view::npos ? first : note.find(':', first + 1));
+  if (const std::size_t slash = note.find('/'); slash < end)
+    end = note.rfind(' ', slash) + 1;  // 0 if it opens the note.
+  if (end >= note.size())
+    return std::string{note};
+  return fmt::format("{} [...]", trimmed(note.substr(0, end)));
+}
+
 void hide_identity(Results& results) {
-  std::map<std::string, std::size_t> hosts;
   const auto each_key = [&](const auto& visit) {
     for (Input& file : results.files) {
       for (const auto& [stated, origin] : file.origins)
@@ -159,9 +169,22 @@ void hide_identity(Results& results) {
         std::ranges::for_each(file.run->devices, visit);
     }
   };
-  each_key([&](const DeviceKey& key) { hosts.try_emplace(key.host, hosts.size() + 1); });
-  each_key(
-      [&](DeviceKey& key) { key.host = hosts.size() > 1 ? fmt::format("host {}", hosts.at(key.host)) : ""; });
+  const auto number_all = [&](std::string DeviceKey::*part, std::string_view noun) {
+    std::map<std::string, std::size_t> numbers;
+    each_key([&](const DeviceKey& key) { numbers.try_emplace(key.*part, numbers.size() + 1); });
+    each_key([&](DeviceKey& key) {
+      key.*part = numbers.size() > 1 ? fmt::format("{} {}", noun, numbers.at(key.*part)) : "";
+    });
+  };
+  number_all(&DeviceKey::host, "host");
+  number_all(&DeviceKey::device_id, "device");
+  for (Row& row : results.rows) {
+    if (row.status == Status::ok)
+      continue;
+    auto detail = std::make_shared<RowDetail>(*row.detail);
+    detail->note = public_note(detail->note);
+    row.detail = detail;
+  }
   for (std::size_t number = 1; Input & file : results.files) {
     const std::string old = std::exchange(file.name, fmt::format("file {}", number++));
     boost::replace_all(file.error, old, file.name);

@@ -31,9 +31,11 @@ Results read_fleet(std::span<const std::filesystem::path> paths, const Studies& 
 // For a page that is sent to others: each file goes by as little of its path as tells it apart.
 void hide_folders(Results& results);
 
-// For a page that anyone may read: files, and hosts if there are several, go by numbers, and no command line
-// is left.
+// For a page that anyone may read: files, hosts and like devices go by numbers, and no command line is left.
 void hide_identity(Results& results);
+
+// A failure's note without its details, in which a compiler may name files and quote source.
+std::string public_note(std::string_view note);
 
 // The warnings that reading the files gave.
 std::vector<std::string> reading_warnings(const std::vector<const Input*>& files);
