@@ -1,5 +1,6 @@
 // The commands that read files and answer in words.
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@
 #include "base/errors.hpp"
 #include "cli/commands.hpp"
 #include "studies/program/row.hpp"
+#include "studies/program/run_comparison.hpp"
 #include "views/figures/fleet_views.hpp"
 #include "views/json/analysis_json.hpp"
 #include "views/report/results.hpp"
@@ -125,6 +127,23 @@ Outcome run_recommend(const Studies& studies, const Arguments& arguments) {
   return Outcome::success;
 }
 
+Outcome compare_programs(const Arguments& arguments) {
+  if (arguments.files.size() != 2 || !std::ranges::all_of(arguments.files, capture::is_a_programs_folder))
+    throw InputError(
+        "a program's folder is compared with one other; give just two, as 'clsweep compare BEFORE AFTER'");
+  for (const Option& option : Options{{"tolerance"}, {"require"}} + import_options())
+    if (arguments.has(option.names))
+      throw InputError(fmt::format(
+          "--{} does not apply to a program's folders; leave it out, or compare the sweep.csv of each",
+          option.names));
+  const capture::RunComparison comparison = capture::compare_profiles(
+      capture::read_profile(arguments.files.front()), capture::read_profile(arguments.files.back()));
+  print(arguments.has("json")       ? run_comparison_json(comparison)
+        : arguments.has("markdown") ? run_comparison_markdown(comparison)
+                                    : run_comparison_text(comparison));
+  return comparison.outcome();
+}
+
 Outcome run_compare(const Studies& studies, const Arguments& arguments) {
   Gate gate{.tolerance = arguments.percent("tolerance").value_or(default_tolerance),
             .required = arguments.percent("require")};
@@ -132,6 +151,8 @@ Outcome run_compare(const Studies& studies, const Arguments& arguments) {
     throw InputError("compare needs a baseline and a new file; see 'clsweep compare --help'");
   if (arguments.has("json") && arguments.has("markdown"))
     throw InputError("--json and --markdown both print the result; give one of them");
+  if (std::ranges::any_of(arguments.files, capture::is_a_programs_folder))
+    return compare_programs(arguments);
   std::vector<std::vector<Row>> runs;
   // One at a time, since the files are meant to repeat each other.
   for (const auto& path : arguments.files) {
@@ -216,7 +237,8 @@ Command compare_command(const Studies& studies) {
           .summary = "Check a run against baselines: exit 1 if it is slower, 4 if that cannot be told",
           .examples = {"clsweep compare before.csv after.csv",
                        "clsweep compare mon.csv tue.csv wed.csv today.csv --tolerance 3",
-                       "clsweep compare before.csv after.csv --markdown >> summary.md"},
+                       "clsweep compare before.csv after.csv --markdown >> summary.md",
+                       "clsweep compare solver solver-applied"},
           .takes_files = true,
           .options = Options{{"tolerance", "PERCENT", "The loss that still passes (default: 5)"},
                              {"require", "PERCENT",

@@ -90,7 +90,7 @@ void write_proofs(const std::filesystem::path& folder, std::span<const AdvisedLa
     list.push_back(obstacle ? Json{{"row", advice_cells(row)}, {"obstacle", name(*obstacle)}}
                             : Json{{"row", advice_cells(row)}, {"launch", launch}});
   write_private(folder / proofs_file, json_text({{"format", proofs_format},
-                                                 {"version", version()},
+                                                 {"written_by", "clsweep " + std::string{version()}},
                                                  {"checksum", checksum_of(list)},
                                                  {"launches", list}}) +
                                           "\n");

@@ -99,8 +99,8 @@ Study study() {
           .more_json = programs_json,
           .gated_rows = [](Inputs) -> std::vector<Row> {
             throw InputError(
-                "a program's calls are timed once, which cannot be judged; compare the sweep.csv of each "
-                "profile");
+                "a program's calls are timed once, which cannot be judged; compare the two folders, or the "
+                "sweep.csv of each profile");
           }};
 }
 
