@@ -6,7 +6,11 @@
 #if defined(READ_STRIDED) || defined(READ_SHIFTED) || defined(READ_UNALIGNED)
 #define PATTERN_PARAMETERS , uint stride, uint offset
 #define PATTERN_ARGUMENTS , stride, offset
+#ifdef READ_STRIDED
 #define READ_AT(i) ((i) * stride + offset)
+#else
+#define READ_AT(i) ((i) + offset)
+#endif
 #elif defined(READ_BY_INDEX)
 #define PATTERN_PARAMETERS , global const uint* index
 #define PATTERN_ARGUMENTS , index
@@ -33,8 +37,9 @@ typedef union {
 } IndexLanes;
 
 // The vector with this number, counted from the element `first`.
+// An unaligned one is not read by vloadn, which crashes Clover's compiler.
 INLINE realv stream_load(global const real* from, ulong first, ulong number PATTERN_PARAMETERS) {
-#if defined(READ_STRIDED)
+#if defined(READ_STRIDED) || defined(READ_UNALIGNED)
   Lanes value;
 #pragma unroll
   for (int lane = 0; lane < WIDTH; ++lane)
@@ -48,8 +53,6 @@ INLINE realv stream_load(global const real* from, ulong first, ulong number PATT
   for (int lane = 0; lane < WIDTH; ++lane)
     value.lane[lane] = from[places.lane[lane]];
   return value.all;
-#elif defined(READ_UNALIGNED)
-  return WIDE(vload)(number, from + first + offset);
 #elif defined(READ_SHIFTED)
   return load((global const realv*)(from + first + offset) + number);
 #else

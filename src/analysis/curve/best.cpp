@@ -21,7 +21,7 @@ std::optional<Pick> first_by(const SeriesList& all, const PointFilter& admits, R
 }  // namespace
 
 std::optional<Share> Pick::pin_share() const {
-  if (!series->pin || point.flags.has(Flag::cached) || has_pattern(series->work))
+  if (!series->pin || point.flags.has(Flag::cached))
     return std::nullopt;
   return Share{point.bandwidth / *series->pin};
 }

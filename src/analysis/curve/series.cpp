@@ -56,13 +56,15 @@ Series series_from(const RowList& rows, SeriesKind kind, Share threshold) {
       saturation_of(is_a_curve ? series.points : Points{&best, 1}, threshold, series.compute_units);
   if (has_flag(series, Flag::unproven))  // It would compare launches that may compute different things.
     series.found.agreement.reset();
-  if (!has_pattern(series.work))  // Else it moves far more than its figures count.
+  if (has_pattern(series.work))  // It moves far more than its figures count.
+    series.pin.reset();
+  else
     series.found.little = littles_law(series.work, series.points, series.found.peak.bandwidth);
   for (const Row* row : rows)
     if (row->launch == series.found.peak.launch && row->bandwidth == series.found.peak.bandwidth &&
         row->detail->seconds_per_launch > Seconds{0})
       series.peak_time = row->detail->seconds_per_launch;
-  if (series.pin && !has_pattern(series.work))
+  if (series.pin)
     series.found.pin_share = Share{series.found.peak.bandwidth / *series.pin};
   return series;
 }

@@ -63,9 +63,10 @@ std::string pattern_arguments(const Variant& variant) {
   const bool needs_alignment = variant.stride == Stride{1} && variant.width > Width{1} &&
                                variant.offset.value % variant.width.value == 0;
   return fmt::format(
-      "//   stride    uint: {}\n//   offset    uint: {}{}; for element i, each input is read at i * stride + "
+      "//   stride    uint: {}{}\n//   offset    uint: {}{}; for element i, each input is read at i * stride "
+      "+ "
       "offset\n",
-      variant.stride.value, variant.offset.value,
+      variant.stride.value, variant.stride == Stride{1} ? ", and no other" : "", variant.offset.value,
       needs_alignment ? fmt::format(", or another multiple of {}", variant.width.value) : "");
 }
 
