@@ -24,8 +24,9 @@ class Applying(CaptureTest, LayerTest):
         self.program = [self.python()[0], ROOT / "tests/clients/applied.py"]
         (self.dir / "factor.h").write_text("#define FACTOR 2\n")
         # The layer makes the program's own groups slow, so that there is advice on any machine.
+        slow = self.layer(fault="stall", group_size=4, milliseconds=20, stalls=10**6)
         _, rows = self.capture(self.program, "--groups", 1, "--group-size", 64, "--samples", 5, "--budget", 600,
-                               command="profile", env=self.layer(fault="stall", group_size=4, milliseconds=20, stalls=10**6))
+                               command="profile", env=slow)
         self.assertEqual({name: row["holds_for"] for name, row in rows.items()},
                          {"each": "every_call", "chunks": "these_arguments"})
         (self.dir / "out").rename(self.dir / "moved")
@@ -58,7 +59,8 @@ class Applying(CaptureTest, LayerTest):
         self.assertEqual(changed, {})
         self.assertIn("other headers", said)
 
-        result = self.clsweep("capture", "--apply", "moved", "-o", "./moved/", "--force", "--", "touch", "ran", exit_code=2)
+        result = self.clsweep("capture", "--apply", "moved", "-o", "./moved/", "--force", "--", "touch", "ran",
+                              exit_code=2)
         self.assertIn("would replace the advice", result.stderr)
         self.assertFalse((self.dir / "ran").exists())
         self.assertEqual({path: path.read_bytes() for path in (self.dir / "moved").iterdir()}, files)

@@ -73,8 +73,7 @@ std::string match_words(spool::Match match, const spool::ProvenLaunch& launch) {
       return fmt::format("had another driver than the one that was searched, {}", proven("driver"));
     case spool::Match::other_launch: return "had another global size, local size or offset";
     case spool::Match::other_arguments:
-      return "had other values or sizes than those that were proven, or shared memory between other "
-             "arguments";
+      return "had other values or sizes than those that were proven, or other arguments that share a buffer";
     case spool::Match::refused:
       return "kept the program's own launch, since the driver refused the advised one";
     case spool::Match::changed: break;
@@ -93,7 +92,9 @@ std::string matches_text(const CallMatches& counts, const spool::ProvenLaunch& l
   if (counts.back() == 0)
     return "not applied. " +
            (parts.empty() ? "The program launched no kernel of this name." : join(parts, " "));
-  return join(parts, " ") + (parts.size() > 1 ? " Only the first were changed." : "");
+  if (parts.size() > 1)
+    parts[1].insert(0, "Not changed: ");
+  return join(parts, " ");
 }
 
 }  // namespace

@@ -106,11 +106,14 @@ std::vector<AdvisedLaunch> read_proofs(const std::filesystem::path& folder, std:
       return {row, row.holds_for ? Obstacle::proofs_missing : Obstacle::never_proven};
     if (!proofs.is_array())
       return {row, Obstacle::proofs_edited};
-    for (const Json& proof : proofs)
-      if (proof.at("row") == advice_cells(row))
-        return proof.contains("launch")
-                   ? AdvisedLaunch{row, std::nullopt, proof.at("launch")}
-                   : AdvisedLaunch{row, from_name<Obstacle>(proof.at("obstacle").get<std::string>()).value()};
+    for (const Json& proof : proofs) {
+      if (proof.at("row") != advice_cells(row))
+        continue;
+      if (proof.contains("launch"))
+        return {row, std::nullopt, proof.at("launch")};
+      return {row,
+              from_name<Obstacle>(proof.at("obstacle").get<std::string>()).value_or(Obstacle::proofs_edited)};
+    }
     return {row, Obstacle::row_edited};
   };
   std::vector<AdvisedLaunch> launches;
