@@ -27,6 +27,11 @@ class Measuring(LayerTest):
         words[words.index("1,3")] = "1,2"
         self.assertIn("--stride was", self.clsweep(*words, "--resume", exit_code=2).stderr)
 
+    def test_a_launch_that_does_nothing_is_wrong(self) -> None:
+        for options in ({"kernel": "scatter"}, {"kernel": "copy", "stride": "3"}):
+            self.layered(sweep_words("out.csv", force="", **options), exit_code=1, fault="drop", groups=2, after=1)
+            self.assertEqual(self.column("status"), {"1": {"ok"}, "2": {"wrong"}, "3": {"ok"}})
+
     def test_tune_has_a_winner_for_each_stride(self) -> None:
         words = ["tune", *sweep_words(kernel="copy", stride="1,3", hints="none", layout="auto", groups=2)[1:]]
         results = json.loads(self.clsweep(*words, "--json").stdout)["results"]
