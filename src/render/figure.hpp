@@ -144,7 +144,7 @@ struct Segment {
   std::string detail;
   std::string label;            // Written on it, if there is room.
   std::optional<double> start;  // If not where the one before it ends.
-  Range depth{0, 1};            // The part of the bar's thickness that it fills, from the top.
+  Range depth{0, 1};            // The part of the bar's thickness that it fills, from the bottom.
 };
 
 struct Bar {
@@ -160,6 +160,7 @@ struct Bars {
   std::vector<std::string> parts;
   std::vector<Bar> bars;
   std::vector<Colour> colours;  // Of the parts, if they have colours of their own.
+  bool are_thick = false;       // For labels on them, or segments one above another.
 
   [[nodiscard]] Colour colour_of(std::size_t part) const;
 };

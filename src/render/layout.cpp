@@ -13,7 +13,7 @@ constexpr double panel_left_margin = 68;
 constexpr double panel_right_margin = 16;
 constexpr double panel_foot = 46;
 constexpr double bar_pitch = 38;
-constexpr double lone_bar_height = 46;
+constexpr double thick_bar_pitch = 46;
 constexpr double colour_key_width = 54;
 
 constexpr double narrowest_panel = 280;
@@ -151,10 +151,14 @@ void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> len
           fmt::format("{}: {}", bars.parts.at(segment.part), tick_text(segment.value, axis.notation));
       start = segment.start.value_or(start);
       const auto level = [&](double depth) {
-        return top + std::lerp(17.0, std::min(pitch - 5, 41.0), depth);
+        return top + std::lerp(std::min(pitch - 5, 41.0), 17.0, depth);
       };
-      const Box box{layout.spot_of(start, 0).x, level(segment.depth.low),
-                    layout.spot_of(start + segment.value, 0).x, level(segment.depth.high)};
+      Box box{layout.spot_of(start, 0).x, level(segment.depth.high),
+              layout.spot_of(start + segment.value, 0).x, level(segment.depth.low)};
+      // Or the writers' rounding leaves seams between thin neighbours.
+      if (segment.start)
+        box = {std::round(box.left * 10) / 10, std::round(box.top * 10) / 10, std::round(box.right * 10) / 10,
+               std::round(box.bottom * 10) / 10};
       const Colour colour = bars.colour_of(segment.part);
       layout.patches.push_back({box, colour, segment.detail.empty() ? detail : segment.detail});
       if (!segment.label.empty() && text_width(segment.label, small_font) + 4 < box.width())
@@ -168,7 +172,8 @@ void lay_out_bars(PanelLayout& layout, const Bars& bars, std::vector<double> len
 
 double plot_height(const Panel& panel, double width) {
   if (const auto* bars = std::get_if<Bars>(&panel.content))
-    return std::max(bar_pitch * static_cast<double>(bars->bars.size()), lone_bar_height);
+    return (bars->are_thick ? thick_bar_pitch : bar_pitch) *
+           static_cast<double>(std::max<std::size_t>(bars->bars.size(), 1));
   if (const auto* map = std::get_if<Heatmap>(&panel.content))
     return std::clamp(12.0 * static_cast<double>(map->rows.names.size()), 120.0, 600.0);
   return std::clamp(width * 0.4, 204.0, 400.0);

@@ -31,7 +31,8 @@ Bars activity_bars(Axis axis) {
                       {0x882255},
                       {0xAA4499},
                       {0xCC6677},
-                      {0xDDCC77}}};
+                      {0xDDCC77}},
+          .are_thick = true};
 }
 
 std::string panel_title(const ProgramTime& time, std::size_t profiles) {
@@ -60,14 +61,15 @@ Bar sliced_bar(std::string label, std::span<const SliceRow> slices) {
   for (auto& [start, rows] : grouped_by(slices, &SliceRow::start)) {
     std::ranges::stable_sort(rows, {}, &SliceRow::activity);
     const double length = (rows.front().end - start).count();
-    double top = 0;
+    double filled = 0;
     for (const SliceRow& row : rows) {
       const double share = length > 0 ? row.seconds.count() / length : 0;
-      if (share <= 1 - full || top >= 1)
+      if (share <= 1 - full || filled >= 1)
         continue;
       const auto part = static_cast<std::size_t>(row.activity);
-      const Range depth = share >= full && top == 0 ? Range{0, 1} : Range{top, std::min(top + share, 1.0)};
-      top = depth.high;
+      const Range depth =
+          share >= full && filled == 0 ? Range{0, 1} : Range{filled, std::min(filled + share, 1.0)};
+      filled = depth.high;
       Segment* last = bar.segments.empty() ? nullptr : &bar.segments.back();
       if (last != nullptr && last->part == part && last->depth.low == depth.low &&
           last->depth.high == depth.high &&

@@ -155,9 +155,9 @@ AdviceWords waste_words(const WasteRow& waste) {
     case WasteKind::frequent_waits: break;
   }
   return {"Wait less often", "",
-          fmt::format("At {} the device had run out of work{}.", some("wait"),
+          fmt::format("{} were for short commands, after which the device stood idle.{}", some("wait"),
                       waste.work_per_wait
-                          ? fmt::format(", of which it had only {} each time", describe(*waste.work_per_wait))
+                          ? fmt::format(" It worked for only {} each time.", describe(*waste.work_per_wait))
                           : ""),
           "Queue many commands, and call clFinish or a blocking read only when the host needs a result."};
 }
