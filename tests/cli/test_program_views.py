@@ -109,6 +109,10 @@ class ProgramViews(CommandTest):
             self.assertIn(part, said)
         self.assertNotIn("wall time", self.clsweep("analyze", "my run/kernels.csv").stdout)
 
+    def test_an_account_that_lacks_a_row_says_so(self) -> None:
+        write_rows(self.dir / "my run/account.csv", self.rows("my run/account.csv")[:-1])
+        self.assertIn("adds up to 11 s, but the run took 12 s", self.clsweep("analyze", "my run").stdout)
+
     def test_each_figure_is_a_kind_of_plot(self) -> None:
         for kind, shown in (("account", "upload 30%"), ("timeline", "Queue 1 on lazy"),
                             ("ceiling", "one_field: wasted fetches"), ("kernels", "lazy, 128 groups")):

@@ -116,7 +116,7 @@ Html accesses_table(std::vector<AccessRow> accesses) {
   return table.rows.empty() ? Html{} : folded("Its accesses", html_table(table, caption));
 }
 
-// Open if the advice blames one of its lines.
+// Open if one of its lines is to blame for much time.
 Html kernel_fold(const Profile& profile, const Ranking& ranking, const std::string& label,
                  const KernelRow& row, bool& holds_source) {
   std::vector<AccessRow> accesses = profile.accesses;
@@ -128,10 +128,11 @@ Html kernel_fold(const Profile& profile, const Ranking& ranking, const std::stri
   if (body.str().empty())
     return {};
   const std::string limit = limit_words(row.diagnosis.limit.value_or(Limit::unknown));
+  constexpr double heavy = 0.2;
+  const bool is_heavy =
+      ranking.lists(row, KernelChange::access) || row.time() > device_time(profile.kernels) * heavy;
   return folded(label + (limit.empty() ? "" : ": " + limit), body,
-                ranking.lists(row, KernelChange::access) && row.diagnosis.blames_an_access()
-                    ? Disclosure::open
-                    : Disclosure::closed);
+                is_heavy && row.diagnosis.blames_an_access() ? Disclosure::open : Disclosure::closed);
 }
 
 Section kernels_section(const Profile& profile, const Ranking& ranking, bool& holds_source) {

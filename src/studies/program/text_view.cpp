@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -66,22 +65,6 @@ std::string ranking_text(const Profile& profile, const Ranking& ranking) {
   return text;
 }
 
-// Kernels of which the same is said share it.
-std::string details_text(std::span<const ListedKernel> kernels, const Ranking& ranking) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> said;
-  for (const ListedKernel& kernel : kernels) {
-    for (const KernelRow& row : kernel.rows) {
-      const std::string details = kernel_details(row, ranking);
-      if (details.empty())
-        continue;
-      const auto same = std::ranges::find(said, details, [](const auto& one) { return one.first; });
-      (same != said.end() ? *same : said.emplace_back(details, Cells{})).second.push_back(kernel.label);
-    }
-  }
-  return bullets_text(
-      texts_of(said, [](const auto& one) { return join(one.second, ", ") + ": " + one.first; }));
-}
-
 }  // namespace
 
 std::string profile_text(const Profile& profile) {
@@ -96,7 +79,7 @@ std::string profile_text(const Profile& profile) {
     const std::string caption = kernels_caption(profile.kernels);
     parts.push_back(wrapped(kernels_overview(profile.kernels, shown.size())) +
                     table_text(kernels_table(profile.kernels)) + (caption.empty() ? "" : wrapped(caption)));
-    parts.push_back(details_text(shown, ranking));
+    parts.push_back(bullets_text(kernel_remarks(shown, ranking)));
   }
   return paragraphs_text(parts);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <set>
 #include <utility>
@@ -234,6 +235,25 @@ std::string gain_cell(const KernelRow& row) {
   return join(gains, ", ");
 }
 
+// Of a row with no best launch. The table has no room for an estimate.
+std::string unadvised_text(const KernelRow& row) {
+  if (!row.replay_seconds || row.flags.has(Flag::counted))
+    return row.note;
+  return fmt::format("A call takes {}. {}", timing_text(row, *row.replay_seconds), row.note);
+}
+
+// Each text once, with all that it was said of.
+struct Remarks {
+  std::vector<std::pair<std::string, std::vector<std::string>>> said;
+
+  void add(const std::string& subject, const std::string& text) {
+    if (text.empty())
+      return;
+    const auto same = std::ranges::find(said, text, [](const auto& one) { return one.first; });
+    (same != said.end() ? *same : said.emplace_back(text, Cells{})).second.push_back(subject);
+  }
+};
+
 }  // namespace
 
 std::string activity_words(Activity activity) {
@@ -258,6 +278,12 @@ std::vector<std::string> account_cautions(const ProgramTime& time) {
                                    program.signal.empty()
                                        ? fmt::format("failed with exit code {}", program.exit_code)
                                        : fmt::format("was ended by a signal ({})", program.signal)));
+  constexpr double rounding = 0.001;
+  if (const Seconds sum = time.own_seconds() + time.of(Activity::clsweep).seconds;
+      std::chrono::abs(sum - program.wall_seconds) > program.wall_seconds * rounding)
+    cautions.push_back(
+        fmt::format("The account adds up to {}, but the run took {}: a file is damaged, or of another run.",
+                    describe(sum), describe(program.wall_seconds)));
   if (program.untimed_commands > 0)
     cautions.push_back(
         fmt::format("The driver gave no usable time for {}, so waiting for those counts as latency.",
@@ -280,8 +306,8 @@ Table account_table(const ProgramTime& time) {
   Table table;
   for (const AccountRow& row : largest_activities(time))
     table.add({{"activity", activity_words(row.activity), Align::left},
-               {"time", row.seconds},
-               {"share", row.seconds > Seconds{} ? Share{row.seconds / time.own_seconds()} : Share{}},
+               {"time", row.seconds > Seconds{} ? TableCell{row.seconds} : "not timed"},
+               {"share", row.seconds > Seconds{} ? TableCell{Share{row.seconds / time.own_seconds()}} : ""},
                {"calls", row.calls > 0 ? TableCell{row.calls} : ""},
                {"bytes", row.bytes > Bytes{} ? TableCell{row.bytes} : ""},
                {"GB/s", row.bytes >= KiB * 4 ? row.rate() : std::nullopt},
@@ -413,12 +439,37 @@ std::string kernel_details(const KernelRow& row, const Ranking& ranking) {
     return launch_cause(row).empty() ? limit : "";
   if (row.gain())
     return sentences({limit, launch_evidence(row), launch_change(row)});
-  // The table has no room for an estimate.
-  const bool is_estimated = row.replay_seconds && !row.flags.has(Flag::counted);
-  return sentences({is_estimated ? fmt::format("A call takes {}.",
-                                               timing_text(row, row.replay_seconds.value_or(Seconds{})))
-                                 : "",
-                    limit, row.note});
+  return sentences({limit, unadvised_text(row)});
+}
+
+std::vector<std::string> kernel_remarks(std::span<const ListedKernel> kernels, const Ranking& ranking) {
+  Remarks limits;
+  Remarks launches;
+  Remarks notes;
+  for (const ListedKernel& kernel : kernels) {
+    for (const KernelRow& row : kernel.rows) {
+      const Diagnosis& found = row.diagnosis;
+      const DiagnosisWords words =
+          ranking.lists(row, KernelChange::access) ? DiagnosisWords{} : words_on(row);
+      if (found.blames_an_access())
+        limits.add(fmt::format("{} ({}:{})", kernel.label, found.blamed_file, found.blamed_line.value_or(0)),
+                   words.remedy);
+      else if (!row.gain() || launch_cause(row).empty())
+        limits.add(kernel.label, sentences({words.cause, words.remedy}));
+      if (!row.gain())
+        notes.add(kernel.label, unadvised_text(row));
+      else if (!ranking.lists(row, KernelChange::launch))
+        launches.add(kernel.label, sentences({counted_rate(row) && against_replay(row) == InProgram::alike
+                                                  ? ""
+                                                  : launch_evidence(row),
+                                              launch_change(row)}));
+    }
+  }
+  std::vector<std::string> lines;
+  for (const Remarks* remarks : {&limits, &launches, &notes})
+    for (const auto& [text, subjects] : remarks->said)
+      lines.push_back(join(subjects, ", ") + ": " + text);
+  return lines;
 }
 
 }  // namespace clsweep::capture

@@ -52,4 +52,7 @@ std::string kernels_caption(std::span<const KernelRow> rows);
 // All that is known of a row and that the ranking does not list.
 std::string kernel_details(const KernelRow& row, const Ranking& ranking);
 
+// The same in brief, beside the table. Kernels of which the same is said share a line.
+std::vector<std::string> kernel_remarks(std::span<const ListedKernel> kernels, const Ranking& ranking);
+
 }  // namespace clsweep::capture
