@@ -57,7 +57,7 @@ void Tally::after(const Launch& launch, Nanoseconds queued) {
     if (event)
       pending_[launch.queue].push_back({event.release(), record, &counts, slot, launch.signature});
   }
-  collect();
+  collect(launch.event);
 }
 
 void Tally::add(cl_command_queue queue, Record record, Owned<cl_event> event) {
@@ -145,13 +145,14 @@ void Tally::count(const Pending& call) {
   }
 }
 
-void Tally::collect() {
+void Tally::collect(cl_event just_queued) {
   std::unique_lock lock{mutex_};
   if (std::exchange(collecting_, true))
     return;
   // Other threads only add meanwhile, which moves no entry.
   for (auto& [queue, calls] : pending_) {
-    while (!calls.empty() && std::ranges::count(lent_, calls.front().event) == 0) {
+    while (!calls.empty() && calls.front().event != just_queued &&
+           std::ranges::count(lent_, calls.front().event) == 0) {
       Pending call = calls.front();
       lock.unlock();
       const bool has_ended = status_of(call.event) <= CL_COMPLETE;

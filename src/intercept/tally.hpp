@@ -40,8 +40,8 @@ class Tally {
       collect_after_wait();
   }
 
-  // Takes the times of the calls that have ended.
-  void collect();
+  // Takes the times of the calls that have ended. Asking is dear, and `just_queued` will not have.
+  void collect(cl_event just_queued = nullptr);
   // For a call that is about to wait for the whole queue: takes most times while the device is still at work.
   void collect_while_waiting(cl_command_queue queue);
   bool is_busy(cl_command_queue queue);

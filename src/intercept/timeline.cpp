@@ -185,10 +185,13 @@ std::uint32_t Timeline::site_of(const AnyCall& call) {
 Timeline::Device Timeline::device(cl_device_id handle) {
   if (const std::lock_guard lock{mutex_}; devices_.contains(handle))
     return devices_[handle];
+  const bool is_cpu =
+      (info<cl_device_type>(REAL(clGetDeviceInfo), CL_DEVICE_TYPE, handle) & CL_DEVICE_TYPE_CPU) != 0;
+  Json description = identity_of(handle);
+  description["is_cpu"] = is_cpu;
   const Device device{
-      named(identity_of(handle)),
-      (info<cl_device_type>(REAL(clGetDeviceInfo), CL_DEVICE_TYPE, handle) & CL_DEVICE_TYPE_CPU) == 0 &&
-          info<cl_bool>(REAL(clGetDeviceInfo), CL_DEVICE_HOST_UNIFIED_MEMORY, handle) == CL_FALSE};
+      named(std::move(description)),
+      !is_cpu && info<cl_bool>(REAL(clGetDeviceInfo), CL_DEVICE_HOST_UNIFIED_MEMORY, handle) == CL_FALSE};
   const std::lock_guard lock{mutex_};
   return devices_.try_emplace(handle, device).first->second;
 }

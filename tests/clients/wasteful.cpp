@@ -21,7 +21,7 @@
 namespace {
 
 const char* source = R"(
-kernel void add(global const float* a, global float* c) { c[get_global_id(0)] += a[get_global_id(0)] + 1; }
+kernel void add(global const float* a, global float* c) { c[get_global_id(0)] += a[get_global_id(0)] / 1024 + 1; }
 kernel void spin(global const float* a, global float* c) { for (;;) *(volatile global float*)c += *a; })";
 
 cl_device_id device;
@@ -134,7 +134,8 @@ void every_kind() {
                                   nullptr, nullptr));
     clFinish(its);
   };
-  std::jthread one{read}, two{read};
+  std::thread one{read}, two{read};
+  one.join(), two.join();
 }
 
 const std::map<std::string, std::function<void()>> cases{
@@ -170,6 +171,7 @@ const std::map<std::string, std::function<void()>> cases{
        std::thread{[] { usleep(300000), raise(SIGKILL); }}.detach();
        clFinish(queue);
      }},
+    {"no_kernel", [] {}},
     {"needed", needed},
     {"every_kind", every_kind}};
 

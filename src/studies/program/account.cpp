@@ -13,6 +13,7 @@ Span Account::span_of(const spool::Record& record, spool::Nanoseconds start, spo
 
 void Account::count(const spool::Record& call) {
   to_be_timed_ += call.is_timed ? 1U : 0U;
+  tiny_transfers_ += call.command && !call.is_timed ? 1U : 0U;
   AccountRow& own = rows_[call.activity];
   own.calls += call.is_counted ? 1U : 0U;
   own.busy_seconds += seconds_of(static_cast<Instant>(call.end - call.start));
@@ -92,6 +93,9 @@ void Account::advance_to(Instant instant) {
       if (!is_on_device(span.record.activity))
         first_on_host = std::min(first_on_host, span.record.activity);
     }
+    for (const Span& span : active_)
+      if (first == Activity::latency && span.record.is_timed)
+        exposed_commands_ += seconds_of(next - now_) / seconds_of(span.end - span.start);
     bins_.add(now_, next, first);
     host_bins_.add(now_, next, first_on_host);
     waste_.pass(seconds_of(next - now_), first, active_);
@@ -116,13 +120,25 @@ std::uint32_t Account::busiest_device() const {
   return found != device_times_.end() ? found->first : 0;
 }
 
-ProgramTime Account::time(DeviceTimes times) const {
+Seconds Account::cost_of(const TimingCost& timing) const {
+  return timing.command * exposed_commands_ + timing.transfer * tiny_transfers_;
+}
+
+ProgramTime Account::time(DeviceTimes times, const TimingCost& timing) const {
   const bool is_trusted = times == DeviceTimes::trusted;
   ProgramTime time{{.wall_seconds = seconds_of(now_),
                     .untimed_commands = to_be_timed_ - (is_trusted ? std::min(timed_, to_be_timed_) : 0),
                     .trace_cut_at = trace_.cut_at()}};
   ByName<Activity, AccountRow> rows = rows_;
-  const std::vector<TimeByActivity> slices = (is_trusted ? bins_ : host_bins_).slices(slice_count, now_);
+  std::vector<TimeByActivity> slices = (is_trusted ? bins_ : host_bins_).slices(slice_count, now_);
+  Seconds latency{};
+  for (const TimeByActivity& slice : slices)
+    latency += slice[Activity::latency];
+  const double ours = latency > cost_of(timing) ? cost_of(timing) / latency : 1;
+  for (TimeByActivity& slice : slices) {
+    slice[Activity::clsweep] += slice[Activity::latency] * ours;
+    slice[Activity::latency] *= 1 - ours;
+  }
   const Seconds width = seconds_of(now_) / slice_count;
   for (std::size_t i = 0; i < slices.size(); ++i)
     for (const Activity activity : values_of<Activity>()) {

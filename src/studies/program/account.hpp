@@ -23,7 +23,9 @@ class Account {
   void finish(spool::Nanoseconds ended);
 
   // With no stamps, waste or name.
-  [[nodiscard]] ProgramTime time(DeviceTimes times) const;
+  [[nodiscard]] ProgramTime time(DeviceTimes times, const TimingCost& timing = {}) const;
+  // The latency that is ours, if timing costs so much.
+  [[nodiscard]] Seconds cost_of(const TimingCost& timing) const;
   // Were nearly all commands timed?
   [[nodiscard]] bool knows_the_device() const { return timed_ * 100 >= to_be_timed_ * 99; }
   // The name of the one that worked the longest; 0 if none did.
@@ -58,6 +60,8 @@ class Account {
   std::map<std::uint32_t, Instant> device_times_;
   std::uint64_t to_be_timed_ = 0;
   std::uint64_t timed_ = 0;
+  double exposed_commands_ = 0;  // Calls that queued one, each by the part of it that was latency.
+  std::uint64_t tiny_transfers_ = 0;
   WasteFinder waste_;
   Trace trace_;
 };

@@ -5,7 +5,7 @@
 #include "base/console.hpp"
 #include "intercept/spool.hpp"
 #include "studies/program/call_site.hpp"
-#include "studies/program/pinned_link.hpp"
+#include "studies/program/device_costs.hpp"
 
 namespace clsweep::capture {
 namespace {
@@ -41,7 +41,20 @@ void describe_run(ProgramRow& row, const Capture& capture, const Listing& listin
   row.unhashed_reads = ring.reads - ring.hashed_reads;
 }
 
-std::vector<WasteRow> waste_of(const ProgramTime& time, const Capture& capture, const Listing& listing) {
+// A GPU's driver takes some microseconds to time a command. A CPU's only reads the clock.
+TimingCost timing_cost(const Capture& capture, const Listing& listing) {
+  constexpr TimingCost usual{Seconds{10e-6}, Seconds{10e-6}};
+  const Account& account = capture.recording.reader().account();
+  const auto origin = listing.devices.find(account.busiest_device());
+  if (origin == listing.devices.end() || listing.cpus.contains(origin->first) ||
+      account.cost_of(usual) < account.time(listing.device_times).own_seconds() * least_share)
+    return {};
+  return measure_timing_cost(capture.device_of({.stamp = {"", origin->second}}), capture.options.timeout)
+      .value_or(TimingCost{});
+}
+
+std::vector<WasteRow> waste_of(const ProgramTime& time, const TimingCost& timing, const Capture& capture,
+                               const Listing& listing) {
   const Account& account = capture.recording.reader().account();
   const WasteSetting setting{
       time.own_seconds(), listing.device_times == DeviceTimes::trusted && account.knows_the_device(),
@@ -52,7 +65,8 @@ std::vector<WasteRow> waste_of(const ProgramTime& time, const Capture& capture, 
                    ? measure_pinned_link(capture.device_of({.stamp = {"", origin->second}}), size,
                                          capture.options.timeout)
                    : std::nullopt;
-      }};
+      },
+      timing};
   std::vector<WasteRow> rows;
   for (const Waste& waste : account.waste().findings(setting)) {
     WasteRow& row = rows.emplace_back(waste.row);
@@ -79,7 +93,8 @@ std::optional<ProgramTime> write_time(const Capture& capture, const Listing& lis
     warn(fmt::format("clsweep was stopped while the program ran, so the account lacks {}",
                      counted(lost, "call")));
   const Account& account = reader.account();
-  ProgramTime time = account.time(listing.device_times);
+  const TimingCost timing = timing_cost(capture, listing);
+  ProgramTime time = account.time(listing.device_times, timing);
   const auto device = listing.devices.find(account.busiest_device());
   const Stamp stamp{timestamp_now(), device != listing.devices.end() ? device->second
                                      : !listing.devices.empty()      ? listing.devices.begin()->second
@@ -90,7 +105,7 @@ std::optional<ProgramTime> write_time(const Capture& capture, const Listing& lis
   for (SliceRow& row : time.slices)
     row.stamp = stamp;
   describe_run(time.program, capture, listing, end);
-  time.waste = waste_of(time, capture, listing);
+  time.waste = waste_of(time, timing, capture, listing);
 
   write_private(capture.folder / trace_file,
                 account.trace().json(listing.names, listing.device_times == DeviceTimes::trusted));

@@ -66,6 +66,8 @@ void read_names(Listing& listing, const fs::path& spool, const std::string& host
     const std::uint32_t name = entry.at("name");
     if (entry.contains("device")) {
       listing.devices[name] = origin_of(entry, host);
+      if (entry.at("is_cpu"))
+        listing.cpus.insert(name);
       listing.names.devices[name] = device_name(entry);
     } else {
       listing.sites[name] = {entry.at("object"), entry.at("address")};

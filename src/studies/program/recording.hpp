@@ -30,6 +30,7 @@ struct Listing {
   TraceNames names;
   std::map<std::uint32_t, Code> sites;
   std::map<std::uint32_t, std::shared_ptr<const Origin>> devices;
+  std::set<std::uint32_t> cpus;  // Among those.
   DeviceTimes device_times = DeviceTimes::trusted;
   bool transfers_were_hashed = false;  // Caches of binaries were then off too.
 };

@@ -1,12 +1,12 @@
 #include "studies/program/waste.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clsweep::capture {
 namespace {
 
 constexpr std::size_t most_entries = 16384;  // Of each table.
-constexpr double least_share = 0.02;
 
 // A wait is needless only after a few short commands, and with little work of the host's own around it.
 constexpr Seconds short_work{250e-6};
@@ -37,6 +37,7 @@ void WasteFinder::Evidence::add(const Evidence& more) {
   saves += more.saves;
   on_device += more.on_device;
   calls += more.calls;
+  tiny_transfers += more.tiny_transfers;
   bytes = bytes + more.bytes;
   uploaded = uploaded + more.uploaded;
 }
@@ -137,7 +138,8 @@ void WasteFinder::close(const Span& span) {
   evidence_of({WasteKind::frequent_waits, span.record.site, 0})
       .add({.saves = cycle.idle_in_wait + std::min(cycle.working_in_wait, cycle.queuing),
             .on_device = cycle.working,
-            .calls = 1});
+            .calls = 1,
+            .tiny_transfers = span.record.command ? 1U : 0U});
 }
 
 bool WasteFinder::weigh_pinning(WasteRow& row, const Evidence& evidence, std::uint32_t device,
@@ -189,6 +191,7 @@ std::optional<Waste> WasteFinder::finding(WasteKind kind, const WasteSetting& se
     // Not a release that goes with it.
     by_site[source.site] += evidence.calls > 0 ? evidence.saves : Seconds{};
   }
+  all.saves -= setting.timing.transfer * all.tiny_transfers;
   const Seconds least = setting.own_seconds * least_share;
   WasteRow row{
       .kind = kind, .saves = all.saves, .calls = all.calls, .of_calls = all_calls_[kind], .bytes = all.bytes};

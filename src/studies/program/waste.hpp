@@ -13,10 +13,19 @@
 
 namespace clsweep::capture {
 
+inline constexpr double least_share = 0.02;  // Of the time, for a saving to be told.
+
 struct PinnedLink {
   Gbps upload;
   Gbps download;
   Gbps pinning;  // How fast pinned memory is allocated.
+};
+
+// What the driver's profiling adds to a call: to one whose command is timed, and to a tiny transfer that is
+// waited for.
+struct TimingCost {
+  Seconds command{};
+  Seconds transfer{};
 };
 
 struct Waste {
@@ -32,6 +41,7 @@ struct WasteSetting {
   std::function<bool(std::uint32_t site)> is_our_build = [](std::uint32_t) { return false; };
   // Asked at most once, of a device and a size, and only if the answer could matter.
   std::function<std::optional<PinnedLink>(std::uint32_t, Bytes)> pinned_link;
+  TimingCost timing;
 };
 
 class WasteFinder {
@@ -60,6 +70,7 @@ class WasteFinder {
     std::uint64_t calls = 0;
     Bytes bytes;
     Bytes uploaded;
+    std::uint64_t tiny_transfers = 0;  // Among the waits.
     void add(const Evidence& more);
   };
 
