@@ -132,20 +132,22 @@ Excerpt excerpt_of(std::string_view source, const KernelRow& row, std::span<cons
     for (std::size_t i = first; i < std::min(end, lines.size()) && shown.size() < most_excerpt_lines; ++i)
       shown.try_emplace(i);
   };
+  const auto kernel = lines_of_kernel(lines, row.kernel);
   const auto show_access = [&](const AccessRow& access) {
     // The text before any mark goes by the name that it had when it was compiled.
     const auto place =
         places.find({files.contains(access.file) ? access.file : row.file, access.line.value_or(0)});
     if (place == places.end())
       return shown.end();
-    show(place->second - std::min(place->second, lines_around), place->second + lines_around + 1);
+    const std::size_t around =
+        place->second >= kernel.first && place->second < kernel.second ? 0 : lines_around;
+    show(place->second - std::min(place->second, around), place->second + around + 1);
     return shown.find(place->second);
   };
   for (const AccessRow& access : costly_among(accesses, row.diagnosis))
     if (const auto line = show_access(access); line != shown.end())
       line->second.push_back(access);
-  const auto [first, end] = lines_of_kernel(lines, row.kernel);
-  show(first, end);
+  show(kernel.first, kernel.second);
   std::ranges::for_each(accesses, show_access);
 
   Excerpt excerpt;

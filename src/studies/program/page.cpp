@@ -1,6 +1,7 @@
 // A program's part of the report.
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 #include <utility>
@@ -62,8 +63,10 @@ Section time_section(const Profile& profile, const ProgramTime& time) {
 }
 
 std::string access_remark(const AccessRow& access, const Diagnosis& found) {
+  constexpr std::array kinds{"load from", "store to", "atomic on"};
   const std::string which =
-      fmt::format("The {} of '{}'", name(access.kind.value_or(RequestKind::load)), access.array);
+      fmt::format("The {} '{}'", kinds.at(static_cast<std::size_t>(access.kind.value_or(RequestKind::load))),
+                  access.array);
   if (!found.blamed_sectors)
     return which + " wastes the most.";
   return fmt::format("{} touches {:.3g} sectors a request, where {:.3g} would do.", which,

@@ -79,7 +79,7 @@ std::string profile_text(const Profile& profile) {
     const std::string caption = kernels_caption(profile.kernels);
     parts.push_back(wrapped(kernels_overview(profile.kernels, shown.size())) +
                     table_text(kernels_table(profile.kernels)) + (caption.empty() ? "" : wrapped(caption)));
-    parts.push_back(bullets_text(kernel_remarks(shown, ranking)));
+    parts.push_back(remarks_text(shown, ranking));
   }
   return paragraphs_text(parts);
 }

@@ -252,6 +252,10 @@ struct Remarks {
     const auto same = std::ranges::find(said, text, [](const auto& one) { return one.first; });
     (same != said.end() ? *same : said.emplace_back(text, Cells{})).second.push_back(subject);
   }
+  [[nodiscard]] std::string under(std::string_view heading) const {
+    const auto line = [](const auto& one) { return join(one.second, ", ") + ": " + one.first; };
+    return said.empty() ? "" : wrapped(heading) + bullets_text(texts_of(said, line));
+  }
 };
 
 }  // namespace
@@ -442,7 +446,7 @@ std::string kernel_details(const KernelRow& row, const Ranking& ranking) {
   return sentences({limit, unadvised_text(row)});
 }
 
-std::vector<std::string> kernel_remarks(std::span<const ListedKernel> kernels, const Ranking& ranking) {
+std::string remarks_text(std::span<const ListedKernel> kernels, const Ranking& ranking) {
   Remarks limits;
   Remarks launches;
   Remarks notes;
@@ -465,11 +469,9 @@ std::vector<std::string> kernel_remarks(std::span<const ListedKernel> kernels, c
                                               launch_change(row)}));
     }
   }
-  std::vector<std::string> lines;
-  for (const Remarks* remarks : {&limits, &launches, &notes})
-    for (const auto& [text, subjects] : remarks->said)
-      lines.push_back(join(subjects, ", ") + ": " + text);
-  return lines;
+  return paragraphs_text({limits.under("What limits them:"),
+                          launches.under("Faster launches that save too little to be listed above:"),
+                          notes.under("Notes:")});
 }
 
 }  // namespace clsweep::capture

@@ -53,6 +53,6 @@ std::string kernels_caption(std::span<const KernelRow> rows);
 std::string kernel_details(const KernelRow& row, const Ranking& ranking);
 
 // The same in brief, beside the table. Kernels of which the same is said share a line.
-std::vector<std::string> kernel_remarks(std::span<const ListedKernel> kernels, const Ranking& ranking);
+std::string remarks_text(std::span<const ListedKernel> kernels, const Ranking& ranking);
 
 }  // namespace clsweep::capture
