@@ -130,6 +130,8 @@ ProgramTime Account::time(DeviceTimes times, const TimingCost& timing) const {
                     .untimed_commands = to_be_timed_ - (is_trusted ? std::min(timed_, to_be_timed_) : 0),
                     .trace_cut_at = trace_.cut_at()}};
   ByName<Activity, AccountRow> rows = rows_;
+  // With what the device's work hides, which no faster kernel would save.
+  rows[Activity::host].busy_seconds = host_bins_.slices(1, now_).front()[Activity::host];
   std::vector<TimeByActivity> slices = (is_trusted ? bins_ : host_bins_).slices(slice_count, now_);
   Seconds latency{};
   for (const TimeByActivity& slice : slices)

@@ -67,6 +67,18 @@ struct Script {
 
 }  // namespace
 
+TEST_CASE("the host's own work behind a kernel is known, though the instants are the kernel's") {
+  Script script;
+  script.call(5 * us, {.command = Activity::kernels, .is_timed = true});
+  script.account.add(command_at(script.now, script.now + 1000 * us, Activity::kernels));
+  script.now += 700 * us;
+  script.call(300 * us, {.blocks = true});
+  script.account.finish(script.now + 50 * us);
+  const AccountRow host = script.account.time(DeviceTimes::trusted).of(Activity::host);
+  CHECK(microseconds(host.seconds) == 50);
+  CHECK(microseconds(host.busy_seconds) == 750);
+}
+
 TEST_CASE("each instant goes to the first activity that is going on, in whatever order the records come") {
   std::mt19937 random{7};  // NOLINT: seeded, to be repeatable.
   std::vector<Activity> expected(3000, Activity::host);
