@@ -9,6 +9,9 @@
 //   3 bits   those in the last phase between two barriers
 //   3 bits   several groups have been here; several work-items have, in that phase; a read came first
 //   the last site that read and the last that wrote, the work-item, and the phase, each as wide as the plan says
+//
+// A `turn` tells one execution of an access from another. Its low bits are the site. The rest stand for the calls and
+// the rounds of the loops round it, and so are the same in the work-items of a sub-group that execute it together.
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 enum { CLSWEEP_READ = 1, CLSWEEP_WRITE = 2, CLSWEEP_ATOMIC = 4, CLSWEEP_IN_TASK = 8 };
@@ -18,7 +21,8 @@ enum { CLSWEEP_MANY_GROUPS = 64, CLSWEEP_MANY_ITEMS = 128, CLSWEEP_READ_FIRST = 
 // A null pointer has no size, and only an image has axes.
 enum {
   CLSWEEP_GROUPS = 0, CLSWEEP_DIMENSIONS = 3, CLSWEEP_FIRST_GROUP, CLSWEEP_SITE_BITS, CLSWEEP_LOCAL_BITS,
-  CLSWEEP_ITEM_BITS, CLSWEEP_JUDGES, CLSWEEP_OFFSET, CLSWEEP_SIZE = CLSWEEP_OFFSET + 3, CLSWEEP_GRANULE_BITS,
+  CLSWEEP_ITEM_BITS, CLSWEEP_JUDGES, CLSWEEP_OFFSET, CLSWEEP_ROOM = CLSWEEP_OFFSET + 3, CLSWEEP_SITES,
+  CLSWEEP_LANE_BITS, CLSWEEP_WORK_LEVEL, CLSWEEP_SIZE, CLSWEEP_GRANULE_BITS,
   CLSWEEP_SHADOW_KIND, CLSWEEP_SAME_AS, CLSWEEP_AXES, CLSWEEP_LAYER_AXIS, CLSWEEP_SIDES,
   CLSWEEP_ARRAY_WORDS = CLSWEEP_SIDES + 3 - CLSWEEP_SIZE,
   CLSWEEP_SAMPLERS = CLSWEEP_SIZE + CLSWEEP_ARRAYS * CLSWEEP_ARRAY_WORDS
@@ -37,6 +41,17 @@ enum {
 };
 constant ulong16 clsweep_spare[2] = {(ulong16)0, (ulong16)0};
 
+// The sample of requests, which src/kernel/check/request_sample.cpp reads. Nobody knows beforehand how many there
+// will be. So each gets a hash of its sub-group and turn, whose leading zeros are its level: half have level 0, a quarter
+// level 1. Each site has the same room for each level, and those that do not run out of it are a fair sample.
+// The hash steps by irrational fractions, which spreads the sample evenly and falls in with no period of the kernel.
+// A site's header counts the records of each level, and then has the size and the lanes of its access. One more header
+// counts operations. A record is the hash, and then the work-item's lane, the array and the offset. The lanes beyond a
+// sub-group's are the work-item that follows its first in dimension 1 or 2, and that first one in the next round.
+enum { CLSWEEP_LEVELS = 28, CLSWEEP_HEADER = 32, CLSWEEP_BESIDE = 64, CLSWEEP_TURN_BITS = 24 };
+#define CLSWEEP_ROUND 0x6A09E667F3000000UL
+#define CLSWEEP_TURN(outer, place) (clsweep_mix(outer, place) << CLSWEEP_TURN_BITS)
+
 typedef struct {
   global const ulong* plan;
   volatile global ulong* log;
@@ -49,12 +64,48 @@ typedef struct {
   ulong task;        // Counted at its first access.
   ulong tasks;
   ulong has_overrun;
+  volatile global ulong* sample;  // Null if none is taken.
+  ulong lane;
+  ulong sub_group[3];  // The hash of its own, and of the one whose first work-item it follows in a dimension; or 0.
+  ulong work;
 } clsweep_State;
 
 #define CLSWEEP_OF_ARRAY(word, array) state->plan[word + CLSWEEP_ARRAY_WORDS * (array)]
 
+ulong clsweep_sub_group(private clsweep_State* state, ulong group, ulong in_group) {
+  const ulong bits = state->plan[CLSWEEP_LANE_BITS];
+  const ulong in_each = (get_local_size(0) * get_local_size(1) * get_local_size(2) - 1 >> bits) + 1;
+  return (group * in_each + (in_group >> bits) + 1) * 0x9E3779B97F4A7C15UL;
+}
+
+// `items` and `groups` are the steps that the dimension makes in their numbers.
+ulong clsweep_sub_group_before(private clsweep_State* state, ulong group, ulong in_group, ulong index, ulong side,
+                               ulong items, ulong groups) {
+  const ulong other = index > 0 ? in_group - items : in_group + (side - 1) * items;
+  const bool is_first = (other & ((1UL << state->plan[CLSWEEP_LANE_BITS]) - 1)) == 0;
+  return is_first ? clsweep_sub_group(state, index > 0 ? group : group - groups, other) : 0;
+}
+
+void clsweep_begin_sample(private clsweep_State* state, global ulong* sample) {
+  state->work = 0;
+  state->sample = state->plan[CLSWEEP_ROOM] != 0 ? sample : 0;
+  if (state->plan[CLSWEEP_ROOM] == 0)
+    return;
+  const ulong group = state->item >> state->plan[CLSWEEP_LOCAL_BITS];
+  const ulong in_group = state->item - (group << state->plan[CLSWEEP_LOCAL_BITS]);
+  state->lane = in_group & ((1UL << state->plan[CLSWEEP_LANE_BITS]) - 1);
+  state->sub_group[0] = clsweep_sub_group(state, group, in_group);
+  state->sub_group[1] = state->sub_group[2] = 0;
+  if (state->group[1] + get_local_id(1) > 0)
+    state->sub_group[1] = clsweep_sub_group_before(state, group, in_group, get_local_id(1), get_local_size(1),
+                                                   get_local_size(0), state->plan[0]);
+  if (state->group[2] + get_local_id(2) > 0)
+    state->sub_group[2] = clsweep_sub_group_before(state, group, in_group, get_local_id(2), get_local_size(2),
+                                                   get_local_size(0) * get_local_size(1), state->plan[0] * state->plan[1]);
+}
+
 // The launch runs in parts, each with its groups in a row.
-void clsweep_begin(private clsweep_State* state, global const ulong* plan, global ulong* log) {
+void clsweep_begin(private clsweep_State* state, global const ulong* plan, global ulong* log, global ulong* sample) {
   const ulong group = plan[CLSWEEP_FIRST_GROUP] + get_group_id(0);
   state->plan = plan;
   state->log = log;
@@ -66,6 +117,7 @@ void clsweep_begin(private clsweep_State* state, global const ulong* plan, globa
   state->group[1] = is_row ? 0 : group / plan[0] % plan[1];
   state->group[2] = is_row ? 0 : group / plan[0] / plan[1];
   state->phase[0] = state->phase[1] = state->phase[2] = state->task = state->tasks = state->has_overrun = 0;
+  clsweep_begin_sample(state, sample);
 }
 
 void clsweep_watch(private clsweep_State* state, uint array, ulong base, global uchar* shadow) {
@@ -76,6 +128,8 @@ void clsweep_watch(private clsweep_State* state, uint array, ulong base, global 
 void clsweep_end(private clsweep_State* state) {
   if (state->tasks != 0)
     atom_add(state->log + CLSWEEP_TASKS + (state->tasks >> 56), state->tasks);
+  if (state->sample != 0 && clz(state->sub_group[0]) >= state->plan[CLSWEEP_WORK_LEVEL])
+    atom_add(state->sample + CLSWEEP_HEADER * state->plan[CLSWEEP_SITES], state->work);
 }
 
 #define clsweep_get_num_groups(d) clsweep_num_groups(clsweep_state, d)
@@ -225,11 +279,35 @@ void clsweep_touch(private clsweep_State* state, uint array, ulong offset, ulong
     }
 }
 
+void clsweep_sample(private clsweep_State* state, uint site, ulong turn, ulong place, ulong size, uint lanes) {
+  const ulong room = state->plan[CLSWEEP_ROOM];
+  volatile global ulong* header = state->sample + CLSWEEP_HEADER * site;
+  for (uint role = 0; role < (state->lane == 0 ? 4 : 3); ++role) {
+    const ulong sub_group = state->sub_group[role % 3];
+    const ulong hash = sub_group + turn - (role == 3 ? CLSWEEP_ROUND : 0);
+    const ulong level = min(clz(hash), (ulong)CLSWEEP_LEVELS - 1);
+    if (sub_group == 0 || header[level] > room)
+      continue;
+    const ulong slot = atom_inc(header + level);
+    if (slot >= room)
+      continue;
+    if (slot == 0) {
+      header[CLSWEEP_LEVELS] = size;
+      header[CLSWEEP_LEVELS + 1] = lanes;
+    }
+    volatile global ulong* record = state->sample + CLSWEEP_HEADER * (state->plan[CLSWEEP_SITES] + 1) +
+                                    2 * ((site * CLSWEEP_LEVELS + level) * room + slot);
+    record[0] = hash;
+    record[1] = (role == 0 ? state->lane : CLSWEEP_BESIDE + role) << 56 | place;
+  }
+}
+
 // Returns what to add to the address: nothing, unless it lies outside each of these arrays, and then enough to reach
 // the start of the nearest. A null pointer has no start.
 #define CLSWEEP_NO_START LONG_MIN
 __attribute__((noinline)) long clsweep_access(private clsweep_State* state, ulong address, ulong size, uint lanes,
-                                              uint kind, uint site, ulong arrays) {
+                                              uint kind, ulong turn, ulong arrays) {
+  const uint site = turn & ((1 << CLSWEEP_TURN_BITS) - 1);
   kind = clsweep_reach(state, kind, site);
   const ulong extent = size * (32 - clz(lanes));
   uint array = 0;
@@ -254,56 +332,59 @@ __attribute__((noinline)) long clsweep_access(private clsweep_State* state, ulon
     return CLSWEEP_OF_ARRAY(CLSWEEP_SIZE, array) != 0 ? -(long)offset : CLSWEEP_NO_START;
   }
   clsweep_touch(state, array, offset, size, lanes, kind, site);
+  if (state->sample != 0 && CLSWEEP_OF_ARRAY(CLSWEEP_SHADOW_KIND, array) != CLSWEEP_WORDS_A_GROUP)
+    clsweep_sample(state, site, turn - site, (ulong)array << 48 | offset, size, lanes);
   return 0;
 }
 
 global uchar* clsweep_in_global(private clsweep_State* state, const volatile global void* address, ulong size, uint lanes,
-                                uint kind, uint site, ulong in_global, ulong in_local) {
-  const long way = clsweep_access(state, (size_t)address, size, lanes, kind, site, in_global);
+                                uint kind, ulong turn, ulong in_global, ulong in_local) {
+  const long way = clsweep_access(state, (size_t)address, size, lanes, kind, turn, in_global);
   return way == CLSWEEP_NO_START ? (global uchar*)(state->log + CLSWEEP_SPARE) : (global uchar*)address + way;
 }
 local uchar* clsweep_in_local(private clsweep_State* state, const volatile local void* address, ulong size, uint lanes,
-                              uint kind, uint site, ulong in_global, ulong in_local) {
-  return (local uchar*)address + clsweep_access(state, (size_t)address, size, lanes, kind, site, in_local);
+                              uint kind, ulong turn, ulong in_global, ulong in_local) {
+  return (local uchar*)address + clsweep_access(state, (size_t)address, size, lanes, kind, turn, in_local);
 }
 constant uchar* clsweep_in_constant(private clsweep_State* state, constant void* address, ulong size, uint lanes,
-                                    uint kind, uint site, ulong in_global, ulong in_local) {
-  const long way = clsweep_access(state, (size_t)address, size, lanes, kind, site, in_global);
+                                    uint kind, ulong turn, ulong in_global, ulong in_local) {
+  const long way = clsweep_access(state, (size_t)address, size, lanes, kind, turn, in_global);
   return way == CLSWEEP_NO_START ? (constant uchar*)clsweep_spare : (constant uchar*)address + way;
 }
 #if CLSWEEP_GENERIC
 uchar* clsweep_in_generic(private clsweep_State* state, const volatile void* address, ulong size, uint lanes, uint kind,
-                          uint site, ulong in_global, ulong in_local) {
+                          ulong turn, ulong in_global, ulong in_local) {
   uchar* bytes = (uchar*)address;
   // On a CPU the spaces are one, so only the addresses can tell.
   const long beside_local = to_local(bytes) ? (size_t)to_local(bytes) - (size_t)bytes : 0;
   const ulong arrays = (to_global(bytes) || !bytes ? in_global : 0) | (to_local(bytes) ? in_local : 0);
-  const long way = clsweep_access(state, (size_t)bytes + beside_local, size, lanes, kind, site, arrays);
+  const long way = clsweep_access(state, (size_t)bytes + beside_local, size, lanes, kind, turn, arrays);
   return way == CLSWEEP_NO_START ? (uchar*)(state->log + CLSWEEP_SPARE) : bytes + way;
 }
 #endif
 
-#define CLSWEEP_AT(in, type, kind, site, in_global, in_local, size, lanes, address) \
-  ((type*)in(clsweep_state, address, size, lanes, kind, site, in_global, in_local))
-#define CLSWEEP_LOAD(function, in, type, kind, site, in_global, in_local, lanes, stride, offset, array) \
-  function(0, CLSWEEP_AT(in, type, kind, site, in_global, in_local, sizeof(type) * lanes, 1, array + (size_t)offset * stride))
-#define CLSWEEP_STORE(function, in, type, kind, site, in_global, in_local, lanes, stride, value, offset, array) \
-  function(value, 0, CLSWEEP_AT(in, type, kind, site, in_global, in_local, sizeof(type) * lanes, 1, array + (size_t)offset * stride))
+#define CLSWEEP_AT(in, type, kind, turn, in_global, in_local, size, lanes, address) \
+  ((type*)in(clsweep_state, address, size, lanes, kind, turn, in_global, in_local))
+#define CLSWEEP_LOAD(function, in, type, kind, turn, in_global, in_local, lanes, stride, offset, array) \
+  function(0, CLSWEEP_AT(in, type, kind, turn, in_global, in_local, sizeof(type) * lanes, 1, array + (size_t)offset * stride))
+#define CLSWEEP_STORE(function, in, type, kind, turn, in_global, in_local, lanes, stride, value, offset, array) \
+  function(value, 0, CLSWEEP_AT(in, type, kind, turn, in_global, in_local, sizeof(type) * lanes, 1, array + (size_t)offset * stride))
 
 // The group's work-items share a copy between global and local memory. The built-in function copies nothing, and
 // only makes the event.
-#define CLSWEEP_UNPACKED(in, type, kind, site, in_global, in_local) sizeof(type), kind, site, in_global | in_local
-#define CLSWEEP_NAMED(in, type, kind, site, in_global, in_local) in##_copy
+#define CLSWEEP_UNPACKED(in, type, kind, turn, in_global, in_local) sizeof(type), kind, turn, in_global | in_local
+#define CLSWEEP_NAMED(in, type, kind, turn, in_global, in_local) in##_copy
 #define CLSWEEP_COPIER(function, to_space, from_space)                                                             \
   size_t function(private clsweep_State* state, to_space void* to, const from_space void* from, ulong count,       \
-                  ulong to_stride, ulong from_stride, ulong size, uint to_kind, uint to_site, ulong to_arrays,     \
-                  ulong same_size, uint from_kind, uint from_site, ulong from_arrays) {                            \
+                  ulong to_stride, ulong from_stride, ulong size, uint to_kind, ulong to_turn, ulong to_arrays,     \
+                  ulong same_size, uint from_kind, ulong from_turn, ulong from_arrays) {                            \
     const ulong group_size = get_local_size(0) * get_local_size(1) * get_local_size(2);                            \
     for (ulong i = state->item & ((1UL << state->plan[CLSWEEP_LOCAL_BITS]) - 1); i < count; i += group_size) {     \
       const from_space uchar* source = (const from_space uchar*)from + i * from_stride * size;                     \
       to_space uchar* target = (to_space uchar*)to + i * to_stride * size;                                         \
-      const long ways = clsweep_access(state, (size_t)source, size, 1, from_kind, from_site, from_arrays) |        \
-                        clsweep_access(state, (size_t)target, size, 1, to_kind, to_site, to_arrays);               \
+      const ulong round = i / group_size * CLSWEEP_ROUND;                                                          \
+      const long ways = clsweep_access(state, (size_t)source, size, 1, from_kind, from_turn + round, from_arrays) |\
+                        clsweep_access(state, (size_t)target, size, 1, to_kind, to_turn + round, to_arrays);       \
       for (ulong byte = 0; byte < size && ways == 0; ++byte)                                                       \
         target[byte] = source[byte];                                                                               \
     }                                                                                                              \
@@ -320,21 +401,29 @@ CLSWEEP_COPIER(clsweep_in_global_copy, global, local)
 #define CLSWEEP_SCATTER(function, store, load, to, from, count, stride, event) \
   function(to, from, CLSWEEP_COPIED(store, load, to, from, count, stride, 1), 1, event)
 
-// Of the granules that were read first, then of those that were written: their count, and a hash of their
-// bytes' places that does not depend on the granule's size.
+uint clsweep_uses(global const uchar* shadow, uint shadow_kind, ulong granule) {
+  const ulong word = shadow_kind == CLSWEEP_BYTES ? shadow[granule] * (ulong)CLSWEEP_READ_FIRST : ((global const ulong*)shadow)[granule];
+  return (word & CLSWEEP_READ_FIRST ? CLSWEEP_READ : 0) | (word & (CLSWEEP_WRITE | CLSWEEP_ATOMIC) ? CLSWEEP_WRITE : 0);
+}
+
+// Of the granules that were read first, then of those that were written: their count, a hash of their bytes' places
+// that does not depend on the granule's size, and the count of the blocks of `in_a_block` granules that hold them.
 kernel void clsweep_count(global const uchar* shadow, ulong granules, uint bits, uint shadow_kind, ulong run,
-                          global ulong* totals) {
-  ulong sums[4] = {0, 0, 0, 0};
+                          ulong in_a_block, global ulong* totals) {
+  ulong sums[6] = {0, 0, 0, 0, 0, 0};
   const ulong start = get_group_id(0) * run;
   for (ulong i = start + get_local_id(0); i < min(start + run, granules); i += get_local_size(0)) {
-    const ulong word = shadow_kind == CLSWEEP_BYTES ? shadow[i] * (ulong)CLSWEEP_READ_FIRST : ((global const ulong*)shadow)[i];
-    const ulong hash = word == 0 ? 0 : clsweep_mix(0, (i + 1) << bits) - clsweep_mix(0, i << bits);
-    const ulong was_read = (word & CLSWEEP_READ_FIRST) != 0, was_written = (word & (CLSWEEP_WRITE | CLSWEEP_ATOMIC)) != 0;
-    sums[0] += was_read;
-    sums[1] += was_read * hash;
-    sums[2] += was_written;
-    sums[3] += was_written * hash;
+    const uint uses = clsweep_uses(shadow, shadow_kind, i);
+    const ulong hash = uses == 0 ? 0 : clsweep_mix(0, (i + 1) << bits) - clsweep_mix(0, i << bits);
+    uint first_uses = uses;
+    for (ulong before = i; first_uses != 0 && (before & (in_a_block - 1)) != 0;)
+      first_uses &= ~clsweep_uses(shadow, shadow_kind, --before);
+    for (int kind = 0; kind < 2; ++kind) {
+      sums[3 * kind] += uses >> kind & 1;
+      sums[3 * kind + 1] += (uses >> kind & 1) * hash;
+      sums[3 * kind + 2] += first_uses >> kind & 1;
+    }
   }
-  for (int i = 0; i < 4; ++i)
+  for (int i = 0; i < 6; ++i)
     atom_add(totals + i, sums[i]);
 }

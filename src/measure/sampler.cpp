@@ -121,6 +121,23 @@ std::vector<Measurement> Sampler::measure_together(const Kernel& kernel, const s
   return results;
 }
 
+std::optional<ByteCount> Sampler::byte_count(const Kernel& kernel, const Point& point) {
+  std::optional<ByteCount> count;
+  Measurement unused{.point = point};
+  attempt(kernel, unused, [&] { count = device_.byte_count(); });
+  return count;
+}
+
+std::optional<LaunchTraffic> Sampler::observed_traffic(const Kernel& kernel, const Measurement& launch) {
+  std::optional<LaunchTraffic> seen;
+  Measurement unused = launch;
+  attempt(kernel, unused, [&] {
+    watchdog_.expect(launch.timing.value().typical / launch.timing.value().of_array.value * observed_slowdown);
+    seen = device_.observed_traffic();
+  });
+  return seen;
+}
+
 void Sampler::build_ahead(std::span<const Kernel> kernels, std::span<const Point> points) {
   if (info().shares_host_memory || !times_gpu_by_events())
     return;

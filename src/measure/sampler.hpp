@@ -48,6 +48,10 @@ class Sampler {
   std::vector<Measurement> measure_together(const Kernel& kernel, const std::vector<Point>& points,
                                             Effort effort);
 
+  // What an observed launch of a user's kernel shows; nothing if there can be none. `launch` has been timed.
+  std::optional<ByteCount> byte_count(const Kernel& kernel, const Point& point);
+  std::optional<LaunchTraffic> observed_traffic(const Kernel& kernel, const Measurement& launch);
+
   // Has the first variants of these points built while others are measured, where that cannot disturb them.
   // They take the place of any that still wait.
   void build_ahead(std::span<const Kernel> kernels, std::span<const Point> points);

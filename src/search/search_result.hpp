@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/findings/diagnose.hpp"
 #include "point/measurement.hpp"
 
 namespace clsweep {
@@ -50,6 +51,7 @@ struct SearchResult {
   SearchEnd leanest_end = SearchEnd::nothing_ran;
   std::optional<TriedLaunch> captured;  // The launch of a captured kernel's program. It is in `tried` too.
   std::map<Point, TriedLaunch> tried;
+  std::optional<DiagnosedLaunch> diagnosed;  // The fastest of a user's kernel, unless the search was brief.
 
   // Takes in a measurement that was, or is being, written as a row.
   void add(const Measurement& measurement, bool is_captured_launch);

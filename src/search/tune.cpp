@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernel/spec/geometry.hpp"
+#include "search/ceilings.hpp"
 #include "search/search.hpp"
 
 namespace clsweep {
@@ -13,16 +14,13 @@ namespace {
 
 constexpr Share yardstick_time{0.2};  // Of the time for a user's kernel.
 
-// On arrays that are as large together as the user's, so that caches serve both alike.
-Yardstick measure_yardstick(Sampler& sampler, const Kernel& kernel, const Point& point, const TuneGoal& goal,
-                            Seconds time) {
-  const Request request{.kernels = {nearest_built_in(kernel, point)}};
-  const Kernel& ours = request.kernels.front();
-  const Bytes share = footprint(kernel, point) / arrays_needed(request.kernels, point.array);
-  const Bytes array =
-      KiB * std::max<std::uint64_t>(1, std::min(share, sampler.info().max_buffer).value / KiB.value);
-  const SearchSpace space{request, ours, ElementType::float32, array, sampler.info()};
-  return {ours.name, search_peak(sampler, space, goal, time)};
+Yardstick measure_yardstick(Ceilings& ceilings, Sampler& sampler, const Kernel& kernel, const TuningProblem& problem, const TuneGoal& goal, Seconds time) {
+  const Point point = trusted_point(kernel, problem.type, problem.array, elements_in(problem.array, problem.type));
+  std::optional<ByteCount> bytes = sampler.byte_count(kernel, point);
+  if (!bytes && !kernel.bytes_are_estimated)
+    bytes = described_bytes(kernel, point);
+  const auto ceiling = bytes && bytes->moved > Bytes{} ? ceilings.tuned_ceiling(*bytes, goal, time) : std::nullopt;
+  return ceiling ? Yardstick{ceiling->kernel, ceiling->bandwidth} : Yardstick{};
 }
 
 // What the journal has of this search. It has winners only if it had ended: the leanest is its last row.
@@ -54,6 +52,7 @@ std::vector<SearchResult> tune(Sampler& sampler, const Request& request, const T
     for (const Bytes array : request.sizes)
       problems[problem_of(variant, array)].insert(variant.finish);
 
+  Ceilings ceilings{sampler};
   std::vector<SearchResult> results;
   auto left = static_cast<double>(problems.size());
   for (const auto& [problem, finishes] : problems) {
@@ -65,10 +64,9 @@ std::vector<SearchResult> tune(Sampler& sampler, const Request& request, const T
     if (result.fastest)
       continue;
     Yardstick yardstick;
-    if (kernel.author == Author::user && !kernel.bytes_are_estimated)
-      yardstick =
-          measure_yardstick(sampler, kernel, trusted_point(kernel, problem.type, problem.array, Elements{1}),
-                            goal, time * yardstick_time.value);
+    const bool is_judged = kernel.author == Author::user && !goal.is_brief();
+    if (is_judged)
+      yardstick = measure_yardstick(ceilings, sampler, kernel, problem, goal, time * yardstick_time.value);
     // Another stride or offset is another job, and no rival.
     Request own = request;
     own.axes["stride"] = {std::to_string(problem.stride.value)};
@@ -76,6 +74,8 @@ std::vector<SearchResult> tune(Sampler& sampler, const Request& request, const T
     const SearchSpace space{own,           kernel,         problem.type,
                             problem.array, sampler.info(), {finishes.begin(), finishes.end()}};
     search_winners(sampler, space, goal, journal, end - goal.elapsed(), yardstick, result);
+    if (is_judged && result.fastest)
+      result.diagnosed = ceilings.diagnose(kernel, *result.fastest);
   }
   return results;
 }

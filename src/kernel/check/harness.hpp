@@ -20,6 +20,8 @@ class Harness {
   virtual void restore_inputs(Window /*window*/) {}
   virtual Check check(BoundKernel& bound, Window window, Scrutiny scrutiny) = 0;
   [[nodiscard]] virtual std::optional<ByteCount> byte_count() const { return std::nullopt; }
+  // Observes the prepared launch over all of its elements.
+  virtual std::optional<LaunchTraffic> traffic_of(BoundKernel& /*bound*/) { return std::nullopt; }
 };
 
 // All built-in kernels share it, for one type and size. It checks them as docs/method.md says.

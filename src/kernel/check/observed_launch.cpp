@@ -58,7 +58,7 @@ int bits_for(std::uint64_t count) {
 class ObservedLaunch {
  public:
   ObservedLaunch(Context& context, const KernelReading& reading, KernelArrays& arrays,
-                 const BoundKernel& original)
+                 const BoundKernel& original, Requests requests)
       : context_(context),
         reading_(reading),
         arrays_(arrays),
@@ -69,6 +69,8 @@ class ObservedLaunch {
                                    (has_nvidia_compiler(context.info) ? " -cl-nv-maxrregcount=64" : ""))),
         copy_(context, original.kernel, point_, original.kernel.entry, &program_) {
     arrays.attach(copy_);
+    if (requests == Requests::sampled)
+      sample_.emplace(context, original, reading.sites.size());
     for (const ArrayUse& array : reading.arrays)
       shadows_.push_back(shadow_for(array));
     for (std::size_t i = 0; i < shadows_.size(); ++i) {
@@ -104,6 +106,8 @@ class ObservedLaunch {
                                !reading_.launch.orders_sub_groups;
     seen.tasks = std::accumulate(log_.begin() + log_tasks, log_.begin() + log_splits, std::uint64_t{0});
     seen.reached.assign(log_.begin() + log_reached, log_.end());
+    if (sample_)
+      seen.requests = sample_->read();
     seen.arrays.resize(copy_.kernel.arguments.size());
     for (std::size_t i = 0; i < shadows_.size(); ++i)
       if (shadows_[i].memory && shadows_[i].kind != ShadowKind::words_a_group)
@@ -186,6 +190,8 @@ class ObservedLaunch {
                                     (copy_.kernel.is_from_a_program() ? 4U : 0U)};
     const Grid offset = copy_.kernel.global_offset();
     words.insert(words.end(), offset.begin(), offset.end());
+    const auto sampling = sample_ ? sample_->plan() : std::array<cl_ulong, 4>{};
+    words.insert(words.end(), sampling.begin(), sampling.end());
     for (const Shadow& shadow : shadows_) {
       const Image image = shadow.image != nullptr ? *shadow.image : Image{};
       const auto [width, height, depth] = image.region();
@@ -213,6 +219,9 @@ class ObservedLaunch {
     auto index = static_cast<cl_uint>(copy_.buffers.size());
     copy_.entry.setArg(index++, plan_buffer);
     copy_.entry.setArg(index++, log_buffer);
+    copy_.entry.setArg(index++, sample_ ? sample_->buffer() : log_buffer);
+    if (sample_)
+      sample_->clear();
     for (const Shadow& shadow : shadows_)
       copy_.entry.setArg(index++, shadows_[shadow.owner].memory->buffer);
     const auto [x, y, z] = shape_of(point_).sides;
@@ -246,15 +255,17 @@ class ObservedLaunch {
                              ? 1
                              : std::min<std::uint64_t>(128, context_.info.max_group_size.value)};
     const cl_ulong run = size.value * (context_.info.kind == DeviceKind::cpu ? 16'384 : 512);
-    std::array<cl_ulong, 4> totals{};
+    // How an image lies in memory is the driver's secret.
+    const Bytes block = shadow.image != nullptr ? shadow.granule : context_.info.kind == DeviceKind::cpu ? context_.info.cache_line : sector;
+    std::array<cl_ulong, 6> totals{};
     const cl::Buffer buffer{context_.context, CL_MEM_COPY_HOST_PTR, sizeof totals, totals.data()};
     cl::Kernel count{program_, "clsweep_count"};
     enqueue_kernel(context_.queue, count, Workgroups{divide_up(shadow.granules(), run)}, size,
                    shadow.memory->buffer, cl_ulong{shadow.granules()},
                    static_cast<cl_uint>(bits_for(shadow.granule.value)), static_cast<cl_uint>(shadow.kind),
-                   run, buffer);
+                   run, cl_ulong{block.value / shadow.granule.value}, buffer);
     context_.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof totals, totals.data());
-    return {{shadow.granule * totals[0], totals[1]}, {shadow.granule * totals[2], totals[3]}};
+    return {{shadow.granule * totals[0], totals[1], block * totals[2]}, {shadow.granule * totals[3], totals[4], block * totals[5]}};
   }
 
   // By its global index.
@@ -328,6 +339,7 @@ class ObservedLaunch {
   const cl::Program& program_;
   BoundKernel copy_;
   std::vector<Shadow> shadows_;  // As the reading's arrays.
+  std::optional<RequestSample> sample_;
   Workgroups part_;
   std::vector<cl_ulong> log_;
 };
@@ -357,13 +369,13 @@ void require_same_outputs(Context& context, KernelArrays& arrays, BoundKernel& o
 }  // namespace
 
 Observation observe_launch(Context& context, const KernelReading& reading, KernelArrays& arrays,
-                           BoundKernel& original, Window window) {
+                           BoundKernel& original, Window window, Requests requests) {
   if (crashes_on_atomics(context.info))
     throw NotObserved("the device has no 64-bit atomics that its compiler can build");
   arrays.attach(original);
   Observation seen;
   try {
-    seen = with_faults([&] { return ObservedLaunch{context, reading, arrays, original}.run(window); });
+    seen = with_faults([&] { return ObservedLaunch{context, reading, arrays, original, requests}.run(window); });
   } catch (const BuildFault& fault) {
     // The compiler decides, since some drivers have these and do not list them.
     throw NotObserved(context.info.has_64_bit_atomics ? "its copy does not build: " + first_error(fault)

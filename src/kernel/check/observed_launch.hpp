@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/check/request_sample.hpp"
 #include "kernel/exec/kernel_arrays.hpp"
 #include "kernel/source/reading.hpp"
 
@@ -14,6 +15,7 @@ namespace clsweep {
 struct ByteSet {
   Bytes count;
   std::uint64_t hash = 0;
+  Bytes fetched;  // In whole sectors; on a CPU, in whole cache lines.
   friend bool operator==(const ByteSet&, const ByteSet&) = default;
 };
 
@@ -34,12 +36,15 @@ struct Observation {
   std::vector<ArrayTraffic> arrays;  // By argument; a shared buffer's is its owner's.
   std::uint64_t tasks = 0;           // A hash of those that ran.
   std::vector<bool> reached;         // By site.
+  SampledRequests requests;  // Empty unless they were sampled.
 };
+
+enum class Requests { ignored, sampled };
 
 // The launch starts from the arrays' first contents, and leaves what the kernel itself would. Unless it
 // overran or raced, the kernel itself must then give the same outputs. Throws NotObserved, and a Refusal if
 // the kernel itself cannot take the launch.
 Observation observe_launch(Context& context, const KernelReading& reading, KernelArrays& arrays,
-                           BoundKernel& original, Window window);
+                           BoundKernel& original, Window window, Requests requests = Requests::ignored);
 
 }  // namespace clsweep

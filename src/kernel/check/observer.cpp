@@ -23,7 +23,7 @@ Observer::Key Observer::key_of(const Kernel& kernel, const Point& point, Window 
           join(texts_of(kernel.tied_macros,
                         [](const TiedMacro& macro) { return macro.name + "=" + macro.value.text(); }),
                " "),
-          {}};
+          {}, {}};
   std::get<Point>(key).variant.own = {};
   for (const Argument& argument : kernel.arguments)
     if (argument.owns_buffer())
@@ -33,15 +33,18 @@ Observer::Key Observer::key_of(const Kernel& kernel, const Point& point, Window 
 }
 
 const Observation& Observer::observe(const Kernel& kernel, const Point& point, Window window,
-                                     KernelArrays& arrays) {
-  const Key key = key_of(kernel, point, window, arrays.inputs());
+                                     KernelArrays& arrays, Requests requests) {
+  if (arrays.inputs() == InputData::given && is_captured(kernel, point))
+    requests = Requests::sampled;
+  Key key = key_of(kernel, point, window, arrays.inputs());
+  std::get<Requests>(key) = requests;
   if (!known_.contains(key)) {
     BoundKernel original{context_, kernel, point, kernel.entry};
     std::exception_ptr mismatch;
     const bool was_tried = take_risk("the copy of " + kernel.name, [&] {
       try {
         known_.emplace(key,
-                       observe_launch(context_, reader.reading(kernel, point), arrays, original, window));
+                       observe_launch(context_, reader.reading(kernel, point), arrays, original, window, requests));
       } catch (const NotObserved& obstacle) {
         known_.emplace(key, obstacle);
       } catch (const Mismatch&) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "kernel/check/launch_traffic.hpp"
 #include "kernel/check/proof.hpp"
 
 namespace clsweep {
@@ -124,14 +125,19 @@ void UserHarness::restore_inputs(Window window) {
 }
 
 std::optional<ByteCount> UserHarness::byte_count() const {
-  if (standard_ == nullptr)
+  return standard_ != nullptr ? std::optional{bytes_in(kernel_, *standard_)} : std::nullopt;
+}
+
+std::optional<LaunchTraffic> UserHarness::traffic_of(BoundKernel& bound) try {
+  const Window whole = whole_of(bound.point);
+  const Observation& seen = observer_.observe(kernel_, bound.point, whole, given_.arrays, Requests::sampled);
+  given_.arrays.attach(bound);
+  restore_inputs(whole);
+  if (!seen.is_whole)
     return std::nullopt;
-  ByteCount count;
-  for (const std::size_t index : given_.arrays.owners())
-    if (const auto& [read, written] = standard_->arrays[index];
-        !follows_launch(kernel_, kernel_.arguments[index]))
-      count = {count.moved + read.count + written.count, count.touched + std::max(read.count, written.count)};
-  return count;
+  return launch_traffic(kernel_, observer_.reader.reading(kernel_, bound.point), seen);
+} catch (const NotObserved&) {
+  return std::nullopt;
 }
 
 Check UserHarness::run_checks(Case& data, const std::vector<LaunchCheck>& checks, BoundKernel& bound,

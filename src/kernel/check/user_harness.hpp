@@ -31,6 +31,7 @@ class UserHarness final : public Harness {
   void restore_inputs(Window window) override;
   Check check(BoundKernel& bound, Window window, Scrutiny scrutiny) override;
   [[nodiscard]] std::optional<ByteCount> byte_count() const override;
+  std::optional<LaunchTraffic> traffic_of(BoundKernel& bound) override;
 
   // Of the prepared variant. Throws NotObserved.
   [[nodiscard]] const Observation& trusted_observation() const;

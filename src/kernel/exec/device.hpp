@@ -56,6 +56,8 @@ class Device : public Spinner {
   virtual Check check(Window window, Scrutiny scrutiny) = 0;
   // Of the selected point, where its kernel has been observed.
   [[nodiscard]] virtual std::optional<ByteCount> byte_count() const { return std::nullopt; }
+  // The same, access by access. That may take an observed launch.
+  virtual std::optional<LaunchTraffic> observed_traffic() { return std::nullopt; }
 
   // For other work between two points. The selected one and its arrays are given up. Null if it is simulated.
   virtual Workbench* lend() { return nullptr; }

@@ -104,6 +104,13 @@ class SweepDevice final : public Device {
   }
 
   [[nodiscard]] std::optional<ByteCount> byte_count() const override { return harness_->byte_count(); }
+
+  std::optional<LaunchTraffic> observed_traffic() override {
+    std::optional<LaunchTraffic> seen;
+    changing_arrays([&] { seen = harness_->traffic_of(*bound_); });
+    return seen;
+  }
+
   bool throttled() override { return throttle_.throttled(); }
 
  private:

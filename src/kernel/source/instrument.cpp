@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 #include <numeric>
 #include <span>
 #include <tuple>
@@ -93,6 +94,31 @@ bool needs_twin(const Node& node) {
   return is_image(node.plain_type) || is_sampler(node.plain_type);
 }
 
+// Roughly what it costs a GPU, in additions.
+unsigned operations_in(const Node& node, const DataFlow& flow) {
+  constexpr unsigned division = 8;
+  constexpr unsigned library_function = 16;
+  constexpr auto cheap = std::to_array<std::string_view>(
+      {"mad", "fma", "mul24", "min", "max", "fmin", "fmax", "abs", "fabs", "clamp", "select", "convert_", "dot"});
+  if (node.is(binary) || node.is(compound_assignment))
+    return node.name.starts_with('/') || node.name.starts_with('%') ? division : 1;
+  const auto built_in = flow.built_in_of(node);
+  if (!built_in)
+    return node.is(increment) || node.is(conditional) ? 1 : 0;
+  const std::string& name = node.callee().name;
+  if (name.starts_with("get_") || built_in == BuiltIn::vector_load || built_in == BuiltIn::vector_store)
+    return 0;
+  return std::ranges::any_of(cheap, [&](std::string_view start) { return name.starts_with(start); }) ? 2 : library_function;
+}
+
+// The variable that holds the turn of what runs here: its innermost loop's, or else its function's.
+std::string turn_at(const Node& node) {
+  for (const Node* outer = node.parent; outer != nullptr; outer = outer->parent)
+    if (outer->is_loop())
+      return fmt::format("clsweep_turn_{}", outer->begin);
+  return "clsweep_turn";
+}
+
 class Instrumenter {
  public:
   Instrumenter(const ParsedSource& source, const DataFlow& flow, const std::vector<ArrayUse>& arrays,
@@ -107,9 +133,13 @@ class Instrumenter {
 
   std::string rewrite(const std::vector<const Node*>& sites) {
     for (const Node* reached : flow_.functions)
+      count_turns_and_work(*reached->body());
+    for (const Node* reached : flow_.functions)
       for_each_node(*reached->body(), [&](const Node& node) { end_after_an_overrun(node); });
     for (std::size_t i = 0; i < tasks_.size(); ++i)
       announce(tasks_[i], i);
+    for (const Node* reached : flow_.functions)
+      for_each_node(*reached->body(), [&](const Node& node) { start_turns(node); });
     for (std::size_t i = 0; i < sites.size(); ++i)
       numbers_[sites[i]] = i;
     for (const Node* site : sites)
@@ -155,12 +185,12 @@ class Instrumenter {
     }
     const std::size_t opening = opening_after(declared.name_at);
     const bool has_parameters = std::ranges::count(declared.children, parameter, &Node::kind) > 0;
-    std::string more{state};
+    std::string more = fmt::format("{}, ulong clsweep_turn", state);
     for (const Node& given : definition->children)
       if (given.is(parameter) && needs_twin(given))
         more += fmt::format(", uint clsweep_twin_{}", given.begin);
     if (definition == &flow_.entry()) {
-      more = "global const ulong* clsweep_plan, global ulong* clsweep_log";
+      more = "global const ulong* clsweep_plan, global ulong* clsweep_log, global ulong* clsweep_samples";
       for (std::size_t i = 0; i < arrays_.size(); ++i)
         more += fmt::format(", global uchar* clsweep_shadow_{}", i);
     } else if (const auto word = std::ranges::find(declared.children, kernel_attribute, &Node::kind);
@@ -169,6 +199,45 @@ class Instrumenter {
     }
     const std::size_t closing = closing_of(opening);
     edits_.replace(has_parameters ? closing : opening + 1, closing, (has_parameters ? ", " : "") + more);
+  }
+
+  void run_before(const Node& statement, const std::string& expression) {
+    edits_.insert(statement.begin, statement.parent->is(block) ? expression + ";"
+                                                               : fmt::format("if ({}, 0) {{}} else ", expression));
+  }
+
+  // Each block, and each round of a loop, adds its own operations as it begins.
+  void count_turns_and_work(const Node& body) {
+    std::string turns;
+    std::map<const Node*, std::uint64_t> work;
+    for_each_node(body, [&](const Node& node) {
+      if (node.is_loop())
+        turns += fmt::format("ulong {} = 0;", turn_at(*node.body()));
+      const Node* owner = &node;
+      while (!owner->is_loop() && (!owner->is(block) || owner->parent->is(switch_statement) || owner->parent->is_loop()))
+        owner = owner->parent;
+      const std::uint64_t lanes = types_.numbers_in(node.plain_type).value_or(DataType{}).lanes;
+      work[owner] += operations_in(node, flow_) * lanes;
+    });
+    edits_.insert(body.begin + 1, turns);
+    for_each_node(body, [&](const Node& node) {
+      if (!node.is_loop() && work[&node] == 0)
+        return;
+      const Node& start = node.is_loop() ? *node.body() : node;
+      std::string step = fmt::format("clsweep_state->work += {}", work[&node]);
+      if (node.is_loop())
+        step += fmt::format(", {} += CLSWEEP_ROUND", turn_at(start));
+      if (start.is(block))
+        edits_.insert(start.begin + 1, step + ";");
+      else
+        run_before(start, step);
+    });
+  }
+
+  void start_turns(const Node& loop) {
+    if (loop.is_loop())
+      run_before(loop.parent->is(attributed) ? *loop.parent : loop,
+                 fmt::format("{} = CLSWEEP_TURN({}, {})", turn_at(*loop.body()), turn_at(loop), loop.begin));
   }
 
   // A loop that looks for something beyond an array's end would never find it. One with a barrier must go on
@@ -202,7 +271,7 @@ class Instrumenter {
     const Node& name = node.callee();
     const auto built_in = flow_.built_in_of(node);
     if (!built_in) {
-      std::string more = node.children.size() > 1 ? ", clsweep_state" : "clsweep_state";
+      std::string more = fmt::format("{}clsweep_state, CLSWEEP_TURN({}, {})", node.children.size() > 1 ? ", " : "", turn_at(node), node.end);
       for (const Node& argument : std::span{node.children}.subspan(1))
         if (needs_twin(argument))
           more += ", " + twin_of(argument);
@@ -220,7 +289,7 @@ class Instrumenter {
     const Node& body = *entry.body();
     std::string start = fmt::format(
         "clsweep_State clsweep_own; {} = &clsweep_own; clsweep_begin(clsweep_state, clsweep_plan, "
-        "clsweep_log);",
+        "clsweep_log, clsweep_samples); const ulong clsweep_turn = 0;",
         state);
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const Node& array = *flow_.arrays[i];
@@ -262,10 +331,7 @@ class Instrumenter {
                  : fmt::format("clsweep_mix_bytes({0}, (private const uchar*)&{1}, sizeof({1}))", hash,
                                declared->name);
     }
-    const std::string start =
-        fmt::format("clsweep_task(clsweep_state, {}, {:d})", hash, task.reads_outer_data);
-    edits_.insert(task.first->begin,
-                  task.first->parent->is(block) ? start + ";" : fmt::format("if ({}, 0) {{}} else ", start));
+    run_before(*task.first, fmt::format("clsweep_task(clsweep_state, {}, {:d})", hash, task.reads_outer_data));
   }
 
   [[nodiscard]] unsigned kind_of(const Node& site) const {
@@ -275,7 +341,7 @@ class Instrumenter {
     return static_cast<unsigned>(flow_.accesses.at(&site).kind) + (is_in_task ? in_a_task : 0);
   }
 
-  // What cl/observe.cl's macros take first: the space, the type, the kind, the site, and its arrays in two
+  // What cl/observe.cl's macros take first: the space, the type, the kind, the turn, and its arrays in two
   // halves.
   [[nodiscard]] std::string site_words(const Node& site, std::string_view type) const {
     const Access& access = flow_.accesses.at(&site);
@@ -290,9 +356,9 @@ class Instrumenter {
         type.find("(anonymous") != type.npos)
       throw NotObserved(fmt::format("{} accesses a type that has no name", describe(source_.line_of(site))));
     const std::array spaces{"global", "constant", "local", "generic"};
-    return fmt::format("clsweep_in_{}, {}, {}, {}, {:#x}UL, {:#x}UL",
+    return fmt::format("clsweep_in_{}, {}, {}, {} + {}, {:#x}UL, {:#x}UL",
                        spaces.at(static_cast<std::size_t>(access.space)), as_in_opencl(type), kind_of(site),
-                       numbers_.at(&site), arrays & ~in_local, arrays & in_local);
+                       turn_at(site), numbers_.at(&site), arrays & ~in_local, arrays & in_local);
   }
 
   // The vector of which the lvalue is a part, and its lanes. Or else the lvalue itself.

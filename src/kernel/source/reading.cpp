@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "kernel/source/instrument.hpp"
 #include "kernel/source/types.hpp"
 
@@ -100,6 +101,12 @@ void add_use(ArrayUse& array, const ParsedSource& source, const Types& types, co
   array.may_be_written = true;
 }
 
+// Macros can make an access pages long.
+std::string in_one_line(std::string_view text) {
+  constexpr std::size_t longest = 200;
+  return printable(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+}
+
 std::vector<std::size_t> bounds_among(const std::vector<const Node*>& parameters, const DataFlow& flow) {
   std::vector<std::size_t> bounds;
   for (std::size_t i = 0; i < parameters.size(); ++i)
@@ -142,7 +149,7 @@ KernelReading read_kernel(const ParsedSource& source, const std::string& entry) 
   for (const auto& [extent, node] : in_order) {
     const Access& access = flow.accesses.at(nodes.emplace_back(node));
     reading.sites.push_back({source.line_of(*node), access.address.arrays, access.control.data != 0,
-                             access.address.launch || access.control.launch});
+                             access.address.launch || access.control.launch, in_one_line(source.text_of(access.call != nullptr ? *access.call : *node)), access.kind, access.address.data != 0});
     for (std::size_t i = 0; i < reading.arrays.size(); ++i)
       if (access.address.arrays == 0 ? !reading.arrays[i].is_image : (access.address.arrays >> i & 1) != 0)
         add_use(reading.arrays[i], source, types, *node, access);

@@ -31,6 +31,9 @@ struct Site {
   ArraySet arrays = 0;
   bool data_decides_on_it = false;  // Whether it happens depends on what an array holds.
   bool follows_launch = false;      // Its address does, or whether it happens.
+  std::string text;
+  AccessKind kind = AccessKind::load;
+  bool is_indexed = false;  // What an array holds moves its address.
 };
 
 // How the launch enters the kernel. docs/capture.md gives the rules that rest on this.

@@ -151,15 +151,10 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
   return std::max<std::uint64_t>(inputs + outputs + indices, divide_up(own.value, size.value));
 }
 
-Kernel nearest_built_in(const Kernel& kernel, const Point& point) {
-  const auto read_share = [&](const Kernel& some) {
-    return array_bytes(some, point, [](const Argument& one) { return one.role == Role::out ? 0U : 1U; }) /
-           array_bytes(some, point, passes_over);
-  };
-  const std::array mixes{built_in_kernel("sum"), built_in_kernel("add"), built_in_kernel("copy"),
-                         built_in_kernel("write")};
-  return std::ranges::min(mixes, {},
-                          [&](const Kernel& mix) { return std::abs(read_share(mix) - read_share(kernel)); });
+ByteCount described_bytes(const Kernel& kernel, const Point& point) {
+  const Bytes moved = array_bytes(kernel, point, passes_over);
+  const Bytes read = array_bytes(kernel, point, [](const Argument& one) { return one.role == Role::out ? 0U : 1U; });
+  return {moved, read, footprint(kernel, point), moved, footprint(kernel, point)};
 }
 
 Grid range_at(const Descriptor& kernel, const Point& point) {

@@ -4,6 +4,7 @@
 
 #include "device/device_info.hpp"
 #include "kernel/spec/kernel.hpp"
+#include "point/traffic.hpp"
 
 namespace clsweep {
 
@@ -20,11 +21,6 @@ bool follows_launch(const Descriptor& kernel, const Argument& argument);
 // The bytes of an argument with the role `value`.
 std::string value_at(const Descriptor& kernel, const Argument& argument, const Point& point);
 
-// What an observed launch over all of a point's elements did, partial results apart.
-struct ByteCount {
-  Bytes moved;    // Those read before they were written, and those written.
-  Bytes touched;  // Each once.
-};
 inline bool states_its_bytes(const Descriptor& kernel) {
   return (kernel.bytes || kernel.bytes_per_element) && !kernel.bytes_are_estimated;
 }
@@ -33,13 +29,12 @@ Bytes traffic(const Kernel& kernel, const Point& point, Elements count,
               const std::optional<ByteCount>& counted = {});
 // What an element takes of a cache when its neighbours are skipped.
 inline constexpr Bytes least_cache_line{64};
+// What its description says of a launch that was not observed.
+ByteCount described_bytes(const Kernel& kernel, const Point& point);
 // The bytes that launches pass through again and again.
 Bytes footprint(const Kernel& kernel, const Point& point);
 // The memory that these kernels need at once, checks included, in arrays of this size.
 std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size);
-
-// The built-in kernel whose mix of reads and writes is nearest to this one's.
-Kernel nearest_built_in(const Kernel& kernel, const Point& point);
 
 // The work-items that give each element its own.
 Grid range_at(const Descriptor& kernel, const Point& point);

@@ -102,6 +102,11 @@ std::string what_to_change(const Kernel& kernel, const Point& own, const Measure
               : " That holds for calls with these values and sizes, whatever the buffers hold.");
 }
 
+// Or else the diagnosis has a remedy that no launch is likely to match, or says that there is little to gain.
+bool may_yield_to_a_launch(Limit limit) {
+  return limit == Limit::unknown || limit == Limit::cache || limit == Limit::few_work_items || limit == Limit::residency;
+}
+
 }  // namespace
 
 void to_json(Json& json, const Advice& advice) {
@@ -165,12 +170,17 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
   return advice;
 }
 
-std::string note_for(const Advice& advice, const std::string& padding) {
+std::string note_without_search(Limit limit) {
+  return fmt::format("No other launch was tried: the budget ran out first{}.", may_yield_to_a_launch(limit) ? "; raise --budget" : "");
+}
+
+std::string note_for(const Advice& advice, const std::string& padding, Limit limit) {
   using enum Conclusion;
   if (!padding.empty() && advice.conclusion != own_launch_failed && advice.conclusion != inconsistent)
     return (advice.conclusion == faster ? advice.change + " " : "") + padding;
   const std::string budget =
-      advice.ran_out_of_budget ? " The budget ran out, so a faster launch may exist; raise --budget." : "";
+      !advice.ran_out_of_budget ? "" : may_yield_to_a_launch(limit) ? " The budget ran out, so a faster launch may exist; raise --budget." : " The budget did not cover every launch.";
+  const bool is_good = !advice.ran_out_of_budget && (limit == Limit::memory || limit == Limit::cache);
   switch (advice.conclusion) {
     case Conclusion::own_launch_failed:
       return "No advice: its own launch did not pass in the search; see sweep.csv.";
@@ -181,7 +191,7 @@ std::string note_for(const Advice& advice, const std::string& padding) {
     case Conclusion::nothing_faster:
       return fmt::format(
           "{} other launch that gives the same results is clearly faster, of {} that came close.{}",
-          advice.ran_out_of_budget ? "No" : "Its launch is already good: no", advice.proven, budget);
+          is_good ? "Its launch is already good: no" : "No", advice.proven, budget);
     case Conclusion::faster_only_once:
       return "No advice: a launch was faster in the search, but not beside the program's own." + budget;
     case Conclusion::suits_one_call:

@@ -44,6 +44,8 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
                    Sampler& sampler, const Journal& journal);
 
 // For the `note` column. `padding` is a remedy for a range that allows no good launch.
-std::string note_for(const Advice& advice, const std::string& padding = "");
+std::string note_for(const Advice& advice, const std::string& padding = "", Limit limit = Limit::unknown);
+// For a kernel that was diagnosed, and whose search the budget did not cover.
+std::string note_without_search(Limit limit);
 
 }  // namespace clsweep::capture

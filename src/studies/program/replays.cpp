@@ -15,6 +15,7 @@
 #include "base/console.hpp"
 #include "kernel/check/workbench.hpp"
 #include "kernel/exec/declare.hpp"
+#include "search/ceilings.hpp"
 #include "search/sweep_run.hpp"
 #include "studies/program/budget.hpp"
 #include "studies/program/kernel_files.hpp"
@@ -34,15 +35,19 @@ constexpr Share negligible_gain{0.01};
 // The launches of its own that confirming a faster one takes.
 constexpr double launches_to_confirm = 20;
 
-std::filesystem::path findings_file(const KernelJob& job) {
-  return job.calls.front().folder / "findings.cbor";
-}
-
 // What the search of a device needs beside the kernels.
 struct Search {
   Sampler& sampler;
   const Journal& journal;
   Request& request;  // It must know each kernel that gets rows.
+  Ceilings& ceilings;
+};
+
+// A kernel that has been tried out, and can be searched.
+struct Searchable {
+  TriedCall tried;
+  Seconds trials;  // The time that those took.
+  Request request;
 };
 
 class Replays {
@@ -64,27 +69,81 @@ class Replays {
     for (const KernelJob& job : jobs_)
       if (job.findings().stage == Stage::none)
         unless_it_fails(job, [&] { save(job); });
-    for (auto job = jobs_.begin(); job != jobs_.end(); ++job) {
-      if (job->findings().stage == Stage::finished)
-        continue;
-      std::optional<Deadline> turn;
-      if (const std::vector<Seconds> times = times_of({job, jobs_.end()}); budget_ && times.size() > 1)
-        turn.emplace(longest_turn(*budget_, times), [this, job] { give_way(*job); });
-      std::optional<TriedCall> tried;
-      const Stopwatch trials;
-      unless_it_fails(*job, [&] { tried = try_out(*job); });
-      if (!tried)
-        continue;
-      KernelFindings findings = job->findings();
-      if (search != nullptr && tried->can_be_searched)
-        advise({job, jobs_.end()}, *tried, trials.elapsed(), *search, findings);
-      findings.stage = Stage::finished;
-      const std::lock_guard lock{writing_};
-      job->keep(findings);
-    }
+    // And all are diagnosed before any search, which takes whatever time it gets.
+    for_each_short_of(Stage::diagnosed, [&](std::span<const KernelJob> rest) {
+      if (const Searchable* kernel = searchable(rest.front(), search))
+        diagnose_own_launch(rest.front(), *kernel, *search);
+    });
+    for_each_short_of(Stage::finished, [&](std::span<const KernelJob> rest) {
+      if (const Searchable* kernel = searchable(rest.front(), search)) {
+        KernelFindings findings = rest.front().findings();
+        advise(rest, *kernel, *search, findings);
+        keep(rest.front(), findings, Stage::finished);
+      }
+    });
   }
 
  private:
+  // `step` gets a kernel and those that follow it.
+  void for_each_short_of(Stage stage, const std::function<void(std::span<const KernelJob>)>& step) {
+    for (auto job = jobs_.begin(); job != jobs_.end(); ++job) {
+      if (job->findings().stage >= stage)
+        continue;
+      std::optional<Deadline> turn;
+      // While it is tried out, the kernels before it still wait for their search.
+      if (const std::vector<Seconds> times = times_of({job, jobs_.end()}); budget_ && times_of(jobs_).size() > 1)
+        turn.emplace(longest_turn(*budget_, times), [this, job] { give_way(*job); });
+      step({job, jobs_.end()});
+    }
+  }
+
+  void keep(const KernelJob& job, KernelFindings findings, Stage stage) {
+    findings.stage = stage;
+    const std::lock_guard lock{writing_};
+    job.keep(findings);
+  }
+
+  // Tries the kernel out, unless this process has. Null if that finishes it.
+  const Searchable* searchable(const KernelJob& job, const Search* search) {
+    if (const auto known = searchable_.find(&job); known != searchable_.end())
+      return &known->second;
+    std::optional<TriedCall> tried;
+    const Stopwatch trials;
+    unless_it_fails(job, [&] { tried = try_out(job); });
+    KernelFindings findings = job.findings();
+    if (tried && search != nullptr && tried->can_be_searched) {
+      Searchable kernel{*tried, trials.elapsed()};
+      const auto cause = failure_of(job.stem.string(), [&] { kernel.request = request_for(job, *tried, search->request); });
+      if (!cause) {
+        search->request.kernels.push_back(kernel.request.kernels.front());
+        return &searchable_.emplace(&job, std::move(kernel)).first->second;
+      }
+      findings.note = fmt::format("Not searched: {}.", *cause);
+    }
+    keep(job, findings, Stage::finished);
+    return nullptr;
+  }
+
+  void diagnose_own_launch(const KernelJob& job, const Searchable& saved, const Search& search) {
+    show("diagnosing", job);
+    KernelFindings findings = job.findings();
+    const Kernel& kernel = saved.request.kernels.front();
+    const Point own = trusted_point(kernel, kernel.type.value(), kernel.fixed_size.value(), {});
+    failure_of("diagnosing " + job.stem.string(), [&] {
+      findings.diagnosed = search.ceilings.diagnose(kernel, search.sampler.measure(kernel, own));
+    });
+    const auto own_file = [&](std::string& file) {
+      if (file == saved.tried.kernel.file_name)
+        file = job.stem.filename().string() + ".cl";
+    };
+    if (findings.diagnosed) {
+      own_file(findings.diagnosed->diagnosis.blamed_file);
+      for (AccessCount& access : findings.diagnosed->accesses)
+        own_file(access.file);
+    }
+    keep(job, findings, Stage::diagnosed);
+  }
+
   // Of those that are not finished.
   static std::vector<Seconds> times_of(std::span<const KernelJob> jobs) {
     std::vector<Seconds> times;
@@ -101,7 +160,7 @@ class Replays {
     if (std::exchange(findings.stage, Stage::finished) == Stage::finished)
       return;
     if (findings.note.empty())
-      findings.note =
+      findings.note = findings.diagnosed ? note_without_search(limit_of(findings)) :
           "No advice: it used up its share of the budget; raise --budget, or choose it alone with --kernel.";
     job.keep(findings);
     worker_.conclude(nullptr);
@@ -176,10 +235,11 @@ class Replays {
     show("trying out", job);
     make_room();
     TriedCall tried = try_call(on_device(job, 0));
+    const KernelFindings before = job.findings();  // Perhaps those of a worker that has ended.
     KernelFindings findings{
-        .stage = Stage::tried,
+        .stage = std::max(before.stage, Stage::tried),
         .has_files = true,
-        .note = boost::replace_all_copy(tried.note, " " + tried.kernel.file_name + ":", " " + stem + ".cl:")};
+        .note = boost::replace_all_copy(tried.note, " " + tried.kernel.file_name + ":", " " + stem + ".cl:"), .diagnosed = before.diagnosed};
     if (tried.can_be_searched) {
       findings.constraint = tried.rules.constraint;
       findings.bytes = tried.bytes.value();
@@ -227,20 +287,14 @@ class Replays {
     return holds;
   }
 
-  void advise(std::span<const KernelJob> rest, const TriedCall& tried, Seconds trials, const Search& search,
-              KernelFindings& findings) {
+  void advise(std::span<const KernelJob> rest, const Searchable& kernel, const Search& search, KernelFindings& findings) {
     const KernelJob& job = rest.front();
-    Request request;
-    if (const auto cause =
-            failure_of(job.stem.string(), [&] { request = request_for(job, tried, search.request); })) {
-      findings.note = fmt::format("Not searched: {}.", *cause);
-      return;
-    }
-    search.request.kernels.push_back(request.kernels.front());
+    const TriedCall& tried = kernel.tried;
+    const Request& request = kernel.request;
     const Budget& budget = budget_.value();
     const Seconds share = time_for(rest, tried, search.sampler.info());
     const Seconds afterwards =
-        tried.launch_time * launches_to_confirm + trials / 4 * static_cast<double>(job.calls.size() - 1);
+        tried.launch_time * launches_to_confirm + kernel.trials / 4 * static_cast<double>(job.calls.size() - 1);
     const Seconds end = budget.spent() + std::max(share - afterwards, share / 2);
     // The bar shows the whole budget, not this kernel's share.
     Journal journal = search.journal;
@@ -262,7 +316,7 @@ class Replays {
     // Where the launch is fixed, the note already says why.
     if (tried.rules.constraint != LaunchConstraint::fixed ||
         (advice.conclusion == Conclusion::own_launch_failed && !tried.is_racy))
-      findings.note = note_for(advice, tried.padding);
+      findings.note = note_for(advice, tried.padding, limit_of(findings));
   }
 
   Worker& worker_;
@@ -272,6 +326,7 @@ class Replays {
   std::function<Workbench&()> lend_;
   Watchdog* watchdog_ = nullptr;
   std::map<std::string, std::string> file_names_;  // By source.
+  std::map<const KernelJob*, Searchable> searchable_;
   ProgressBar bar_;
   std::optional<Deadline> deadline_;
 };
@@ -287,7 +342,8 @@ Outcome with_search(Worker& worker, const DeviceInfo& device, Replays& replays) 
   options.request.kernels.clear();
   return measure_sweep(run, options,
                        [&](Sampler& sampler, const Request&, const DeviceInfo&, const Journal& journal) {
-                         const Search search{sampler, journal, options.request};
+                         Ceilings ceilings{sampler};
+const Search search{sampler, journal, options.request, ceilings};
                          replays.run([&]() -> Workbench& { return *sampler.device().lend(); },
                                      sampler.watchdog(), &search);
                        })
@@ -295,29 +351,6 @@ Outcome with_search(Worker& worker, const DeviceInfo& device, Replays& replays) 
 }
 
 }  // namespace
-
-KernelFindings KernelJob::findings() const {
-  if (!std::filesystem::exists(findings_file(*this)))
-    return {};
-  const Json json = Json::from_cbor(read_file(findings_file(*this), MiB));
-  return {json[0],
-          json[1],
-          json[2].is_null() ? std::nullopt : std::optional{json[2].get<LaunchConstraint>()},
-          Bytes{json[3].get<std::uint64_t>()},
-          json[4],
-          json[5].is_null() ? std::nullopt : std::optional{json[5].get<Advice>()},
-          json[6]};
-}
-
-void KernelJob::keep(const KernelFindings& findings) const {
-  std::string bytes;
-  Json::to_cbor(
-      Json::array({findings.stage, findings.has_files,
-                   findings.constraint ? Json(*findings.constraint) : Json{}, findings.bytes.value,
-                   findings.is_racy, findings.advice ? Json(*findings.advice) : Json{}, findings.note}),
-      bytes);
-  replace_file(findings_file(*this), bytes);
-}
 
 void to_json(Json& json, const KernelJob& job) {
   json = {{"stem", job.stem.string()}, {"calls", job.calls}, {"seconds", job.time.count()}};

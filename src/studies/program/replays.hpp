@@ -1,5 +1,5 @@
-// All that is done with a program's saved calls on one device, in one process: each kernel is saved, tried
-// out and searched in turn, so that it is built, read and loaded once.
+// All that is done with a program's saved calls on one device, in one process: the kernels are saved, then tried
+// out and diagnosed, and then searched, and each is built, read and loaded once.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +16,7 @@ namespace clsweep::capture {
 
 // What is known of a kernel so far.
 struct KernelFindings {
-  enum class Stage { none, saved, tried, finished };
+  enum class Stage { none, saved, tried, diagnosed, finished };
   Stage stage = Stage::none;
   bool has_files = false;
   std::optional<LaunchConstraint> constraint;  // With `bytes`, if it can be searched.
@@ -24,7 +24,12 @@ struct KernelFindings {
   bool is_racy = false;
   std::optional<Advice> advice;
   std::string note;
+  std::optional<DiagnosedLaunch> diagnosed;  // Its own launch.
 };
+
+inline Limit limit_of(const KernelFindings& findings) {
+  return findings.diagnosed ? findings.diagnosed->diagnosis.limit.value_or(Limit::unknown) : Limit::unknown;
+}
 
 struct KernelJob {
   std::filesystem::path stem;    // Of its files.

@@ -47,6 +47,8 @@ std::vector<DeviceKernels> kernels_by_device(const Capture& capture) {
 
 // A worker that ends in order leaves work undone only when the budget is spent.
 std::string note_on_undone(const KernelFindings& findings, Outcome outcome) {
+  if (findings.diagnosed && outcome == Outcome::success)
+    return note_without_search(limit_of(findings));
   return fmt::format("{}: {}", findings.has_files ? "No advice" : "Not saved",
                      outcome == Outcome::success    ? "the budget ran out first; raise --budget."
                      : outcome > Outcome::own_fault ? "clsweep was interrupted."
@@ -70,6 +72,10 @@ void take_findings(Capture& capture, KernelRow& row, const KernelJob& job, Outco
   row.estimated_bytes = findings.bytes;
   row.flags.set(Flag::counted);
   row.flags.set(Flag::racy, findings.is_racy);
+  if (const auto& diagnosed = findings.diagnosed) {
+    row.diagnosis = diagnosed->diagnosis;
+    row.replay_seconds = Seconds{diagnosed->used.real() / row.diagnosis.effective.value().value / 1e9};
+  }
   if (!findings.advice || findings.advice->conclusion == Conclusion::own_launch_failed)
     return;
   const Advice& advice = *findings.advice;
@@ -92,12 +98,23 @@ void keep_proofs(const Capture& capture, const DeviceKernels& kernels) {
     write_proofs(capture.folder, launches);
 }
 
+void keep_accesses(const Capture& capture, const DeviceKernels& kernels) {
+  std::vector<AccessRow> accesses;
+  for (std::size_t i = 0; i < kernels.jobs.size(); ++i)
+    if (const auto diagnosed = kernels.jobs[i].findings().diagnosed)
+      for (const KernelRow& row = capture.rows[kernels.rows[i]]; const AccessCount& access : diagnosed->accesses)
+        accesses.push_back({access, row.stamp, row.kernel, row.file});
+  if (!accesses.empty())
+    write_private(capture.folder / accesses_name, accesses_csv(accesses));
+}
+
 Outcome replay_on(Capture& capture, const DeviceKernels& kernels, Json input) {
   input.update({{"arguments", capture.arguments}, {"device", kernels.device}, {"kernels", kernels.jobs}});
   const auto list = [&](Outcome outcome) {
     for (std::size_t i = 0; i < kernels.jobs.size(); ++i)
       take_findings(capture, capture.rows[kernels.rows[i]], kernels.jobs[i], outcome);
     keep_proofs(capture, kernels);
+    keep_accesses(capture, kernels);
     capture.write_list();
     return outcome;
   };

@@ -1,6 +1,7 @@
 #include "studies/sweep/commands.hpp"
 
 #include <atomic>
+#include <mutex>
 
 #include <fmt/format.h>
 
@@ -78,6 +79,8 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
   const Emission emission = prepare_emission(arguments, options.request, run);
 
   std::atomic<std::size_t> kernels_with_winners = 0;
+  WinnerDiagnoses diagnoses;
+  std::mutex adding;
   const auto search = [&](Sampler& sampler, const Request& request, const DeviceInfo& device,
                           const Journal& journal) {
     // A lone device's budget covers start-up too.
@@ -93,6 +96,10 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
         continue;
       const auto& [type, array, kernel, whole_reduction, stride, offset] = found.problem;
       kernels_with_winners += kernels.insert(kernel).second ? 1U : 0U;
+      if (const std::lock_guard lock{adding}; found.diagnosed) {
+        const auto job = std::ranges::find(run.jobs, &device, [](const DeviceJob& one) { return &one.device; });
+        diagnoses[{job->plan.origin->source, work_key(found.fastest->point, found.fastest->method)}] = *found.diagnosed;
+      }
       for (const std::string& note : {found.fastest->note, found.leanest->note})
         if (!note.empty())
           warn(fmt::format("{}{}: {}", kernel, request.sizes.size() > 1 ? " on " + describe(array) : "",
@@ -111,7 +118,7 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
     facts.searched = Searched::yes;
     row.series = std::make_shared<SeriesFacts>(facts);
   }
-  print((arguments.has("json") ? winners_json : winners_text)(result.rows, threshold));
+  print((arguments.has("json") ? winners_json : winners_text)(result.rows, threshold, diagnoses));
   run.announce_files();
   if (kernels_with_winners < run.jobs.size() * options.request.kernels.size() &&
       result.outcome == Outcome::success)

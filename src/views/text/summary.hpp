@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <utility>
+
+#include "analysis/findings/diagnose.hpp"
 #include "analysis/compare/comparison.hpp"
 #include "analysis/findings/findings.hpp"
 #include "analysis/recommend/recommendation.hpp"
@@ -14,6 +18,9 @@
 #include "views/text/labels.hpp"
 
 namespace clsweep {
+
+// Of the fastest launch of each user's kernel.
+using WinnerDiagnoses = std::map<std::pair<DeviceKey, WorkKey>, DiagnosedLaunch>;
 
 // All of it for the terminal, device by device.
 std::string sweep_summary(const Findings& findings);
@@ -49,8 +56,8 @@ std::vector<std::string> doubts_about(RowCounts counts);
 std::vector<std::string> timing_sentences(const std::set<TimingNote>& notes, const RowCounts& counts);
 
 // What `tune` found, from its rows flagged `fastest` and `leanest`.
-std::string winners_text(std::span<const Row> rows, Share threshold);
-std::string winners_json(std::span<const Row> rows, Share threshold);
+std::string winners_text(std::span<const Row> rows, Share threshold, const WinnerDiagnoses& diagnoses);
+std::string winners_json(std::span<const Row> rows, Share threshold, const WinnerDiagnoses& diagnoses);
 
 // For each group size: its own peak, and the fewest groups that reach the threshold.
 Table sizes_table(const DeviceSummary& summary);

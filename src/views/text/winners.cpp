@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <iterator>
 
 #include <fmt/format.h>
 
 #include "views/json/json_values.hpp"
+#include "views/text/diagnosis.hpp"
 #include "views/text/summary.hpp"
 
 namespace clsweep {
@@ -121,7 +123,39 @@ std::string leanness_text(const SearchWinners& best, Share threshold, const Labe
   return text;
 }
 
-std::string device_winners_text(const DeviceSummary& summary) {
+// The sentence before it has the ceiling.
+std::string diagnosis_text(const WinnerDiagnoses& diagnoses, const Row& best) {
+  const auto found = diagnoses.find({best.source(), best.work()});
+  if (found == diagnoses.end())
+    return "";
+  DiagnosisWords words = diagnosis_words(found->second.diagnosis, found->second.used, FasterLaunch::none);
+  words.standing.clear();
+  return words.cause.empty() ? "" : wrapped(words.all(), "  ");
+}
+
+Json access_json(const AccessCount& access) {
+  return {{"file", access.file}, {"line", value_json(access.line)}, {"source", access.source}, {"kind", name(access.kind.value())},
+          {"requests", value_json(access.requests)}, {"sectors_per_request", value_json(access.sectors_per_request)},
+          {"bytes", value_json(access.bytes)}, {"array", access.array}};
+}
+
+// Under the names of the columns of a program's files.
+Json diagnosed_json(const WinnerDiagnoses& diagnoses, const Row& best) {
+  const auto known = diagnoses.find({best.source(), best.work()});
+  if (known == diagnoses.end())
+    return {};
+  const Diagnosis& found = known->second.diagnosis;
+  const auto named = [](const auto& choice) { return choice ? Json(name(*choice)) : Json{}; };
+  return {{"limit", named(found.limit)}, {"bytes", known->second.used.value}, {"fetched_bytes", value_json(found.fetched)},
+          {"effective_gbps", value_json(found.effective)}, {"ceiling_gbps", value_json(found.ceiling)},
+          {"ceiling_kernel", value_json(found.ceiling_kernel)}, {"most_gain", value_json(found.most_gain)},
+          {"blamed_file", value_json(found.blamed_file)}, {"blamed_line", value_json(found.blamed_line)},
+          {"blamed_kind", named(found.blamed_kind)}, {"blamed_array", value_json(found.blamed_array)},
+          {"remedy", named(found.remedy)}, {"pattern_gbps", value_json(found.pattern)},
+          {"accesses", list_json(known->second.accesses, access_json)}};
+}
+
+std::string device_winners_text(const WinnerDiagnoses& diagnoses, const DeviceSummary& summary) {
   const DeviceFindings& device = summary.device;
   const bool by_calls = !call_method(device.rows.front()->work()).empty();
   const Labels labels{device.series};
@@ -131,7 +165,7 @@ std::string device_winners_text(const DeviceSummary& summary) {
     const SearchWinners& best = *winners.found;
     table.add(by_calls ? length_cells(winners, device.threshold) : winner_cells(best.fastest, Flag::fastest));
     if (winners.fastest->detail->yardstick.bandwidth)
-      sentences += wrapped(answer_sentence(*winners.fastest), "- ");
+      sentences += wrapped(answer_sentence(*winners.fastest), "- ") + diagnosis_text(diagnoses, *winners.fastest);
     if (by_calls || best.fastest.series->varies_only_shape())
       continue;
     table.add(winner_cells(best.leanest, Flag::leanest));
@@ -145,7 +179,7 @@ std::string device_winners_text(const DeviceSummary& summary) {
                      warnings_text(summary.all_cautions()));
 }
 
-Json search_json(const Winners& winners) {
+Json search_json(const WinnerDiagnoses& diagnoses, const Winners& winners) {
   const Row& fastest = *winners.fastest;
   const auto& fewest = winners.found->fewest_work_items;
   return {{"host", fastest.source().host},
@@ -159,20 +193,20 @@ Json search_json(const Winners& winners) {
           {"leanest", winner_json(*winners.leanest)},
           {"fewest_work_items",
            fewest ? tried_json(fewest->series->work, fewest->point.launch, fewest->point.bandwidth) : Json{}},
-          {"method", fastest.work().method}};
+          {"method", fastest.work().method}, {"diagnosis", diagnosed_json(diagnoses, fastest)}};
 }
 
 }  // namespace
 
-std::string winners_text(std::span<const Row> rows, Share threshold) {
+std::string winners_text(std::span<const Row> rows, Share threshold, const WinnerDiagnoses& diagnoses) {
   const Findings findings{list_of(rows), threshold};
-  return join(texts_of(summarize(findings), device_winners_text), "\n");
+  return join(texts_of(summarize(findings), std::bind_front(device_winners_text, std::cref(diagnoses))), "\n");
 }
 
-std::string winners_json(std::span<const Row> rows, Share threshold) {
+std::string winners_json(std::span<const Row> rows, Share threshold, const WinnerDiagnoses& diagnoses) {
   const Findings findings{list_of(rows), threshold};
   return json_text({{"threshold_percent", threshold.value * 100},
-                    {"results", list_json(winners_in(findings.devices), search_json)}}) +
+                    {"results", list_json(winners_in(findings.devices), std::bind_front(search_json, std::cref(diagnoses)))}}) +
          "\n";
 }
 
