@@ -196,6 +196,15 @@ cl_int device_info(cl_device_id device, cl_device_info property, size_t room, vo
                                    : below.clGetDeviceInfo(device, property, room, value, size);
 }
 
+// The width of a sub-group.
+cl_int kernel_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info property, size_t room,
+                   void* value, size_t* size) {
+  if (property != CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+    return below.clGetKernelWorkGroupInfo(kernel, device, property, room, value, size);
+  const std::size_t width = persona->name.starts_with("gfx9") ? 64 : persona->vendor_id == 0x8086 ? 16 : 32;
+  return answer(bytes_of(width), room, value, size);
+}
+
 cl_int build_as_persona(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                         void (*notify)(cl_program, void*), void* data) {
   std::string text = options != nullptr ? options : "";
@@ -268,6 +277,7 @@ void install_persona(cl_icd_dispatch& table) {
                        {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, bytes_of(persona->cache)},
                        {CL_DEVICE_HOST_UNIFIED_MEMORY, bytes_of(persona->unified)}});
     table.clBuildProgram = build_as_persona;
+    table.clGetKernelWorkGroupInfo = kernel_info;
     table.clCreateBuffer = allocate_as_persona;
     table.clEnqueueNDRangeKernel = launch_as_persona;
   }
