@@ -132,7 +132,8 @@ std::optional<LaunchTraffic> Sampler::observed_traffic(const Kernel& kernel, con
   std::optional<LaunchTraffic> seen;
   Measurement unused = launch;
   attempt(kernel, unused, [&] {
-    watchdog_.expect(launch.timing.value().typical / launch.timing.value().of_array.value * observed_slowdown);
+    watchdog_.expect(launch.timing.value().typical / launch.timing.value().of_array.value *
+                     observed_slowdown);
     seen = device_.observed_traffic();
   });
   return seen;

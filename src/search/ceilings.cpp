@@ -20,12 +20,10 @@ std::uint64_t streams_of(const Kernel& kernel) {
 Kernel nearest_in_mix(const ByteCount& bytes) {
   const std::array mixes{built_in_kernel("sum"), built_in_kernel("add"), built_in_kernel("copy"),
                          built_in_kernel("write")};
-  return std::ranges::min(
-      mixes, {},
-      [&](const Kernel& mix) {
-        return std::abs(static_cast<double>(mix.count(Role::in)) / static_cast<double>(streams_of(mix)) -
-                        bytes.read / bytes.moved);
-      });
+  return std::ranges::min(mixes, {}, [&](const Kernel& mix) {
+    return std::abs(static_cast<double>(mix.count(Role::in)) / static_cast<double>(streams_of(mix)) -
+                    bytes.read / bytes.moved);
+  });
 }
 
 }  // namespace
@@ -66,7 +64,8 @@ std::optional<Ceiling>& Ceilings::best_of(const Need& need) {
   // As the search has found them best on most devices. The last covers the arrays.
   for (const double groups_a_unit : is_cpu ? std::vector{1.0, 8.0} : std::vector{8.0, 64.0, 1e15}) {
     const Measurement& launch = measured(
-        need, space.launch(space.first_variant(Finish::none), device.compute_units.real() * groups_a_unit, size));
+        need,
+        space.launch(space.first_variant(Finish::none), device.compute_units.real() * groups_a_unit, size));
     if (const auto bandwidth = launch.bandwidth(); bandwidth > (best ? best->bandwidth : Gbps{}))
       best = {need.first, *bandwidth, launch.flags.has(Flag::cached)};
   }
@@ -98,9 +97,11 @@ std::optional<Seconds> Ceilings::plain_time(const KernelEvidence& evidence) {
   const auto bandwidth = measured(need, {plain, need.second, groups, evidence.group_size}).bandwidth();
   if (!bandwidth)
     return std::nullopt;
-  const double bytes = std::max(
-      evidence.traffic.bytes.moved.real(),
-      groups < evidence.groups ? (need.second * streams_of(kernel_of(need))).real() * (evidence.groups / groups) : 0);
+  const double bytes =
+      std::max(evidence.traffic.bytes.moved.real(),
+               groups < evidence.groups
+                   ? (need.second * streams_of(kernel_of(need))).real() * (evidence.groups / groups)
+                   : 0);
   return Seconds{bytes / bandwidth->value / 1e9};
 }
 

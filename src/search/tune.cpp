@@ -14,12 +14,15 @@ namespace {
 
 constexpr Share yardstick_time{0.2};  // Of the time for a user's kernel.
 
-Yardstick measure_yardstick(Ceilings& ceilings, Sampler& sampler, const Kernel& kernel, const TuningProblem& problem, const TuneGoal& goal, Seconds time) {
-  const Point point = trusted_point(kernel, problem.type, problem.array, elements_in(problem.array, problem.type));
+Yardstick measure_yardstick(Ceilings& ceilings, Sampler& sampler, const Kernel& kernel,
+                            const TuningProblem& problem, const TuneGoal& goal, Seconds time) {
+  const Point point =
+      trusted_point(kernel, problem.type, problem.array, elements_in(problem.array, problem.type));
   std::optional<ByteCount> bytes = sampler.byte_count(kernel, point);
   if (!bytes && !kernel.bytes_are_estimated)
     bytes = described_bytes(kernel, point);
-  const auto ceiling = bytes && bytes->moved > Bytes{} ? ceilings.tuned_ceiling(*bytes, goal, time) : std::nullopt;
+  const auto ceiling =
+      bytes && bytes->moved > Bytes{} ? ceilings.tuned_ceiling(*bytes, goal, time) : std::nullopt;
   return ceiling ? Yardstick{ceiling->kernel, ceiling->bandwidth} : Yardstick{};
 }
 

@@ -78,7 +78,8 @@ class LimitRules {
       return {Limit::few_work_items};
     // Poor accesses are no fault while the device is busy computing.
     const bool computes = arithmetic_share() >= 1;
-    if (wasteful != nullptr && (!computes || time_of(traffic_.bytes.fetched.real()) >= evidence_.time * at_the_ceiling))
+    if (wasteful != nullptr &&
+        (!computes || time_of(traffic_.bytes.fetched.real()) >= evidence_.time * at_the_ceiling))
       return {Limit::wasted_fetches, wasteful};
     if (evidence_.plain_time >= evidence_.time * little_better)
       return {Limit::residency};
@@ -167,7 +168,8 @@ class LimitRules {
 
   [[nodiscard]] bool has_contended_atomics() const {
     const double atomics = total([](const AccessPattern& access) {
-      const bool is_contended = executions_of(access) * access.size.real() > access.of_array.distinct.real() * 8;
+      const bool is_contended =
+          executions_of(access) * access.size.real() > access.of_array.distinct.real() * 8;
       return access.kind == RequestKind::atomic && is_contended ? executions_of(access) : 0;
     });
     return contended_atomic * atomics * (is_cpu() ? 20 : 1) >= evidence_.time / 4;
@@ -183,7 +185,8 @@ class LimitRules {
       return false;
     const double launchs_cost = *evidence_.plain_time / time_of(traffic_.bytes.moved.real()) * at_the_ceiling;
     const double own_cost = evidence_.time / *evidence_.plain_time;
-    return launchs_cost >= 1 / little_better && (launchs_cost >= own_cost || (!has_poor_access && launchs_cost >= 2));
+    return launchs_cost >= 1 / little_better &&
+           (launchs_cost >= own_cost || (!has_poor_access && launchs_cost >= 2));
   }
 
   [[nodiscard]] const AccessPattern* most_wasteful() const {

@@ -13,7 +13,8 @@ namespace {
 ByteCount with_array(const ByteCount& count, const ArrayTraffic& array) {
   const auto& [read, written] = array;
   return {count.moved + read.count + written.count, count.read + read.count,
-          count.distinct + std::max(read.count, written.count), count.fetched + read.fetched + written.fetched,
+          count.distinct + std::max(read.count, written.count),
+          count.fetched + read.fetched + written.fetched,
           count.touched + std::max(read.fetched, written.fetched)};
 }
 
@@ -38,7 +39,9 @@ ByteCount bytes_in(const Kernel& kernel, const Observation& seen) {
 }
 
 LaunchTraffic launch_traffic(const Kernel& kernel, const KernelReading& reading, const Observation& seen) {
-  LaunchTraffic all{bytes_in(kernel, seen), {}, seen.requests.operations,
+  LaunchTraffic all{bytes_in(kernel, seen),
+                    {},
+                    seen.requests.operations,
                     std::ranges::any_of(reading.arrays, &ArrayUse::is_image),
                     std::ranges::count(reading.arrays, Space::local, &ArrayUse::space) > 0};
   for (std::size_t i = 0; i < reading.sites.size(); ++i) {
@@ -55,7 +58,8 @@ LaunchTraffic launch_traffic(const Kernel& kernel, const KernelReading& reading,
     access.source = site.text;
     access.array = array.name;
     access.is_indexed = site.is_indexed;
-    if (const std::size_t owner = kernel.owner_of(*array.parameter); !follows_launch(kernel, kernel.arguments[owner]))
+    if (const std::size_t owner = kernel.owner_of(*array.parameter);
+        !follows_launch(kernel, kernel.arguments[owner]))
       access.of_array = with_array({}, seen.arrays[owner]);
     for (const RequestKind kind : request_kinds(site.kind))
       all.accesses.emplace_back(access).kind = kind;

@@ -256,7 +256,9 @@ class ObservedLaunch {
                              : std::min<std::uint64_t>(128, context_.info.max_group_size.value)};
     const cl_ulong run = size.value * (context_.info.kind == DeviceKind::cpu ? 16'384 : 512);
     // How an image lies in memory is the driver's secret.
-    const Bytes block = shadow.image != nullptr ? shadow.granule : context_.info.kind == DeviceKind::cpu ? context_.info.cache_line : sector;
+    const Bytes block = shadow.image != nullptr                 ? shadow.granule
+                        : context_.info.kind == DeviceKind::cpu ? context_.info.cache_line
+                                                                : sector;
     std::array<cl_ulong, 6> totals{};
     const cl::Buffer buffer{context_.context, CL_MEM_COPY_HOST_PTR, sizeof totals, totals.data()};
     cl::Kernel count{program_, "clsweep_count"};
@@ -265,7 +267,8 @@ class ObservedLaunch {
                    static_cast<cl_uint>(bits_for(shadow.granule.value)), static_cast<cl_uint>(shadow.kind),
                    run, cl_ulong{block.value / shadow.granule.value}, buffer);
     context_.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof totals, totals.data());
-    return {{shadow.granule * totals[0], totals[1], block * totals[2]}, {shadow.granule * totals[3], totals[4], block * totals[5]}};
+    return {{shadow.granule * totals[0], totals[1], block * totals[2]},
+            {shadow.granule * totals[3], totals[4], block * totals[5]}};
   }
 
   // By its global index.
@@ -375,7 +378,9 @@ Observation observe_launch(Context& context, const KernelReading& reading, Kerne
   arrays.attach(original);
   Observation seen;
   try {
-    seen = with_faults([&] { return ObservedLaunch{context, reading, arrays, original, requests}.run(window); });
+    seen = with_faults([&] {
+      return ObservedLaunch{context, reading, arrays, original, requests}.run(window);
+    });
   } catch (const BuildFault& fault) {
     // The compiler decides, since some drivers have these and do not list them.
     throw NotObserved(context.info.has_64_bit_atomics ? "its copy does not build: " + first_error(fault)

@@ -36,7 +36,7 @@ struct Observation {
   std::vector<ArrayTraffic> arrays;  // By argument; a shared buffer's is its owner's.
   std::uint64_t tasks = 0;           // A hash of those that ran.
   std::vector<bool> reached;         // By site.
-  SampledRequests requests;  // Empty unless they were sampled.
+  SampledRequests requests;          // Empty unless they were sampled.
 };
 
 enum class Requests { ignored, sampled };

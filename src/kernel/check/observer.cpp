@@ -23,7 +23,8 @@ Observer::Key Observer::key_of(const Kernel& kernel, const Point& point, Window 
           join(texts_of(kernel.tied_macros,
                         [](const TiedMacro& macro) { return macro.name + "=" + macro.value.text(); }),
                " "),
-          {}, {}};
+          {},
+          {}};
   std::get<Point>(key).variant.own = {};
   for (const Argument& argument : kernel.arguments)
     if (argument.owns_buffer())
@@ -43,8 +44,8 @@ const Observation& Observer::observe(const Kernel& kernel, const Point& point, W
     std::exception_ptr mismatch;
     const bool was_tried = take_risk("the copy of " + kernel.name, [&] {
       try {
-        known_.emplace(key,
-                       observe_launch(context_, reader.reading(kernel, point), arrays, original, window, requests));
+        known_.emplace(
+            key, observe_launch(context_, reader.reading(kernel, point), arrays, original, window, requests));
       } catch (const NotObserved& obstacle) {
         known_.emplace(key, obstacle);
       } catch (const Mismatch&) {

@@ -24,7 +24,8 @@ class Observer {
 
   // Throws NotObserved, again at no cost. The kernel must outlive this, unless it describes a call.
   // The requests of a program's own launch are always sampled, which saves observing it twice.
-  const Observation& observe(const Kernel& kernel, const Point& point, Window window, KernelArrays& arrays, Requests requests = Requests::ignored);
+  const Observation& observe(const Kernel& kernel, const Point& point, Window window, KernelArrays& arrays,
+                             Requests requests = Requests::ignored);
 
   // From now on all kernels of this name describe one call of a program, and share their observations. They
   // differ only in the launches that they admit, and in roles that the call's own launch has borne out.
@@ -34,7 +35,8 @@ class Observer {
 
  private:
   using Buffers = std::vector<std::pair<Bytes, std::optional<Fold>>>;  // A fold chooses the test inputs.
-  using Key = std::tuple<const Kernel*, Point, Grid, Elements, Elements, InputData, std::string, Buffers, Requests>;
+  using Key =
+      std::tuple<const Kernel*, Point, Grid, Elements, Elements, InputData, std::string, Buffers, Requests>;
   [[nodiscard]] Key key_of(const Kernel& kernel, const Point& point, Window window, InputData inputs) const;
 
   Context& context_;

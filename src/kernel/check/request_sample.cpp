@@ -85,7 +85,9 @@ class RequestTally {
     pattern.is_thin = level > 0 && requests_ < fewest_to_judge;
     if (requests_ == 0)
       return site;
-    const auto mean = [&](std::uint64_t sum) { return static_cast<double>(sum) / static_cast<double>(requests_); };
+    const auto mean = [&](std::uint64_t sum) {
+      return static_cast<double>(sum) / static_cast<double>(requests_);
+    };
     pattern.sectors_per_request = mean(sectors_);
     pattern.work_items = mean(work_items_);
     pattern.size = Bytes{size_ * static_cast<std::uint64_t>(std::popcount(parts_))};
@@ -112,8 +114,8 @@ class RequestTally {
     for (const std::uint64_t start : starts) {
       const std::uint64_t end = start + size_;
       bytes_ += end - std::max(start, counted_to);
-      sectors_ += divide_up(end, sector.value) -
-                  std::max(start / sector.value, divide_up(counted_to, sector.value));
+      sectors_ +=
+          divide_up(end, sector.value) - std::max(start / sector.value, divide_up(counted_to, sector.value));
       counted_to = end;
     }
   }
@@ -144,9 +146,9 @@ RequestSample::RequestSample(const Context& context, const BoundKernel& original
       room_(std::clamp<std::uint64_t>(std::min(largest_sample, context.info.max_buffer / 2).value /
                                           (sizeof(SampleRecord) * sample_levels * (sites + 1)),
                                       1, requests_a_level * width_)),
-      work_level_(static_cast<std::uint64_t>(std::bit_width(
-          original.point.groups.value * divide_up(original.point.group_size.value, width_) /
-          sub_groups_that_report_work))),
+      work_level_(static_cast<std::uint64_t>(
+          std::bit_width(original.point.groups.value * divide_up(original.point.group_size.value, width_) /
+                         sub_groups_that_report_work))),
       buffer_(context.context, CL_MEM_READ_WRITE,
               sizeof(cl_ulong) * sample_header_words * (sites + 1) +
                   sizeof(SampleRecord) * sites * sample_levels * room_) {}
@@ -163,8 +165,9 @@ void RequestSample::clear() const {
 SampledRequests RequestSample::read() const {
   std::vector<cl_ulong> headers(sample_header_words * (sites_ + 1));
   context_.queue.enqueueReadBuffer(buffer_, CL_TRUE, 0, headers.size() * sizeof(cl_ulong), headers.data());
-  SampledRequests all{{}, std::ldexp(static_cast<double>(headers[sample_header_words * sites_]),
-                                     static_cast<int>(work_level_))};
+  SampledRequests all{
+      {},
+      std::ldexp(static_cast<double>(headers[sample_header_words * sites_]), static_cast<int>(work_level_))};
   for (std::size_t site = 0; site < sites_; ++site)
     all.sites.push_back(read_site(site, &headers[sample_header_words * site]));
   return all;

@@ -98,8 +98,9 @@ bool needs_twin(const Node& node) {
 unsigned operations_in(const Node& node, const DataFlow& flow) {
   constexpr unsigned division = 8;
   constexpr unsigned library_function = 16;
-  constexpr auto cheap = std::to_array<std::string_view>(
-      {"mad", "fma", "mul24", "min", "max", "fmin", "fmax", "abs", "fabs", "clamp", "select", "convert_", "dot"});
+  constexpr auto cheap =
+      std::to_array<std::string_view>({"mad", "fma", "mul24", "min", "max", "fmin", "fmax", "abs", "fabs",
+                                       "clamp", "select", "convert_", "dot"});
   if (node.is(binary) || node.is(compound_assignment))
     return node.name.starts_with('/') || node.name.starts_with('%') ? division : 1;
   const auto built_in = flow.built_in_of(node);
@@ -108,7 +109,9 @@ unsigned operations_in(const Node& node, const DataFlow& flow) {
   const std::string& name = node.callee().name;
   if (name.starts_with("get_") || built_in == BuiltIn::vector_load || built_in == BuiltIn::vector_store)
     return 0;
-  return std::ranges::any_of(cheap, [&](std::string_view start) { return name.starts_with(start); }) ? 2 : library_function;
+  return std::ranges::any_of(cheap, [&](std::string_view start) { return name.starts_with(start); })
+             ? 2
+             : library_function;
 }
 
 // The variable that holds the turn of what runs here: its innermost loop's, or else its function's.
@@ -202,8 +205,9 @@ class Instrumenter {
   }
 
   void run_before(const Node& statement, const std::string& expression) {
-    edits_.insert(statement.begin, statement.parent->is(block) ? expression + ";"
-                                                               : fmt::format("if ({}, 0) {{}} else ", expression));
+    edits_.insert(statement.begin, statement.parent->is(block)
+                                       ? expression + ";"
+                                       : fmt::format("if ({}, 0) {{}} else ", expression));
   }
 
   // Each block, and each round of a loop, adds its own operations as it begins.
@@ -214,7 +218,8 @@ class Instrumenter {
       if (node.is_loop())
         turns += fmt::format("ulong {} = 0;", turn_at(*node.body()));
       const Node* owner = &node;
-      while (!owner->is_loop() && (!owner->is(block) || owner->parent->is(switch_statement) || owner->parent->is_loop()))
+      while (!owner->is_loop() &&
+             (!owner->is(block) || owner->parent->is(switch_statement) || owner->parent->is_loop()))
         owner = owner->parent;
       const std::uint64_t lanes = types_.numbers_in(node.plain_type).value_or(DataType{}).lanes;
       work[owner] += operations_in(node, flow_) * lanes;
@@ -271,7 +276,8 @@ class Instrumenter {
     const Node& name = node.callee();
     const auto built_in = flow_.built_in_of(node);
     if (!built_in) {
-      std::string more = fmt::format("{}clsweep_state, CLSWEEP_TURN({}, {})", node.children.size() > 1 ? ", " : "", turn_at(node), node.end);
+      std::string more = fmt::format("{}clsweep_state, CLSWEEP_TURN({}, {})",
+                                     node.children.size() > 1 ? ", " : "", turn_at(node), node.end);
       for (const Node& argument : std::span{node.children}.subspan(1))
         if (needs_twin(argument))
           more += ", " + twin_of(argument);
@@ -331,7 +337,8 @@ class Instrumenter {
                  : fmt::format("clsweep_mix_bytes({0}, (private const uchar*)&{1}, sizeof({1}))", hash,
                                declared->name);
     }
-    run_before(*task.first, fmt::format("clsweep_task(clsweep_state, {}, {:d})", hash, task.reads_outer_data));
+    run_before(*task.first,
+               fmt::format("clsweep_task(clsweep_state, {}, {:d})", hash, task.reads_outer_data));
   }
 
   [[nodiscard]] unsigned kind_of(const Node& site) const {

@@ -149,7 +149,9 @@ KernelReading read_kernel(const ParsedSource& source, const std::string& entry) 
   for (const auto& [extent, node] : in_order) {
     const Access& access = flow.accesses.at(nodes.emplace_back(node));
     reading.sites.push_back({source.line_of(*node), access.address.arrays, access.control.data != 0,
-                             access.address.launch || access.control.launch, in_one_line(source.text_of(access.call != nullptr ? *access.call : *node)), access.kind, access.address.data != 0});
+                             access.address.launch || access.control.launch,
+                             in_one_line(source.text_of(access.call != nullptr ? *access.call : *node)),
+                             access.kind, access.address.data != 0});
     for (std::size_t i = 0; i < reading.arrays.size(); ++i)
       if (access.address.arrays == 0 ? !reading.arrays[i].is_image : (access.address.arrays >> i & 1) != 0)
         add_use(reading.arrays[i], source, types, *node, access);

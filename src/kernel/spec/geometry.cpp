@@ -153,7 +153,8 @@ std::uint64_t arrays_needed(const std::vector<Kernel>& kernels, Bytes size) {
 
 ByteCount described_bytes(const Kernel& kernel, const Point& point) {
   const Bytes moved = array_bytes(kernel, point, passes_over);
-  const Bytes read = array_bytes(kernel, point, [](const Argument& one) { return one.role == Role::out ? 0U : 1U; });
+  const Bytes read =
+      array_bytes(kernel, point, [](const Argument& one) { return one.role == Role::out ? 0U : 1U; });
   return {moved, read, footprint(kernel, point), moved, footprint(kernel, point)};
 }
 

@@ -104,7 +104,8 @@ std::string what_to_change(const Kernel& kernel, const Point& own, const Measure
 
 // Or else the diagnosis has a remedy that no launch is likely to match, or says that there is little to gain.
 bool may_yield_to_a_launch(Limit limit) {
-  return limit == Limit::unknown || limit == Limit::cache || limit == Limit::few_work_items || limit == Limit::residency;
+  return limit == Limit::unknown || limit == Limit::cache || limit == Limit::few_work_items ||
+         limit == Limit::residency;
 }
 
 }  // namespace
@@ -171,15 +172,18 @@ Advice advice_from(const SearchResult& result, const Kernel& kernel, std::option
 }
 
 std::string note_without_search(Limit limit) {
-  return fmt::format("No other launch was tried: the budget ran out first{}.", may_yield_to_a_launch(limit) ? "; raise --budget" : "");
+  return fmt::format("No other launch was tried: the budget ran out first{}.",
+                     may_yield_to_a_launch(limit) ? "; raise --budget" : "");
 }
 
 std::string note_for(const Advice& advice, const std::string& padding, Limit limit) {
   using enum Conclusion;
   if (!padding.empty() && advice.conclusion != own_launch_failed && advice.conclusion != inconsistent)
     return (advice.conclusion == faster ? advice.change + " " : "") + padding;
-  const std::string budget =
-      !advice.ran_out_of_budget ? "" : may_yield_to_a_launch(limit) ? " The budget ran out, so a faster launch may exist; raise --budget." : " The budget did not cover every launch.";
+  const std::string budget = !advice.ran_out_of_budget ? ""
+                             : may_yield_to_a_launch(limit)
+                                 ? " The budget ran out, so a faster launch may exist; raise --budget."
+                                 : " The budget did not cover every launch.";
   const bool is_good = !advice.ran_out_of_budget && (limit == Limit::memory || limit == Limit::cache);
   switch (advice.conclusion) {
     case Conclusion::own_launch_failed:

@@ -40,7 +40,8 @@ Json packed_value(const Value& value) {
   } else if constexpr (requires { value.real(); }) {
     return value.value;
   } else if constexpr (requires { members_of(value); }) {
-    return std::apply([](const auto&... members) { return Json::array({packed_value(members)...}); }, members_of(value));
+    return std::apply([](const auto&... members) { return Json::array({packed_value(members)...}); },
+                      members_of(value));
   } else if constexpr (std::same_as<Value, std::vector<AccessCount>>) {
     Json list = Json::array();
     for (const AccessCount& one : value)

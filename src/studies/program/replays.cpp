@@ -91,7 +91,8 @@ class Replays {
         continue;
       std::optional<Deadline> turn;
       // While it is tried out, the kernels before it still wait for their search.
-      if (const std::vector<Seconds> times = times_of({job, jobs_.end()}); budget_ && times_of(jobs_).size() > 1)
+      if (const std::vector<Seconds> times = times_of({job, jobs_.end()});
+          budget_ && times_of(jobs_).size() > 1)
         turn.emplace(longest_turn(*budget_, times), [this, job] { give_way(*job); });
       step({job, jobs_.end()});
     }
@@ -113,7 +114,8 @@ class Replays {
     KernelFindings findings = job.findings();
     if (tried && search != nullptr && tried->can_be_searched) {
       Searchable kernel{*tried, trials.elapsed()};
-      const auto cause = failure_of(job.stem.string(), [&] { kernel.request = request_for(job, *tried, search->request); });
+      const auto cause =
+          failure_of(job.stem.string(), [&] { kernel.request = request_for(job, *tried, search->request); });
       if (!cause) {
         search->request.kernels.push_back(kernel.request.kernels.front());
         return &searchable_.emplace(&job, std::move(kernel)).first->second;
@@ -160,8 +162,9 @@ class Replays {
     if (std::exchange(findings.stage, Stage::finished) == Stage::finished)
       return;
     if (findings.note.empty())
-      findings.note = findings.diagnosed ? note_without_search(limit_of(findings)) :
-          "No advice: it used up its share of the budget; raise --budget, or choose it alone with --kernel.";
+      findings.note = findings.diagnosed ? note_without_search(limit_of(findings))
+                                         : "No advice: it used up its share of the budget; raise --budget, "
+                                           "or choose it alone with --kernel.";
     job.keep(findings);
     worker_.conclude(nullptr);
   }
@@ -239,7 +242,8 @@ class Replays {
     KernelFindings findings{
         .stage = std::max(before.stage, Stage::tried),
         .has_files = true,
-        .note = boost::replace_all_copy(tried.note, " " + tried.kernel.file_name + ":", " " + stem + ".cl:"), .diagnosed = before.diagnosed};
+        .note = boost::replace_all_copy(tried.note, " " + tried.kernel.file_name + ":", " " + stem + ".cl:"),
+        .diagnosed = before.diagnosed};
     if (tried.can_be_searched) {
       findings.constraint = tried.rules.constraint;
       findings.bytes = tried.bytes.value();
@@ -287,14 +291,15 @@ class Replays {
     return holds;
   }
 
-  void advise(std::span<const KernelJob> rest, const Searchable& kernel, const Search& search, KernelFindings& findings) {
+  void advise(std::span<const KernelJob> rest, const Searchable& kernel, const Search& search,
+              KernelFindings& findings) {
     const KernelJob& job = rest.front();
     const TriedCall& tried = kernel.tried;
     const Request& request = kernel.request;
     const Budget& budget = budget_.value();
     const Seconds share = time_for(rest, tried, search.sampler.info());
-    const Seconds afterwards =
-        tried.launch_time * launches_to_confirm + kernel.trials / 4 * static_cast<double>(job.calls.size() - 1);
+    const Seconds afterwards = tried.launch_time * launches_to_confirm +
+                               kernel.trials / 4 * static_cast<double>(job.calls.size() - 1);
     const Seconds end = budget.spent() + std::max(share - afterwards, share / 2);
     // The bar shows the whole budget, not this kernel's share.
     Journal journal = search.journal;
@@ -343,7 +348,7 @@ Outcome with_search(Worker& worker, const DeviceInfo& device, Replays& replays) 
   return measure_sweep(run, options,
                        [&](Sampler& sampler, const Request&, const DeviceInfo&, const Journal& journal) {
                          Ceilings ceilings{sampler};
-const Search search{sampler, journal, options.request, ceilings};
+                         const Search search{sampler, journal, options.request, ceilings};
                          replays.run([&]() -> Workbench& { return *sampler.device().lend(); },
                                      sampler.watchdog(), &search);
                        })

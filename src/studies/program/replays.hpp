@@ -1,5 +1,5 @@
-// All that is done with a program's saved calls on one device, in one process: the kernels are saved, then tried
-// out and diagnosed, and then searched, and each is built, read and loaded once.
+// All that is done with a program's saved calls on one device, in one process: the kernels are saved, then
+// tried out and diagnosed, and then searched, and each is built, read and loaded once.
 #pragma once
 
 #include <filesystem>

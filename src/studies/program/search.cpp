@@ -102,7 +102,8 @@ void keep_accesses(const Capture& capture, const DeviceKernels& kernels) {
   std::vector<AccessRow> accesses;
   for (std::size_t i = 0; i < kernels.jobs.size(); ++i)
     if (const auto diagnosed = kernels.jobs[i].findings().diagnosed)
-      for (const KernelRow& row = capture.rows[kernels.rows[i]]; const AccessCount& access : diagnosed->accesses)
+      for (const KernelRow& row = capture.rows[kernels.rows[i]];
+           const AccessCount& access : diagnosed->accesses)
         accesses.push_back({access, row.stamp, row.kernel, row.file});
   if (!accesses.empty())
     write_private(capture.folder / accesses_name, accesses_csv(accesses));

@@ -63,7 +63,8 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   search_options(arguments);
   std::ignore = arguments.positive("budget");
   const std::filesystem::path searched = folder / search_file;
-  const std::array own_files{searched, record_path(searched), folder / proofs_file, folder / "report.html"};
+  const std::array own_files{searched, record_path(searched), folder / proofs_file, folder / accesses_name,
+                             folder / "report.html"};
   remove_abandoned_spools(folder);  // Even if this run is refused.
   if (std::filesystem::exists(folder))
     for (const std::filesystem::path& file : own_files)
@@ -78,8 +79,9 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   // A wrong launch is no finding here: most were never the program's.
   if (search_launches(capture) == Outcome::own_fault)
     return Outcome::own_fault;
-  if (std::filesystem::exists(searched))
-    written.emplace_back(search_file);
+  for (const char* file : {accesses_name, search_file})
+    if (std::filesystem::exists(folder / file))
+      written.emplace_back(file);
   write_report(own_files.back(), read_results({&folder, 1}, studies, Accepted::any),
                {.privacy = capture.options.privacy});
   written.push_back(own_files.back().filename().string());

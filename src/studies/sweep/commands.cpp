@@ -97,8 +97,10 @@ Outcome run_tune(const Arguments& arguments, SweepOptions& options) {
       const auto& [type, array, kernel, whole_reduction, stride, offset] = found.problem;
       kernels_with_winners += kernels.insert(kernel).second ? 1U : 0U;
       if (const std::lock_guard lock{adding}; found.diagnosed) {
-        const auto job = std::ranges::find(run.jobs, &device, [](const DeviceJob& one) { return &one.device; });
-        diagnoses[{job->plan.origin->source, work_key(found.fastest->point, found.fastest->method)}] = *found.diagnosed;
+        const auto job =
+            std::ranges::find(run.jobs, &device, [](const DeviceJob& one) { return &one.device; });
+        diagnoses[{job->plan.origin->source, work_key(found.fastest->point, found.fastest->method)}] =
+            *found.diagnosed;
       }
       for (const std::string& note : {found.fastest->note, found.leanest->note})
         if (!note.empty())

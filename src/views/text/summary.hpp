@@ -10,8 +10,8 @@
 #include <map>
 #include <utility>
 
-#include "analysis/findings/diagnose.hpp"
 #include "analysis/compare/comparison.hpp"
+#include "analysis/findings/diagnose.hpp"
 #include "analysis/findings/findings.hpp"
 #include "analysis/recommend/recommendation.hpp"
 #include "render/table.hpp"

@@ -134,9 +134,14 @@ std::string diagnosis_text(const WinnerDiagnoses& diagnoses, const Row& best) {
 }
 
 Json access_json(const AccessCount& access) {
-  return {{"file", access.file}, {"line", value_json(access.line)}, {"source", access.source}, {"kind", name(access.kind.value())},
-          {"requests", value_json(access.requests)}, {"sectors_per_request", value_json(access.sectors_per_request)},
-          {"bytes", value_json(access.bytes)}, {"array", access.array}};
+  return {{"file", access.file},
+          {"line", value_json(access.line)},
+          {"source", access.source},
+          {"kind", name(access.kind.value())},
+          {"requests", value_json(access.requests)},
+          {"sectors_per_request", value_json(access.sectors_per_request)},
+          {"bytes", value_json(access.bytes)},
+          {"array", access.array}};
 }
 
 // Under the names of the columns of a program's files.
@@ -146,12 +151,19 @@ Json diagnosed_json(const WinnerDiagnoses& diagnoses, const Row& best) {
     return {};
   const Diagnosis& found = known->second.diagnosis;
   const auto named = [](const auto& choice) { return choice ? Json(name(*choice)) : Json{}; };
-  return {{"limit", named(found.limit)}, {"bytes", known->second.used.value}, {"fetched_bytes", value_json(found.fetched)},
-          {"effective_gbps", value_json(found.effective)}, {"ceiling_gbps", value_json(found.ceiling)},
-          {"ceiling_kernel", value_json(found.ceiling_kernel)}, {"most_gain", value_json(found.most_gain)},
-          {"blamed_file", value_json(found.blamed_file)}, {"blamed_line", value_json(found.blamed_line)},
-          {"blamed_kind", named(found.blamed_kind)}, {"blamed_array", value_json(found.blamed_array)},
-          {"remedy", named(found.remedy)}, {"pattern_gbps", value_json(found.pattern)},
+  return {{"limit", named(found.limit)},
+          {"bytes", known->second.used.value},
+          {"fetched_bytes", value_json(found.fetched)},
+          {"effective_gbps", value_json(found.effective)},
+          {"ceiling_gbps", value_json(found.ceiling)},
+          {"ceiling_kernel", value_json(found.ceiling_kernel)},
+          {"most_gain", value_json(found.most_gain)},
+          {"blamed_file", value_json(found.blamed_file)},
+          {"blamed_line", value_json(found.blamed_line)},
+          {"blamed_kind", named(found.blamed_kind)},
+          {"blamed_array", value_json(found.blamed_array)},
+          {"remedy", named(found.remedy)},
+          {"pattern_gbps", value_json(found.pattern)},
           {"accesses", list_json(known->second.accesses, access_json)}};
 }
 
@@ -165,7 +177,8 @@ std::string device_winners_text(const WinnerDiagnoses& diagnoses, const DeviceSu
     const SearchWinners& best = *winners.found;
     table.add(by_calls ? length_cells(winners, device.threshold) : winner_cells(best.fastest, Flag::fastest));
     if (winners.fastest->detail->yardstick.bandwidth)
-      sentences += wrapped(answer_sentence(*winners.fastest), "- ") + diagnosis_text(diagnoses, *winners.fastest);
+      sentences +=
+          wrapped(answer_sentence(*winners.fastest), "- ") + diagnosis_text(diagnoses, *winners.fastest);
     if (by_calls || best.fastest.series->varies_only_shape())
       continue;
     table.add(winner_cells(best.leanest, Flag::leanest));
@@ -193,20 +206,23 @@ Json search_json(const WinnerDiagnoses& diagnoses, const Winners& winners) {
           {"leanest", winner_json(*winners.leanest)},
           {"fewest_work_items",
            fewest ? tried_json(fewest->series->work, fewest->point.launch, fewest->point.bandwidth) : Json{}},
-          {"method", fastest.work().method}, {"diagnosis", diagnosed_json(diagnoses, fastest)}};
+          {"method", fastest.work().method},
+          {"diagnosis", diagnosed_json(diagnoses, fastest)}};
 }
 
 }  // namespace
 
 std::string winners_text(std::span<const Row> rows, Share threshold, const WinnerDiagnoses& diagnoses) {
   const Findings findings{list_of(rows), threshold};
-  return join(texts_of(summarize(findings), std::bind_front(device_winners_text, std::cref(diagnoses))), "\n");
+  return join(texts_of(summarize(findings), std::bind_front(device_winners_text, std::cref(diagnoses))),
+              "\n");
 }
 
 std::string winners_json(std::span<const Row> rows, Share threshold, const WinnerDiagnoses& diagnoses) {
   const Findings findings{list_of(rows), threshold};
   return json_text({{"threshold_percent", threshold.value * 100},
-                    {"results", list_json(winners_in(findings.devices), std::bind_front(search_json, std::cref(diagnoses)))}}) +
+                    {"results", list_json(winners_in(findings.devices),
+                                          std::bind_front(search_json, std::cref(diagnoses)))}}) +
          "\n";
 }
 

@@ -9,19 +9,34 @@ namespace {
 
 constexpr Bytes array_size = MiB * 256;
 constexpr Bytes row_size = KiB * 32;
-const DeviceInfo h100{.compute_units = ComputeUnits{132}, .clock = Megahertz{1980}, .pin_bandwidth = Gbps{3352}};
+const DeviceInfo h100{
+    .compute_units = ComputeUnits{132}, .clock = Megahertz{1980}, .pin_bandwidth = Gbps{3352}};
 
 // Of every float of an array, once.
 AccessPattern access_of(RequestKind kind, double sectors, Bytes step, std::optional<Bytes> step_in_y = {}) {
-  return {{"k.cl", kind == RequestKind::load ? 1U : 2U, "", kind, array_size.value / 128, sectors, array_size},
-          false, false, Bytes{4}, 32, {step, step_in_y}, {}, {}, {array_size, {}, array_size, array_size, array_size}};
+  return {
+      {"k.cl", kind == RequestKind::load ? 1U : 2U, "", kind, array_size.value / 128, sectors, array_size},
+      false,
+      false,
+      Bytes{4},
+      32,
+      {step, step_in_y},
+      {},
+      {},
+      {array_size, {}, array_size, array_size, array_size}};
 }
 
 KernelEvidence copy_taking(double microseconds) {
   const Bytes both = array_size * 2;
   return {{{both, array_size, both, both, both},
-           {access_of(RequestKind::load, 4, Bytes{4}, row_size), access_of(RequestKind::store, 4, Bytes{4}, row_size)}},
-          Workgroups{262'144}, GroupSize{256}, Seconds{microseconds * 1e-6}, false, Ceiling{"copy", Gbps{3000}}, Seconds{230e-6}};
+           {access_of(RequestKind::load, 4, Bytes{4}, row_size),
+            access_of(RequestKind::store, 4, Bytes{4}, row_size)}},
+          Workgroups{262'144},
+          GroupSize{256},
+          Seconds{microseconds * 1e-6},
+          false,
+          Ceiling{"copy", Gbps{3000}},
+          Seconds{230e-6}};
 }
 
 KernelEvidence transposing() {
@@ -81,13 +96,27 @@ TEST_CASE("unused sectors are blamed on the access that fetches them", "[diagnos
 
 TEST_CASE("a poor request is no fault without evidence", "[diagnosis]") {
   KernelEvidence evidence = transposing();
-  SECTION("the cache hides it") { evidence.time = Seconds{190e-6}; }
-  SECTION("it could not take so long") { evidence.time = Seconds{1}; }
-  SECTION("arithmetic takes the time") { evidence.traffic.operations = 8.6e10; }
-  SECTION("it goes to a small table") { evidence.traffic.accesses[1].of_array.touched = KiB; }
-  SECTION("the sample is thin") { evidence.traffic.accesses[0].is_thin = true; }
-  SECTION("images are read too") { evidence.traffic.has_images = true; }
-  SECTION("there is no ceiling") { evidence.ceiling.reset(); }
+  SECTION("the cache hides it") {
+    evidence.time = Seconds{190e-6};
+  }
+  SECTION("it could not take so long") {
+    evidence.time = Seconds{1};
+  }
+  SECTION("arithmetic takes the time") {
+    evidence.traffic.operations = 8.6e10;
+  }
+  SECTION("it goes to a small table") {
+    evidence.traffic.accesses[1].of_array.touched = KiB;
+  }
+  SECTION("the sample is thin") {
+    evidence.traffic.accesses[0].is_thin = true;
+  }
+  SECTION("images are read too") {
+    evidence.traffic.has_images = true;
+  }
+  SECTION("there is no ceiling") {
+    evidence.ceiling.reset();
+  }
   SECTION("atomics contend") {
     evidence.traffic.accesses[0].kind = RequestKind::atomic;
     evidence.traffic.accesses[0].of_array.distinct = KiB;

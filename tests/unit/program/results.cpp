@@ -81,8 +81,10 @@ TEST_CASE("only a faster launch is advised, and only a whole search calls the pr
        {Conclusion::own_launch_failed, Conclusion::inconsistent, Conclusion::nothing_else_proven,
         Conclusion::nothing_faster, Conclusion::faster_only_once, Conclusion::suits_one_call})
     CHECK_THAT(note_for({.conclusion = conclusion, .change = "Launch it so."}), !mentions("Launch it so."));
-  CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster}, "", Limit::memory), mentions("already good"));
-  CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster}, "", Limit::wasted_fetches), !mentions("already good"));
+  CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster}, "", Limit::memory),
+             mentions("already good"));
+  CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster}, "", Limit::wasted_fetches),
+             !mentions("already good"));
   CHECK_THAT(note_for({.conclusion = Conclusion::nothing_faster, .ran_out_of_budget = true}),
              !mentions("already good") && mentions("--budget"));
 }
