@@ -223,9 +223,14 @@ class LimitRules {
       // A store that fills no sector costs more than such a load, which the nearest cache may serve.
       return !is_poor ? 0 : weight(access) * (access.kind == RequestKind::load ? 1 : 1.1);
     };
-    const double poor = total(if_poor);
-    return poor >= total(weight) * worth_blaming &&
-                   could_explain_the_time(poor * (is_cpu() ? device_.cache_line : sector).real())
+    // The nearest cache serves the other fields of a struct faster than memory serves anything.
+    const double dear = total([&](const AccessPattern& access) {
+      const bool loads_a_field = access.kind == RequestKind::load && access.step[0] &&
+                                 access.step[0] < largest_record && !access.is_indexed;
+      return if_poor(access) / (loads_a_field ? slowest_sectors : 1);
+    });
+    return total(if_poor) >= total(weight) * worth_blaming &&
+                   could_explain_the_time(dear * (is_cpu() ? device_.cache_line : sector).real())
                ? heaviest(if_poor)
                : nullptr;
   }

@@ -97,10 +97,11 @@ bool needs_twin(const Node& node) {
 // Roughly what it costs a GPU, in additions.
 unsigned operations_in(const Node& node, const DataFlow& flow) {
   constexpr unsigned division = 8;
-  constexpr unsigned library_function = 16;
-  constexpr auto cheap =
-      std::to_array<std::string_view>({"mad", "fma", "mul24", "min", "max", "fmin", "fmax", "abs", "fabs",
-                                       "clamp", "select", "convert_", "dot"});
+  constexpr unsigned library_function = 48;
+  constexpr auto cheap = std::to_array<std::string_view>(
+      {"mad",    "fma",      "mul24",  "min",      "max",   "fmin", "fmax", "abs",
+       "fabs",   "clamp",    "select", "convert_", "floor", "ceil", "rint", "trunc",
+       "rotate", "popcount", "clz",    "mul_hi",   "mix",   "is",   "dot"});
   if (node.is(binary) || node.is(compound_assignment))
     return node.name.starts_with('/') || node.name.starts_with('%') ? division : 1;
   const auto built_in = flow.built_in_of(node);
@@ -109,6 +110,9 @@ unsigned operations_in(const Node& node, const DataFlow& flow) {
   const std::string& name = node.callee().name;
   if (name.starts_with("get_") || built_in == BuiltIn::vector_load || built_in == BuiltIn::vector_store)
     return 0;
+  if (built_in != BuiltIn::plain || name.starts_with("native_") || name.starts_with("half_") ||
+      name.ends_with("sqrt"))
+    return division;
   return std::ranges::any_of(cheap, [&](std::string_view start) { return name.starts_with(start); })
              ? 2
              : library_function;

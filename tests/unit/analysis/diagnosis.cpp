@@ -108,6 +108,10 @@ TEST_CASE("a poor request is no fault without evidence", "[diagnosis]") {
   SECTION("it goes to a small table") {
     evidence.traffic.accesses[1].of_array.touched = KiB;
   }
+  SECTION("it loads the fields of a struct") {
+    evidence.time = Seconds{3e-3};
+    evidence.traffic.accesses[1] = access_of(RequestKind::load, 32, sector);
+  }
   SECTION("the sample is thin") {
     evidence.traffic.accesses[0].is_thin = true;
   }
