@@ -144,7 +144,7 @@ Outcome run_profile(const Studies& studies, const Arguments& arguments) {
   const std::string folder = arguments.has("output") ? arguments.required("output")
                                                      : default_profile_folder(RunOptions{arguments}.opening);
   if (!arguments.program.empty())
-    return capture::profile_program(arguments, folder, studies);
+    return capture::profile_program(arguments, folder);
   for (const Option& option : capture::program_options())
     if (arguments.has(option.names))
       throw InputError(fmt::format("--{} applies to a program; name one after '--'", option.names));

@@ -92,6 +92,7 @@ class Folders(CaptureTest):
     def test_the_folder_is_private_and_replays_elsewhere(self):
         self.capture(self.python("growing"))
         self.assertIn(f"value = {64 << 16}\n", (self.dir / "out/AnyCount.ini").read_text(), "not the heaviest call")
+        self.assertIn('<div class="source">', (self.dir / "out/report.html").read_text())
         for path in (self.dir / "out", *(self.dir / "out").iterdir()):
             self.assertEqual(stat.S_IMODE(path.stat().st_mode) & 0o077, 0, path)
         self.assertNotIn("#include", (self.dir / "out/AnyCount.cl").read_text())
@@ -223,7 +224,7 @@ class Advice(CaptureTest):
         advised = rows["sluggish_sums"]
         self.assertRegex(advised["note"], f"only their sum .* out {advised['best_workgroups']} element.* second pass")
         self.assertEqual(advised["holds_for"], "if_folded")
-        self.assertNotIn("The whole program", result.stderr)
+        self.assertNotRegex(result.stderr, r"\d\. Change the launch")
         searched = [row for row in self.rows("out/sweep.csv") if row["kernel"] == "sluggish_sums"]
         self.assertEqual({row["status"] for row in searched} - {"skipped"}, {"ok"})
         self.assertLessEqual({"captured", "fastest", "leanest"},

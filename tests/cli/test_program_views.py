@@ -104,7 +104,8 @@ class ProgramViews(CommandTest):
         self.assertRegex(text, r"\nunseen +100 .* 2.9%\n")
         said = " ".join(text.split())
         for part in ("1. Keep the data on the device: saves 4 s, 40% of the wall time", "solver.c:57",
-                     "saves at most 750 ms, 7.5%", "steps 1 and 2, the program would take 5 s in place of 10 s: 2.00 times",
+                     "saves at most 750 ms, 7.5%",
+                     "steps 1 and 2, the program would take 5 s in place of 10 s: 2.00 times",
                      "--apply 'my run' -o 'my run-applied' -- /secret-path/solver 'a b'", "Launch it otherwise."):
             self.assertIn(part, said)
         self.assertNotIn("wall time", self.clsweep("analyze", "my run/kernels.csv").stdout)

@@ -32,9 +32,9 @@ std::vector<MarkedLine> marked_lines(std::string_view source, std::string_view f
   for (std::uint64_t number = 1; !source.empty();) {
     const std::string_view text = source.substr(0, source.find('\n'));
     source.remove_prefix(std::min(text.size() + 1, source.size()));
-    std::cmatch match;
-    if (text.starts_with("#line ") &&
-        std::regex_search(text.data(), text.data() + std::min(text.size(), longest_line), match, mark)) {
+    const std::string_view start = text.substr(0, longest_line);
+    std::match_results<std::string_view::const_iterator> match;
+    if (text.starts_with("#line ") && std::regex_search(start.begin(), start.end(), match, mark)) {
       number = number_from<std::uint64_t>(match.str(1)).value_or(number);
       file = match[2].matched ? std::string_view{match[2].first, match[2].second} : file;
     } else {

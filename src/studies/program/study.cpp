@@ -12,6 +12,14 @@
 namespace clsweep::capture {
 namespace {
 
+constexpr const char* page_file = "report.html";
+
+void write_page(const Capture& capture) {
+  const Studies studies{study()};
+  write_report(capture.folder / page_file, read_results({&capture.folder, 1}, studies, Accepted::any),
+               {.privacy = capture.options.privacy});
+}
+
 Outcome run_capture(const Arguments& arguments) {
   const auto applying = arguments.has("apply") ? std::optional<Applying>{arguments} : std::nullopt;
   Capture capture = applying ? Capture{arguments, applying->output, applying->launches()}
@@ -19,8 +27,19 @@ Outcome run_capture(const Arguments& arguments) {
   if (save_kernels(capture) == Outcome::own_fault)
     return Outcome::own_fault;
   if (const std::filesystem::path old = capture.folder / search_file; std::filesystem::exists(old))
-    warn(fmt::format("{} and any report beside it are from an earlier run", old.string()));
-  const Outcome outcome = capture.conclude({});
+    warn(fmt::format("{} is from an earlier run", old.string()));
+  // They would be taken for this run's.
+  for (const char* file : {accesses_name, page_file})
+    if ((capture.time || !capture.rows.empty()) && arguments.has("force") &&
+        written_by_clsweep(capture.folder / file))
+      std::filesystem::remove(capture.folder / file);
+  std::vector<std::string> written;
+  // A run that saves nothing is meant to cost nothing.
+  if (!capture.stems.empty() && !std::filesystem::exists(capture.folder / page_file)) {
+    write_page(capture);
+    written.emplace_back(page_file);
+  }
+  const Outcome outcome = capture.conclude(written);
   if (applying && !capture.rows.empty())
     notice("\n" + std::string{trimmed(applying->text(capture.matches))});
   return outcome;
@@ -44,7 +63,8 @@ Command capture_command() {
           .takes_program = true,
           .options = own + capture_options() +
                      Options{timeout_option(),
-                             {"anonymous", "", "Write no host name"},
+                             {"anonymous", "",
+                              "Write no host name, command line or call site, and no source into the page"},
                              {"force", "", "Replace existing output"}},
           .run = run_capture};
 }
@@ -57,21 +77,20 @@ Options program_options() {
                                       "(default: 20 on a GPU, 60 on a CPU)"}};
 }
 
-Outcome profile_program(const Arguments& arguments, const std::filesystem::path& folder,
-                        const Studies& studies) {
+Outcome profile_program(const Arguments& arguments, const std::filesystem::path& folder) {
   // Bad options are refused before the program runs.
   search_options(arguments);
   std::ignore = arguments.positive("budget");
   const std::filesystem::path searched = folder / search_file;
   const std::array own_files{searched, record_path(searched), folder / proofs_file, folder / accesses_name,
-                             folder / "report.html"};
+                             folder / page_file};
   remove_abandoned_spools(folder);  // Even if this run is refused.
   if (std::filesystem::exists(folder))
     for (const std::filesystem::path& file : own_files)
       prepare_unnamed_output(file, arguments.overwrite());
 
   Capture capture{arguments, folder};
-  if (capture.rows.empty())
+  if (capture.rows.empty() && !capture.time)
     return capture.conclude({});
   for (const std::filesystem::path& file : own_files)
     std::filesystem::remove(file);
@@ -82,9 +101,8 @@ Outcome profile_program(const Arguments& arguments, const std::filesystem::path&
   for (const char* file : {accesses_name, search_file})
     if (std::filesystem::exists(folder / file))
       written.emplace_back(file);
-  write_report(own_files.back(), read_results({&folder, 1}, studies, Accepted::any),
-               {.privacy = capture.options.privacy});
-  written.push_back(own_files.back().filename().string());
+  write_page(capture);
+  written.emplace_back(page_file);
   return capture.conclude(written);
 }
 

@@ -63,7 +63,7 @@ std::string timing_text(const KernelRow& row, Seconds time) {
 
 // Of a row with a best launch.
 std::string launch_evidence(const KernelRow& row) {
-  const std::string text =
+  std::string text =
       fmt::format("With {} a call takes {} in place of {}: {} as fast.",
                   groups_text(row.best_groups, row.best_local_size),
                   timing_text(row, row.best_seconds.value_or(Seconds{})),
@@ -168,9 +168,9 @@ std::string_view whole_words(const Profile& profile) {
 }
 
 std::string nothing_to_do(const Profile& profile, const Ranking& ranking) {
-  const std::string text = fmt::format("Nothing was found that {}saves {} of {}.",
-                                       ranking.if_folded.empty() ? "" : "keeps the results and ",
-                                       percent_text(least_saving), whole_words(profile));
+  std::string text = fmt::format("Nothing was found that {}saves {} of {}.",
+                                 ranking.if_folded.empty() ? "" : "keeps the results and ",
+                                 percent_text(least_saving), whole_words(profile));
   const std::vector<AccountRow> rows =
       profile.time ? largest_activities(*profile.time) : std::vector<AccountRow>{};
   if (rows.empty())
