@@ -82,7 +82,7 @@ std::optional<Ceiling> Ceilings::tuned_ceiling(const ByteCount& bytes, const Tun
   std::optional<Ceiling>& best = best_of(need);
   const Request request{.kernels = {kernel_of(need)}};
   const SearchSpace space{request, kernel_of(need), ElementType::float32, need.second, sampler_.info()};
-  if (best)
+  if (best && goal.elapsed() < end)
     best->bandwidth =
         std::max(best->bandwidth, search_peak(sampler_, space, goal, end - goal.elapsed()).value_or(Gbps{}));
   return best;
