@@ -11,6 +11,7 @@ dependencies:
   - nlohmann_json
   - xxhash
   - clang  # Reads users' kernels.
+  - binutils  # Finds the lines of a program's calls.
   - clhpp
   - ocl-icd
   - ocl-icd-system  # Shows the environment's loader the drivers in /etc/OpenCL/vendors.

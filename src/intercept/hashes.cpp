@@ -56,12 +56,12 @@ bool Hashes::may_hold_results(cl_mem memory) {
 }
 
 // To another place than it came from. If a kernel has run since, the device's memory may have been needed for
-// that.
-bool Hashes::returns_a_download(Record& record, cl_context context, const Transfer& upload,
-                                std::uint64_t hash) {
+// that. Bytes for another device have to travel.
+bool Hashes::returns_a_download(Record& record, cl_context context, cl_device_id device,
+                                const Transfer& upload, std::uint64_t hash) {
   const auto found = std::ranges::find_if(downloads_, [&](const Download& download) {
-    return download.hash == hash && download.context == context && download.launches == launches_ &&
-           download.transfer.host.start == upload.host.start &&
+    return download.hash == hash && download.context == context && download.device == device &&
+           download.launches == launches_ && download.transfer.host.start == upload.host.start &&
            (download.transfer.buffer != upload.buffer || download.transfer.offset != upload.offset);
   });
   if (found == downloads_.end())
@@ -79,9 +79,13 @@ void Hashes::copied(Record& record, cl_mem buffer, const void* from) {
   const Transfer upload{Spent::upload, size, host_bytes(from, size), buffer};
   auto* context = of_memory<cl_context>(buffer, CL_MEM_CONTEXT);
   const std::uint64_t hash = hash_of(upload.host);
+  // Which of several will use the buffer is not known.
+  auto* device = info<cl_uint>(REAL(clGetContextInfo), CL_CONTEXT_NUM_DEVICES, context) == 1
+                     ? info<cl_device_id>(REAL(clGetContextInfo), CL_CONTEXT_DEVICES, context)
+                     : nullptr;
   const std::lock_guard lock{mutex_};
   content_of(upload).hash = hash;
-  returns_a_download(record, context, upload, hash);
+  returns_a_download(record, context, device, upload, hash);
 }
 
 // Kernels, copies, maps and sub-buffers can all have written there. Reading it back covers every one.
@@ -114,14 +118,20 @@ void Hashes::uploading(Call<clEnqueueWriteBuffer>& call) {
     return;
   auto* context = of_memory<cl_context>(upload.buffer, CL_MEM_CONTEXT);
   const std::uint64_t hash = hash_of(upload.host);
+  cl_device_id device = device_of(std::get<0>(call.arguments));
+  // To read such a buffer back is an error, of which the driver may tell the program.
+  const bool is_readable =
+      (of_memory<cl_mem_flags>(upload.buffer, CL_MEM_FLAGS) & CL_MEM_HOST_WRITE_ONLY) == 0;
   Record& record = call.record;
   std::unique_lock lock{mutex_};
   const bool is_yet_to_be_read = std::ranges::any_of(
       unfinished_, [&](const Unfinished& read) { return read.download.transfer.host.overlaps(upload.host); });
   Content& content = content_of(upload);
-  const Content earlier = std::exchange(content, {is_yet_to_be_read ? 0 : hash, 0, content.is_rewritten});
-  if (is_yet_to_be_read || returns_a_download(record, context, upload, hash) || earlier.hash != hash ||
-      earlier.is_rewritten)
+  const Content earlier =
+      std::exchange(content, {is_yet_to_be_read ? 0 : hash, 0, device, content.is_rewritten});
+  if (is_yet_to_be_read || returns_a_download(record, context, device, upload, hash) ||
+      earlier.hash != hash || earlier.is_rewritten || !is_readable ||
+      (earlier.device != nullptr && earlier.device != device))
     return;
   lock.unlock();
   bool is_needless = false;
@@ -147,7 +157,7 @@ void Hashes::take(Download download) {
   if (download.transfer.buffer == nullptr || download.transfer.bytes < least_compared)
     return;
   Content& content = content_of(download.transfer);
-  content = {download.hash, download.id, content.is_rewritten};
+  content = {download.hash, download.id, download.device, content.is_rewritten};
   downloads_.push_front(download);
   if (downloads_.size() > most_remembered)
     downloads_.pop_back();
@@ -167,8 +177,8 @@ void Hashes::downloading(const AnyCall& call, cl_command_queue queue, const Tran
   // Either of two reads into the same memory may be the one that we would see.
   give_up([&](const Download& other) { return other.transfer.host.overlaps(transfer.host); });
   const Download download{call.record.id,
-                          info<cl_context>(REAL(clGetCommandQueueInfo), CL_QUEUE_CONTEXT, queue), transfer,
-                          launches_};
+                          info<cl_context>(REAL(clGetCommandQueueInfo), CL_QUEUE_CONTEXT, queue),
+                          device_of(queue), transfer, launches_};
   const Unfinished read{download, call.blocks ? nullptr : retained(event)};
   const std::lock_guard lock{mutex_};
   if (call.blocks)

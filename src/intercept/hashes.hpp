@@ -50,6 +50,7 @@ class Hashes {
   struct Download {
     std::uint64_t id;
     cl_context context;
+    cl_device_id device;
     Transfer transfer;
     std::uint64_t launches;  // Before it.
     std::uint64_t hash = 0;
@@ -62,7 +63,8 @@ class Hashes {
   struct Content {
     std::uint64_t hash = 0;
     std::uint64_t download = 0;
-    bool is_rewritten = false;  // Something else has been seen to change it.
+    cl_device_id device = nullptr;  // Null until one has been asked to move it.
+    bool is_rewritten = false;      // Something else has been seen to change it.
   };
 
   void give_up(const std::function<bool(const Download&)>& is_meant);
@@ -73,7 +75,8 @@ class Hashes {
   // These three are called under the lock.
   void take(Download download);
   Content& content_of(const Transfer& transfer);
-  bool returns_a_download(Record& record, cl_context context, const Transfer& upload, std::uint64_t hash);
+  bool returns_a_download(Record& record, cl_context context, cl_device_id device, const Transfer& upload,
+                          std::uint64_t hash);
 
   capture::spool::Ring& ring_;
   Waiting& waiting_;

@@ -68,7 +68,7 @@
   ROW(clSetKernelArgMemPointerINTEL, 3, bookkeeping)            \
   ROW(clSetKernelExecInfo, 4, bookkeeping)                      \
   ROW(clCreateUserEvent, 2, bookkeeping)                        \
-  ROW(clSetUserEventStatus, 2, bookkeeping)                     \
+  ROW(clSetUserEventStatus, 2, enqueue)                         \
   ROW(clReleaseEvent, 1, bookkeeping)                           \
   ROW(clSetEventCallback, 4, bookkeeping)                       \
   ROW(clEnqueueNDRangeKernel, 9, enqueue)                       \

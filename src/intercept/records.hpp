@@ -31,7 +31,7 @@ struct Record {
   Nanoseconds end = 0;
   Nanoseconds left = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t id = 0;      // Of a download or a release, and of its command.
+  std::uint64_t id = 0;      // Of a download or a release, and of what goes with it.
   std::uint64_t blames = 0;  // The one of those that would go with this call's waste.
   std::uint64_t place =
       0;  // Of the waste: the host's memory if `pageable`, or else a hash of the buffer's range.
@@ -46,8 +46,9 @@ struct Record {
   bool is_timed = false;   // A record of the call's command should follow.
   bool is_counted = true;  // A build or an allocation is, but not the calls around it.
   bool blocks = false;
-  bool has_rate = true;     // A map may move nothing.
-  bool was_needed = false;  // The upload repeats the last one, but its place had been written since.
+  bool has_rate = true;       // A map may move nothing.
+  bool was_needed = false;    // The upload repeats the last one, but its place had been written since.
+  bool is_host_step = false;  // It ends or queues work of the host's own, which commands may wait for.
 };
 
 // A call that has not returned. If the process dies, this is all that tells of it.

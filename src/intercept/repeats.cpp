@@ -1,6 +1,7 @@
 #include "intercept/repeats.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace clsweep::preload {
 
@@ -43,7 +44,28 @@ void Reallocations::made(Record& record, const void* handle, const Block& block)
     return;
   record.waste = capture::WasteKind::reallocation;
   record.blames = same->release;
+  // Beside allocating a smaller one, what the call costs anyway would be much.
+  if (constexpr std::size_t large = 1 << 20; block.size >= large)
+    unused_[handle] = same->release;
   freed_.erase(same);
+}
+
+void Reallocations::after(Call<clSetKernelArg>& call) {
+  const auto& [kernel, index, size, value] = call.arguments;
+  const void* handle = nullptr;
+  if (!call.succeeded || size != sizeof handle || value == nullptr)
+    return;
+  std::memcpy(&handle, value, sizeof handle);
+  const std::lock_guard lock{mutex_};
+  if (const auto buffer = unused_.extract(handle))
+    unused_[kernel] = buffer.mapped();
+}
+
+void Reallocations::used(Record& record, const void* handle) {
+  const std::lock_guard lock{mutex_};
+  if (const auto first = unused_.extract(handle);
+      first && (!record.waste || record.waste == capture::WasteKind::pageable))
+    record.id = first.mapped();
 }
 
 void Reallocations::after(Call<clRetainMemObject>& call) {
@@ -62,6 +84,7 @@ void Reallocations::released(Record& record, const void* handle) {
   freed_.push_front({held->second.block, record.id});
   freed_.resize(std::min(freed_.size(), remembered));
   held_.erase(held);
+  unused_.erase(handle);
 }
 
 }  // namespace clsweep::preload

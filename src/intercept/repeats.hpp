@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <set>
+#include <unordered_map>
 
 #include "intercept/kernels.hpp"
 #include "intercept/timeline.hpp"
@@ -59,6 +60,10 @@ class Reallocations {
       made(call.record, call.result, {context, flags, size});
   }
   void after(Call<clRetainMemObject>& call);
+  // A driver may put off allocating until the first call that uses the buffer.
+  void after(Call<clSetKernelArg>& call);
+  void after(Call<clEnqueueNDRangeKernel>& call) { used(call.record, std::get<1>(call.arguments)); }
+  void after(Call<clEnqueueWriteBuffer>& call) { used(call.record, std::get<1>(call.arguments)); }
   // Before the handle can be another's.
   void before(Call<clReleaseMemObject>& call) { released(call.record, std::get<0>(call.arguments)); }
   void before(Call<clSVMFree>& call) { released(call.record, std::get<1>(call.arguments)); }
@@ -81,12 +86,15 @@ class Reallocations {
 
   static Block block_of(cl_mem memory);
   void made(Record& record, const void* handle, const Block& block);
+  void used(Record& record, const void* handle);
   void released(Record& record, const void* handle);
 
   Timeline& timeline_;
   std::mutex mutex_;
   std::unordered_map<const void*, Held> held_;
   std::deque<Freed> freed_;  // The latest first.
+  // Needless buffers that are yet to be used, or the kernels that were given them, with the release before.
+  std::unordered_map<const void*, std::uint64_t> unused_;
 };
 
 }  // namespace clsweep::preload

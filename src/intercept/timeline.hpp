@@ -20,6 +20,11 @@ class Timeline {
   explicit Timeline(const Outbox& outbox);
 
   void before(AnyCall& call);
+  template <CallOf<clSetUserEventStatus, clEnqueueNativeKernel> Event>
+  void before(Event& call) {
+    call.record.is_host_step = true;
+    before(static_cast<AnyCall&>(call));
+  }
   void after(AnyCall& call);
   static void enter_driver(AnyCall& call);
   static void leave_driver(AnyCall& call);

@@ -23,7 +23,8 @@ class Time(CommandTest):
         for case, kind, calls in ((("round_trip", 16, 30), "round_trip", 29),
                                   (("new_buffers", 16, 30), "round_trip", 29),
                                   (("unchanged_upload", 16, 40), "unchanged_upload", 40),
-                                  (("rebuild", 1, 8), "rebuild", 8)):
+                                  (("rebuild", 1, 8), "rebuild", 8),
+                                  (("reallocation", 1, 30000), "reallocation", 30000)):
             with self.subTest(case):
                 self.capture(*case)
                 self.assertEqual(int(self.waste[kind]["calls"]), calls)
@@ -41,6 +42,21 @@ class Time(CommandTest):
     def test_uploads_that_are_needed_are_no_waste(self):
         self.capture("needed", 4, 20)
         self.assertFalse(self.waste.keys() & {"round_trip", "unchanged_upload", "pageable"})
+
+    def test_bytes_for_another_device_are_no_waste(self):
+        self.capture("two_devices", 8, 20, env={"POCL_DEVICES": "pthread pthread"})
+        self.assertFalse(self.waste.keys() & {"round_trip", "unchanged_upload"})
+
+    def test_waits_for_the_hosts_own_work_are_no_waste(self):
+        self.capture("host_steps", 1, 200, options=("--top", 0))
+        self.assertNotIn("frequent_waits", self.waste)
+
+    def test_transfers_of_shared_memory_are_counted(self):
+        self.capture("shared_memory", 1, 0, exit_code=2)
+        self.assertEqual([int(self.account[name]["bytes"]) >> 20 for name in ("upload", "download", "device_copy")],
+                         [4, 3, 1])
+        self.assertEqual([self.program[key] for key in ("reads", "unhashed_reads", "untimed_commands")],
+                         ["3", "0", "0"])
 
     def test_every_kind_of_transfer_of_every_thread_and_process_is_counted_and_traced(self):
         self.capture(program=("sh", "-c", '"$0" every_kind 1 0 & "$0" every_kind 1 0; wait', WASTEFUL), exit_code=2)

@@ -15,7 +15,8 @@
 #include <thread>
 #include <vector>
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 200
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
 namespace {
@@ -24,7 +25,7 @@ const char* source = R"(
 kernel void add(global const float* a, global float* c) { c[get_global_id(0)] += a[get_global_id(0)] / 1024 + 1; }
 kernel void spin(global const float* a, global float* c) { for (;;) *(volatile global float*)c += *a; })";
 
-cl_device_id device;
+cl_device_id device, devices[2];
 cl_context context;
 cl_command_queue queue;
 cl_kernel add;
@@ -138,6 +139,41 @@ void every_kind() {
   one.join(), two.join();
 }
 
+// The device waits for another thread, and then for a function of the host.
+void host_steps() {
+  repeat([] {
+    cl_event gate = clCreateUserEvent(context, nullptr);
+    check(clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr));
+    launch();
+    std::thread producer{[&] { usleep(400), clSetUserEventStatus(gate, CL_COMPLETE); }};
+    clFinish(queue), producer.join();
+    check(clEnqueueNativeKernel(
+        queue, [](void*) { usleep(400); }, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr));
+    launch(), clFinish(queue);
+  });
+}
+
+void two_devices() {
+  cl_command_queue other = clCreateCommandQueue(context, devices[1], 0, nullptr);
+  repeat([&] {
+    launch(), download(c);
+    for (cl_mem to : {a, c})
+      check(clEnqueueWriteBuffer(other, to, CL_TRUE, 0, size, host, 0, nullptr, nullptr));
+  });
+}
+
+// With the set-up, 4 arrays go up, 3 come down, and 1 is filled.
+void shared_memory() {
+  void* shared = clSVMAlloc(context, 0, size, 0);
+  check(clEnqueueSVMMemFill(queue, shared, "x", 1, size, 0, nullptr, nullptr));
+  check(clEnqueueSVMMemcpy(queue, CL_TRUE, shared, host, size, 0, nullptr, nullptr));
+  check(clEnqueueSVMMemcpy(queue, CL_FALSE, host, shared, size, 0, nullptr, nullptr));
+  for (const cl_map_flags flags : {CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION}) {
+    check(clEnqueueSVMMap(queue, CL_TRUE, flags, shared, size, 0, nullptr, nullptr));
+    check(clEnqueueSVMUnmap(queue, shared, 0, nullptr, nullptr));
+  }
+}
+
 const std::map<std::string, std::function<void()>> cases{
     {"round_trip", [] { repeat([] { mended ? launch() : (upload(c), launch(), download(c)); }); }},
     {"new_buffers",
@@ -153,6 +189,7 @@ const std::map<std::string, std::function<void()>> cases{
     {"pageable", [] { repeat([] { host[0] += 1, upload(a), launch(), download(c); }); }},
     {"rebuild",
      [] { repeat([] { mended ? launch() : (clReleaseKernel(add), add = build("add"), launch()); }); }},
+    {"reallocation", [] { repeat([] { clReleaseMemObject(a), a = buffer(); }), launch(); }},
     {"frequent_waits",
      [] {
        repeat([step = 0]() mutable { launch(), !mended || ++step % 100 == 0 ? download(c, 4) : void(); });
@@ -173,6 +210,9 @@ const std::map<std::string, std::function<void()>> cases{
      }},
     {"no_kernel", [] {}},
     {"needed", needed},
+    {"host_steps", host_steps},
+    {"two_devices", two_devices},
+    {"shared_memory", shared_memory},
     {"every_kind", every_kind}};
 
 }  // namespace
@@ -185,8 +225,10 @@ int main(int argc, char** argv) {
   mended = argc > 4;
   cl_platform_id platform;
   check(clGetPlatformIDs(1, &platform, nullptr));
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
-  context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, nullptr));
+  device = devices[0];
+  context = clCreateContext(nullptr, std::strcmp(argv[1], "two_devices") == 0 ? 2 : 1, devices, nullptr,
+                            nullptr, nullptr);
   queue = clCreateCommandQueue(context, device, 0, nullptr);
   const bool pins = mended && std::strcmp(argv[1], "pageable") == 0;
   host = static_cast<float*>(pins ? map(buffer(CL_MEM_ALLOC_HOST_PTR), CL_MAP_READ | CL_MAP_WRITE)

@@ -11,6 +11,8 @@ constexpr std::size_t most_entries = 16384;  // Of each table.
 // A wait is needless only after a few short commands, and with little work of the host's own around it.
 constexpr Seconds short_work{250e-6};
 constexpr std::uint64_t few_commands = 16;
+// No driver takes so long to start or end a command. It compiles, say, or serves another program.
+constexpr Seconds long_idle{1e-3};
 
 // Pinning takes longer than moving the memory a few times, and a link near its pinned rate has little to
 // gain.
@@ -79,14 +81,20 @@ void WasteFinder::hear(const spool::Record& record) {
 void WasteFinder::open(Span& span) {
   spool::Record& record = span.record;
   cycle_.commands += is_a_call(record) && record.command ? 1U : 0U;
-  if (const auto blamed = record.id != 0 ? blamed_.find(record.id) : blamed_.end(); blamed != blamed_.end()) {
-    record.waste = blamed->second.kind;
-    record.site = blamed->second.site;
-    record.place = blamed->second.place;
+  cycle_.has_host_step = cycle_.has_host_step || record.is_host_step;
+  const auto blamed = record.id != 0 ? blamed_.find(record.id) : blamed_.end();
+  // A round trip's download would go, but the first use of a new buffer would stay.
+  if (record.waste && (blamed == blamed_.end() || blamed->second.kind == WasteKind::reallocation))
+    count(span);
+  if (blamed == blamed_.end())
     return;
-  }
-  if (!record.waste)
-    return;
+  record.waste = blamed->second.kind;
+  record.site = blamed->second.site;
+  record.place = blamed->second.place;
+}
+
+void WasteFinder::count(const Span& span) {
+  const spool::Record& record = span.record;
   Evidence& evidence = evidence_of(source_of(record));
   if (is_on_device(record.activity))
     evidence.on_device += seconds_of(span.end - span.start);
@@ -133,7 +141,8 @@ void WasteFinder::close(const Span& span) {
     return;
   const Cycle cycle = std::exchange(cycle_, {});
   if (cycle.commands == 0 || cycle.commands > few_commands || cycle.working > short_work ||
-      cycle.on_host > cycle.idle_in_wait + cycle.queuing)
+      cycle.on_host > cycle.idle_in_wait + cycle.queuing || cycle.has_host_step ||
+      cycle.idle_in_wait > long_idle)
     return;
   evidence_of({WasteKind::frequent_waits, span.record.site, 0})
       .add({.saves = cycle.idle_in_wait + std::min(cycle.working_in_wait, cycle.queuing),

@@ -82,10 +82,12 @@ class WasteFinder {
     Seconds queuing{};
     Seconds on_host{};
     std::uint64_t commands = 0;
+    bool has_host_step = false;
   };
 
   static Source source_of(const spool::Record& record);
   Evidence& evidence_of(Source source);
+  void count(const Span& span);
   [[nodiscard]] std::optional<Waste> finding(WasteKind kind, const WasteSetting& setting) const;
   [[nodiscard]] bool weigh_pinning(WasteRow& row, const Evidence& evidence, std::uint32_t device,
                                    const WasteSetting& setting) const;

@@ -128,11 +128,12 @@ AdviceWords waste_words(const WasteRow& waste) {
       return {
           "Keep the data on the device", "",
           fmt::format("{} sent back what had been downloaded, unchanged: {} in all.", some("upload"), bytes),
-          "Leave the data in its buffer between kernels, and download it only when the host needs it."};
+          "Leave the data in its buffer between kernels. The saving includes the downloads, so it is less by "
+          "those that the host needs."};
     case WasteKind::unchanged_upload:
       return {"Upload only what has changed", "",
               fmt::format("{} sent a buffer what it held already: {} in all.", some("upload"), bytes),
-              "Send such data once, before the loop."};
+              "Send such data once, and again only when it has changed."};
     case WasteKind::pageable:
       return {
           "Transfer through pinned memory", "",

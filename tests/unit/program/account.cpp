@@ -202,6 +202,29 @@ TEST_CASE(
   CHECK(microseconds(time.own_seconds()) == 18);
 }
 
+TEST_CASE("a wait in which the driver compiles adds nothing to the saving of frequent waits") {
+  Script script;
+  for (int i = 0; i < 200; ++i)
+    script.launch_and_wait(2 * us, (i % 20 == 0 ? 100'000 : 200) * us);
+  const std::vector<Waste> waste = script.waste();
+  REQUIRE(waste.size() == 1);
+  CHECK(microseconds(waste[0].row.saves) == 190 * 202);
+}
+
+TEST_CASE("a buffer that is kept saves its release, and what its first use costs beside the command") {
+  Script script;
+  for (std::uint64_t id = 1; id <= 10; ++id) {
+    script.call(100 * us, {.id = id, .activity = Activity::allocate, .is_counted = false});
+    script.call(us, {.blames = id, .activity = Activity::allocate, .waste = WasteKind::reallocation});
+    script.account.add(command_at(script.now + 200 * us, script.now + 700 * us, Activity::upload));
+    script.call(700 * us, {.id = id, .command = Activity::upload, .is_timed = true, .blocks = true});
+  }
+  const std::vector<Waste> waste = script.waste();
+  REQUIRE(waste.size() == 1);
+  CHECK(microseconds(waste[0].row.saves) == 3010);
+  CHECK(waste[0].row.calls == 10);
+}
+
 TEST_CASE("builds are no waste where we turned the cache off") {
   for (const bool is_ours : {false, true}) {
     Script script;
