@@ -61,11 +61,10 @@ void Reallocations::after(Call<clSetKernelArg>& call) {
     unused_[kernel] = buffer.mapped();
 }
 
-void Reallocations::used(Record& record, const void* handle) {
+std::uint64_t Reallocations::first_use(const void* handle) {
   const std::lock_guard lock{mutex_};
-  if (const auto first = unused_.extract(handle);
-      first && (!record.waste || record.waste == capture::WasteKind::pageable))
-    record.id = first.mapped();
+  const auto first = unused_.extract(handle);
+  return first ? first.mapped() : 0;
 }
 
 void Reallocations::after(Call<clRetainMemObject>& call) {

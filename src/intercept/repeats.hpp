@@ -60,10 +60,11 @@ class Reallocations {
       made(call.record, call.result, {context, flags, size});
   }
   void after(Call<clRetainMemObject>& call);
-  // A driver may put off allocating until the first call that uses the buffer.
+  // A driver may put off allocating until the first call that uses the buffer. A launch is then nearly all
+  // waste, but a write also spends time on its data.
   void after(Call<clSetKernelArg>& call);
-  void after(Call<clEnqueueNDRangeKernel>& call) { used(call.record, std::get<1>(call.arguments)); }
-  void after(Call<clEnqueueWriteBuffer>& call) { used(call.record, std::get<1>(call.arguments)); }
+  void after(Call<clEnqueueNDRangeKernel>& call) { call.record.id = first_use(std::get<1>(call.arguments)); }
+  void after(Call<clEnqueueWriteBuffer>& call) { first_use(std::get<1>(call.arguments)); }
   // Before the handle can be another's.
   void before(Call<clReleaseMemObject>& call) { released(call.record, std::get<0>(call.arguments)); }
   void before(Call<clSVMFree>& call) { released(call.record, std::get<1>(call.arguments)); }
@@ -86,7 +87,8 @@ class Reallocations {
 
   static Block block_of(cl_mem memory);
   void made(Record& record, const void* handle, const Block& block);
-  void used(Record& record, const void* handle);
+  // The id of the release that goes with it, or 0.
+  std::uint64_t first_use(const void* handle);
   void released(Record& record, const void* handle);
 
   Timeline& timeline_;

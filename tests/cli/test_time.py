@@ -24,7 +24,7 @@ class Time(CommandTest):
                                   (("new_buffers", 16, 30), "round_trip", 29),
                                   (("unchanged_upload", 16, 40), "unchanged_upload", 40),
                                   (("rebuild", 1, 8), "rebuild", 8),
-                                  (("reallocation", 1, 30000), "reallocation", 30000)):
+                                  (("reallocation", 33, 4000), "reallocation", 3999)):
             with self.subTest(case):
                 self.capture(*case)
                 self.assertEqual(int(self.waste[kind]["calls"]), calls)

@@ -189,7 +189,7 @@ const std::map<std::string, std::function<void()>> cases{
     {"pageable", [] { repeat([] { host[0] += 1, upload(a), launch(), download(c); }); }},
     {"rebuild",
      [] { repeat([] { mended ? launch() : (clReleaseKernel(add), add = build("add"), launch()); }); }},
-    {"reallocation", [] { repeat([] { clReleaseMemObject(a), a = buffer(); }), launch(); }},
+    {"reallocation", [] { repeat([] { clReleaseMemObject(buffer(CL_MEM_ALLOC_HOST_PTR)); }), launch(); }},
     {"frequent_waits",
      [] {
        repeat([step = 0]() mutable { launch(), !mended || ++step % 100 == 0 ? download(c, 4) : void(); });

@@ -82,19 +82,14 @@ void WasteFinder::open(Span& span) {
   spool::Record& record = span.record;
   cycle_.commands += is_a_call(record) && record.command ? 1U : 0U;
   cycle_.has_host_step = cycle_.has_host_step || record.is_host_step;
-  const auto blamed = record.id != 0 ? blamed_.find(record.id) : blamed_.end();
-  // A round trip's download would go, but the first use of a new buffer would stay.
-  if (record.waste && (blamed == blamed_.end() || blamed->second.kind == WasteKind::reallocation))
-    count(span);
-  if (blamed == blamed_.end())
+  if (const auto blamed = record.id != 0 ? blamed_.find(record.id) : blamed_.end(); blamed != blamed_.end()) {
+    record.waste = blamed->second.kind;
+    record.site = blamed->second.site;
+    record.place = blamed->second.place;
     return;
-  record.waste = blamed->second.kind;
-  record.site = blamed->second.site;
-  record.place = blamed->second.place;
-}
-
-void WasteFinder::count(const Span& span) {
-  const spool::Record& record = span.record;
+  }
+  if (!record.waste)
+    return;
   Evidence& evidence = evidence_of(source_of(record));
   if (is_on_device(record.activity))
     evidence.on_device += seconds_of(span.end - span.start);

@@ -87,7 +87,6 @@ class WasteFinder {
 
   static Source source_of(const spool::Record& record);
   Evidence& evidence_of(Source source);
-  void count(const Span& span);
   [[nodiscard]] std::optional<Waste> finding(WasteKind kind, const WasteSetting& setting) const;
   [[nodiscard]] bool weigh_pinning(WasteRow& row, const Evidence& evidence, std::uint32_t device,
                                    const WasteSetting& setting) const;

@@ -211,13 +211,14 @@ TEST_CASE("a wait in which the driver compiles adds nothing to the saving of fre
   CHECK(microseconds(waste[0].row.saves) == 190 * 202);
 }
 
-TEST_CASE("a buffer that is kept saves its release, and what its first use costs beside the command") {
+TEST_CASE("a buffer that is kept saves its release, and the call of its first launch") {
   Script script;
   for (std::uint64_t id = 1; id <= 10; ++id) {
     script.call(100 * us, {.id = id, .activity = Activity::allocate, .is_counted = false});
     script.call(us, {.blames = id, .activity = Activity::allocate, .waste = WasteKind::reallocation});
-    script.account.add(command_at(script.now + 200 * us, script.now + 700 * us, Activity::upload));
-    script.call(700 * us, {.id = id, .command = Activity::upload, .is_timed = true, .blocks = true});
+    script.call(200 * us, {.id = id, .command = Activity::kernels, .is_timed = true});
+    script.account.add(command_at(script.now, script.now + 500 * us, Activity::kernels));
+    script.call(500 * us, {.blocks = true});
   }
   const std::vector<Waste> waste = script.waste();
   REQUIRE(waste.size() == 1);
