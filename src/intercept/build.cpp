@@ -7,16 +7,15 @@
 #include <optional>
 #include <sstream>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 namespace clsweep::preload {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t longest_header = 16 << 20;
-
-std::size_t hash_of(std::string_view text) {
-  return std::hash<std::string_view>{}(text);
-}
 
 // Each with its value and its quotes, as "-D N=4" and -I "my headers".
 std::vector<std::string> each_option(std::string_view options) {
@@ -38,7 +37,8 @@ std::vector<std::string> each_option(std::string_view options) {
 
 // Where the header's name lies, within its marks, in a line such as `#include "x.h"`.
 std::optional<std::pair<std::size_t, std::size_t>> included_name(std::string_view line) {
-  std::size_t at = 0;
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::size_t at = line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   for (const std::string_view word : {"#", "include"}) {
     at = line.find_first_not_of(" \t", at);
     if (at == std::string::npos || !line.substr(at).starts_with(word))
@@ -112,6 +112,10 @@ struct HeaderCollector {
 };
 
 }  // namespace
+
+std::size_t hash_of(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size());
+}
 
 std::size_t mixed(std::size_t hash, std::size_t part) {
   return (hash ^ part) * 0x9e3779b97f4a7c15 + 1;

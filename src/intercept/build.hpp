@@ -25,6 +25,8 @@ using HeadersInMemory = std::map<std::string, std::string>;
 Build compiled(const std::string& source, std::string_view options, const HeadersInMemory& headers);
 Build linked(const std::vector<const Build*>& parts, std::string_view options);
 
+// Folders store it, so it must not change with the C++ library, as std::hash may.
+std::size_t hash_of(std::string_view text);
 std::size_t mixed(std::size_t hash, std::size_t part);
 
 }  // namespace clsweep::preload

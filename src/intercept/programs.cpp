@@ -8,7 +8,7 @@ namespace {
 
 // A binary that is text may come back with or without its closing zero.
 std::size_t binary_hash(std::string_view binary) {
-  return std::hash<std::string_view>{}(binary.substr(0, binary.find_last_not_of('\0') + 1));
+  return hash_of(binary.substr(0, binary.find_last_not_of('\0') + 1));
 }
 
 std::string binary_note(std::size_t hash) {

@@ -52,6 +52,7 @@ Snapshot::Snapshot(const Outbox& outbox, Waiting& waiting, Store& store, const L
     description_["arguments"].push_back(describe(index, arguments[index]));
   description_["function"] = launch.function->identity;
   description_["fingerprint"] = fingerprint_of(arguments);
+  description_["signature"] = launch.signature;
   require_source(*launch.function->build);
 
   const std::string sources = spool::packed(launch.function->build->sources);

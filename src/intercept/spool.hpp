@@ -83,6 +83,12 @@ struct Slot {
   // How often the driver's times were held against the host's clock, by the outcome.
   std::uint32_t clock_confirmed;
   std::uint32_t clock_refuted;
+  // Of the first few different values and sizes, while kernels are saved.
+  struct Alike {
+    std::uint64_t signature;
+    std::uint64_t calls;
+  };
+  std::array<Alike, 4> alike;
 };
 
 // Mapped by every process, so that counting a call costs no system call and survives a kill.

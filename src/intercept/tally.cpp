@@ -22,6 +22,14 @@ bool is_plausible(const Record& command) {
          time <= between(command.entered, command.left) * drift + tick;
 }
 
+void count_call(capture::spool::Slot& slot, std::size_t signature) {
+  ++slot.calls;
+  const auto found = std::ranges::find_if(
+      slot.alike, [&](const auto& one) { return one.calls == 0 || one.signature == signature; });
+  if (found != slot.alike.end())
+    *found = {signature, found->calls + 1};
+}
+
 }  // namespace
 
 std::optional<Interval> interval_of(cl_event event) {
@@ -50,7 +58,7 @@ void Tally::after(const Launch& launch, Nanoseconds queued) {
     Counts& counts = functions_[launch.function];
     capture::spool::Slot* slot = slot_of(*launch.function, counts, launch.range);
     if (slot != nullptr)
-      ++slot->calls;
+      count_call(*slot, launch.signature);
     else
       ++outbox_.ledger->unlisted_calls;
     record.slot = static_cast<std::uint32_t>(slot != nullptr ? slot - outbox_.ledger->slots.data() : -1);

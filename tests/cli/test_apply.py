@@ -29,6 +29,7 @@ class Applying(CaptureTest, LayerTest):
                                command="profile", env=slow)
         self.assertEqual({name: row["holds_for"] for name, row in rows.items()},
                          {"each": "every_call", "chunks": "these_arguments"})
+        self.assertEqual({(row["calls"], row["matching_calls"]) for row in rows.values()}, {("2", "2")})
         (self.dir / "out").rename(self.dir / "moved")
         files = {path: path.read_bytes() for path in (self.dir / "moved").iterdir()}
 

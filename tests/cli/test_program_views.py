@@ -3,6 +3,7 @@
 import json
 import shlex
 import stat
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ def write_folder(folder: Path, name: str = "solver", kernel: str = "lazy") -> No
                  holds_for="these_arguments", most_gain=2.5, note="Launch it so."),
         launched("one_field", 1, 250, "wasted_fetches", fetched_bytes=10**10, most_gain=4, remedy="pack",
                  blamed_file="one_field.cl", blamed_line=BLAMED_LINE, blamed_kind="load", blamed_array="in",
-                 blamed_sectors=32, needed_sectors=4),
+                 blamed_sectors=32, needed_sectors=4, note="No advice: it has a race at /secret-path/a.cl:3."),
         launched("plain", 0.4, 950, "memory", best_seconds=0.0036, best_workgroups=64, best_local_size=256,
                  holds_for="every_call", note="Launch it otherwise."),
         {"kernel": "unseen", "calls": 100, "seconds": 0.1, "global_size": 64,
@@ -63,6 +64,11 @@ def write_folder(folder: Path, name: str = "solver", kernel: str = "lazy") -> No
                             "requests": 1000, "sectors_per_request": sectors, "bytes": 128000}
                            for line, source, kind, sectors in ((BLAMED_LINE, "in[8 * i]", "load", 32),
                                                                (BLAMED_LINE + 1, "out[i]", "store", 4))])
+    launches = [{"row": f"{kernel}  16384 128 4096 128 these_arguments", "launch": {
+        "function": {}, "takes_any_arguments": False, "arguments": [1],
+        **dict.fromkeys(("global", "local", "offset", "new_global", "new_local"), [1, 0, 0])}}]
+    checksum = zlib.crc32(json.dumps(launches, separators=(",", ":")).encode())
+    (folder / "launches.json").write_text(json.dumps({"format": 1, "checksum": checksum, "launches": launches}))
     for file in ("one_field.cl", "plain.cl"):
         (folder / file).write_text(SOURCE)
     events: list[dict[str, Any]] = [{"ph": "M", "name": "thread_name", "pid": 7, "tid": tid, "args": {"name": track}}
@@ -109,6 +115,8 @@ class ProgramViews(CommandTest):
                      "--apply 'my run' -o 'my run-applied' -- /secret-path/solver 'a b'", "Launch it otherwise."):
             self.assertIn(part, said)
         self.assertNotIn("wall time", self.clsweep("analyze", "my run/kernels.csv").stdout)
+        (self.dir / "my run/launches.json").unlink()
+        self.assertNotIn("--apply", self.clsweep("analyze", "my run").stdout)
 
     def test_an_account_that_lacks_a_row_says_so(self) -> None:
         write_rows(self.dir / "my run/account.csv", self.rows("my run/account.csv")[:-1])

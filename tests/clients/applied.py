@@ -7,8 +7,7 @@ import sys
 import numpy as np
 import pyopencl as cl
 
-SOURCE = """
-#include "factor.h"
+SOURCE = """\ufeff#include "factor.h"
 kernel void each(global float* out, global const float* in) {
   out[get_global_id(0)] = FACTOR * in[get_global_id(0)];
 }

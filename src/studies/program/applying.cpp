@@ -45,7 +45,8 @@ std::string obstacle_text(Obstacle obstacle) {
     case Obstacle::needs_more_than_a_launch:
       return "its advice changes a macro or an argument too, which is for you to do in the program";
     case Obstacle::unseen_header:
-      return "it names a header through a macro or an option, so its source cannot be shown to be the same";
+      return "it names a header other than by a plain #include line, so its source cannot be shown to be the "
+             "same";
     case Obstacle::never_proven:
       return "its advice is from an earlier release, which did not prove it; profile the program again";
     case Obstacle::proofs_missing:

@@ -44,7 +44,8 @@ Columns<KernelRow> kernel_columns() {
           diagnosis_column("blamed_sectors", &Diagnosis::blamed_sectors),
           diagnosis_column("needed_sectors", &Diagnosis::needed_sectors),
           diagnosis_column("remedy", &Diagnosis::remedy),
-          diagnosis_column("pattern_gbps", &Diagnosis::pattern)};
+          diagnosis_column("pattern_gbps", &Diagnosis::pattern),
+          column_of<R>("matching_calls", &R::matching_calls)};
 }
 
 Columns<AccessRow> access_columns() {

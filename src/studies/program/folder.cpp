@@ -18,12 +18,12 @@ namespace {
 std::vector<KernelRow> rows_beyond_apply(const Profile& profile) try {
   std::vector<KernelRow> rows;
   for (const AdvisedLaunch& advised : read_proofs(profile.folder, profile.kernels))
-    if (advised.obstacle == Obstacle::needs_more_than_a_launch || advised.obstacle == Obstacle::unseen_header)
+    if (advised.obstacle)
       rows.push_back(advised.row);
   return rows;
 } catch (const InputError& error) {
   warn(error.what());
-  return {};
+  return profile.kernels;
 }
 
 }  // namespace
@@ -71,7 +71,9 @@ Profile anonymous(Profile profile) {
   profile.is_anonymous = true;
   profile.accesses.clear();
   for (KernelRow& row : profile.kernels) {
-    row.note = row.replay_seconds ? row.note : public_note(row.note);
+    // After a replay it quotes no compiler, but may give the place of a race.
+    if (!row.replay_seconds || row.note.find('/') != std::string::npos)
+      row.note = public_note(row.note);
     row.diagnosis.blamed_file = std::filesystem::path{row.diagnosis.blamed_file}.filename().string();
   }
   if (!profile.time)

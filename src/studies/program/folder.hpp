@@ -20,10 +20,9 @@ std::vector<FileKind> program_files();
 struct Profile {
   std::vector<KernelRow> kernels;
   std::vector<AccessRow> accesses;
-  std::optional<ProgramTime> time;  // Nothing without an account.
-  std::filesystem::path folder;     // With the kernels' source and the trace.
-  std::vector<KernelRow>
-      beyond_apply;  // Those whose launch takes a change that `capture --apply` cannot make.
+  std::optional<ProgramTime> time;      // Nothing without an account.
+  std::filesystem::path folder;         // With the kernels' source and the trace.
+  std::vector<KernelRow> beyond_apply;  // Those whose advice `capture --apply` would decline.
   bool is_anonymous = false;
 };
 

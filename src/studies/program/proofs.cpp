@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <string_view>
 
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 
 #include "base/embedded.hpp"
@@ -15,25 +18,59 @@ namespace {
 
 constexpr int proofs_format = 1;
 
-bool includes_through_a_macro(const std::string& text) {
+// As the preprocessor sees its directives: with lines joined, and a space for each comment.
+std::string without_comments_or_splices(std::string text) {
+  for (const char* splice : {"\\\r\n", "\\\n"})
+    boost::erase_all(text, splice);
+  std::string bare;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::size_t length = 1;
+    if (rest.starts_with("//"))
+      length = rest.find_first_of("\r\n");
+    else if (rest.starts_with("/*"))
+      length = std::min(rest.find("*/", 2), rest.size()) + 2;
+    else if (const char quote = rest.front(); quote == '"' || quote == '\'')
+      for (char letter = 0; length < rest.size() && letter != quote && letter != '\n';)
+        length += (letter = rest[length]) == '\\' ? 2U : 1U;
+    bare += rest.starts_with("//") || rest.starts_with("/*") ? " " : rest.substr(0, length);
+    rest.remove_prefix(std::min(length, rest.size()));
+  }
+  return bare;
+}
+
+// Each with its opening mark. Empty for one that is not simply written out.
+std::set<std::string> headers_named_in(std::span<const std::string> lines) {
   constexpr std::string_view directive = "include";
-  return std::ranges::any_of(split(text, "\n"), [&](std::string_view line) {
+  std::set<std::string> names;
+  for (std::string_view line : lines) {
     if (!line.starts_with('#') || !(line = trimmed(line.substr(1))).starts_with(directive))
-      return false;
+      continue;
     line = trimmed(line.substr(directive.size()));
-    return !line.starts_with('"') && !line.starts_with('<');
-  });
+    const bool is_plain = line.starts_with('"') || line.starts_with('<');
+    names.emplace(line.substr(0, is_plain ? line.find_first_of("\">", 1) : 0));
+  }
+  return names;
+}
+
+// The library in the program follows only the plain form, such as a line `#include "x.h"`.
+bool includes_otherwise(const std::string& source) {
+  const std::string text{without_byte_order_mark(source)};
+  std::string bare = without_comments_or_splices(text);
+  for (const char* spelling : {"%:", "?\?="})
+    boost::replace_all(bare, spelling, "#");
+  const std::set<std::string> included = headers_named_in(split(bare, "\r\n"));
+  return included.contains("") || !std::ranges::includes(headers_named_in(split(text, "\n")), included);
 }
 
 bool has_an_unseen_header(const SavedCall& call) {
   const spool::Sources sources = spool::unpacked(call.folder / spool::sources_file);
   const auto is_inclusion = [](const std::string& option) {
-    return option.starts_with("-include") || option.starts_with("-imacros");
+    return option.starts_with("-i") || option.starts_with("--i");  // As -include, -imacros and -isystem.
   };
   return std::ranges::any_of(sources.headers,
-                             [](const auto& header) { return includes_through_a_macro(header.second); }) ||
+                             [](const auto& header) { return includes_otherwise(header.second); }) ||
          std::ranges::any_of(sources.units, [&](const spool::Unit& unit) {
-           return includes_through_a_macro(unit.text) || std::ranges::any_of(unit.options, is_inclusion);
+           return includes_otherwise(unit.text) || std::ranges::any_of(unit.options, is_inclusion);
          });
 }
 

@@ -4,6 +4,8 @@
 #include <fstream>
 #include <map>
 #include <memory>
+#include <set>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -94,8 +96,23 @@ KernelRow empty_row(const Json& entry, const std::string& host) {
 struct SpooledFunction {
   Seconds time{};
   std::string reason = "the program ended before a call of it was saved";
-  std::vector<SavedCall> calls;  // The longest first.
-  std::string launch;            // Of that call.
+  std::vector<SavedCall> calls;                  // The longest first.
+  std::string launch;                            // Of that call.
+  std::map<fs::path, std::uint64_t> signatures;  // Of those calls, by their folder.
+  std::map<std::uint64_t, std::uint64_t> calls_by_signature;
+
+  // Those with the launch of the first of these, and the values and sizes of any.
+  [[nodiscard]] std::uint64_t calls_matching(std::span<const SavedCall> saved) const {
+    const SavedCall& first = saved.front();
+    std::set<std::uint64_t> seen;
+    std::uint64_t count = 0;
+    for (const SavedCall& call : saved)
+      if (const std::uint64_t signature = signatures.at(call.folder);
+          call.global == first.global && call.local == first.local && call.offset == first.offset &&
+          seen.insert(signature).second)
+        count += calls_by_signature.contains(signature) ? calls_by_signature.at(signature) : 1;
+    return count;
+  }
 };
 
 struct SpoolContents {
@@ -132,6 +149,8 @@ struct SpoolContents {
         launches.push_back({place->first, function_key(entry), empty_row(entry, host)});
       KernelRow& row = launches[place->second].row;
       row.calls = row.calls.value_or(0) + slot.calls;
+      for (const auto& [signature, calls] : slot.alike)
+        functions[launches[place->second].function].calls_by_signature[signature] += calls;
       launches[place->second].untimed_calls += slot.calls - slot.timed_calls;
       trust_in_clocks[*row.stamp.origin] += std::int64_t{slot.clock_confirmed} - slot.clock_refuted;
       if (slot.nanoseconds == 0)
@@ -184,6 +203,7 @@ struct SpoolContents {
       SpooledFunction& function = functions[function_key(entry)];
       std::vector<SavedCall>& calls = function.calls;
       calls.push_back(read_saved_call(folder));
+      function.signatures[calls.back().folder] = entry.at("signature");
       if (calls.size() == 1 || calls.back().time > calls.front().time) {
         std::swap(calls.front(), calls.back());
         function.launch = launch_key(entry);
@@ -295,6 +315,8 @@ Listing Recording::read(const std::string& host) const {
       unneeded.erase(call.folder);
     if (calls.empty())
       listing.rows[row].note = fmt::format("Not saved: {}.", function.reason);
+    else
+      listing.rows[row].matching_calls = function.calls_matching(calls);
   }
   for (std::error_code still_in_use; const fs::path& path : unneeded)
     fs::remove_all(path, still_in_use);

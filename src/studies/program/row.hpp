@@ -41,7 +41,14 @@ struct KernelRow {
   std::string note;  // What to change, or why there is nothing to change.
   // Of its own launch. It uses `estimated_bytes`. The note does not repeat this.
   Diagnosis diagnosis;
+  std::optional<std::uint64_t> matching_calls;  // Those with the values and sizes of a saved one.
 
+  // The share of its calls that the advice was proven for.
+  [[nodiscard]] double proven_share() const {
+    return holds_for == HoldsFor::these_arguments && matching_calls && matching_calls < calls
+               ? static_cast<double>(*matching_calls) / static_cast<double>(calls.value_or(1))
+               : 1;
+  }
   [[nodiscard]] Seconds time() const { return seconds.value_or(Seconds{}); }
   [[nodiscard]] std::optional<double> gain() const {
     return replay_seconds && best_seconds ? std::optional{*replay_seconds / *best_seconds} : std::nullopt;

@@ -91,7 +91,7 @@ std::string_view Saving::kind() const {
 
 bool Saving::is_upper_bound() const {
   const auto* kernel = std::get_if<KernelSaving>(&cause);
-  return kernel != nullptr && kernel->change == KernelChange::access;
+  return kernel != nullptr && (kernel->change == KernelChange::access || kernel->row.proven_share() < 1);
 }
 
 Seconds Ranking::time_after() const {
@@ -130,9 +130,10 @@ Ranking ranked_advice(const Profile& profile) {
         ranking.if_folded.push_back(std::move(saving));
       } else {
         wall.spend(saving.saves);
-        if (change == KernelChange::launch &&
+        if (const Seconds proven = saving.saves * kernel.row.proven_share();
+            change == KernelChange::launch && counts(proven) &&
             std::ranges::count(profile.beyond_apply, key_of(kernel.row), key_of) == 0)
-          ranking.applied += saving.saves;
+          ranking.applied += proven;
         ranking.advice.push_back(std::move(saving));
       }
     }

@@ -12,7 +12,7 @@
 namespace clsweep::capture {
 
 // A `launch` was run and checked. An `access` is a change to the source that nobody has tried, so its saving
-// is an upper bound.
+// is an upper bound. So is that of a launch which was proven for only some of the calls.
 enum class KernelChange { launch, access };
 constexpr auto names_of(KernelChange) {
   return std::to_array<std::string_view>({"launch", "access"});

@@ -86,6 +86,11 @@ void take_findings(Capture& capture, KernelRow& row, const KernelJob& job, Outco
   row.best_groups = advice.groups;
   row.best_local_size = describe(advice.shape);
   row.holds_for = advice.holds_for;
+  if (row.proven_share() < 1)
+    row.note += fmt::format(
+        " It was proven for only {} of the {}: the others had other values or sizes, so check those "
+        "yourself.",
+        with_commas(row.matching_calls.value_or(0)), counted(row.calls.value_or(0), "call"));
 }
 
 void keep_proofs(const Capture& capture, const DeviceKernels& kernels) {

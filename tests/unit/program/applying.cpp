@@ -99,8 +99,15 @@ TEST_CASE("only a launch that was proven, and needs nothing else, is applied") {
     CHECK(read().obstacle == Obstacle::proofs_edited);
   }
 
-  write_source("  # include NAME\n");
-  CHECK(advised_launch(row, advice, calls).obstacle == Obstacle::unseen_header);
+  write_source("\xEF\xBB\xBF#include \"../1/a.h\" // a\r\n// #include NAME\n/*\n#include NAME\n*/");
+  CHECK(!advised_launch(row, advice, calls).obstacle);
+  for (const char* text :
+       {"  # include NAME\n", "#/**/include \"a.h\"", "/* a\n b */ #include <a.h>", "#\\\ninclude \"a.h\"",
+        "%:include \"a.h\"", "int a;\r#include \"a.h\"", "f(\"\\\"/*\");\n#include NAME\n/**/"}) {
+    CAPTURE(text);
+    write_source(text);
+    CHECK(advised_launch(row, advice, calls).obstacle == Obstacle::unseen_header);
+  }
   advice.is_only_a_launch = false;
   write_proofs(folder.path, std::vector{advised_launch(row, advice, calls)});
   CHECK(read().obstacle == Obstacle::needs_more_than_a_launch);

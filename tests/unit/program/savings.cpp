@@ -78,6 +78,16 @@ TEST_CASE("a launch that --apply cannot give is advised, with no offer to apply 
   CHECK_THAT(said_of(profile), mentions("Change the launch of a") && !mentions("--apply"));
 }
 
+TEST_CASE("a launch that was proven for some calls saves at most its time, and --apply saves their share") {
+  KernelRow row = halved("a", HoldsFor::these_arguments);
+  row.matching_calls = 1;
+  CHECK(ranked_advice(profile_of({row}, 1, 1)).applied == Seconds{0.125});
+  CHECK_THAT(said_of(profile_of({row}, 1, 1)), mentions("saves at most 500 ms"));
+  row.holds_for = HoldsFor::every_call;
+  CHECK(ranked_advice(profile_of({row}, 1, 1)).applied == Seconds{0.5});
+  CHECK_THAT(said_of(profile_of({row}, 1, 1)), mentions("saves 500 ms"));
+}
+
 TEST_CASE("a bound on a kernel's accesses leaves out what its launch saves") {
   KernelRow row = halved("a");
   row.diagnosis = {.limit = Limit::scattered_requests, .most_gain = 8};
