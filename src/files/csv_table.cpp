@@ -49,6 +49,11 @@ bool only_describes(std::string_view column_name) {
   return std::ranges::count(columns, column_name) > 0;
 }
 
+// Other tools use these words for bytes, for the step of a grid-stride loop and more.
+bool is_ambiguous(std::string_view column_name) {
+  return column_name == "stride" || column_name == "offset";
+}
+
 bool is_empty_record(const CsvRecords& records) {
   return std::ranges::all_of(records.cells(), [](const CsvCell& cell) { return cell.text.empty(); }) &&
          records.end() != RecordEnd::open_quote;
@@ -149,7 +154,17 @@ void CsvTable::locate(Known& known) {
   const auto found = std::ranges::find(header_, known.name);
   known.position.reset();
   known.constant.reset();
-  if (std::ranges::count(header_, known.name) > 1) {
+  const bool is_set = !is_ours() && import_.constants.contains(known.name);
+  if (found != header_.end() && !is_ours() && is_ambiguous(known.name) &&
+      !import_.columns.contains(known.name)) {
+    if (is_set)
+      known.constant = import_.constants.at(known.name);
+    else
+      warn(
+          fmt::format("the column {0} is ignored; if it counts elements, as 'clsweep sweep --{0}' does, give "
+                      "--columns {0}={0}",
+                      known.name));
+  } else if (std::ranges::count(header_, known.name) > 1) {
     const std::string cause = fmt::format("two columns are called {}", known.name);
     const std::string remedy = fmt::format("remove one, or choose by number, as with --columns {}={}",
                                            known.name, found - header_.begin() + 1);
@@ -158,7 +173,7 @@ void CsvTable::locate(Known& known) {
     warn(fmt::format("{}, so both are ignored; {}", cause, remedy));
   } else if (found != header_.end()) {
     known.position = static_cast<std::size_t>(found - header_.begin());
-  } else if (!is_ours() && import_.constants.contains(known.name)) {
+  } else if (is_set) {
     known.constant = import_.constants.at(known.name);
   }
   if (known.presence == Presence::required && !known.position)

@@ -83,18 +83,16 @@ std::vector<Workgroups> groups_for_patterns(const Request& request, const Point&
   const Variant& variant = point.variant;
   const auto doublings = default_groups(variant, point.array, point.group_size, false, device);
   const Workgroups cover = covering_groups(variant, point.array, point.group_size, device);
-  std::set counts{doublings.back(), device.kind == DeviceKind::cpu
-                                        ? std::min(cover, Workgroups{device.compute_units.value})
-                                        : cover};
+  const Workgroups filling =
+      device.kind == DeviceKind::cpu ? std::min(cover, Workgroups{device.compute_units.value}) : cover;
+  // A plain kernel is up to 7% faster with four rounds than with one, so every pattern must have both.
+  std::set counts{filling, std::max(doublings.back(), filling / 4)};
   const auto listed = [&](std::string_view axis) {
     return std::max<std::size_t>(1, request.given(axis).size());
   };
   if (listed("stride") * listed("offset") <= most_curves ||
-      (std::has_single_bit(variant.stride.value) && std::popcount(variant.offset.value) <= 1)) {
+      (std::has_single_bit(variant.stride.value) && std::popcount(variant.offset.value) <= 1))
     counts.insert(doublings.begin(), doublings.end());
-    counts.insert(
-        std::max(doublings.back(), *counts.rbegin() / 4));  // It shows whether the curve has levelled off.
-  }
   return {counts.begin(), counts.end()};
 }
 
@@ -295,7 +293,9 @@ Bytes preferred_size(const Request& request, const DeviceInfo& device, Purpose p
   step = step * given_or(request.given<Stride>("stride"), {Stride{1}}).back().value;
   const std::uint64_t growth =
       std::min(std::bit_ceil(divide_up(step.value, least_cache_line.value)), most_growth);
-  return std::max(preferred_size(device, request.kernels.back().has(Role::first) ? purpose : Purpose::sweep),
+  const bool has_long_launches =
+      !request.kernels.back().has(Role::first) || std::ranges::any_of(request.kernels, &Kernel::has_index);
+  return std::max(preferred_size(device, has_long_launches ? Purpose::sweep : purpose),
                   preferred_size(device, Purpose::sweep) * growth);
 }
 

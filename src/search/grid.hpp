@@ -38,7 +38,7 @@ struct Request {
   // Strides and offsets make many series, and a gather or a scatter long launches. So these get one size of
   // group, and no search for waves or deep variants.
   [[nodiscard]] bool has_lean_grid(const Kernel& kernel) const {
-    return kernel.has_index() || (kernel.author == Author::built_in && has_patterns());
+    return kernel.has_index() || (kernel.indexing == Indexing::strided && has_patterns());
   }
 
   // One of `kernels`, or else the built-in one that a search holds them against.
@@ -77,8 +77,8 @@ std::vector<Point> grid_points(const Request& request, const DeviceInfo& device)
 // Group counts strictly between two others, from a fixed lattice of four steps to a doubling.
 std::vector<Workgroups> lattice_between(Workgroups low, Workgroups high);
 
-// A launch with no window is long enough in the shorter one. A stride that skips cache lines gets a longer
-// one.
+// A launch with no window, or with an index, is long enough in the shorter one. A stride that skips cache
+// lines gets a longer one.
 Bytes preferred_size(const Request& request, const DeviceInfo& device, Purpose purpose);
 
 // Throws an InputError that names the limit if one of the request's sizes is beyond it.

@@ -52,6 +52,14 @@ class Reading(LayerTest):
         for device in json.loads(self.clsweep("analyze", *STRIDES, "--json").stdout)["devices"]:
             self.assertEqual((device["fetch_block_bytes"], len(device["best"]), len(device["patterns"])), (64, 1, 63))
 
+    def test_another_tools_stride_is_read_only_on_request(self) -> None:
+        (self.dir / "t.csv").write_text("work_items,bandwidth_gbps,Stride,offset\n64,1,2,-4\n128,2,2,4KB\n")
+        for options, stride in (((), 1), (("--columns", "stride=stride"), 2), (("--set", "stride=3"), 3)):
+            done = self.clsweep("analyze", "t.csv", "--json", *options)
+            self.assertEqual([(one["stride"], one["offset"]) for one in json.loads(done.stdout)["series"]],
+                             [(stride, 0)])
+            self.assertIn("the column offset is ignored", done.stderr)
+
     def test_figures_and_the_page(self) -> None:
         self.clsweep("plot", *STRIDES, "-o", "s.svg")
         self.assertRegex((self.dir / "s.svg").read_text(), "(?s)What a stride costs.*64 bytes")

@@ -167,13 +167,15 @@ std::set<Launch> deciding_launches(Points points, Share threshold, std::optional
   return launches;
 }
 
-Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units) {
+Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units,
+                         std::optional<double> scatter) {
   const Measured& peak = peak_of(points);
   const Gbps enough = peak.bandwidth * threshold.value;
   Saturation result{.threshold = threshold,
                     .peak = peak,
                     .knee = need_for(points, enough).value(),
                     .noise = noise_of(points, peak.bandwidth)};
+  result.noise.scatter = scatter.value_or(result.noise.scatter);
   Drops drops = drops_in(points, result.noise, units);
   result.cliffs = std::move(drops.cliffs);
   result.knee_range = knee_range_of(points, result);

@@ -129,8 +129,9 @@ struct Saturation {
 // The few launches on which the peak, the knees, a fall and the cliffs rest, with their closest rivals.
 std::set<Launch> deciding_launches(Points points, Share threshold, std::optional<ComputeUnits> units);
 
-// `threshold` is above 0 and at most 1.
-Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units);
+// `threshold` is above 0 and at most 1. `scatter` is that of the run, if it is known from another curve.
+Saturation saturation_of(Points points, Share threshold, std::optional<ComputeUnits> units,
+                         std::optional<double> scatter = {});
 
 // For such a rise. Past its knee it is a saw, by how evenly its few groups share the device, and that is no
 // noise: it takes the noise of `whole`, which was measured in the same run.

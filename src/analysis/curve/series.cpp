@@ -105,12 +105,30 @@ bool is_a_rise_beside(const Series& one, const Series& whole) {
          one.peak() <= whole.peak() * (1 + default_tolerance.value);
 }
 
-void find_rises(std::vector<Series>& all) {
+// With one size of group, the saw of a pattern's waves passes for scatter. Its variants are measured in
+// turns, so if one has a smooth curve, the device was quiet.
+void share_quiet(const std::vector<Series*>& variants) {
+  const auto is_smooth = [](const Series* one) {
+    constexpr std::size_t long_curve = 12;
+    return one->found.has_shape && one->points.size() >= long_curve && one->found.noise.is_slight();
+  };
+  const auto smooth = std::ranges::find_if(variants, is_smooth);
+  if (smooth == variants.end())
+    return;
+  for (Series* one : variants)
+    if (one->found.has_shape && !one->found.noise.is_slight() && !one->found.peak.flags.has(Flag::noisy))
+      one->found = saturation_of(one->points, one->found.threshold, one->compute_units,
+                                 (*smooth)->found.noise.scatter);
+}
+
+void relate_variants(std::vector<Series>& all) {
   std::map<std::pair<DeviceKey, WorkKey>, std::vector<Series*>> jobs;
   for (Series& one : all)
     if (one.kind == SeriesKind::sweep && !one.work.own.form)
       jobs[{one.source, job_at_its_size(one.work)}].push_back(&one);
   for (const auto& [job, variants] : jobs) {
+    if (has_pattern(job.second))
+      share_quiet(variants);
     WorkItems longest;
     for (const Series* one : variants)
       longest = std::max(longest, one->found.last.launch.work_items);
@@ -141,7 +159,7 @@ std::vector<Series> group_series(const RowList& rows, Share threshold) {
     for (const auto& [kind, of_kind] : grouped_by(its_rows, kind_of))
       all.push_back(series_from(of_kind, kind, threshold));
   }
-  find_rises(all);
+  relate_variants(all);
   return all;
 }
 

@@ -17,8 +17,7 @@ TitledRow cost_row(const std::string& device, const PatternCost& cost, bool size
   const Pick& peak = headline.fastest;
   const bool has_curve = peak.series->found.has_shape || peak.series->kind == SeriesKind::search ||
                          peak.series->found.is_only_a_rise();
-  // A lean grid knows no waves, so their few percent pass for scatter.
-  const bool is_noisy = peak.point.flags.has(Flag::noisy) || noise_at(peak).scatter > default_tolerance.value;
+  const bool is_noisy = peak.point.flags.has(Flag::noisy) || !noise_at(peak).is_slight();
   WorkKey variant = peak.series->work;
   variant.stride = Stride{1};
   variant.offset = Elements{0};

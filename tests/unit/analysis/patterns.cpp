@@ -67,6 +67,21 @@ TEST_CASE("a pattern is held against the plain kernel, and is no headline") {
   CHECK(costs[0].headline.best.work_items.measured() == 32'768);
 }
 
+TEST_CASE("a pattern's waves are no noise beside a smooth variant, and are beside a rough one") {
+  const Rates saw{{1, 14},    {2, 27},     {4, 55},     {8, 109},   {16, 214},  {20, 252},
+                  {24, 282},  {28, 303},   {32, 324},   {64, 315},  {128, 329}, {256, 277},
+                  {512, 257}, {1024, 249}, {2048, 248}, {4096, 249}};
+  const auto wide_is_quiet = [&](const Rates& plain) {
+    WorkKey work{.kernel = "copy", .width = Width{1}, .array = GiB, .stride = Stride{16}};
+    const auto rows = rows_of(plain, {.work = work});
+    work.width = Width{4};
+    const auto both = rows + rows_of(saw, {.work = work});
+    return group_series(list_of(both), default_threshold).back().found.noise.is_slight();
+  };
+  CHECK(wide_is_quiet(doubling_rates(4096, 350)));
+  CHECK_FALSE(wide_is_quiet(saw));
+}
+
 TEST_CASE("a pattern neither misses a floor nor is a device's peak") {
   const auto status_of = [](const std::vector<Row>& rows) {
     return hold_to_floor({list_of(rows), default_threshold}, {.rate = Gbps{2000}}, Completion::finished)

@@ -56,11 +56,25 @@ TEST_CASE("a sweep of 64 strides has few points, on arrays of which it touches a
   CHECK(traffic(copy, widest, elements_taken(widest)) == MiB * 128);
 }
 
+TEST_CASE("every offset has the same two largest launches, and only the kernels that take it a lean grid") {
+  Request request{.kernels = {built_in_kernel("copy"), built_in_kernel("write")}, .sizes = {GiB}};
+  for (int offset = 0; offset <= 16; ++offset)
+    request.axes["offset"].push_back(std::to_string(offset));
+  const std::vector<Point> points = grid_points(request, large_gpu());
+  for (const Workgroups groups : {Workgroups{1 << 18}, Workgroups{1 << 20}})
+    CHECK(std::ranges::count_if(points, [&](const Point& point) {
+            return point.variant.kernel == "copy" && point.variant.width == Width{1} &&
+                   point.groups == groups;
+          }) == 17);
+  CHECK_FALSE(request.has_lean_grid(request.kernels.back()));
+}
+
 TEST_CASE("a gather moves its index too, and is cached if the array that it reads at random is") {
   const Kernel gather = built_in_kernel("gather");
   CHECK(traffic(gather, {{.type = ElementType::float64}, KiB}, Elements{10}) == Bytes{200});
   CHECK(footprint(gather, {{}, MiB}) == MiB);
   CHECK(arrays_needed({built_in_kernel("add"), gather}, GiB) == 4);
+  CHECK(preferred_size({.kernels = {gather}}, large_gpu(), Purpose::tune) == GiB);
   CHECK(grid_points({.kernels = {gather}, .sizes = {GiB}}, large_gpu()).size() == 30);
 }
 
