@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <tuple>
 
 namespace clsweep::preload {
 namespace {
@@ -87,7 +88,7 @@ void Outbox::share(const std::string& name, std::string_view bytes) const {
       fs::exists(folder / name, unknown) || ledger->saved_bytes + bytes.size() > room() / 2)
     return;
   ledger->saved_bytes += bytes.size();
-  append_to(folder / name, bytes);
+  std::ignore = append_to(folder / name, bytes);
 }
 
 spool::Slot* Outbox::new_slot(Json description) const {

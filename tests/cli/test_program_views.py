@@ -122,6 +122,13 @@ class ProgramViews(CommandTest):
         write_rows(self.dir / "my run/account.csv", self.rows("my run/account.csv")[:-1])
         self.assertIn("adds up to 11 s, but the run took 12 s", self.clsweep("analyze", "my run").stdout)
 
+    def test_a_folder_that_lacks_a_file_says_so(self) -> None:
+        for number, lost in enumerate(("kernels.csv", "account.csv", "waste.csv")):
+            write_folder(self.dir / str(number))
+            self.assertNotIn("came without", self.clsweep("analyze", number).stderr)
+            (self.dir / str(number) / lost).unlink()
+            self.assertIn(f"came without {lost}, so", " ".join(self.clsweep("analyze", number).stderr.split()))
+
     def test_each_figure_is_a_kind_of_plot(self) -> None:
         for kind, shown in (("account", "upload 30%"), ("timeline", "Queue 1 on lazy"),
                             ("ceiling", "one_field: wasted fetches"), ("kernels", "lazy, 128 groups")):

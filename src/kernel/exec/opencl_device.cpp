@@ -118,6 +118,7 @@ class SweepDevice final : public Device {
   Batch timed(std::size_t launches, const Enqueue& enqueue) {
     return with_faults([&] {
       std::vector<LaunchEvents> queued;
+      queued.reserve(launches);
       const Stopwatch clock;
       for (std::size_t i = 0; i < launches; ++i)
         queued.push_back(enqueue(i));

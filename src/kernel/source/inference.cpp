@@ -144,6 +144,7 @@ Draft draft_descriptor(const KernelReading& reading, const Descriptor& given,
     if (const ArrayUse& array = reading.arrays[i]; array.parameter)
       roles[*array.parameter] = drafter.role_of_array(i, only_written.contains(array.name), needs_range);
   std::vector<std::string> arguments;
+  arguments.reserve(reading.parameters.size());
   for (const Parameter& parameter : reading.parameters)
     arguments.push_back(fmt::format("{}:{}", parameter.name, name(roles[arguments.size()])));
   std::string text = fmt::format("kernel = {}\narguments = {}\n", given.entry, join(arguments, ", "));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <typeinfo>
 #include <utility>
 
 #include <fmt/format.h>
@@ -24,6 +25,27 @@ std::vector<KernelRow> rows_beyond_apply(const Profile& profile) try {
 } catch (const InputError& error) {
   warn(error.what());
   return profile.kernels;
+}
+
+template <class Content>
+bool has_file_of(std::span<const Input> run) {
+  return std::ranges::any_of(
+      run, [](const Input& file) { return file.content.type() == typeid(std::vector<Content>); });
+}
+
+// Advice that is lost with a file must not pass for a healthy program.
+Profile profile_from(const std::vector<Input>& run) {
+  Profile profile{content_of<KernelRow>(run), content_of<AccessRow>(run), time_in(run), run.front().folder};
+  std::vector<std::string> lacking;
+  if (profile.time && profile.time->of(Activity::kernels).calls > 0 && profile.kernels.empty())
+    lacking.emplace_back(list_file);
+  if (!profile.time && !profile.kernels.empty() && has_file_of<ProgramRow>(run))
+    lacking.emplace_back(time_file_names[1]);
+  if (profile.time && !has_file_of<WasteRow>(run))
+    lacking.emplace_back(time_file_names[2]);
+  if (!lacking.empty())
+    warn(fmt::format("{} came without {}, so some advice may be missing", run.front().name, listed(lacking)));
+  return profile;
 }
 
 }  // namespace
@@ -51,9 +73,7 @@ std::vector<Profile> profiles_in(std::span<const Input> files) {
     }
     runs[run->second].push_back(file);
   }
-  std::vector<Profile> profiles = vector_of(runs, [](const std::vector<Input>& run) {
-    return Profile{content_of<KernelRow>(run), content_of<AccessRow>(run), time_in(run), run.front().folder};
-  });
+  std::vector<Profile> profiles = vector_of(runs, profile_from);
   std::erase_if(profiles, [](const Profile& one) { return one.kernels.empty() && !one.time; });
   for (Profile& profile : profiles)
     profile.beyond_apply = rows_beyond_apply(profile);

@@ -13,7 +13,7 @@ Column<Record> value_column(std::string_view name, Value Record::*member,
     std::optional<Value> value;
     cell.read(value);
     if (!value && presence == Presence::required)
-      cell.table.reject(cell.column, "it must not be empty");
+      cell.table.reject(cell.column, "it needs a value");
     record.*member = value.value_or(Value{});
     if constexpr (std::is_same_v<Value, Seconds>)
       if (record.*member < Seconds{} || record.*member > Seconds{1e12})

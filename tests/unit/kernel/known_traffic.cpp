@@ -66,9 +66,9 @@ TEST_CASE("the bytes of twelve patterns are exact, or not observed for a reason"
       {"own_run", n / 64, 8 * n},
       {"arithmetic", n, 8 * n}};
   const ScratchFolder folder;
-  std::vector<std::uint32_t> permutation;
+  std::vector<std::uint32_t> permutation(n);
   for (std::uint64_t i = 0; i < n; ++i)
-    permutation.push_back(static_cast<std::uint32_t>(i * 389 % n));
+    permutation[i] = static_cast<std::uint32_t>(i * 389 % n);
   folder.write("index.bin", permutation);
 
   const DeviceInfo info = pocl();

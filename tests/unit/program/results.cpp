@@ -10,7 +10,7 @@ namespace clsweep::capture {
 namespace {
 
 // Its calls take a second in all, and the best launch is twice as fast.
-KernelRow halved(const std::string& kernel, HoldsFor holds_for) {
+KernelRow searched_row(const std::string& kernel, HoldsFor holds_for) {
   return {.stamp = stamp_of("Model A"),
           .kernel = kernel,
           .calls = 4,
@@ -35,8 +35,8 @@ std::vector<KernelRow> rows_in(const std::string& text) {
 }  // namespace
 
 TEST_CASE("a program's kernels read back whole") {
-  std::vector rows{halved("a", HoldsFor::every_call), halved("b", HoldsFor::these_arguments),
-                   halved("c", HoldsFor::if_folded),
+  std::vector rows{searched_row("a", HoldsFor::every_call), searched_row("b", HoldsFor::these_arguments),
+                   searched_row("c", HoldsFor::if_folded),
                    KernelRow{.stamp = stamp_of("Model B"), .kernel = "untimed", .calls = 1}};
   rows[1].flags.set(Flag::counted);
   rows[2].flags.set(Flag::counted);
@@ -53,7 +53,7 @@ TEST_CASE("a program's kernels read back whole") {
 }
 
 TEST_CASE("a time of zero, which would give an endless gain, is refused") {
-  std::vector rows{halved("a", HoldsFor::every_call)};
+  std::vector rows{searched_row("a", HoldsFor::every_call)};
   rows[0].best_seconds = Seconds{0};
   CHECK_THROWS_WITH(rows_in(kernels_csv(rows)), mentions("above zero"));
 }

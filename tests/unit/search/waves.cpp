@@ -19,6 +19,7 @@ Saturation sweep_with_waves(const WaveOf& wave_of, Gbps memory) {
   };
   sweep(run.sampler, run.request, run.journal);
   std::vector<Measured> points;
+  points.reserve(run.recorded.size());
   for (const Measurement& one : run.recorded)
     points.push_back({launch_of(one.point), one.timing->bandwidth, one.timing->interval});
   std::ranges::sort(points, {}, &Measured::launch);
