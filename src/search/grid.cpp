@@ -27,8 +27,8 @@ constexpr std::uint64_t quick_elements_a_core = 1 << 21;
 constexpr std::uint64_t most_growth = 8;  // Of the default size, for a stride.
 
 template <class T>
-std::vector<T> given_or(const std::vector<T>& given, std::vector<T> fallback) {
-  return given.empty() ? std::move(fallback) : given;
+std::vector<T> given_or(const std::vector<T>& given, const std::vector<T>& fallback) {
+  return given.empty() ? fallback : given;
 }
 
 void check_grid_size(std::size_t points) {
