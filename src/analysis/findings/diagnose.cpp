@@ -92,8 +92,11 @@ class LimitRules {
 
   [[nodiscard]] Remedy remedy_for(const Verdict& found) const {
     const AccessPattern& access = *found.blamed;
-    if (found.limit == Limit::wasted_fetches)
-      return access.is_indexed && access.step[0] > largest_record ? Remedy::sort_indices : Remedy::pack;
+    if (found.limit == Limit::wasted_fetches) {
+      if (access.is_indexed && access.step[0] > largest_record)
+        return Remedy::sort_indices;
+      return is_often_skipped(access) ? Remedy::group_work : Remedy::pack;
+    }
     std::optional<Remedy> across;
     for (std::size_t dimension = 1; dimension < access.step.size(); ++dimension) {
       if (!is_short_step(access, access.step.at(dimension)) || is_short_step(access, access.step[0]))
@@ -198,6 +201,12 @@ class LimitRules {
       const double of_array = (access.of_array.fetched - access.of_array.moved).real() / sector.real();
       return std::min(of_array, std::max(unused_sectors_of(access), sectors_of(access) / 8));
     });
+  }
+
+  // Its data lies side by side already, and the gaps are those of work-items that take no part.
+  [[nodiscard]] bool is_often_skipped(const AccessPattern& access) const {
+    const double fullest = std::ranges::max(traffic_.accesses, {}, &AccessPattern::work_items).work_items;
+    return access.step[0] <= access.size && access.work_items * wasteful_fetching <= fullest;
   }
 
   // A request that is only misaligned, or takes every second word, costs little.

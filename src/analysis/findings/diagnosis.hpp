@@ -14,6 +14,7 @@ namespace clsweep {
 // How to mend the access that is most to blame.
 enum class Remedy {
   pack,             // An array for each field.
+  group_work,       // Many work-items skip an access that their neighbours make.
   swap_dimensions,  // Another dimension of the range goes along the memory.
   tile,             // One access goes along the rows and another down the columns.
   stride_loop,      // Each work-item of a GPU walks a run of its own.
@@ -22,8 +23,8 @@ enum class Remedy {
   neighbours,       // The evidence singles out none of those.
 };
 constexpr auto names_of(Remedy) {
-  return std::to_array<std::string_view>(
-      {"pack", "swap_dimensions", "tile", "stride_loop", "own_runs", "sort_indices", "neighbours"});
+  return std::to_array<std::string_view>({"pack", "group_work", "swap_dimensions", "tile", "stride_loop",
+                                          "own_runs", "sort_indices", "neighbours"});
 }
 
 struct Diagnosis {

@@ -55,6 +55,9 @@ std::string access_remedy_text(const Diagnosis& found) {
   switch (found.remedy.value_or(Remedy::neighbours)) {
     case Remedy::pack:
       return "Pack the data, so that what is used together lies side by side: an array for each field.";
+    case Remedy::group_work:
+      return "Many work-items skip this access while their neighbours make it. Order the work so that "
+             "neighbours take the same branches and loop equally long.";
     case Remedy::swap_dimensions:
       return "Swap the dimensions, so that get_global_id(0) picks the index that runs along the memory.";
     case Remedy::tile:

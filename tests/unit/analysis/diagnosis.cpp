@@ -92,6 +92,16 @@ TEST_CASE("unused sectors are blamed on the access that fetches them", "[diagnos
   evidence.traffic.accesses[0].of_array.fetched = array_size * 2;
   CHECK(found_in(evidence).limit == Limit::wasted_fetches);
   CHECK(found_in(evidence).blamed_line == 1U);
+
+  AccessPattern& load = evidence.traffic.accesses[0];
+  load.step[0] = Bytes{8};
+  CHECK(found_in(evidence).remedy == Remedy::pack);
+  load.work_items = 5;
+  CHECK(found_in(evidence).remedy == Remedy::pack);
+  load.step[0] = load.size;
+  CHECK(found_in(evidence).remedy == Remedy::group_work);
+  load.step[0].reset();  // No two neighbours took part in the sample.
+  CHECK(found_in(evidence).remedy == Remedy::group_work);
 }
 
 TEST_CASE("a poor request is no fault without evidence", "[diagnosis]") {
