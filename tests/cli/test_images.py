@@ -142,7 +142,8 @@ class Captured(CaptureTest):
 
     def test_a_call_that_goes_beside_its_image_is_counted_and_timed_but_gets_no_advice(self):
         row = self.run_on("padded", command="profile")["padded"]
-        self.assertRegex(row["note"], r"No advice: padded.cl:\d+: work-item .* writes out\(.*out has 30 x 30 texels")
+        self.assertRegex(row["note"],
+                         r"No launch is advised: padded.cl:\d+: work-item .* writes out\(.*out has 30 x 30 texels")
         self.assertEqual((row["launch"], int(row["estimated_bytes"]), row["holds_for"]), ("fixed", 8 * 30 * 30, ""))
         self.assertGreater(float(row["replay_seconds"]), 0)
         self.clsweep("sweep", "--kernel-file", "out/padded.cl", "--samples", 1, "-o", "s.csv")

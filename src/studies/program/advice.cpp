@@ -187,9 +187,9 @@ std::string note_for(const Advice& advice, const std::string& padding, Limit lim
   const bool is_good = !advice.ran_out_of_budget && (limit == Limit::memory || limit == Limit::cache);
   switch (advice.conclusion) {
     case Conclusion::own_launch_failed:
-      return "No advice: its own launch did not pass in the search; see sweep.csv.";
+      return "No launch is advised: its own launch did not pass in the search; see sweep.csv.";
     case Conclusion::inconsistent:
-      return "No advice: one launch was right at one time and wrong at another, as with a race.";
+      return "No launch is advised: one launch was right at one time and wrong at another, as with a race.";
     case Conclusion::nothing_else_proven:
       return "No other launch was found that gives the same results and is nearly as fast." + budget;
     case Conclusion::nothing_faster:
@@ -197,9 +197,11 @@ std::string note_for(const Advice& advice, const std::string& padding, Limit lim
           "{} other launch that gives the same results is clearly faster, of {} that came close.{}",
           is_good ? "Its launch is already good: no" : "No", advice.proven, budget);
     case Conclusion::faster_only_once:
-      return "No advice: a launch was faster in the search, but not beside the program's own." + budget;
+      return "No launch is advised: a launch was faster in the search, but not beside the program's own." +
+             budget;
     case Conclusion::suits_one_call:
-      return "No advice: a faster launch suits the longest call, but not another that has other values or "
+      return "No launch is advised: a faster launch suits the longest call, but not another that has other "
+             "values or "
              "sizes.";
     case Conclusion::faster: break;
   }

@@ -84,9 +84,9 @@ class Trials {
       tried.can_be_searched = tried.bytes > Bytes{};
       tried.is_racy = seen.race.has_value();
       if (seen.overrun)
-        tried.note = fmt::format("No advice: {}. OpenCL leaves that undefined.", *seen.overrun);
+        tried.note = fmt::format("No launch is advised: {}. OpenCL leaves that undefined.", *seen.overrun);
       else if (seen.race)
-        tried.note = fmt::format("No advice: it has {}.", *seen.race);
+        tried.note = fmt::format("No launch is advised: it has {}.", *seen.race);
       else if (!tried.can_be_searched)
         tried.note = "No advice: the saved call reads and writes nothing.";
       else if (tried.rules = find_rules_and_macros(seen); tried.rules.constraint == fixed)
