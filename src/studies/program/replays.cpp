@@ -30,6 +30,7 @@ using Stage = KernelFindings::Stage;
 
 // A search overshoots, as it confirms its winners.
 constexpr Share planned_budget{0.9};
+constexpr Share budget_before_a_search{0.5};
 // Advice takes five times as much.
 constexpr Share negligible_gain{0.01};
 // The launches of its own that confirming a faster one takes.
@@ -69,33 +70,40 @@ class Replays {
     for (const KernelJob& job : jobs_)
       if (job.findings().stage == Stage::none)
         unless_it_fails(job, [&] { save(job); });
-    // And all are diagnosed before any search, which takes whatever time it gets.
-    for_each_short_of(Stage::diagnosed, [&](std::span<const KernelJob> rest) {
+    const auto diagnose = [&](std::span<const KernelJob> rest) {
       if (const Searchable* kernel = searchable(rest.front(), search))
         diagnose_own_launch(rest.front(), *kernel, *search);
-    });
-    for_each_short_of(Stage::finished, [&](std::span<const KernelJob> rest) {
+    };
+    const auto finish = [&](std::span<const KernelJob> rest) {
       if (const Searchable* kernel = searchable(rest.front(), search)) {
         KernelFindings findings = rest.front().findings();
         advise(rest, *kernel, *search, findings);
         keep(rest.front(), findings, Stage::finished);
       }
-    });
+    };
+    // And all are diagnosed before any search, which takes whatever time it gets. But the light ones must
+    // leave the heaviest time for its own.
+    for (auto job = jobs_.begin(); job != jobs_.end(); ++job) {
+      take_turn({job, jobs_.end()}, Stage::diagnosed, diagnose);
+      if (budget_ && budget_->done() >= budget_before_a_search)
+        take_turn(jobs_, Stage::finished, finish);
+    }
+    for (auto job = jobs_.begin(); job != jobs_.end(); ++job)
+      take_turn({job, jobs_.end()}, Stage::finished, finish);
   }
 
  private:
-  // `step` gets a kernel and those that follow it.
-  void for_each_short_of(Stage stage, const std::function<void(std::span<const KernelJob>)>& step) {
-    for (auto job = jobs_.begin(); job != jobs_.end(); ++job) {
-      if (job->findings().stage >= stage)
-        continue;
-      std::optional<Deadline> turn;
-      // While it is tried out, the kernels before it still wait for their search.
-      if (const std::vector<Seconds> times = times_of({job, jobs_.end()});
-          budget_ && times_of(jobs_).size() > 1)
-        turn.emplace(longest_turn(*budget_, times), [this, job] { give_way(*job); });
-      step({job, jobs_.end()});
-    }
+  // `step` takes the first of `rest` to that stage, unless it is there.
+  void take_turn(std::span<const KernelJob> rest, Stage stage,
+                 const std::function<void(std::span<const KernelJob>)>& step) {
+    const KernelJob& job = rest.front();
+    if (job.findings().stage >= stage)
+      return;
+    std::optional<Deadline> turn;
+    // While it is tried out, the kernels before it still wait for their search.
+    if (budget_ && times_of(jobs_).size() > 1)
+      turn.emplace(longest_turn(*budget_, times_of(rest)), [this, &job] { give_way(job); });
+    step(rest);
   }
 
   void keep(const KernelJob& job, KernelFindings findings, Stage stage) {
