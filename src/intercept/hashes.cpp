@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t least_compared = 16 << 10;
 constexpr std::size_t most_remembered = 256;
 
-std::uint64_t hash_of(const HostBytes& host) {
+std::uint64_t hash_of_host_bytes(const HostBytes& host) {
   std::uint64_t hash = 0;
   for (std::size_t slice = 0; slice < host.region[2]; ++slice)
     for (std::size_t row = 0; row < host.region[1]; ++row)
@@ -78,7 +78,7 @@ void Hashes::copied(Record& record, cl_mem buffer, const void* from) {
     return;
   const Transfer upload{Spent::upload, size, host_bytes(from, size), buffer};
   auto* context = of_memory<cl_context>(buffer, CL_MEM_CONTEXT);
-  const std::uint64_t hash = hash_of(upload.host);
+  const std::uint64_t hash = hash_of_host_bytes(upload.host);
   // Which of several will use the buffer is not known.
   auto* device = info<cl_uint>(REAL(clGetContextInfo), CL_CONTEXT_NUM_DEVICES, context) == 1
                      ? info<cl_device_id>(REAL(clGetContextInfo), CL_CONTEXT_DEVICES, context)
@@ -117,7 +117,7 @@ void Hashes::uploading(Call<clEnqueueWriteBuffer>& call) {
       upload.bytes > of_memory<std::size_t>(upload.buffer, CL_MEM_SIZE))
     return;
   auto* context = of_memory<cl_context>(upload.buffer, CL_MEM_CONTEXT);
-  const std::uint64_t hash = hash_of(upload.host);
+  const std::uint64_t hash = hash_of_host_bytes(upload.host);
   cl_device_id device = device_of(std::get<0>(call.arguments));
   // To read such a buffer back is an error, of which the driver may tell the program.
   const bool is_readable =
@@ -151,7 +151,7 @@ void Hashes::uploading(Call<clEnqueueWriteBuffer>& call) {
 }
 
 void Hashes::take(Download download) {
-  download.hash = hash_of(download.transfer.host);
+  download.hash = hash_of_host_bytes(download.transfer.host);
   ring_.digest += download.hash;
   ++ring_.hashed_reads;
   if (download.transfer.buffer == nullptr || download.transfer.bytes < least_compared)

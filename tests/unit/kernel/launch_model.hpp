@@ -156,7 +156,7 @@ inline Outcome play(const Inputs& inputs, const Launch& launch, Fence fence,
   for (Index group = 0; group < launch.group_count(); ++group) {
     memory.bytes[l].clear();
     std::vector<WorkItem> items;
-    items.reserve(launch.group_size());
+    items.reserve(static_cast<std::size_t>(launch.group_size()));
     for (Index lid = 0; lid < launch.group_size(); ++lid)
       items.push_back({inputs, launch, memory, group, lid, 0, fence});
     for (Index stage = 0; stage < stages; ++stage)
