@@ -125,9 +125,11 @@ class ProgramViews(CommandTest):
     def test_a_folder_that_lacks_a_file_says_so(self) -> None:
         for number, lost in enumerate(("kernels.csv", "account.csv", "waste.csv")):
             write_folder(self.dir / str(number))
-            self.assertNotIn("came without", self.clsweep("analyze", number).stderr)
             (self.dir / str(number) / lost).unlink()
-            self.assertIn(f"came without {lost}, so", " ".join(self.clsweep("analyze", number).stderr.split()))
+            self.assertIn(f"there is no {number}/{lost}, so", self.clsweep("analyze", number).stderr)
+        waste = self.dir / "my run/waste.csv"
+        waste.write_text(waste.read_text().splitlines(keepends=True)[0])
+        self.assertNotIn("there is no", self.clsweep("analyze", "my run").stderr)
 
     def test_each_figure_is_a_kind_of_plot(self) -> None:
         for kind, shown in (("account", "upload 30%"), ("timeline", "Queue 1 on lazy"),

@@ -25,7 +25,7 @@ class Readme(CommandTest):
     def test_the_advice_is_that_of_the_committed_capture(self):
         [shown] = re.findall(r"```console\n.*?\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)
         for part in shown.split("...\n"):
-            self.assertIn(part, self.clsweep("analyze", ROOT / "docs/example/viennacl-h100.csv").stdout)
+            self.assertIn(part, self.clsweep("analyze", ROOT / "docs/example/viennacl-h100").stdout)
 
     def test_the_links(self):
         for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):

@@ -66,9 +66,13 @@ class NoHarm(ProgramTest):
         if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode:
             self.skipTest("a small disk needs user namespaces")
         (self.dir / "disk").mkdir()
-        script = ('mount -t tmpfs -o size=32m none disk && "$0" capture -o disk/out -- '
-                  'sh -c \'"$0" large && head -c 28m /dev/zero > disk/result\' "$1" && cat disk/out/kernels.csv')
+        script = ('mount -t tmpfs -o size=64m none disk && "$0" capture -o disk/out -- '
+                  'sh -c \'"$0" large && head -c 56m /dev/zero > disk/result\' "$1" && cat disk/out/kernels.csv')
         self.assertIn("too much of the disk", self.alone(["unshare", "-rm", "sh", "-c", script, CLSWEEP, HABITS]))
+        # A program that then fills the disk still gets its account.
+        script = ('mount -t tmpfs -o size=32m none disk && "$0" capture -o disk/out -- '
+                  'sh -c \'"$0" large; ! cat /dev/zero > disk/result\' "$1" && cat disk/out/account.csv')
+        self.assertIn(",kernels,", self.alone(["unshare", "-rm", "sh", "-c", script, CLSWEEP, HABITS]))
 
     def test_the_next_run_removes_what_a_killed_one_left(self):
         for words, folder in ((("capture", "-o", "out"), "out"), (("profile",), "clsweep-profile")):

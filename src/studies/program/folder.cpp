@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <typeinfo>
 #include <utility>
 
 #include <fmt/format.h>
@@ -27,24 +26,19 @@ std::vector<KernelRow> rows_beyond_apply(const Profile& profile) try {
   return profile.kernels;
 }
 
-template <class Content>
-bool has_file_of(std::span<const Input> run) {
-  return std::ranges::any_of(
-      run, [](const Input& file) { return file.content.type() == typeid(std::vector<Content>); });
-}
-
 // Advice that is lost with a file must not pass for a healthy program.
 Profile profile_from(const std::vector<Input>& run) {
   Profile profile{content_of<KernelRow>(run), content_of<AccessRow>(run), time_in(run), run.front().folder};
-  std::vector<std::string> lacking;
+  const auto expect = [&](const char* file) {
+    if (const std::filesystem::path path = profile.folder / file; !std::filesystem::exists(path))
+      warn(fmt::format("there is no {}, so some advice may be missing", path.string()));
+  };
   if (profile.time && profile.time->of(Activity::kernels).calls > 0 && profile.kernels.empty())
-    lacking.emplace_back(list_file);
-  if (!profile.time && !profile.kernels.empty() && has_file_of<ProgramRow>(run))
-    lacking.emplace_back(time_file_names[1]);
-  if (profile.time && !has_file_of<WasteRow>(run))
-    lacking.emplace_back(time_file_names[2]);
-  if (!lacking.empty())
-    warn(fmt::format("{} came without {}, so some advice may be missing", run.front().name, listed(lacking)));
+    expect(list_file);
+  if (!profile.time && !content_of<ProgramRow>(run).empty())
+    expect(time_file_names[1]);
+  if (profile.time && profile.time->waste.empty())
+    expect(time_file_names[2]);
   return profile;
 }
 

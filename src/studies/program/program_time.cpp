@@ -31,13 +31,13 @@ void describe_run(ProgramRow& row, const Capture& capture, const Listing& listin
   for (const auto& [site, function] : listing.names.functions)
     if (function == "clBuildProgram" && row.cache_turned_off.empty())
       row.cache_turned_off = cache_turned_off_at(listing, site);
-  const spool::Ring& ring = capture.recording.reader().ring();
+  const RingTotals& ring = capture.recording.reader().totals();
   row.reads = ring.reads;
-  row.read_bytes = Bytes{ring.read_bytes};
+  row.read_bytes = ring.read_bytes;
   if (!listing.transfers_were_hashed)
     return;
   // The letter keeps a spreadsheet from taking it for a number.
-  row.read_digest = fmt::format("h{:016x}", ring.digest.load());
+  row.read_digest = fmt::format("h{:016x}", ring.digest);
   row.unhashed_reads = ring.reads - ring.hashed_reads;
 }
 
@@ -87,9 +87,9 @@ std::vector<WasteRow> waste_of(const ProgramTime& time, const TimingCost& timing
 std::optional<ProgramTime> write_time(const Capture& capture, const Listing& listing,
                                       const os::ChildEnd& end) {
   const RingReader& reader = capture.recording.reader();
-  if (!reader.saw_a_call())
+  if (!reader.totals().saw_a_call)
     return std::nullopt;
-  if (const std::uint64_t lost = reader.ring().lost; lost > 0)
+  if (const std::uint64_t lost = reader.totals().lost; lost > 0)
     warn(fmt::format("clsweep was stopped while the program ran, so the account lacks {}",
                      counted(lost, "call")));
   const Account& account = reader.account();

@@ -73,7 +73,7 @@ void RingReader::close_calls_of_the_dead(spool::Nanoseconds now, bool all_are) {
         (!all_are && (now - since < long_call || !os::has_ended(record.process))) || call.since != since)
       continue;
     account_.add_unfinished(record);
-    saw_an_open_call_ = true;
+    totals_.saw_a_call = true;
     call.since = 0;
     call.process = 0;
   }
@@ -85,6 +85,13 @@ void RingReader::stop() {
   take_records(true);
   close_calls_of_the_dead(ended, true);
   account_.finish(ended);
+  totals_ = {.saw_a_call = totals_.saw_a_call || ring_->claimed > 0,
+             .lost = ring_->lost,
+             .digest = ring_->digest,
+             .reads = ring_->reads,
+             .hashed_reads = ring_->hashed_reads,
+             .read_bytes = Bytes{ring_->read_bytes}};
+  ring_.reset();
 }
 
 }  // namespace clsweep::capture

@@ -26,8 +26,8 @@ std::optional<std::string> problem_with(const std::string& name, const std::stri
 TEST_CASE("the check passes a right kernel, and rejects one that loses the last of a million floats") {
   for (const std::string name : {"add", "sum", "dot", "maxdiff"}) {
     INFO(name);
-    CHECK_FALSE(problem_with(name, "first, count)", "first, count)"));
-    CHECK(problem_with(name, "first, count)", "first, count - 1)"));
+    CHECK_FALSE(problem_with(name, "first, count", "first, count"));
+    CHECK(problem_with(name, "first, count", "first, count - 1"));
   }
 }
 
