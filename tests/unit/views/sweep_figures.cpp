@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "render/layout.hpp"
 #include "support/catch.hpp"
@@ -47,7 +48,12 @@ TEST_CASE("in no view do cached or impossible rows pass for memory bandwidth") {
   series.peak_time = Seconds{1e-3};
   for (const SweepView view : values_of<SweepView>()) {
     CAPTURE(name(view));
-    const Figure figure = sweep_figure(view, {&series, 1});
+    std::vector shown{series};
+    if (view == SweepView::stride)
+      shown.emplace_back(series).work.stride = Stride{2};
+    if (view == SweepView::offset)
+      shown.emplace_back(series).work.offset = Elements{1};
+    const Figure figure = sweep_figure(view, shown);
     CHECK(figure.note.find("not memory bandwidth") != std::string::npos);
     if (const auto* map = std::get_if<Heatmap>(&figure.panels.at(0).content)) {
       CHECK(std::ranges::all_of(map->cells,
