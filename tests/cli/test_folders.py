@@ -1,5 +1,6 @@
 """The reading commands take the folder that `profile` or `capture` wrote, in place of its files."""
 
+import json
 import shutil
 
 from harness import ROOT, CommandTest
@@ -15,6 +16,17 @@ class Folders(CommandTest):
                              self.clsweep("analyze", folder / "kernels.csv", *options).stdout)
         self.clsweep("plot", f"{folder}/", "-o", "kernels.svg")
         self.assertIn("scale", (self.dir / "kernels.svg").read_text())
+
+    def test_a_folder_with_an_account_opens_whole(self) -> None:
+        folder = SAMPLES / "account-1"
+        result = self.clsweep("analyze", folder, "--json")
+        self.assertEqual(result.stderr, "")
+        found = json.loads(result.stdout)
+        self.assertAlmostEqual(sum(found["account"].values()), 4.550846, places=4)
+        self.assertEqual([(one["kind"], one["saves_seconds"], one["function"]) for one in found["advice"]],
+                         [("round_trip", 1.693176, "main")])
+        self.assertEqual(self.clsweep("plot", folder, "--kind", "timeline", "-o", "time.svg").stderr.count("warning"), 0)
+        self.assertIn("Queue 1", (self.dir / "time.svg").read_text())
 
     def test_a_devices_folder_stands_for_its_sweep(self) -> None:
         (self.dir / "node").mkdir()

@@ -25,6 +25,8 @@ struct AdviceWords {
   std::string change;
   std::string call_site;  // Empty if it is not known.
 };
+// All but the saving, which `advice_words` adds.
+AdviceWords waste_words(const WasteRow& waste);
 AdviceWords advice_words(const Profile& profile, const Ranking& ranking, const Saving& saving);
 
 inline constexpr const char* if_folded_heading = "Left out of that, since it changes the results:";
