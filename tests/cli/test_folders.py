@@ -25,7 +25,7 @@ class Folders(CommandTest):
         self.assertAlmostEqual(sum(found["account"].values()), 4.550846, places=4)
         self.assertEqual([(one["kind"], one["saves_seconds"], one["function"]) for one in found["advice"]],
                          [("round_trip", 1.693176, "main")])
-        self.assertEqual(self.clsweep("plot", folder, "--kind", "timeline", "-o", "time.svg").stderr.count("warning"), 0)
+        self.assertNotIn("warning", self.clsweep("plot", folder, "--kind", "timeline", "-o", "time.svg").stderr)
         self.assertIn("Queue 1", (self.dir / "time.svg").read_text())
 
     def test_a_devices_folder_stands_for_its_sweep(self) -> None:
