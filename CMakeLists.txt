@@ -5,6 +5,7 @@ project(clsweep VERSION 0.1.0 LANGUAGES CXX
 option(CLSWEEP_STRICT "Treat warnings as errors" OFF)
 option(CLSWEEP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(CLSWEEP_PORTABLE "Link as the tarball needs; scripts/package sets it" OFF)
+set(CLSWEEP_BOOST_SOURCES "" CACHE PATH "Build Boost.Program_options from this folder; scripts/package sets it")
 option(BUILD_TESTING "Build the tests" ON)
 # Parsing Boost, the OpenCL bindings and the JSON library once a folder makes a first build several
 # times shorter. Turn it off for quicker rebuilds while editing.
@@ -30,6 +31,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
 endif()
+# Arm's compilers make char unsigned and fuse a*b+c. A file must read and give the same figures on every machine.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 if(CLSWEEP_STRICT)
   add_compile_options(-Werror)
 endif()
@@ -47,10 +52,7 @@ if(CLSWEEP_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-if(CLSWEEP_PORTABLE)
-  set(Boost_USE_STATIC_LIBS ON)
-endif()
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+include(cmake/Boost.cmake)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

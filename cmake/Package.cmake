@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack deliver. scripts/package builds the two packages.
+# What `cmake --install` and CPack deliver. scripts/package builds the packages.
 include(GNUInstallDirs)
 
 # The executable writes its own manual page and completion, so they cannot fall behind its options.
@@ -22,7 +22,9 @@ install(DIRECTORY docs plots TYPE DOC OPTIONAL)
 install(FILES scripts/sweep.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts OPTIONAL)
 if(CLSWEEP_PORTABLE)
   install(DIRECTORY ${CLSWEEP_LICENCES} TYPE DOC)
-  install(DIRECTORY ${CLSWEEP_OWN_CLANG}/ DESTINATION lib/clsweep/clang USE_SOURCE_PERMISSIONS)
+  if(CLSWEEP_OWN_CLANG)
+    install(DIRECTORY ${CLSWEEP_OWN_CLANG}/ DESTINATION lib/clsweep/clang USE_SOURCE_PERMISSIONS)
+  endif()
   # conda-forge's compiler writes its own folder into the search path of whatever it links.
   foreach(file bin/clsweep lib/clsweep/libclsweep-capture.so)
     install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")

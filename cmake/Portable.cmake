@@ -7,11 +7,3 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.a OUTPUT_
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 set_target_properties(OpenMP::OpenMP_CXX PROPERTIES
                       INTERFACE_LINK_LIBRARIES "${static_gomp};Threads::Threads;${CMAKE_DL_LIBS}")
-
-# conda-forge has no static Boost, so that one is the system's. Its headers lie beside those of the system's
-# newer glibc, which the compiler must not see.
-set(boost_alone ${PROJECT_BINARY_DIR}/boost-alone)
-file(MAKE_DIRECTORY ${boost_alone})
-file(CREATE_LINK ${Boost_INCLUDE_DIRS}/boost ${boost_alone}/boost SYMBOLIC)
-set_target_properties(Boost::headers Boost::program_options PROPERTIES
-                      INTERFACE_INCLUDE_DIRECTORIES ${boost_alone})
