@@ -160,6 +160,7 @@ class Observers {
   // Null outside `capture`. A forked child gets its own.
   static Observers* get();
 
+  // With --top 0 only the observers that time and count are there: none waits, hashes or saves.
   template <class Event, class Act>
   void around(Event& event, const Act& act) {
     Saving* saving = saving_ ? &*saving_ : nullptr;

@@ -255,7 +255,9 @@ class ObservedLaunch {
                              ? 1
                              : std::min<std::uint64_t>(128, context_.info.max_group_size.value)};
     const cl_ulong run = size.value * (context_.info.kind == DeviceKind::cpu ? 16'384 : 512);
-    // How an image lies in memory is the driver's secret.
+    // How an image lies in memory is the driver's secret. Its texels are those of the specification's
+    // formulas: a device with coarser arithmetic may take a neighbour where a coordinate lies on an edge, and
+    // PoCL 3.1 takes another layer of an array under normalized coordinates.
     const Bytes block = shadow.image != nullptr                 ? shadow.granule
                         : context_.info.kind == DeviceKind::cpu ? context_.info.cache_line
                                                                 : sector;

@@ -44,7 +44,8 @@ std::uint64_t sub_group_width(const Context& context, const cl::Kernel& entry) {
              : 32;
 }
 
-// Adds up the sampled requests of one site.
+// Adds up the sampled requests of one site. They are the source's: a compiler that unrolls a loop of unequal
+// lengths makes more requests, of fewer sectors each.
 class RequestTally {
  public:
   RequestTally(Bytes size, cl_ulong parts) : size_(size.value), parts_(parts) {}

@@ -95,7 +95,8 @@ void UserHarness::prepare(BoundKernel& bound) {
   if (!form_advice(kernel_).empty() &&
       bound.point.groups * bound.point.group_size > trusted.groups * trusted.group_size)
     observe(bound.point, whole);
-  // An image has no guards at all, and a driver may drop a write beside it.
+  // An image has no guards at all. PoCL drops a write beside it, and Intel's CPU runtime puts that in the
+  // next row.
   const auto is_written_image = [](const Argument& one) { return one.image && is_written(one.role); };
   if (!kernel_.is_from_a_program() && kernel_.form == LaunchForm::each &&
       std::ranges::any_of(kernel_.arguments, is_written_image) &&
