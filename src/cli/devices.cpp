@@ -51,7 +51,7 @@ std::string device_entry(const DeviceInfo& device, bool is_default) {
 
   std::string unknown;
   if (!device.why_no_pin.empty())
-    unknown += device_line("unknown", {"pin bandwidth: " + device.why_no_pin});
+    unknown += device_line("unknown", {"pin bandwidth: " + device.why_no_pin + "; give --pin-bandwidth"});
   if (!device.why_no_throttling.empty())
     unknown += device_line("unknown", {"throttling: " + device.why_no_throttling});
 

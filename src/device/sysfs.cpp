@@ -1,5 +1,7 @@
 #include "device/management.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -115,7 +117,7 @@ unsigned transfers_a_clock(const std::string& chip) {
     return 2;  // HBM2 and HBM2e
   if (is_among("gfx940 gfx941 gfx942"))
     return 4;  // HBM3
-  if (is_among("gfx1010 gfx1012 gfx1030 gfx1031 gfx1032 gfx1034 gfx1100 gfx1101 gfx1102 gfx1200 gfx1201"))
+  if (is_among("gfx1010 gfx1012 gfx1030 gfx1031 gfx1032 gfx1034"))
     return 16;  // GDDR6
   throw Unknown(fmt::format("the memory of {} has a data rate that clsweep does not know",
                             chip.empty() ? "this chip" : chip));
@@ -128,6 +130,11 @@ void read_amd_pins(DeviceInfo& device, const fs::path& node) {
   if (bits < 32 || bits > 16384 || bits % 32 != 0 || clock < 400 || clock > 4000)
     throw Unknown("the KFD topology gives no plausible memory clock and width");
   device.memory_clock = Megahertz{clock};
+  // Before Linux 6.10 (commit f6f49dda49db, also in stable and out-of-tree drivers) amdgpu misread the width
+  // in the video BIOS of some newer boards, which it does not name. On Linux 7.1 a 192-bit RX 9070 GRE still
+  // shows 256 bits (ilya-zlobintsev/LACT#1166). So no version of the kernel is proof of a right width.
+  if (device.architecture.starts_with("gfx11") || device.architecture.starts_with("gfx120"))
+    throw Unknown("amdgpu gives a wrong bus width for some RDNA 3 and 4 cards");
   const unsigned transfers = transfers_a_clock(device.architecture);
   // A partition reports the width of the whole card.
   if (transfers == 4 && attribute(pci_folder(device.pci_address) / "current_compute_partition") != "SPX\n")
@@ -141,20 +148,68 @@ struct ThrottleState {
   std::uint64_t count = 0;
 };
 
-// gpu_metrics opens with its size and its version. Fields are in the host's byte order.
+// Fields are in the host's byte order.
+template <class Number>
+Number metrics_field(std::string_view table, std::size_t offset) {
+  Number number{};
+  if (offset + sizeof number > table.size())
+    throw Unknown("gpu_metrics is missing or cut short");
+  std::memcpy(&number, &table[offset], sizeof number);
+  return number;
+}
+
+// An MI300 counts the time for which each cause has throttled it: the processor's heat signal, the power
+// limit, and the heat of the socket, the voltage regulator and the memory.
+constexpr std::size_t throttle_causes = 5;
+
+// The driver leaves all ones in what it does not fill in.
+template <class Number>
+std::optional<std::uint64_t> throttle_counter(std::string_view table, std::size_t offset) {
+  const auto count = metrics_field<Number>(table, offset);
+  return count == ~Number{0} ? std::nullopt : std::optional<std::uint64_t>{count};
+}
+
+using ThrottleCounters = std::array<std::optional<std::uint64_t>, throttle_causes>;
+
+// Version 1.9 is a count of attributes and then, with no padding, each one's 64-bit key and values. Drivers
+// differ in the attributes and in their types. The layout is that of amdgpu's kgd_pp_interface.h and
+// smu_cmn.h, and AMD SMI's rocm_smi_dyn_gpu_metrics.cc reads it so.
+ThrottleCounters listed_counters(std::string_view table) {
+  constexpr std::uint64_t first_cause = 10;
+  constexpr std::uint64_t unsigned_32 = 4;  // Types run u8, s8, u16 and so on to s64.
+  constexpr std::uint64_t unsigned_64 = 6;
+  ThrottleCounters counters;
+  std::size_t offset = 8;
+  for (auto left = metrics_field<std::uint32_t>(table, 4); left > 0; --left) {
+    const auto key = metrics_field<std::uint64_t>(table, offset);
+    const std::uint64_t values = key & 0x3FFU;
+    const std::uint64_t id = (key >> 10U) & 0x3FFU;
+    const std::uint64_t type = (key >> 20U) & 0xFU;
+    const bool is_cause = id >= first_cause && id < first_cause + throttle_causes;
+    if (type > unsigned_64 + 1 || (is_cause && (values != 1 || (type != unsigned_32 && type != unsigned_64))))
+      throw Unknown("gpu_metrics has an attribute of a type that clsweep does not read");
+    offset += sizeof key;
+    if (is_cause)
+      counters.at(id - first_cause) = type == unsigned_32 ? throttle_counter<std::uint32_t>(table, offset)
+                                                          : throttle_counter<std::uint64_t>(table, offset);
+    offset += values << (type / 2);
+  }
+  if (offset != table.size())
+    throw Unknown("the attributes of gpu_metrics do not add up to its size");
+  return counters;
+}
+
+// gpu_metrics opens with its size and its version.
 ThrottleState amd_throttle_state(const DeviceInfo& device) {
-  const std::string table = attribute(pci_folder(device.pci_address) / "gpu_metrics").value_or("");
-  const auto field = [&]<class Number>(std::size_t offset, Number number) {
-    if (offset + sizeof number > table.size())
-      throw Unknown("gpu_metrics is missing or cut short");
-    std::memcpy(&number, &table[offset], sizeof number);
-    return number;
-  };
-  const std::size_t size = field(0, std::uint16_t{});
-  field(std::max<std::size_t>(size, 1) - 1, char{});
-  const std::string version = fmt::format("{}.{}", field(2, std::uint8_t{}), field(3, std::uint8_t{}));
+  std::string table = attribute(pci_folder(device.pci_address) / "gpu_metrics").value_or("");
+  const std::size_t size = metrics_field<std::uint16_t>(table, 0);
+  const std::string version =
+      fmt::format("{}.{}", metrics_field<std::uint8_t>(table, 2), metrics_field<std::uint8_t>(table, 3));
+  if (table.size() < size)
+    throw Unknown("gpu_metrics is missing or cut short");
+  table.resize(size);
   if (version == "1.3" && size == 120) {
-    const std::uint64_t reasons = field(112, std::uint64_t{});
+    const std::uint64_t reasons = metrics_field<std::uint64_t>(table, 112);
     if (reasons == ~std::uint64_t{0})
       throw Unknown("gpu_metrics leaves out the reasons");
     constexpr std::uint64_t power_current_and_heat = 0xFFFF'00FF'00FF;
@@ -164,15 +219,22 @@ ThrottleState amd_throttle_state(const DeviceInfo& device) {
     return {.now =
                 (reasons & power_current_and_heat & ~(trusts_hot_spot ? 0 : std::uint64_t{1} << 36U)) != 0};
   }
-  // A shorter table had the number 1.6 for a while.
-  if ((version != "1.6" && version != "1.7" && version != "1.8") || size < 1664)
+  ThrottleCounters counters;
+  if (version == "1.9") {
+    counters = listed_counters(table);
+  } else if ((version == "1.6" || version == "1.7" || version == "1.8") && size >= 1664) {
+    // A shorter table had the number 1.6 for a while.
+    for (std::size_t cause = 0; cause < throttle_causes; ++cause)
+      counters.at(cause) = throttle_counter<std::uint32_t>(table, (version == "1.6" ? 36 : 44) + 4 * cause);
+  } else {
     throw Unknown(fmt::format("gpu_metrics has version {} and {} bytes, a layout that clsweep does not read",
                               version, size));
-  ThrottleState state;
-  for (std::size_t cause = 0; cause < 5; ++cause)
-    state.count += field((version == "1.6" ? 36 : 44) + 4 * cause, std::uint32_t{});
-  if (state.count == 5 * std::uint64_t{0xFFFF'FFFF})
+  }
+  if (counters == ThrottleCounters{})
     throw Unknown("gpu_metrics leaves out the reasons");
+  ThrottleState state;
+  for (const auto& counter : counters)
+    state.count += counter.value_or(0);
   return state;
 }
 

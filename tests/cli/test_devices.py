@@ -43,6 +43,11 @@ class Vendors(LayerTest):
         (node / "mem_banks/0/properties").write_text("width 4096\nmem_clk_max 1600\n")
         self.assertRegex(self.layered(["devices"], persona="mi210").stdout,
                          r"1638 GB/s at the pins\n.*PCI 0001:c3:00.0\n +unknown +throttling: gpu_metrics is missing")
+        properties = node / "properties"
+        properties.write_text(properties.read_text().replace("90010", "120001"))
+        listing = " ".join(self.layered(["devices"], persona="mi210").stdout.split())
+        self.assertNotIn("at the pins", listing)
+        self.assertRegex(listing, r"pin bandwidth: .* wrong bus width .*; give --pin-bandwidth")
 
     def test_the_chase_steps_by_lines_of_128_where_the_driver_says_less_or_nothing(self) -> None:
         for persona, architecture in (("mi210", "gfx90a"), ("apple", "")):

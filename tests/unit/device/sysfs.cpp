@@ -1,6 +1,6 @@
 // Telemetry from folders of mock files. Widths and clocks are those that real cards reported: the MI300X's in
 // a dump of its KFD node, the MI210's in caps-tum/mt4g, and the RX 7900 XTX's in
-// marazmista/radeon-profile#294.
+// marazmista/radeon-profile#294. The RX 5500 XT's are its specification's.
 
 #include <cstring>
 #include <filesystem>
@@ -26,7 +26,22 @@ struct Card {
 };
 constexpr Card mi300x{90402, 8192, 1300, 5300};
 constexpr Card mi210{90010, 4096, 1600, 1638};
+constexpr Card rx5500xt{100102, 128, 875, 224};
 constexpr Card rx7900xtx{110000, 384, 1249, 960};
+
+template <class Number>
+std::string bytes_of(Number number) {
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+// An attribute of gpu_metrics 1.9, in a unit that is not zero. Types 2, 4 and 6 have 16, 32 and 64 bits.
+template <class Number>
+std::string listed(std::uint64_t id, std::uint64_t type, Number value, std::uint64_t values = 1) {
+  std::string bytes = bytes_of(std::uint64_t{10} << 24U | type << 20U | id << 10U | values);
+  for (std::uint64_t i = 0; i < values; ++i)
+    bytes += bytes_of(value);
+  return bytes;
+}
 
 constexpr const char* card_folder = "bus/pci/devices/0000:c3:00.0/";
 constexpr const char* bank_file = "class/kfd/kfd/topology/nodes/1/mem_banks/0/properties";
@@ -78,6 +93,11 @@ struct MockSysfs {
     write_card("gpu_metrics", table);
   }
 
+  void write_list(std::uint32_t count, const std::string& attributes) const {
+    write_card("gpu_metrics", bytes_of(static_cast<std::uint16_t>(8 + attributes.size())) + "\x01\x09" +
+                                  bytes_of(count) + attributes);
+  }
+
   fs::path root = fs::temp_directory_path() / fmt::format("clsweep-sysfs-{}", std::random_device{}());
 };
 
@@ -96,7 +116,7 @@ bool gives_no_pin_because(std::string_view words) {
 }  // namespace
 
 TEST_CASE_METHOD(MockSysfs, "AMD's cards give their data sheets' bandwidth") {
-  const Card card = GENERATE(mi300x, mi210, rx7900xtx);
+  const Card card = GENERATE(mi300x, mi210, rx5500xt);
   add(card);
   write_card("hwmon/hwmon3/power1_cap", "300000000\n");
   const DeviceInfo device = looked_up();
@@ -125,8 +145,8 @@ TEST_CASE_METHOD(MockSysfs, "odd figures, unknown chips and partitions give no p
   CHECK(gives_no_pin_because("no GPU at this PCI address"));
   add({90500, 8192, 2000, 8000});
   CHECK(gives_no_pin_because("gfx950"));
-  add({110003, 128, 2800, 90});
-  CHECK(gives_no_pin_because("gfx1103"));
+  add({100305, 128, 2400, 77});
+  CHECK(gives_no_pin_because("gfx1035"));
   add(mi300x);
   write_card("current_compute_partition", "CPX\n");
   CHECK(gives_no_pin_because("partition"));
@@ -140,6 +160,15 @@ TEST_CASE_METHOD(MockSysfs, "odd figures, unknown chips and partitions give no p
   fs::remove(root / bank_file);
   fs::create_directory(root / bank_file);
   CHECK(gives_no_pin_because("plausible"));
+}
+
+TEST_CASE_METHOD(MockSysfs, "RDNA 3 and 4, whose width may be wrong, give a clock but no pin bandwidth") {
+  constexpr Card rx9070gre{120001, 256, 1125, 432};  // It has 192 bits.
+  for (const Card card : {rx7900xtx, rx9070gre}) {
+    add(card);
+    CHECK(gives_no_pin_because("wrong bus width"));
+    CHECK(looked_up().memory_clock == Megahertz{card.clock});
+  }
 }
 
 TEST_CASE_METHOD(MockSysfs, "cards that differ only in their PCI domain lend each other nothing") {
@@ -192,10 +221,46 @@ TEST_CASE_METHOD(MockSysfs, "an MI300 is throttled while a count rises") {
   CHECK_FALSE(monitor.throttled());
 }
 
+TEST_CASE_METHOD(MockSysfs, "in a list of attributes, only the counts of throttled time throttle") {
+  add(mi300x);
+  const std::uint64_t cause = GENERATE(10U, 11U, 12U, 13U, 14U);
+  const bool is_wide = GENERATE(false, true);
+  const auto write_counts = [&](std::uint32_t ticks, std::uint32_t throttled) {
+    // A count of 64 bits rises in its upper half.
+    write_list(
+        6, listed(0, 2, std::uint16_t{45}) + listed(9, 4, ticks) + listed(700, 1, std::int8_t{-1}, 3) +
+               (is_wide ? listed(cause, 6, std::uint64_t{throttled} << 32U) : listed(cause, 4, throttled)) +
+               listed(15, 4, ticks) + listed(43, 6, std::uint64_t{ticks}, 8));
+  };
+  write_counts(1000, 500);
+  const ThrottleMonitor monitor{looked_up()};
+  write_counts(2000, 500);
+  CHECK_FALSE(monitor.throttled());
+  write_counts(3000, 501);
+  CHECK(monitor.throttled());
+  CHECK_FALSE(monitor.throttled());
+}
+
+TEST_CASE_METHOD(MockSysfs, "a list of attributes that is not understood whole gives no throttling") {
+  add(mi300x);
+  const auto why = [&](std::uint32_t count, const std::string& attributes) {
+    write_list(count, attributes);
+    return looked_up().why_no_throttling;
+  };
+  const std::string power = listed(11, 4, std::uint32_t{7});
+  CHECK(why(1, power).empty());
+  CHECK(why(~0U, power) == "gpu_metrics is missing or cut short");
+  CHECK(why(1, power + power) == "the attributes of gpu_metrics do not add up to its size");
+  CHECK(why(1, listed(11, 4, ~0U)) == "gpu_metrics leaves out the reasons");
+  CHECK(why(1, listed(9, 4, 7U)) == "gpu_metrics leaves out the reasons");
+  for (const std::string& odd : {listed(0, 8, 7U), listed(12, 2, std::uint16_t{7}), listed(12, 4, 7U, 2)})
+    CHECK(why(2, power + odd) == "gpu_metrics has an attribute of a type that clsweep does not read");
+}
+
 TEST_CASE_METHOD(MockSysfs, "metrics of an unknown version, or cut short, are not read") {
   add(mi210);
   for (const auto& [version, size] :
-       {std::pair{19U, 2208U}, {15U, 360U}, {16U, 384U}, {13U, 128U}, {22U, 128U}}) {
+       {std::pair{20U, 2208U}, {15U, 360U}, {16U, 384U}, {13U, 128U}, {22U, 128U}}) {
     write_metrics(version, size, 112, 1);
     CHECK(looked_up().why_no_throttling.find(fmt::format("version {}.{}", version / 10, version % 10)) !=
           std::string::npos);
