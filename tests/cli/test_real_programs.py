@@ -62,6 +62,11 @@ class NoHarm(ProgramTest):
         self.assertEqual(row["calls"], "5")
         self.assertNotIn("warning", self.result.stderr)
 
+    def test_a_buffer_that_an_intel_pointer_replaced_is_not_saved(self):
+        [row] = self.as_alone([HABITS, "intel_pointer"], env=self.layer())
+        self.assertEqual((self.result.stdout, row["calls"], row["file"]), ("10\n", "1", ""))
+        self.assertIn("shared virtual memory", row["note"])
+
     def test_the_disk_stays_the_programs(self):
         if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode:
             self.skipTest("a small disk needs user namespaces")

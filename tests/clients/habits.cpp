@@ -250,6 +250,20 @@ void flagged() {
   show(x);
 }
 
+// A pointer takes the place of a buffer, through Intel's extension.
+void intel_pointer() {
+  const auto set_pointer = reinterpret_cast<clSetKernelArgMemPointerINTEL_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clSetKernelArgMemPointerINTEL"));
+  cl_kernel kernel = kernel_of(built(from_source(doubling)), "scale", buffer());
+  auto* x = static_cast<float*>(
+      clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, length * sizeof(float), 0));
+  std::iota(x, x + length, 5.0F);
+  check(set_pointer(kernel, 0, x));
+  launch(kernel);
+  check(clFinish(queue));
+  std::printf("%.9g\n", x[0]);
+}
+
 // The user event is in no launch's own wait list.
 void gated() {
   cl_mem x = buffer();
@@ -373,6 +387,7 @@ int main(int count, char** arguments) {
       {"twin_headers", twin_headers},
       {"empty_launches", empty_launches},
       {"flagged", flagged},
+      {"intel_pointer", intel_pointer},
       {"gated", gated},
       {"gated_once", gated_once},
       {"queues", queues},

@@ -1,12 +1,20 @@
 // Other vendors' devices: their answers to queries, and the limits that their drivers enforce.
 //   LAYER_PERSONA      mi210, mi300x, mi300a, rx7900, rx5500_mesa, arc, ponte_vecchio (one stack),
-//   two_stacks,
-//                      integrated, apple, mali or h100. docs/vendors.md names the dumps that their figures
-//                      are from.
+//                      two_stacks, integrated, apple, mali or h100
 //   LAYER_NAME         the device's name, if it is to be another
 //   LAYER_NO_IMAGES    1 says that the device has no images
 //   LAYER_SAY          a line that the driver prints as it starts
 //   LAYER_EMPTY_FIRST  1 puts a platform without devices first
+//
+// The figures are from these public reports on GitHub. Those of the Max 1550 and of the integrated GPU are
+// assumed.
+//   MI210, MI300X  the sample results of caps-tum/mt4g
+//   MI300A         ROCm/clr#106, ROCm/ROCgdb#28
+//   RX 7900 XTX    ROCm/legacy-rocm-build#4360, marazmista/radeon-profile#294, ilya-zlobintsev/LACT#533
+//   Arc A770       intel/compute-runtime#618
+//   RX 5500 XT     clinfo in iamyounix/msimagb460_tomahawk
+//   M4 Pro         clinfo in alexDickhans/field-localization
+//   Mali           clinfo in bbaranoff/OrangePi5-OpenCL
 
 #include <array>
 #include <cstdio>
@@ -219,11 +227,13 @@ cl_int build_as_persona(cl_program program, cl_uint count, const cl_device_id* d
   return below.clBuildProgram(program, count, devices, text.c_str(), notify, data);
 }
 
-// PoCL has the function, but not under the extension's name.
+// PoCL has such functions, but not under the extensions' names.
 void* extension_function(cl_platform_id platform, const char* name) {
-  return std::string_view{name} == "clCreateCommandQueueWithPropertiesKHR"
-             ? reinterpret_cast<void*>(below.clCreateCommandQueueWithProperties)
-             : below.clGetExtensionFunctionAddressForPlatform(platform, name);
+  if (std::string_view{name} == "clCreateCommandQueueWithPropertiesKHR")
+    return reinterpret_cast<void*>(below.clCreateCommandQueueWithProperties);
+  if (std::string_view{name} == "clSetKernelArgMemPointerINTEL")
+    return reinterpret_cast<void*>(below.clSetKernelArgSVMPointer);
+  return below.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 cl_mem allocate_as_persona(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error) {
