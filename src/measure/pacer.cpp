@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/os/os.hpp"
+#include "base/statistics.hpp"
 
 namespace clsweep {
 namespace {
@@ -56,9 +57,10 @@ Seconds Pacer::time_one_round(const Point& point, Pace pace) {
   const Elements round = elements_per_round(point);
   if (pace.count == array_of(point) || pace.count <= round)
     return {};
-  std::vector<Seconds> times = run(point, {round}, timings_of_one_round).events;
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  std::vector<double> seconds;
+  for (const Seconds time : run(point, {round}, timings_of_one_round).events)
+    seconds.push_back(time.count());
+  return Seconds{stats::median(seconds)};
 }
 
 // The line through the times of one round and of the window meets zero rounds at the launch's start and end.
