@@ -66,6 +66,7 @@ struct Option {
   std::string placeholder;  // A switch has none. One such as `man|markdown` lists the values.
   std::string help;
   Repetition repetition = Repetition::once;
+  std::string_view heading;  // Empty for a command's own options.
 
   // "-o", "--output"
   [[nodiscard]] std::vector<std::string> spellings() const {
@@ -86,10 +87,18 @@ inline Options operator+(Options first, const Options& second) {
   return first;
 }
 
+// A heading names the same options in every command that has it, so the manual gives them once.
+inline Options under_heading(std::string_view heading, Options options) {
+  for (Option& option : options)
+    option.heading = heading;
+  return options;
+}
+
 struct Command {
   std::string_view name;
   std::string_view synopsis;  // What follows the name: "FILE... -o OUT".
   std::string_view summary;   // One line.
+  std::string_view details;   // Sentences that follow it in the command's own help.
   std::vector<std::string_view> examples;
   bool takes_files = false;
   bool takes_program = false;

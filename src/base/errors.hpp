@@ -37,7 +37,7 @@ inline constexpr auto outcome_meanings = std::to_array<std::pair<Outcome, std::s
     {Outcome::finding, "A finding: a wrong result, a regression or a slow device"},
     {Outcome::bad_input, "Bad usage or input"},
     {Outcome::device_failed, "No usable device, or the device failed"},
-    {Outcome::undecided, "A gate could not decide"},
+    {Outcome::undecided, "'compare' or a health check could not decide"},
     {Outcome::own_fault, "A fault in clsweep itself"},
     {Outcome::sigint, "Interrupted by SIGINT"},
     {Outcome::sigterm, "Ended by SIGTERM"},

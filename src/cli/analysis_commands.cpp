@@ -26,10 +26,12 @@ namespace {
 
 // They make `analyze` or `fleet` a health check.
 Options floor_options() {
-  return {{"min-gbps", "GBPS",
-           "Exit 1 if a device's best figure from memory, for any kernel, is under this, or a point is wrong "
-           "or failed; 4 if that cannot be told"},
-          {"min-share", "PERCENT", "The same for its share of the pin bandwidth"}};
+  return under_heading(
+      "Health check options",
+      {{"min-gbps", "GBPS",
+        "Exit 1 if any kernel's best uncached bandwidth on a device is under this, or a point is wrong "
+        "or failed; 4 if that cannot be told"},
+       {"min-share", "PERCENT", "The same for its share of the pin (theoretical) bandwidth"}});
 }
 
 // Nothing if neither option is given.
@@ -201,8 +203,7 @@ Command analyze_command(const Studies& studies) {
   return {.name = "analyze",
           .synopsis = "FILE... [OPTIONS]",
           .summary = "Find each curve's peak, saturation point and cliffs, and compare devices",
-          .examples = {"clsweep analyze h100.csv", "clsweep analyze h100.csv --threshold 95 --json",
-                       "clsweep analyze h100.csv mi300.csv --target 1000",
+          .examples = {"clsweep analyze h100.csv", "clsweep analyze h100.csv mi300.csv --target 1000",
                        "clsweep analyze h100.csv h200.csv --kernel sum --table latex",
                        "clsweep analyze node.csv --min-share 85"},
           .takes_files = true,
@@ -216,19 +217,19 @@ Command analyze_command(const Studies& studies) {
 }
 
 Command recommend_command(const Studies& studies) {
-  return {
-      .name = "recommend",
-      .synopsis = "FILE... [OPTIONS]",
-      .summary = "Pick the one launch configuration that does best on the worst of several devices",
-      .examples = {"clsweep recommend h100.csv mi300.csv arc.csv", "clsweep recommend sweeps/*.csv --json",
-                   "clsweep recommend lengths.csv --max-groups 1024 --emit launches.h"},
-      .takes_files = true,
-      .options = Options{{"max-groups", "N", "Consider only launches of at most this many workgroups"},
-                         {"emit", "FILE.h", "Write a C header that picks the launch by device and length"},
-                         {"force", "", "Overwrite the header if it exists"},
-                         json_option} +
-                 import_options(),
-      .run = std::bind_front(run_recommend, std::cref(studies))};
+  return {.name = "recommend",
+          .synopsis = "FILE... [OPTIONS]",
+          .summary = "Pick one launch for several devices, so that the worst served loses least",
+          .examples = {"clsweep recommend h100.csv mi300.csv arc.csv",
+                       "clsweep recommend lengths.csv --max-groups 1024 --emit launches.h"},
+          .takes_files = true,
+          .options =
+              Options{{"max-groups", "N", "Consider only launches of at most this many workgroups"},
+                      {"emit", "FILE.h", "Write a C header that picks the launch by device and array length"},
+                      {"force", "", "Overwrite the header if it exists"},
+                      json_option} +
+              import_options(),
+          .run = std::bind_front(run_recommend, std::cref(studies))};
 }
 
 Command compare_command(const Studies& studies) {
@@ -237,10 +238,9 @@ Command compare_command(const Studies& studies) {
           .summary = "Check a run against baselines: exit 1 if it is slower, 4 if that cannot be told",
           .examples = {"clsweep compare before.csv after.csv",
                        "clsweep compare mon.csv tue.csv wed.csv today.csv --tolerance 3",
-                       "clsweep compare before.csv after.csv --markdown >> summary.md",
                        "clsweep compare solver solver-applied"},
           .takes_files = true,
-          .options = Options{{"tolerance", "PERCENT", "The loss that still passes (default: 5)"},
+          .options = Options{{"tolerance", "PERCENT", "The slowdown that still passes (default: 5)"},
                              {"require", "PERCENT",
                               "Exit 4 unless this share of the baseline's points was compared"},
                              {"markdown", "", "Print Markdown, for the summary of a CI job"},

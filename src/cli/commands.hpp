@@ -23,8 +23,14 @@ std::vector<Command> all_commands();
 // An InputError if there is none.
 Command command_named(std::string_view word);
 
-// The command's own options and --help.
+// The command's own options and --help, and then those under each heading.
 Options options_of(const Command& command);
+
+// A list for each heading, in the order of their first options.
+std::vector<Options> by_heading(const Options& options);
+
+// The summary and the details, as sentences.
+std::string description_of(const Command& command);
 
 // `words` follow the command's name. A command with a --config option also reads that INI file; the command
 // line wins over it.

@@ -22,7 +22,7 @@ constexpr std::string_view against_threads =
     "Drawing against total threads, since not every series varies the count of workgroups.";
 
 const Option slow_device_option{"tolerance", "PERCENT",
-                                "How far below its model's median a device is slow (default: 5)"};
+                                "A device is slow this far below its model's median (default: 5)"};
 
 enum class Abscissa { workgroups, threads };
 [[maybe_unused]] constexpr auto names_of(Abscissa) {
@@ -40,23 +40,21 @@ std::vector<std::string_view> plot_kinds(const Studies& studies) {
 
 Options plot_options(const Studies& studies) {
   std::string defaults =
-      "groups, or stride or offset where they vary; for a file of tune, search, or finish if it timed calls "
-      "of several sizes";
+      "groups, or stride or offset where they vary; after tune: search, or finish for calls of several sizes";
   for (const Study& study : studies)
-    defaults += fmt::format("; of {}, {}", study.command.name, study.figures.front());
+    defaults += fmt::format("; after {}: {}", study.command.name, study.figures.front());
   return Options{
-             {"output,o", "FILE",
-              "The figure: .svg, .png, .pdf, or .gp for a gnuplot script with the data in it"},
-             {"kind", join(plot_kinds(studies), "|"), fmt::format("What to draw (default: {})", defaults)}} +
+             {"output,o", "FILE", "The figure: .svg, .png, .pdf, or .gp (a gnuplot script with its data)"},
+             {"kind", join(plot_kinds(studies), "|"), fmt::format("What to draw. By default {}", defaults)}} +
          filter_options() +
          Options{threshold_option,
                  slow_device_option,
-                 {"log-y", "", "Put bandwidth on a log scale, for devices of very different speeds"},
-                 {"x", "workgroups|threads", "What --kind devices draws against (default: workgroups)"},
+                 {"log-y", "", "Put bandwidth on a log scale"},
+                 {"x", "workgroups|threads", "The horizontal axis of --kind devices (default: workgroups)"},
                  {"x-range", "LOW..HIGH", "The ends of the horizontal axis; either may be left open"},
                  {"y-range", "LOW..HIGH", "The same for the vertical axis"},
                  {"width", "LENGTH",
-                  "The printed width, such as 85mm, 18cm, 3.5in or 240pt; the type keeps its size"},
+                  "The printed width, such as 85mm, 18cm, 3.5in or 240pt; text keeps its size"},
                  {"title", "TEXT", "The figure's title"},
                  {"bare", "",
                   "Leave out the title, and print the note on standard error, for a paper's own caption"},
@@ -230,8 +228,7 @@ Command plot_command(const Studies& studies) {
           .synopsis = "FILE... -o OUT.{svg,png,pdf,gp} [--kind KIND]",
           .summary = "Draw a figure from CSV files",
           .examples = {"clsweep plot h100.csv -o h100.png",
-                       "clsweep plot h100.csv h200.csv --kind devices --kernel sum --width 85mm -o sum.pdf",
-                       "clsweep plot h100.csv --kind threads --variant wide --bare -o figure2.pdf"},
+                       "clsweep plot h100.csv h200.csv --kind devices --kernel sum --width 85mm -o sum.pdf"},
           .takes_files = true,
           .options = plot_options(studies),
           .run = std::bind_front(run_plot, std::cref(studies))};
@@ -244,7 +241,6 @@ Command report_command(const Studies& studies) {
       .summary = "Write one offline page with the verdict, figures and tables",
       .examples = {"clsweep report h100.csv -o h100.html",
                    "clsweep report h100.csv h100-memory.csv h100-offload.csv -o h100.html",
-                   "clsweep report nodes/*.csv -o cluster.html",
                    "clsweep report clsweep-profile --anonymous -o public.html"},
       .takes_files = true,
       .options = Options{{"output,o", "FILE", "The page to write, ending in .html"},

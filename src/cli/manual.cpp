@@ -30,6 +30,7 @@ struct ManualSection {
   std::string text;
   std::string_view term_heading;
   std::vector<ManualEntry> entries;
+  std::vector<std::string_view> shared_options;  // Titles of other sections.
   std::vector<std::string_view> examples;
 };
 
@@ -45,17 +46,39 @@ ManualSection manual_overview(const std::vector<Command>& commands) {
   return section;
 }
 
-ManualSection manual_of(const Command& command) {
-  ManualSection section{
-      .title = std::string{command.name},
-      .usage = std::string{trimmed(fmt::format("clsweep {} {}", command.name, command.synopsis))},
-      .text = fmt::format("{}.", command.summary),
-      .term_heading = "Option",
-      .examples = command.examples};
-  for (const Option& option : command.options)
-    section.entries.push_back(
+std::vector<ManualEntry> entries_of(const Options& options) {
+  std::vector<ManualEntry> entries;
+  for (const Option& option : options)
+    entries.push_back(
         {std::string{trimmed(join(option.spellings(), ", ") + " " + option.placeholder)}, option.help});
-  return section;
+  return entries;
+}
+
+// Each command, and then each heading of options once.
+std::vector<ManualSection> manual_of(const std::vector<Command>& commands) {
+  std::vector<ManualSection> sections;
+  std::vector<ManualSection> shared;
+  for (const Command& command : commands) {
+    ManualSection& section = sections.emplace_back(ManualSection{
+        .title = std::string{command.name},
+        .usage = std::string{trimmed(fmt::format("clsweep {} {}", command.name, command.synopsis))},
+        .text = description_of(command),
+        .term_heading = "Option",
+        .examples = command.examples});
+    for (const Options& group : by_heading(command.options)) {
+      const std::string_view heading = group.front().heading;
+      if (heading.empty()) {
+        section.entries = entries_of(group);
+        continue;
+      }
+      section.shared_options.push_back(heading);
+      if (std::ranges::count(shared, heading, &ManualSection::title) == 0)
+        shared.push_back(
+            {.title = std::string{heading}, .term_heading = "Option", .entries = entries_of(group)});
+    }
+  }
+  std::ranges::move(shared, std::back_inserter(sections));
+  return sections;
 }
 
 ManualSection manual_on_lists() {
@@ -75,25 +98,32 @@ ManualSection manual_on_lists() {
 }
 
 ManualSection manual_on_exit_codes() {
-  ManualSection section{.title = "Exit codes", .term_heading = "Code"};
+  ManualSection section{
+      .title = "Exit codes",
+      .text = "When 'capture' or 'profile' has run a program, the code is the program's own.",
+      .term_heading = "Code"};
   for (const auto& [code, meaning] : outcome_meanings)
     section.entries.push_back({std::to_string(static_cast<int>(code)), std::string{meaning}});
   return section;
 }
 
+ManualSection manual_on_environment() {
+  return {.title = "Environment",
+          .text = "Under Slurm, MPI or Flux, the launcher's variables give each rank its device.",
+          .term_heading = "Variable",
+          .entries = {{"CLSWEEP_CLANG", "The Clang that reads your kernels' source"},
+                      {"CLSWEEP_SYSFS", "Where to read AMD's and Intel's telemetry (default: /sys)"},
+                      {"NO_COLOR", "Turns off colour on a terminal"},
+                      {"OCL_ICD_VENDORS, OCL_ICD_FILENAMES",
+                       "The OpenCL drivers to load; which variable applies depends on the loader"},
+                      {"TMPDIR", "The folder for temporary files (default: /tmp)"}}};
+}
+
 std::vector<ManualSection> manual_sections() {
   const std::vector<Command> commands = all_commands();
-  std::vector<ManualSection> sections{manual_overview(commands)};
-  std::ranges::transform(commands, std::back_inserter(sections), manual_of);
-  sections.push_back(manual_on_lists());
-  sections.push_back(manual_on_exit_codes());
-  sections.push_back(
-      {.title = "Environment",
-       .term_heading = "Variable",
-       .entries = {{"NO_COLOR", "Turns colour off. It is used only on a terminal anyway"},
-                   {"OCL_ICD_VENDORS, OCL_ICD_FILENAMES",
-                    "Tell the OpenCL loader which drivers to load; which one applies depends on "
-                    "the loader"}}});
+  std::vector<ManualSection> sections = manual_of(commands);
+  sections.insert(sections.begin(), manual_overview(commands));
+  sections.insert(sections.end(), {manual_on_lists(), manual_on_exit_codes(), manual_on_environment()});
   return sections;
 }
 
@@ -129,6 +159,8 @@ std::string manual_as_roff(const std::vector<ManualSection>& sections) {
       page += roff_line(section.text);
     for (const ManualEntry& entry : section.entries)
       page += ".TP\n.B " + roff_line(entry.term) + roff_line(entry.meaning);
+    if (!section.shared_options.empty())
+      page += ".PP\n" + roff_line(fmt::format("Also takes: {}.", join(section.shared_options, "; ")));
     if (section.examples.empty())
       continue;
     page += ".PP\nExamples:\n";
@@ -148,6 +180,11 @@ std::string with_backslash_before(std::string_view special, std::string_view tex
   return escaped;
 }
 
+// The title must have only letters and spaces.
+std::string link_to_section(std::string_view title) {
+  return fmt::format("[{}](#{})", title, join(split(lower_case(title), " "), "-"));
+}
+
 std::string manual_as_markdown(const std::vector<ManualSection>& sections) {
   constexpr std::string_view markup = "\\|*<`";
   std::string page = "<!-- Written by: build/clsweep manual --format markdown > docs/commands.md -->\n";
@@ -162,6 +199,9 @@ std::string manual_as_markdown(const std::vector<ManualSection>& sections) {
     for (const ManualEntry& entry : section.entries)
       page += fmt::format("| `{}` | {} |\n", with_backslash_before("|", entry.term),
                           with_backslash_before(markup, entry.meaning));
+    if (!section.shared_options.empty())
+      page +=
+          fmt::format("\nAlso takes: {}.\n", join(texts_of(section.shared_options, link_to_section), "; "));
     if (!section.examples.empty())
       page += fmt::format("\n```sh\n{}\n```\n", join(section.examples, "\n"));
   }
@@ -238,7 +278,7 @@ Command manual_command() {
   return {.name = "manual",
           .synopsis = "[--format man|markdown]",
           .summary = "Print the reference to every command",
-          .examples = {"clsweep manual | man -l -", "clsweep manual --format markdown"},
+          .examples = {"clsweep manual | man -l -"},
           .options = {{"format", "man|markdown", "A manual page (the default) or Markdown"}},
           .run = run_manual};
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -6,6 +7,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "cli/commands.hpp"
+#include "render/table.hpp"
 
 namespace clsweep {
 namespace {
@@ -36,9 +38,10 @@ void store_config(const std::string& path, const po::options_description& option
 }
 
 // Values are declared as text and converted by Arguments, because Boost would wrap -1 into an unsigned.
-po::options_description described(const Command& command) {
-  po::options_description options{"Options", 100};
-  for (const auto& [names, placeholder, help, repetition] : options_of(command)) {
+po::options_description described(const Options& listed) {
+  const std::string_view heading = listed.front().heading;
+  po::options_description options{std::string{heading.empty() ? "Options" : heading}, 100, 64};
+  for (const auto& [names, placeholder, help, repetition, ignored] : listed) {
     if (placeholder.empty())
       options.add_options()(names.c_str(), po::bool_switch(), help.c_str());
     else if (repetition == Repetition::once)
@@ -53,11 +56,28 @@ po::options_description described(const Command& command) {
 }  // namespace
 
 Options options_of(const Command& command) {
-  return command.options + Options{{"help,h", "", "Show this help"}};
+  Options options = command.options + Options{{"help,h", "", "Show this help"}};
+  std::stable_partition(options.begin(), options.end(),
+                        [](const Option& option) { return option.heading.empty(); });
+  return options;
+}
+
+std::vector<Options> by_heading(const Options& options) {
+  std::vector<Options> groups;
+  for (const Option& option : options) {
+    const auto group =
+        std::ranges::find(groups, option.heading, [](const Options& g) { return g.front().heading; });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(option);
+  }
+  return groups;
+}
+
+std::string description_of(const Command& command) {
+  return std::string{trimmed(fmt::format("{}. {}", command.summary, command.details))};
 }
 
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
-  const po::options_description options = described(command);
+  const po::options_description options = described(options_of(command));
   Arguments arguments{.command = std::string{command.name}, .words = words};
   const auto dashes = command.takes_program ? std::ranges::find(words, "--") : words.end();
   if (dashes != words.end()) {
@@ -98,8 +118,10 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 std::string help_text(const Command& command) {
   std::ostringstream text;
   text << "Usage: clsweep " << command.name << ' ' << command.synopsis << "\n\n"
-       << command.summary << ".\n\n"
-       << described(command) << "\nExamples:\n";
+       << wrapped(description_of(command));
+  for (const Options& group : by_heading(options_of(command)))
+    text << '\n' << described(group);
+  text << "\nExamples:\n";
   for (const std::string_view example : command.examples)
     text << "  " << example << '\n';
   return text.str();

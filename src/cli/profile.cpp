@@ -99,8 +99,8 @@ Options profile_options() {
            "The folder for the results; %h, %d and %r stand for host, device index and rank (default: "
            "clsweep-profile, then clsweep-profile-2 and so on)"},
           {"archive", "FILE.tar.gz",
-           "Check, sweep and tune the device and measure its caches, and pack the results with no host name, "
-           "user name, path or UUID"}};
+           "Check, sweep and tune the device, measure its caches, and pack the results to share, with no "
+           "host name, user name, path or UUID"}};
 }
 
 // A plain rerun gets a new folder. --resume and --force mean the latest one.
@@ -160,13 +160,16 @@ Outcome run_profile(const Studies& studies, const Arguments& arguments) {
 Command profile_command(const Studies& studies) {
   return {
       .name = "profile",
-      .synopsis = "[-d DEVICE] [-o DIR] [OPTIONS] [-- PROGRAM [ARGUMENT...]]",
+      .synopsis = "[-d DEV] [-o DIR] [OPTIONS] [-- PROGRAM [ARGUMENT...]]",
       .summary = "Sweep a device, or find a program's better launches, and save the CSV and a report",
-      .examples = {"clsweep profile", "clsweep profile -d cpu -o xeon",
-                   "clsweep profile -d all --kernel add,dot --type double",
+      .details =
+          "With a program, --kernel names the program's kernels. Of the other measuring and kernel options, "
+          "only --groups, --group-size, --samples and --config apply.",
+      .examples = {"clsweep profile", "clsweep profile -d all --kernel add,dot --type double",
                    "clsweep profile --archive my-gpu.tar.gz", "clsweep profile -- ./solver input.dat"},
       .takes_program = true,
-      .options = profile_options() + sweep_options() + Options{resume_option()} + capture::program_options(),
+      .options =
+          profile_options() + under_heading("Program options", capture::program_options()) + sweep_options(),
       .run = std::bind_front(run_profile, std::cref(studies))};
 }
 

@@ -189,16 +189,18 @@ std::vector<std::string> comma_separated(const Arguments& arguments, std::string
 }  // namespace
 
 Options filter_options() {
-  return {{"device,d", "DEV",
-           "Only this device: part of its name, its host or its id. May be repeated, which gives their order",
-           Repetition::repeatable},
-          {"name", "DEV=NAME,...", "Call these devices otherwise", Repetition::repeatable},
-          {"kernel", "LIST", "Only these kernels", Repetition::repeatable},
-          {"variant", "LIST", "Only these variants: plain, wide, or words of a label, as in 'float4 x2'",
-           Repetition::repeatable},
-          {"size", "LIST", "Only these array sizes"},
-          {"groups", "LIST", "Only these counts of workgroups"},
-          {"group-size", "LIST", "Only these sizes of workgroup"}};
+  return under_heading(
+      "Filter options",
+      {{"device,d", "DEV",
+        "Only this device: part of its name, its host or its id. Repeat it to put several in order",
+        Repetition::repeatable},
+       {"name", "DEV=NAME,...", "Rename devices in the output", Repetition::repeatable},
+       {"kernel", "LIST", "Only these kernels", Repetition::repeatable},
+       {"variant", "LIST", "Only these variants: plain, wide, or words of a label, as in 'float4 x2'",
+        Repetition::repeatable},
+       {"size", "LIST", "Only these array sizes"},
+       {"groups", "LIST", "Only these workgroup counts"},
+       {"group-size", "LIST", "Only these workgroup sizes"}});
 }
 
 Selection apply_filters(const Arguments& arguments, Results& results) {

@@ -107,16 +107,19 @@ std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments&
 }
 
 Options import_options() {
-  return {
-      {"columns", "OURS=THEIRS,...",
-       "Another tool's columns, by name or by number from 1: work_items=Threads,bandwidth_gbps=5",
-       Repetition::repeatable},
-      {"unit", "[COLUMN=]UNIT,...",
-       "The unit of its bandwidths, such as MB/s (default: GB/s), or of a column of sizes or times: "
-       "footprint_bytes=KiB,seconds_per_launch=us",
-       Repetition::repeatable},
-      {"set", "COLUMN=VALUE,...", "Columns that it lacks: kernel=sum,type=double", Repetition::repeatable},
-      {"rename", "THEIRS=OURS,...", "Give its kernels our names: read=sum", Repetition::repeatable}};
+  return under_heading(
+      "Import options",
+      {{"columns", "OURS=THEIRS,...",
+        "Read another tool's CSV, given its columns' names or numbers from 1: "
+        "work_items=Threads,bandwidth_gbps=5",
+        Repetition::repeatable},
+       {"unit", "[COLUMN=]UNIT,...",
+        "The unit of its bandwidths, such as MB/s (default: GB/s), or of a column of sizes or times: "
+        "footprint_bytes=KiB,seconds_per_launch=us",
+        Repetition::repeatable},
+       {"set", "COLUMN=VALUE,...", "Fill in columns that it lacks: kernel=sum,type=double",
+        Repetition::repeatable},
+       {"rename", "THEIRS=OURS,...", "Give its kernels our names: read=sum", Repetition::repeatable}});
 }
 
 Import read_import(const Arguments& arguments, std::span<const std::string> our_columns) {

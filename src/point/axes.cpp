@@ -151,7 +151,7 @@ std::span<const SweepAxis> sweep_axes() {
           {.name = "width",
            .spelling = Spelling::count,
            .label = [](const WorkKey&) { return std::string{}; },  // It is in the type's.
-           .help = "Elements a load: 1, 2, 4, 8, 16 (default: a plain and a wide variant)",
+           .help = "Elements per load: 1, 2, 4, 8, 16 (default: two variants, plain and wide)",
            .parse = widths,
            .macros = [](const Variant& v) { return fmt::format("#define WIDTH {}\n", v.width.value); }}),
       axis<&WorkKey::unroll, &Variant::unroll>(
@@ -166,8 +166,8 @@ std::span<const SweepAxis> sweep_axes() {
           {.name = "layout",
            .label = [](const WorkKey& work) { return work.own.form ? "" : work.layout; },
            .labelled = Labelled::where_it_varies,
-           .help = "auto, strided, contiguous, blocked (default: auto, "
-                   "which is strided on a GPU and contiguous on a CPU)",
+           .help = "How work-items divide the array: strided, contiguous, blocked or auto (the default: "
+                   "strided on a GPU, contiguous on a CPU)",
            .parse = layouts,
            .macros =
                [](const Variant& v) {
@@ -176,8 +176,7 @@ std::span<const SweepAxis> sweep_axes() {
       axis<&WorkKey::hints, &Variant::hints>(
           {.name = "hints",
            .spelling = Spelling::exact,
-           .help =
-               "none, or a load hint, a store hint and sub-group, alone or joined by +: " + all_hint_names(),
+           .help = "Cache and sub-group hints, alone or joined by +: none, " + all_hint_names(),
            .parse = [](std::string_view, std::string_view list) { return each_once(list, parse_hints); },
            .macros = hint_macros,
            .scope = KernelScope::all}),

@@ -9,6 +9,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
+#include "device/choice.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/launcher.hpp"
@@ -180,6 +181,13 @@ void save_records(std::list<DeviceTask>& tasks) {
 
 Option timeout_option() {
   return {"timeout", "SECONDS", "Give up on a launch or build that hangs for this long (default: 60)"};
+}
+
+Options device_options() {
+  return under_heading("Device options", {device_option(),
+                                          timeout_option(),
+                                          {"anonymous", "", "Write no host name or device UUID"},
+                                          {"force", "", "Replace existing output"}});
 }
 
 RunOptions::RunOptions(const Arguments& arguments)

@@ -13,6 +13,8 @@
 namespace clsweep {
 
 Option timeout_option();
+// --device, --timeout, --anonymous and --force.
+Options device_options();
 // The note of a point that hung.
 std::string timeout_note(Seconds timeout);
 

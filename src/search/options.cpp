@@ -8,7 +8,6 @@
 #include "base/console.hpp"
 #include "base/errors.hpp"
 #include "base/list.hpp"
-#include "device/choice.hpp"
 #include "kernel/exec/declare.hpp"
 #include "kernel/spec/geometry.hpp"
 #include "kernel/spec/identity.hpp"
@@ -136,44 +135,37 @@ Method read_method(const Arguments& arguments, const Request& request) {
 }  // namespace
 
 Options sweep_options() {
-  Options options{
-      device_option(),
+  Options grid{
       {"kernel", "LIST",
        "add, sum, dot, maxdiff, copy, triad, write, jacobi, gather, scatter (default: add,sum; with "
        "--finish, sum; with --stride or --offset, copy)"},
+      {"kernel-file", "FILE.cl", "Measure your own kernel"},
+      {"descriptor", "FILE.ini",
+       "Describes that kernel's arguments (default: the .ini file beside it, or else inferred)"},
       {"groups", "LIST",
-       "Workgroup counts, as 1,2,4 or 1..16 or 8..256+8 or 1..4096x2 (default: from 1 to covering the "
-       "array)"},
+       "Workgroup counts, as 1,2,4 or 8..256+8 (default: from 1 until they cover the array)"},
       {"group-size", "LIST",
-       "Work-items a group, or shapes such as 16x16 (default: powers of two up to the device's limit)"}};
+       "Work-items per group, or shapes such as 16x16 (default: powers of two up to the device's limit)"},
+      {"size", "LIST",
+       "Bytes per array, as 64MiB (default: far beyond every cache; when calls are timed 4MiB, or in tune "
+       "16KiB..256MiBx4)"}};
   for (const SweepAxis& axis : sweep_axes())
     if (axis.parse != nullptr)
-      options.push_back({std::string{axis.name}, "LIST", axis.help});
-  return options +
-         Options{
-             {"second-pass", "", "The same as --finish launch --timing events"},
-             {"timing", "events|queued|waited",
-              "Time a launch by the device's events, a call in a row of calls, or a call whose result the "
-              "host waits for (default: events; with --finish, queued)"},
-             {"size", "LIST",
-              "Bytes an array, as 4096, 64MiB or 1GB (default: far beyond every cache; for calls 4MiB, and "
-              "in tune 16KiB..256MiBx4)"},
-             {"samples", "N", "Launches timed at each point (default: until the median is known well)"},
-             {"full-array", "", "Cover the whole array in every launch, not a moving window"},
-             {"pin-bandwidth", "GBPS",
-              "The memory's theoretical bandwidth (default: as 'clsweep devices' gives it)"},
-             {"kernel-file", "FILE.cl", "Measure your own kernel"},
-             {"descriptor", "FILE.ini",
-              "Its descriptor (default: the kernel file's name with .ini, or else one is inferred)"},
-             timeout_option(),
-             {"concurrent", "", "Measure several devices at once, to expose shared links and power limits"},
-             {"anonymous", "", "Write no host name and no device UUID"},
-             {"force", "", "Replace existing output"},
-             {"config", "FILE", "Read these options from an INI file"}};
-}
-
-Option resume_option() {
-  return {"resume", "", "Measure only the points that the output lacks"};
+      grid.push_back({std::string{axis.name}, "LIST", axis.help});
+  grid.push_back({"second-pass", "", "The same as --finish launch --timing events"});
+  const Options run{
+      {"timing", "events|queued|waited",
+       "Time launches by the device's events, or whole calls by the host's clock: queued back to back, or "
+       "each "
+       "waited for (default: events; with --finish, queued)"},
+      {"samples", "N", "Launches timed at each point (default: until the median is steady)"},
+      {"full-array", "", "Cover the whole array in every launch; otherwise a slow launch covers a part"},
+      {"pin-bandwidth", "GBPS",
+       "The memory's theoretical bandwidth (default: as 'clsweep devices' gives it)"},
+      {"concurrent", "", "Measure several devices at once, to expose shared links and power limits"},
+      {"resume", "", "Measure only the points that the output lacks"},
+      {"config", "FILE", "Read options from an INI file"}};
+  return device_options() + under_heading("Measuring options", run) + under_heading("Kernel options", grid);
 }
 
 SweepOptions read_sweep_options(const Arguments& arguments) {

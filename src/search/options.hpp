@@ -9,7 +9,6 @@
 namespace clsweep {
 
 Options sweep_options();
-Option resume_option();
 
 struct SweepOptions {
   Request request;

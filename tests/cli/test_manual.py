@@ -27,9 +27,25 @@ class Manual(CommandTest):
         self.assertEqual(page.stderr, "")
         sections = {part.split("\n")[0]: part for part in re.split(r"\n(?=\S)", page.stdout)}
         for command, options in self.options_by_command().items():
+            also = re.search(r"Also takes: (.*?)\.", " ".join(sections[command].split()))
+            text = "\n".join(sections[title] for title in [command, *(also[1].split("; ") if also else [])])
             for option in set(options) - {"--help"}:
-                self.assertIn(option, sections[command])
+                self.assertRegex(text, rf"(?m)^ {{7}}(-\w, )?{option}\s", command)
         self.assertRegex(sections["Exit codes"], r"130 +Interrupted")
+
+    def test_a_section_and_its_links_give_just_the_options_of_the_help(self) -> None:
+        parts = self.clsweep("manual", "--format", "markdown").stdout.split("\n## ")[1:]
+        sections = {part.split("\n")[0].lower().replace(" ", "-"): part for part in parts}
+        self.assertEqual(len(sections), len(parts))
+        for command, options in self.options_by_command().items():
+            text = "".join(sections[title] for title in [command, *re.findall(r"\]\(#(.*?)\)", sections[command])])
+            self.assertCountEqual(re.findall(r"^\| `(?:-\w, )?(--[\w-]+)", text, re.MULTILINE) + ["--help"], options)
+        self.assertEqual(sum("`--full-array`" in part for part in parts), 1)
+
+    def test_the_options_for_a_program_come_early_under_their_own_heading(self) -> None:
+        text = self.clsweep("profile", "--help").stdout
+        self.assertEqual(re.findall(r"^(\w[\w ]*):$", text, re.MULTILINE)[:2], ["Options", "Program options"])
+        self.assertRegex(text, r"Program options:\n  --top")
 
     def test_an_unknown_format_names_the_choices(self) -> None:
         self.assertIn("man, markdown", self.clsweep("manual", "--format", "pdf", exit_code=2).stderr)

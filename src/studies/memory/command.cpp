@@ -124,20 +124,19 @@ Outcome run_memory(const Arguments& arguments) {
 }  // namespace
 
 Command memory_command() {
-  return {.name = "memory",
-          .synopsis = "[-d DEV] [-o FILE.csv] [--plot FILE] [--json]",
-          .summary = "Measure latency and bandwidth by footprint, and find the cache levels",
-          .examples = {"clsweep memory", "clsweep memory -d gpu -o memory.csv --plot memory.svg",
-                       "clsweep memory --max-size 4GiB --json"},
-          .options = {device_option(),
-                      {"max-size", "SIZE", "The largest footprint (default: 1GiB, or what fits)"},
-                      {"output,o", "FILE.csv", "Write every footprint's figures"},
-                      {"plot", "FILE", "Draw them: .svg, .png or .pdf"},
-                      timeout_option(),
-                      json_option,
-                      {"anonymous", "", "Write no host name or device UUID"},
-                      {"force", "", "Replace existing files"}},
-          .run = run_memory};
+  return {
+      .name = "memory",
+      .synopsis = "[-d DEV] [-o FILE.csv] [--plot FILE] [--json]",
+      .summary = "Measure latency and bandwidth by footprint, and find the cache levels",
+      .examples = {"clsweep memory", "clsweep memory -d gpu -o memory.csv --plot memory.svg"},
+      .options =
+          Options{{"max-size", "SIZE",
+                   "The largest footprint, the memory that a kernel touches (default: 1GiB, or what fits)"},
+                  {"output,o", "FILE.csv", "Save the measurements"},
+                  {"plot", "FILE", "Draw them: .svg, .png or .pdf"},
+                  json_option} +
+          device_options(),
+      .run = run_memory};
 }
 
 }  // namespace clsweep::memory

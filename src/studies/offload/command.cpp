@@ -58,7 +58,6 @@ std::optional<Dims> asked_dims(Workload workload, const Arguments& arguments) {
 
 Options offload_options() {
   return {
-      device_option(),
       {"workload", "LIST", "Any of add, expsin, rank1 and jacobi (default: all four)"},
       {"elements", "N",
        "Elements of a vector, or of a square matrix (default: 1e8 for add, 1e6 for expsin, 4000 x 4000 for "
@@ -68,16 +67,13 @@ Options offload_options() {
       {"repeats", "N",
        "Calls, or iterations, in the job (default: 1 for add, 1000 for expsin, 100 for rank1 and jacobi)"},
       {"way", "every_call|once|resident",
-       "When the real run copies its data; all three are predicted (default: once)"},
-      {"measure-to", "N",
-       "Measure sizes above the job's up to N elements, to find the break-even (default: 128 MiB an array)"},
-      {"predict-only", "", "Leave out the real run"},
+       "When the real run copies its data: around every call, once (the default), or never. All three are "
+       "predicted"},
+      {"measure-to", "N", "Seek the break-even size up to N elements (default: 128 MiB per array)"},
+      {"predict-only", "", "Predict the job's time without running it"},
       {"run-only", "", "Only run one job, in this process, and print its times as a line of JSON"},
-      {"output,o", "FILE.csv", "Also write every figure there, for 'plot' and 'report'"},
-      timeout_option(),
-      {"force", "", "Overwrite the file"},
-      {"anonymous", "", "Write no host name or device UUID"},
-      {"json", "", "Print JSON in place of the tables"}};
+      {"output,o", "FILE.csv", "Save the measurements"},
+      json_option};
 }
 
 // One for each workload, in the order given.
@@ -308,10 +304,9 @@ Command offload_command() {
           .synopsis = "[--workload LIST] [OPTIONS]",
           .summary = "Tell whether moving a job to the device is worth it, and what to change",
           .examples = {"clsweep offload --workload add --elements 1e9",
-                       "clsweep offload --workload expsin --elements 1e6 --repeats 10000",
                        "clsweep offload --workload rank1 --rows 4000 --repeats 20 --way every_call",
                        "clsweep offload --workload jacobi --rows 10000 --repeats 10001 -o jacobi.csv"},
-          .options = offload_options(),
+          .options = offload_options() + device_options(),
           .run = run_offload};
 }
 

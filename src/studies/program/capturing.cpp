@@ -58,11 +58,8 @@ Recording new_recording(const Arguments& arguments, const fs::path& folder,
 }  // namespace
 
 Options capture_options() {
-  return {
-      {"top", "N",
-       "How many of a program's kernels to save, the heaviest first; 0 only lists them (default: 5)"},
-      {"max-size", "SIZE",
-       "The most data that a capture may hold (default: 8GiB, or a tenth of the free disk if that is less)"}};
+  return {{"top", "N", "Save the N kernels that take the most time; 0 only lists them (default: 5)"},
+          {"max-size", "SIZE", "The most data to save (default: 8GiB, or a tenth of the free disk if less)"}};
 }
 
 Capture::Capture(const Arguments& command, fs::path output, std::vector<spool::ProvenLaunch> launches)

@@ -46,16 +46,16 @@ Outcome run_capture(const Arguments& arguments) {
 }
 
 Command capture_command() {
-  const Options own{
-      {"output,o", "DIR",
-       "The folder for the list and the kernels' files (default with --apply DIR: DIR-applied)"},
-      {"apply", "DIR",
-       "Give the program's calls the launches that 'profile' proved in this folder. Saves no kernel unless "
-       "--top or --kernel asks"},
-      {"kernel", "LIST", "Save only kernels of these names"}};
+  const Options own{{"output,o", "DIR", "The folder for the results (default with --apply DIR: DIR-applied)"},
+                    {"apply", "DIR",
+                     "Run the program with the faster launches that 'profile' proved in this folder. Saves "
+                     "kernels only with "
+                     "--top or --kernel"},
+                    {"kernel", "LIST", "Save only kernels of these names"}};
   return {.name = "capture",
           .synopsis = "-o DIR | --apply DIR [OPTIONS] -- PROGRAM [ARGUMENT...]",
           .summary = "Run any OpenCL program, list its kernels by time, and save the heaviest",
+          .details = "The exit code is the program's, or 2 if it succeeded and no kernel was seen.",
           .examples = {"clsweep capture -o solver -- ./solver input.dat",
                        "clsweep capture -o list --top 0 -- python3 train.py",
                        "clsweep capture -o one --kernel spmv --max-size 32GiB -- ./solver",
@@ -73,7 +73,7 @@ Command capture_command() {
 
 Options program_options() {
   return capture_options() + Options{{"budget", "SECONDS",
-                                      "Time for all that follows the program: saving, trials and the search "
+                                      "Time for saving, testing and tuning kernels after the program ends "
                                       "(default: 20 on a GPU, 60 on a CPU)"}};
 }
 

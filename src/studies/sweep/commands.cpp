@@ -18,14 +18,15 @@ namespace {
 
 Options tune_options() {
   return {
-      {"output,o", "FILE.csv", "Write every point that is tried"},
+      {"output,o", "FILE.csv", "Save every point that is tried"},
       {"budget", "SECONDS",
-       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; for calls, that for every "
-       "two sizes)"},
-      {"threshold", "PERCENT", "The share of the fastest launch that the leanest must reach (default: 90)"},
+       "Time for the search on each device (default: 20 on a GPU, 60 on a CPU; when calls are timed, that "
+       "per two sizes)"},
+      {"threshold", "PERCENT",
+       "The share of the best bandwidth that the leanest launch must reach (default: 90)"},
       {"emit", "FILE.cl",
-       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, FILE-KERNEL-BYTES.cl "
-       "for each, as far as they vary"},
+       "Write the chosen kernel as stand-alone OpenCL C; with several kernels or sizes, each gets "
+       "a file, as FILE-KERNEL-BYTES.cl"},
       {"emit-launch", "fastest|leanest", "The launch that --emit writes (default: fastest)"},
       json_option};
 }
@@ -142,7 +143,7 @@ Command sweep_command() {
     });
   };
   const Option output{"output,o", "FILE.csv",
-                      "Where the rows go; %h, %d and %r stand for host, device index and rank"};
+                      "The results; %h, %d and %r stand for host, device index and rank"};
   return {
       .name = "sweep",
       .synopsis = "-o FILE.csv [OPTIONS]",
@@ -151,18 +152,17 @@ Command sweep_command() {
                    "clsweep sweep --kernel dot --type double --groups 8..256+8 --group-size 256 -o dot.csv",
                    "clsweep sweep --size 1MiB..1GiBx4 --groups 1024 --group-size 256 -o sizes.csv",
                    "clsweep sweep -d all -o run-%d.csv"},
-      .options = Options{output} + sweep_options() + Options{resume_option()},
+      .options = Options{output} + sweep_options(),
       .run = run_sweep};
 }
 
 Command tune_command() {
   return {.name = "tune",
           .synopsis = "[-o FILE.csv] [OPTIONS]",
-          .summary = "Search for the fastest launch, and the leanest that still saturates",
+          .summary = "Search for the fastest launch, and the leanest (smallest) that still saturates",
           .examples = {"clsweep tune", "clsweep tune --kernel sum --budget 10 --emit sum.cl -o tune.csv",
-                       "clsweep tune --finish all --size 16KiB..64MiBx16 -o lengths.csv",
-                       "clsweep tune --kernel add --threshold 95 --hints none --json"},
-          .options = tune_options() + sweep_options() + Options{resume_option()},
+                       "clsweep tune --finish all --size 16KiB..64MiBx16 -o lengths.csv"},
+          .options = tune_options() + sweep_options(),
           .run = [](const Arguments& arguments) {
             return supervised_sweep(arguments, std::bind_front(run_tune, std::cref(arguments)));
           }};
