@@ -50,6 +50,7 @@ bool EventClock::timer_works(Spinner& device) const {
   return false;
 }
 
+// Events may exceed the host's time by 2%, and must explain most of it after the cost of launching.
 bool EventClock::agrees(const Batch& batch) const {
   const auto launches = static_cast<double>(batch.events.size());
   const Seconds overhead = 3 * (launch_cost_ + queued_cost_ * launches);

@@ -23,6 +23,8 @@ void MovingWindow::end_round(Elements array) {
   turn_ = 0;
 }
 
+// Within a point, a quarter of the array passes before an element is met again. Just after a change of
+// length, under 1% of the launches meet one sooner.
 Window MovingWindow::next(Elements count, Elements array) {
   const Elements cycle = aligned_up(array, array);
   // The last place stays a quarter of the array behind what long windows have just read.

@@ -21,6 +21,9 @@ constexpr Share small_window{1.0 / 64};
 constexpr int most_attempts = 10;
 constexpr double observed_slowdown = 200;
 // Parts of an array differ by up to 10% on an H100. A launch that is further from the median was disturbed.
+// The cause is how the two inputs' addresses pair up: one group of 64 takes 386 ns a round anywhere in one
+// input, but 410 in one half of two inputs and 438 in the other, and the halves swap if one is shifted by 8
+// KiB. That fits loads that come from one half of the L2 or from both, which is not proven.
 constexpr Share spread_of_places{0.15};
 constexpr std::size_t most_variants_ahead = 32;
 // A driver may hold up a launch for the length of each build. Too many such launches in a row would discredit
@@ -318,6 +321,8 @@ void Sampler::warm_up(const Point& point, Pace pace) {
     return Seconds{calls_->sample(point, pace.time, stopping_rule(Effort::one_launch)).front()} *
            calls_a_sample(pace);
   };
+  // In steps of `warming_step`: 50 ms, or 300 ms on AMD, and up to a second while the speed still climbs. A
+  // GPU that climbs for long is warmed again after each build.
   const int climbs = clsweep::warm_up(info().vendor == Vendor::amd ? 12 : 2, 40, [&] {
     std::vector<double> times;
     Seconds spent{};

@@ -23,6 +23,8 @@ Gbps Climber::rate(const Point& point) {
     return {};
   if (!tried().contains(point)) {
     const Measurement measurement = sampler_.measure(space_.kernel(), point);
+    // Drivers understate how large a kernel's groups may be, so the search tries. Where it has itself made a
+    // variant too deep for its group, the refusal stands for all larger groups too, and gets no row.
     if (measurement.skip_cause == SkipCause::refused && space_.may_outgrow_registers() &&
         !best_rated(1).empty()) {
       too_large_[point.variant] = point.group_size;

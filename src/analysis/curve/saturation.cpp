@@ -9,6 +9,8 @@
 namespace clsweep {
 namespace {
 
+// A curve falls if its last count is this far below the peak. Otherwise it is still rising if the peak is
+// `late_rise` above the best figure in the early share of its work-items.
 constexpr double fall_after_peak = 0.10;
 constexpr double late_rise = 0.05;
 constexpr double early_share_of_grid = 0.80;

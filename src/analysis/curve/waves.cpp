@@ -25,6 +25,7 @@ bool spares(const SomePoints& larger, const Cliff& cliff) {
          groups_of(at[1]) == groups_of(cliff.after) && log_ratio(at[0], at[1]) < least_cliff.value / 2;
 }
 
+// The loss comes from one group more, or from up to an eighth more.
 bool looks_like_a_cliff(const Cliff& drop) {
   const auto before = drop.before.launch.groups;
   const auto after = drop.after.launch.groups;

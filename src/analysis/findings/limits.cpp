@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t fewest_sizes = 3;
 // No memory delivers all of its pins' bandwidth. The best kernels get 90 to 97%.
+// On an H100, the best of 32 read patterns in CUDA, bulk copies among them, got 97%.
 constexpr Share near_the_pins{0.80};
 constexpr Share same_ceiling{0.90};
 // Where equal work-items give equal bandwidth, they wait for memory side by side, as on a GPU.

@@ -191,6 +191,7 @@ Ranges ranges_of(const std::vector<Pool>& devices, std::optional<Workgroups> mos
         return ranges.empty() || array > array_of(ranges.back());
       }))
     ranges.push_back(*last);
+  // Two ranges meet at the geometric mean of their sizes.
   for (std::size_t i = 1; i < ranges.size(); ++i) {
     const double between = std::sqrt(array_of(ranges[i - 1])->real() * array_of(ranges[i])->real());
     const Elements length{static_cast<std::uint64_t>(std::ceil(between / size_of(*type).real()))};

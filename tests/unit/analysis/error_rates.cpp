@@ -1,4 +1,4 @@
-// Curves with a known truth, under each kind of noise. `test_curves "[rates]" -s` prints the rates of
+// Curves with a known truth, under each kind of noise. `test_analysis "[rates]" -s` prints the rates of
 // docs/analysis.md.
 
 #include <numeric>
