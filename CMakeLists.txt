@@ -34,6 +34,7 @@ endif()
 # Arm's compilers make char unsigned and fuse a*b+c. A file must read and give the same figures on every machine.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   add_compile_options(-fsigned-char -ffp-contract=off)
+  add_compile_options(-Wno-psabi) # Notes on how compilers before g++ 10.1 passed a pair of long doubles.
 endif()
 if(CLSWEEP_STRICT)
   add_compile_options(-Werror)

@@ -27,10 +27,3 @@ boost_sources() {
   fi
   echo "$folder"
 }
-
-# debian_sources TYPE prints Debian's own among the system's apt sources, as lines of that type for a sources.list.
-debian_sources() {
-  # shellcheck disable=SC2016
-  apt-get indextargets --format "$1"' $(REPO_URI) $(RELEASE) main' 'Identifier: Packages' 'Origin: Debian' 'Component: main' |
-    sort -u
-}

@@ -51,6 +51,12 @@ install_packages() {
     -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
+# debian_sources TYPE prints the system's apt sources for Debian 12 itself, as lines of that type for a sources.list.
+debian_sources() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --no-release-info --format "$1"' $(REPO_URI) bookworm main' 'Release: bookworm' 'Component: main' | sort -u
+}
+
 in_conda_environment() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/CL/opencl.hpp ]]; }
 
 # Installs the packages where apt is in charge. Otherwise the build is tried with what the system has.

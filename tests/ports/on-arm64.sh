@@ -4,7 +4,6 @@
 # from which a user namespace has its own binfmt_misc, so that the system's is left alone.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/setup.sh"
-source "$root/packaging/boost.sh"
 
 libraries=$cache/arm64-root
 if [[ ! -d $libraries ]]; then
