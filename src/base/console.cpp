@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <cstdio>
 #include <string>
 
 #include <fmt/format.h>
@@ -20,9 +19,8 @@ std::atomic<bool> a_message_erased_the_bar = false;
 
 // Replaces the progress bar, if one is showing.
 void write_status(std::string_view text) {
-  const std::string line =
-      fmt::format("{}{}", os::terminal_columns(os::Stream::error) ? "\r\x1b[K" : "", text);
-  std::fwrite(line.data(), 1, line.size(), stderr);
+  os::write_to(os::Stream::error,
+               fmt::format("{}{}", os::terminal_columns(os::Stream::error) ? "\r\x1b[K" : "", text));
 }
 
 void write_message(std::string_view prefix, std::string_view message) {
@@ -33,7 +31,7 @@ void write_message(std::string_view prefix, std::string_view message) {
 }  // namespace
 
 void print(std::string_view results) {
-  if (std::fwrite(results.data(), 1, results.size(), stdout) != results.size() || std::fflush(stdout) != 0)
+  if (!os::write_to(os::Stream::output, results))
     throw InputError("cannot write to standard output");
 }
 

@@ -41,16 +41,17 @@ fs::path create_draft(const fs::path& path, fs::perms permissions) {
 
 void write_whole(const fs::path& path, std::string_view content, fs::perms permissions) {
   const fs::path draft = create_draft(path, permissions);
-  std::ofstream file{draft, std::ios::binary};
-  file << content;
-  file.close();
-  std::error_code error = last_error();
-  if (file)
-    fs::rename(draft, path, error);
-  if (!file || error) {
+  try {
+    std::ofstream file{draft, std::ios::binary};
+    file << content;
+    file.close();
+    if (!file)
+      cannot_write(path, last_error());
+    os::move_file(draft, path);  // A run may have started on this file since it was prepared.
+  } catch (const InputError&) {
     std::error_code ignored;
     fs::remove(draft, ignored);
-    cannot_write(path, error);
+    throw;
   }
 }
 
@@ -62,7 +63,8 @@ bool same_file(const fs::path& one, const fs::path& other) {
     const fs::path target = fs::weakly_canonical(fs::absolute(path), leads_nowhere);
     return leads_nowhere ? path : target;
   };
-  return resolved(one) == resolved(other);
+  std::error_code missing;
+  return resolved(one) == resolved(other) || fs::equivalent(one, other, missing);
 }
 
 void prepare_output(const fs::path& path, Overwrite overwrite) {
@@ -118,14 +120,7 @@ void prepare_unnamed_output(const fs::path& path, Overwrite overwrite) {
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);  // A link stays a link.
-  if (error)
-    cannot_write(path, error);
-  std::optional<os::AppendFile> lock;  // A run may have started on this file since it was prepared.
-  if (fs::exists(target, error))
-    lock.emplace(target);
-  write_whole(target, content, as_umask_allows);
+  write_whole(os::through_link(path), content, as_umask_allows);
 }
 
 void write_private(const fs::path& path, std::string_view content) {
@@ -153,7 +148,7 @@ std::string read_file(const fs::path& path, Bytes limit) {
   return content;
 }
 
-TemporaryFolder::TemporaryFolder() : TemporaryFolder(os::variable("TMPDIR").value_or("/tmp"), "clsweep-") {}
+TemporaryFolder::TemporaryFolder() : TemporaryFolder(os::this_system().temporary_folder, "clsweep-") {}
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix)
     : path(fs::absolute(parent) / fmt::format("{}{:08x}", prefix, std::random_device{}())) {

@@ -41,7 +41,7 @@ std::string read_file(const std::filesystem::path& path, Bytes limit);
 // it.
 class TemporaryFolder {
  public:
-  // Under TMPDIR.
+  // Under TMPDIR, or TMP on Windows.
   TemporaryFolder();
   TemporaryFolder(const std::filesystem::path& parent, std::string_view prefix);
   TemporaryFolder(const TemporaryFolder&) = delete;

@@ -78,7 +78,7 @@ bool take_risk(const std::string& name, const std::function<void()>& work) {
 
 void Worker::conclude(Json result) {
   leave("result", std::move(result));
-  std::_Exit(EXIT_SUCCESS);
+  os::exit_at_once(EXIT_SUCCESS);
 }
 
 void Worker::abandon(const Failure& failure) {
@@ -87,7 +87,7 @@ void Worker::abandon(const Failure& failure) {
   } catch (const InputError&) {  // A limit on the size of files holds for this one too.
     report(failure);
   }
-  std::_Exit(static_cast<int>(failure.outcome));
+  os::exit_at_once(static_cast<int>(failure.outcome));
 }
 
 void Worker::serve() {

@@ -32,7 +32,7 @@ class Worker {
   void tell(Json activity);
   // Ends the process at once, from any thread, as if the job had returned this.
   [[noreturn]] void conclude(Json result);
-  // Ends the process without its exit handlers, which may hang in a driver that is stuck.
+  // The same, as if it had thrown this.
   [[noreturn]] void abandon(const Failure& failure);
   void serve();
 

@@ -5,11 +5,13 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
+#include "base/lists.hpp"
 #include "base/os/os.hpp"
 #include "cli/commands.hpp"
 #include "device/choice.hpp"
 #include "device/launcher.hpp"
 #include "files/run_record.hpp"
+#include "files/tarball.hpp"
 #include "run/supervisor.hpp"
 #include "search/options.hpp"
 
@@ -55,8 +57,8 @@ std::vector<std::string> step_words(const ArchiveStep& step, const Arguments& ar
 // Drivers may print anything. Whole words go, since a name may be part of one.
 std::string without_identity(const std::string& text) {
   std::vector<std::string> names{split(os::host_name(), ".").front()};
-  for (const char* variable : {"USER", "LOGNAME"})
-    names.push_back(os::variable(variable).value_or(""));
+  for (const char* variable : {"USER", "LOGNAME", "USERNAME"})
+    append_to(names, split(os::variable(variable).value_or(""), " "));
   const auto is_private = [&](const std::string& word) {
     const auto parts = split(lower_case(word), "@:;,.()[]<>'\"=");
     const auto is_identifier = [](const std::string& part) {
@@ -68,7 +70,7 @@ std::string without_identity(const std::string& text) {
       return !name.empty() && (name.size() > 3 ? lower_case(word).find(lower_case(name)) != std::string::npos
                                                : std::ranges::count(parts, lower_case(name)) > 0);
     };
-    return (word.find('/') != std::string::npos && !word.starts_with("GB/s")) ||
+    return (word.find_first_of("/\\") != std::string::npos && !word.starts_with("GB/s")) ||
            std::ranges::any_of(parts, is_identifier) || std::ranges::any_of(names, is_named);
   };
   std::string result;
@@ -102,7 +104,8 @@ bool run_archive_step(std::vector<std::string> words, const std::filesystem::pat
   said = printable_lines(said);
   // A folder's name may hold spaces.
   for (const std::string& known :
-       {folder.string(), os::variable("HOME").value_or("/"), std::filesystem::current_path().string()})
+       {folder.string(), os::variable("HOME").value_or("/"), os::variable("USERPROFILE").value_or("/"),
+        std::filesystem::current_path().string()})
     boost::replace_all(said, known, "/");
   log += fmt::format("$ {}\n{}{}\n", shown, without_identity(said), succeeded ? "" : "It failed.\n");
   if (const auto path = record_path(csv); std::filesystem::exists(path)) {
@@ -119,8 +122,6 @@ bool run_archive_step(std::vector<std::string> words, const std::filesystem::pat
 
 Outcome archive_device(const Arguments& arguments) {
   check_archive_options(arguments);
-  if (!os::run_process({"tar", "--version"}, ""))
-    throw InputError("--archive needs tar; install it");
   const DeviceInfo device = choose_device(arguments);
   const std::filesystem::path archive = expand_output(arguments.required("archive"), device, launcher_rank());
   prepare_output(archive, arguments.overwrite());
@@ -137,14 +138,7 @@ Outcome archive_device(const Arguments& arguments) {
       outcome = Outcome::device_failed;
   replace_file(folder / "log.txt", log);
 
-  // To its standard output, because tar takes a name with a colon for another host's.
-  const auto packed = os::run_process({"tar", "-czf", "-", "--owner=0", "--group=0", "--numeric-owner", "-C",
-                                       scratch.path.string(), folder.filename().string()},
-                                      "", {{"TAR_OPTIONS", ""}});
-  if (!packed || !packed->succeeded)
-    throw InputError("GNU tar and gzip are needed to pack the archive: " +
-                     printable(packed ? packed->errors : ""));
-  replace_file(archive, packed->output);
+  replace_file(archive, tarball_of(folder));
   notice(fmt::format("Wrote {}. Nothing has been sent anywhere.", archive.string()));
   return outcome;
 }

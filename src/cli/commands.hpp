@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/command.hpp"
+#include "base/os/os.hpp"
 #include "render/figure.hpp"
 #include "views/report/results.hpp"
 #include "views/report/study.hpp"
@@ -14,6 +15,9 @@ Command profile_command(const Studies& studies);
 Command devices_command();
 Command manual_command();
 Command completion_command();
+
+// `profile` into the user's documents, with the report opened.
+Outcome profile_for_desktop(const os::Desktop& desktop);
 
 // `profile --archive`.
 Outcome archive_device(const Arguments& arguments);

@@ -1,3 +1,5 @@
+#include <cstdio>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -43,15 +45,25 @@ const JobKind running_a_command{command_job, [](Worker& worker) -> Json {
                                   return command_named(arguments.command).run(arguments);
                                 }};
 
-Outcome run(const std::vector<std::string>& words) try {
-  return serve_as_worker(words) ? Outcome::success : dispatch(words);
+Outcome reporting_failure(const std::function<Outcome()>& work) try {
+  return work();
 } catch (const std::exception&) {
   return report(current_failure());
+}
+
+Outcome run(const std::vector<std::string>& words) {
+  const auto desktop = words.empty() ? os::started_from_desktop() : std::nullopt;
+  if (!desktop)
+    return reporting_failure([&] { return serve_as_worker(words) ? Outcome::success : dispatch(words); });
+  const Outcome outcome = reporting_failure([&] { return profile_for_desktop(*desktop); });
+  notice("\nFor more, run 'clsweep --help' in a terminal. Press Enter to close this window.");
+  std::getchar();
+  return outcome;
 }
 
 }  // namespace
 }  // namespace clsweep
 
 int main(int argc, char** argv) {
-  return static_cast<int>(clsweep::run({argv + 1, argv + argc}));
+  return static_cast<int>(clsweep::run(clsweep::os::start(argc, argv)));
 }

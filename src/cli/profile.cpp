@@ -20,6 +20,7 @@
 namespace clsweep {
 namespace {
 
+constexpr const char* report_file = "report.html";
 constexpr std::array run_views{SweepView::groups, SweepView::threads, SweepView::heatmap,
                                SweepView::saturation};
 
@@ -57,15 +58,15 @@ void save_run_figures(const std::filesystem::path& folder, SeriesSpan series, Ov
     written.push_back(run_figure_name(view, scripts_only ? "{gp,svg}" : "{png,svg}"));
   }
   if (scripts_only)
-    notice(fmt::format(
-        "gnuplot is not installed (Debian: gnuplot-nox), so there are scripts in place of the PNG files. "
-        "Where there is gnuplot, `gnuplot *.gp` in {} makes them.",
-        folder.string()));
+    notice(
+        fmt::format("gnuplot is not installed ({}), so there are scripts in place of the PNG files. "
+                    "Where there is gnuplot, `gnuplot *.gp` in {} makes them.",
+                    os::this_system().where_gnuplot_is, folder.string()));
 }
 
 // Refuses, before any measuring, a folder in which `present_run` could not write its files.
 void prepare_presentation(const std::filesystem::path& folder, Overwrite overwrite) {
-  for (const char* file : {"analysis.json", "report.html"})
+  for (const char* file : {"analysis.json", report_file})
     prepare_unnamed_output(folder / file, overwrite);
   for (const SweepView view : run_views)
     for (const char* extension : {"svg", "png", "gp"})
@@ -83,9 +84,9 @@ void present_run(const Results& results, Overwrite overwrite) {
 
   Results sent = results;
   hide_folders(sent);
-  write_report(folder / "report.html", sent, {});
+  write_report(folder / report_file, sent, {});
   replace_file(folder / "analysis.json", analysis_json(results, findings, std::nullopt));
-  std::vector<std::string> written{csv.filename().string(), "report.html", "analysis.json"};
+  std::vector<std::string> written{csv.filename().string(), report_file, "analysis.json"};
   try {
     save_run_figures(folder, curves, overwrite, written);
   } catch (const InputError& error) {
@@ -156,6 +157,18 @@ Outcome run_profile(const Studies& studies, const Arguments& arguments) {
 }
 
 }  // namespace
+
+Outcome profile_for_desktop(const os::Desktop& desktop) {
+  std::filesystem::current_path(desktop.documents);
+  const std::string folder = default_profile_folder(Opening::refuse);
+  const Command command = command_named("profile");
+  const Outcome outcome = command.run(parse_arguments(command, {"-o", folder}));
+  if (const auto report = desktop.documents / folder / report_file; std::filesystem::exists(report)) {
+    notice("Opening " + report.string());
+    desktop.open(report);
+  }
+  return outcome;
+}
 
 Command profile_command(const Studies& studies) {
   return {

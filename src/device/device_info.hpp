@@ -59,6 +59,7 @@ struct DeviceInfo {
   bool has_sub_groups = false;
   // The OpenCL C, such as "CL3.0", in which its atomics order memory between groups. Empty if there is none.
   std::string ordering_standard;
+  std::optional<Seconds> reset_after;  // The system resets the device when a launch takes this long.
   std::optional<Megahertz> clock;
   std::optional<bool> ecc;
   // From NVML or sysfs.

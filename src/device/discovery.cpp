@@ -35,9 +35,7 @@ std::optional<std::filesystem::path> icd_file(const std::filesystem::path& folde
 
 std::string advice_for_no_device() {
   std::string advice =
-      "install your device's OpenCL driver; on Debian and Ubuntu: nvidia-opencl-icd or libnvidia-compute-* "
-      "(NVIDIA), mesa-opencl-icd or AMD's own ROCm (AMD), intel-opencl-icd (Intel), or pocl-opencl-icd for "
-      "the CPU";
+      fmt::format("install your device's OpenCL driver; {}", os::this_system().where_drivers_are);
   if (const auto vendors = os::variable("OCL_ICD_VENDORS"))
     advice += fmt::format("; or unset OCL_ICD_VENDORS, which limits the search to {}", printable(*vendors));
   return advice;
@@ -92,8 +90,16 @@ std::optional<std::string> advice_for_unlisted_nvidia() {
       nvidia_library, system_icd_folder);
 }
 
+// Its name, if it is missing. No OpenCL function may then be called.
+std::optional<std::string> missing_loader() {
+  const char* loader = os::this_system().late_opencl_loader;
+  return loader == nullptr || os::Library::load(loader) ? std::nullopt : std::optional<std::string>{loader};
+}
+
 std::vector<cl::Platform> installed_platforms() {
   std::vector<cl::Platform> platforms;
+  if (missing_loader())
+    return platforms;
   try {
     cl::Platform::get(&platforms);
   } catch (const cl::Error& error) {
@@ -158,6 +164,8 @@ DeviceInfo read_properties(const cl::Device& device, const std::string& platform
   info.cache_line = Bytes{line == 0 ? 128 : std::bit_floor(std::clamp<cl_uint>(line, 64, 256))};
   if (device.getInfo<CL_DEVICE_ADDRESS_BITS>() == 32)
     info.max_work_items = WorkItems{CL_UINT_MAX};
+  if (info.kind == DeviceKind::gpu)
+    info.reset_after = os::this_system().resets_gpu_after;
   apply_vendor_knowledge(device, info);
   if (info.name.empty())
     info.name = fmt::format("unnamed {}", name(info.kind));
@@ -216,7 +224,9 @@ Inventory discover() {
       device.address_use = AddressUse::shared;
     add_management_facts(device);
   }
-  if (const auto unread = platforms.empty() ? advice_for_unread_folder() : std::nullopt)
+  if (const auto loader = missing_loader())
+    inventory.advice.push_back(*loader + " is missing");
+  else if (const auto unread = platforms.empty() ? advice_for_unread_folder() : std::nullopt)
     add_warning(inventory, *unread);
   else if (const auto advice = nvidia_listed ? std::nullopt : advice_for_unlisted_nvidia())
     add_warning(inventory, *advice);

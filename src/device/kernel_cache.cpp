@@ -8,8 +8,8 @@ namespace {
 bool own_cache_serves() {
   namespace fs = std::filesystem;
   fs::path folder = os::variable("CUDA_CACHE_PATH").value_or("");
-  if (const auto home = os::variable("HOME"); home && folder.empty())
-    folder = fs::path{*home} / ".nv/ComputeCache";
+  if (folder.empty())
+    folder = os::this_system().nvidia_cache.value_or("");
   if (folder.empty() || os::variable("CUDA_CACHE_DISABLE") == "1")
     return false;
   // The driver makes what is missing of it.

@@ -32,8 +32,10 @@ bool nvml_call(const os::Library& library, const char* name, Parameters... param
 }
 
 std::optional<os::Library> started_nvml() {
-  const auto library = os::Library::load("libnvidia-ml.so.1");
-  return library && nvml_call(*library, "nvmlInit_v2") ? library : std::nullopt;
+  for (const std::string& place : os::this_system().nvml)
+    if (const auto library = os::Library::load(place.c_str()))
+      return nvml_call(*library, "nvmlInit_v2") ? library : std::nullopt;
+  return std::nullopt;
 }
 
 struct ManagedCard {

@@ -9,7 +9,6 @@ namespace {
 
 constexpr std::uint64_t call_alignment = 1024;  // Elements: whole vectors and cache lines.
 constexpr std::uint64_t most_rings = 4;         // A built-in kernel has up to three arrays.
-constexpr Seconds longest_call{0.5};            // Display watchdogs fire from 640 ms.
 
 }  // namespace
 

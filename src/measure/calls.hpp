@@ -8,6 +8,8 @@
 
 namespace clsweep {
 
+inline constexpr Seconds longest_call{0.5};  // Display watchdogs fire from 640 ms.
+
 // A launch that is skipped for its time alone.
 struct CallTooLong : Refusal {
   CallTooLong()

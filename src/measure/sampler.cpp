@@ -132,11 +132,13 @@ std::optional<ByteCount> Sampler::byte_count(const Kernel& kernel, const Point& 
 }
 
 std::optional<LaunchTraffic> Sampler::observed_traffic(const Kernel& kernel, const Measurement& launch) {
+  const Seconds whole_launch = launch.timing.value().typical / launch.timing.value().of_array.value;
+  if (!can_be_observed(launch.point, whole_launch))
+    return std::nullopt;
   std::optional<LaunchTraffic> seen;
   Measurement unused = launch;
   attempt(kernel, unused, [&] {
-    watchdog_.expect(launch.timing.value().typical / launch.timing.value().of_array.value *
-                     observed_slowdown);
+    watchdog_.expect(whole_launch * observed_slowdown);
     seen = device_.observed_traffic();
   });
   return seen;
@@ -236,6 +238,8 @@ Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scr
     // timed calls with nothing reset, so it shows too that they left their counter right.
     if (may_be_advised(kernel, timing))
       scrutiny = Scrutiny::close;
+    if (kernel.author == Author::user && !can_be_observed(point, timing.typical))
+      scrutiny = Scrutiny::usual;
     watchdog_.expect(pace.time * (scrutiny == Scrutiny::close ? observed_slowdown : 5));
     const Check check =
         device_.check(calls_ ? calls_->next(point) : pacer_.next_window(point, pace), scrutiny);
@@ -334,12 +338,38 @@ void Sampler::warm_up(const Point& point, Pace pace) {
   is_slow_to_warm_ |= climbs > 2;
 }
 
+// Where the system resets a busy device. Half of the groups take at most twice as long, so the first launch
+// that would be too long is known before it is made.
+void Sampler::approach_from_more_groups(const Kernel& kernel, const Point& point) {
+  constexpr std::uint64_t items_to_fill_a_unit = 1024;
+  Point wider = point;
+  while ((wider.groups * wider.group_size).value < info().compute_units.value * items_to_fill_a_unit)
+    wider.groups = wider.groups * 2;
+  for (; wider.groups > point.groups; wider.groups = wider.groups / 2) {
+    if (why_impossible(kernel, wider, info()))
+      continue;
+    device_.select(kernel, wider);
+    if (clock_.estimate(pacer_.run(wider, {elements_taken(wider), {}}, 1)) * 2 > longest_call)
+      throw CallTooLong{};
+  }
+  device_.select(kernel, point);
+}
+
+// The observed launch goes in parts, but none has fewer groups than the device has units.
+bool Sampler::can_be_observed(const Point& point, Seconds launch_time) const {
+  const double least_part = std::min(1.0, info().compute_units.real() / point.groups.real());
+  return !info().reset_after || launch_time * observed_slowdown * least_part < longest_call;
+}
+
 Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {
   const Elements array = elements_taken(point);
   if (calls_)
     return {array, calls_->pilot(point)};
-  if (!kernel.has(Role::first))
+  if (!kernel.has(Role::first)) {
+    if (info().reset_after && kernel.form == LaunchForm::any && adapts_to_launch(kernel))
+      approach_from_more_groups(kernel, point);
     return {array, pacer_.run(point, {array, {}}, 1).host};
+  }
   const Pace pace = pacer_.pilot(point, window_time(), least);
   if (settings_.method == Method::window) {
     if (pace.count < array && info().kind == DeviceKind::cpu && kernel.takes_variants &&
@@ -351,6 +381,8 @@ Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements lea
     return pace;
   }
   const Seconds time = pace.time * (array / pace.count);
+  if (info().reset_after && time > longest_call)
+    throw CallTooLong{};
   if (time > longest_launch)
     warn_once("with --full-array some launches take over 100 ms, which can trip a display's watchdog");
   return {array, time};

@@ -84,6 +84,8 @@ class Sampler {
   void set_timing(Measurement& result, Timing timing) const;
   [[nodiscard]] double calls_a_sample(Pace pace) const;
   void warm_up(const Point& point, Pace pace);
+  void approach_from_more_groups(const Kernel& kernel, const Point& point);
+  [[nodiscard]] bool can_be_observed(const Point& point, Seconds launch_time) const;
   Pace choose_pace(const Kernel& kernel, const Point& point, Elements least);
   std::vector<double> sample_by_events(const Point& point, Pace pace, const StoppingRule& rule);
   std::vector<double> sample_by_host(const Point& point, Pace pace, const StoppingRule& rule);

@@ -81,9 +81,8 @@ void save_figure(const Figure& figure, const std::filesystem::path& path, Overwr
     notice(fmt::format("Wrote {}; {}", script.string(), how));
   else
     warn(fmt::format(
-        "gnuplot is not installed (Debian: gnuplot-nox), so the figure was saved as the script {}. "
-        "Where there is gnuplot, {}",
-        script.string(), how));
+        "gnuplot is not installed ({}), so the figure was saved as the script {}. Where there is gnuplot, {}",
+        os::this_system().where_gnuplot_is, script.string(), how));
 }
 
 }  // namespace clsweep

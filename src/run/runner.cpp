@@ -10,6 +10,7 @@
 
 #include "base/console.hpp"
 #include "device/choice.hpp"
+#include "base/os/os.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/launcher.hpp"
@@ -142,7 +143,7 @@ class DeviceTask final : public Task {
     }
     if (run_.options.supervisor == nullptr)
       print_error(describe(point_));
-    std::_Exit(static_cast<int>(Outcome::device_failed));
+    os::exit_at_once(static_cast<int>(Outcome::device_failed));
   }
 
   const Run& run_;

@@ -114,6 +114,7 @@ class SimulatedDevice final : public Device {
   bool builds_hold_up_launches = false;
   std::function<Seconds(const Point&)> finish_cost = [](const Point&) { return Seconds{}; };
   Seconds elapsed{};
+  Seconds longest_launch{};
   std::vector<Window> launched;
   std::vector<Window> called;
   std::vector<Window> checked;
@@ -134,6 +135,7 @@ class SimulatedDevice final : public Device {
     for (const Seconds time : times) {
       batch.events.push_back(time * timer_scale);
       batch.host += time;
+      longest_launch = std::max(longest_launch, time);
     }
     if (builds_hold_up_launches && waiting_builds_ > 0) {
       --waiting_builds_;

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -55,6 +56,24 @@ std::uint64_t room_in(const std::filesystem::path& group, const GroupFiles& file
 
 }  // namespace
 
+System this_system() {
+  const auto home = variable("HOME");
+  return {
+      .can_preload = true,
+      .null_device = "/dev/null",
+      .nvml = {"libnvidia-ml.so.1"},
+      .nvidia_cache = home ? std::optional{std::filesystem::path{*home} / ".nv/ComputeCache"} : std::nullopt,
+      .temporary_folder = variable("TMPDIR").value_or("/tmp"),
+      .where_drivers_are =
+          "on Debian and Ubuntu: nvidia-opencl-icd or libnvidia-compute-* (NVIDIA), mesa-opencl-icd or "
+          "AMD's own ROCm (AMD), intel-opencl-icd (Intel), or pocl-opencl-icd for the CPU",
+      .where_gnuplot_is = "Debian: gnuplot-nox"};
+}
+
+std::optional<Desktop> started_from_desktop() {
+  return std::nullopt;  // A file manager gives a program no terminal.
+}
+
 std::string host_name() {
   std::array<char, 256> buffer{};
   gethostname(buffer.data(), buffer.size() - 1);
@@ -71,6 +90,11 @@ std::optional<std::size_t> terminal_columns(Stream stream) {
   if (ioctl(stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO, TIOCGWINSZ, &size) != 0)
     return std::nullopt;
   return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+bool write_to(Stream stream, std::string_view text) {
+  std::FILE* file = stream == Stream::output ? stdout : stderr;
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
 std::optional<Library> Library::load(const char* name) {
@@ -100,10 +124,6 @@ Bytes available_memory(const std::filesystem::path& root) {
   }
   return Bytes{room};
 }
-
-// Mappings lie end to end, and arrays that are a multiple of 256 MiB apart evict each other from an AMD
-// processor's L1 cache: an addition lost 15 to 30%. This untouched gap staggers them.
-constexpr std::size_t mapping_gap = std::size_t{17} * 4096;
 
 Pages::Pages(Bytes size, Placement placement) : start_(nullptr, Unmap{size.value}) {
   void* start =

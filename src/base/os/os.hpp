@@ -1,6 +1,6 @@
 #pragma once
-// Everything that standard C++ cannot do. The files of this folder hold the project's only POSIX and Linux
-// calls.
+// Everything that standard C++ cannot do. The files of this folder hold the project's only calls of the
+// operating system; each is built for the systems that its name starts with.
 
 #include <cstddef>
 #include <filesystem>
@@ -17,12 +17,40 @@
 
 namespace clsweep::os {
 
+struct System {
+  bool can_preload = false;                 // A library into another program, as capturing does.
+  std::optional<Seconds> resets_gpu_after;  // Of one launch, whatever the driver.
+  const char* null_device = "";
+  const char* late_opencl_loader = nullptr;           // Its name, where the executable can start without it.
+  std::vector<std::string> nvml;                      // Its places, in the order to try them.
+  std::optional<std::filesystem::path> nvidia_cache;  // Of built kernels, unless a variable moves it.
+  std::filesystem::path temporary_folder;
+  std::string_view where_drivers_are;
+  std::string_view where_gnuplot_is;
+};
+System this_system();
+
+// The first call in `main`. Returns the arguments after the program's name, in UTF-8 and with wildcards
+// expanded where the shell does neither.
+std::vector<std::string> start(int count, char** words);
+
+// Without exit handlers, which may hang in a driver that is stuck.
+[[noreturn]] void exit_at_once(int exit_code);
+
+struct Desktop {
+  std::filesystem::path documents;
+  void (*open)(const std::filesystem::path&);  // In the program that the user has for such files.
+};
+// Nothing unless a double click started this process, in a window that closes when it ends.
+std::optional<Desktop> started_from_desktop();
+
 std::string host_name();
 
 // The value of an environment variable, unless it is unset or empty.
 std::optional<std::string> variable(const char* name);
 
-// Free and reclaimable memory, within the limits of this process's control groups. `root` stands for "/".
+// Free and reclaimable memory, within the limits of this process's control groups. On Linux `root` stands
+// for "/".
 Bytes available_memory(const std::filesystem::path& root = "/");
 
 enum class Stream { output, error };
@@ -30,8 +58,11 @@ enum class Stream { output, error };
 // The width of the stream's terminal; nothing if it is not one.
 std::optional<std::size_t> terminal_columns(Stream stream);
 
-// From here on SIGINT and SIGTERM make `throw_if_interrupted` throw, and are passed on to the children that
-// are being waited for. A second one ends those or, if there are none, this process.
+// The text is UTF-8, and its line ends stay as they are. False if not all of it got there.
+bool write_to(Stream stream, std::string_view text);
+
+// From here on Ctrl-C, SIGTERM and a closed terminal make `throw_if_interrupted` throw, and reach the
+// children that are being waited for. A second interrupt ends those or, if there are none, this process.
 void catch_interrupts();
 void throw_if_interrupted();
 
@@ -39,6 +70,12 @@ bool is_writable(const std::filesystem::path& path);
 
 // From here on, what this process and its children create is for their user alone.
 void keep_new_files_private();
+
+// Takes the place of the file `to`, if there is one and no run is writing it. Failures are InputErrors.
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// The file that a link leads to, so that replacing it leaves the link a link.
+std::filesystem::path through_link(const std::filesystem::path& path);
 
 // A file that only grows, by whole pieces, and that no other process can open this way meanwhile.
 // Failures are InputErrors.
@@ -58,6 +95,9 @@ class AppendFile {
   void replace(std::string_view content);
 
  private:
+  // Moves `draft`, which has this name, onto `target`, and goes on with that.
+  void give_way_to(AppendFile& draft, const std::filesystem::path& name, const std::filesystem::path& target);
+
   std::filesystem::path path_;
   int descriptor_;
 };
@@ -84,7 +124,7 @@ class SharedFile {
 struct ChildEnd {
   int exit_code = 0;         // As a shell gives it: 128 and the signal's number, for a signal.
   bool was_stopped = false;  // By a signal that people and schedulers send, not by one of a crash.
-  std::string signal;        // "Segmentation fault"; empty if it exited.
+  std::string signal;        // "Segmentation fault", or the exception of Windows; empty if it exited.
   bool ran_too_long = false;
 };
 
@@ -106,7 +146,7 @@ std::optional<ProcessResult> run_process(const std::vector<std::string>& command
                                          const Variables& variables = {}, std::optional<Seconds> limit = {});
 
 // Runs a program from PATH on our own streams, and passes on the signals that other processes send us
-// meanwhile. One that cannot be started is an InputError. This process must have no other thread.
+// meanwhile. One that cannot be started is an InputError. This process's other threads must block signals.
 ChildEnd run_attached(const std::vector<std::string>& command, const Variables& variables);
 
 // Runs this very program again, even if its file has been replaced since. Any thread may.
@@ -146,6 +186,10 @@ class Pages {
   [[nodiscard]] std::span<std::byte> bytes() const { return {start_.get(), start_.get_deleter().size}; }
 
  private:
+  // Mappings lie end to end, and arrays that are a multiple of 256 MiB apart evict each other from an AMD
+  // processor's L1 cache: an addition lost 15 to 30%. This untouched gap staggers them.
+  static constexpr std::size_t mapping_gap = std::size_t{17} * 4096;
+
   struct Unmap {
     std::size_t size;
     void operator()(std::byte* start) const;

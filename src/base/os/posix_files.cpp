@@ -59,45 +59,19 @@ AppendFile::AppendFile(std::filesystem::path path, std::filesystem::perms if_new
   }
 }
 
-AppendFile::~AppendFile() {
-  close(descriptor_);
-}
-
-void AppendFile::append(std::string_view text) {
-  const off_t before = lseek(descriptor_, 0, SEEK_END);
-  while (!text.empty()) {
-    const ssize_t written = write(descriptor_, text.data(), text.size());
-    if (written < 0) {
-      const int error = errno;
-      truncate(Bytes{static_cast<std::uint64_t>(before)});
-      throw InputError(fmt::format("cannot write {}: {}", path_.string(), reason(error)));
-    }
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-void AppendFile::truncate(Bytes size) {
-  if (ftruncate(descriptor_, static_cast<off_t>(size.value)) != 0)
-    throw InputError(fmt::format("cannot write {}: {}", path_.string(), reason(errno)));
-}
-
-void AppendFile::replace(std::string_view content) {
-  const std::filesystem::path target = std::filesystem::canonical(path_);  // A link stays a link.
-  const std::filesystem::path name =
-      target.parent_path() / ("." + target.filename().string() + ".clsweep-tmp");
-  AppendFile draft{name};
-  draft.path_ = path_;
-  try {
-    draft.truncate(Bytes{0});
-    draft.append(content);
-    std::error_code no_permissions_here;
-    std::filesystem::permissions(name, std::filesystem::status(target).permissions(), no_permissions_here);
-    std::filesystem::rename(name, target);
-  } catch (...) {
-    unlink(name.c_str());
-    throw;
-  }
+void AppendFile::give_way_to(AppendFile& draft, const std::filesystem::path& name,
+                             const std::filesystem::path& target) {
+  std::filesystem::rename(name, target);
   std::swap(descriptor_, draft.descriptor_);
+}
+
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::optional<AppendFile> lock;
+  if (std::filesystem::is_regular_file(std::filesystem::symlink_status(to, error)))
+    lock.emplace(to);
+  if (std::filesystem::rename(from, to, error); error)
+    throw InputError(fmt::format("cannot write {}: {}; choose another output", to.string(), error.message()));
 }
 
 SharedFile::SharedFile() : handle_(nameless_file()) {}

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <future>
 #include <system_error>
@@ -154,6 +155,14 @@ ProcessResult run_to_end(const std::string& program, const std::vector<std::stri
 }
 
 }  // namespace
+
+std::vector<std::string> start(int count, char** words) {
+  return {words + 1, words + count};
+}
+
+void exit_at_once(int exit_code) {
+  std::_Exit(exit_code);
+}
 
 void catch_interrupts() {
   struct sigaction action {};

@@ -34,6 +34,7 @@ constexpr Bytes coarsest_granule{16};
 // A part of the launch ends well within a watchdog's time, and its groups' local memory has this much shadow.
 constexpr WorkItems most_in_a_part{1 << 22};
 constexpr Bytes local_shadows = MiB * 256;
+constexpr Seconds quick_part{0.05};
 
 struct Shadow {  // NOLINT(bugprone-exception-escape): moving a cl::Buffer may throw.
   Bytes size;    // Of its array.
@@ -225,17 +226,24 @@ class ObservedLaunch {
     for (const Shadow& shadow : shadows_)
       copy_.entry.setArg(index++, shadows_[shadow.owner].memory->buffer);
     const auto [x, y, z] = shape_of(point_).sides;
-    for (cl_ulong first = 0; first < point_.groups.value && log_[log_overrun] == 0; first += part_.value) {
+    // Where the system resets a busy device, parts start small and grow while they are quick.
+    std::uint64_t groups =
+        std::min(part_.value, context_.info.reset_after ? context_.info.compute_units.value : part_.value);
+    for (cl_ulong first = 0; first < point_.groups.value && log_[log_overrun] == 0;) {
       os::throw_if_interrupted();
       for (const Shadow& shadow : shadows_)
         if (first > 0 && shadow.kind == ShadowKind::words_a_group)
           clear(shadow.memory->buffer, shadow.bytes(part_));
       context_.queue.enqueueWriteBuffer(plan_buffer, CL_TRUE, plan_first_group * sizeof first, sizeof first,
                                         &first);
+      const Stopwatch clock;
       context_.queue.enqueueNDRangeKernel(
-          copy_.entry, cl::NullRange,
-          cl::NDRange{std::min(part_.value, point_.groups.value - first) * x, y, z}, cl::NDRange{x, y, z});
+          copy_.entry, cl::NullRange, cl::NDRange{std::min(groups, point_.groups.value - first) * x, y, z},
+          cl::NDRange{x, y, z});
       context_.queue.enqueueReadBuffer(log_buffer, CL_TRUE, 0, log_.size() * sizeof(cl_ulong), log_.data());
+      first += groups;
+      if (clock.elapsed() < quick_part)
+        groups = std::min(part_.value, groups * 2);
     }
   }
 

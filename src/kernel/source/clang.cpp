@@ -26,8 +26,8 @@ constexpr Seconds longest_reading{20};
 // The one that is named, the tarball's, or the system's.
 std::string find_clang() {
   const auto named = os::variable("CLSWEEP_CLANG");
-  std::vector<std::string> names{
-      named.value_or(os::own_executable().parent_path().parent_path() / "lib/clsweep/clang/bin/clang")};
+  const auto own = os::own_executable().parent_path().parent_path() / "lib/clsweep/clang/bin/clang";
+  std::vector<std::string> names{named.value_or(own.string())};
   if (!named) {
     names.emplace_back("clang");
     for (int version = oldest_clang; version <= newest_clang; ++version)
@@ -38,10 +38,11 @@ std::string find_clang() {
         answer && answer->succeeded && number_from<int>(split(answer->output, ".").front()) >= oldest_clang)
       return name;
   throw NotObserved(
-      named ? fmt::format("CLSWEEP_CLANG names {}, which is no Clang {} or later", printable(*named),
-                          oldest_clang)
-            : fmt::format("Clang {} or later is not installed; install it, or name it in CLSWEEP_CLANG",
-                          oldest_clang));
+      named
+          ? fmt::format("CLSWEEP_CLANG names {}, which is no Clang {} or later", printable(*named),
+                        oldest_clang)
+          : fmt::format("Clang {} or later is not installed; install it or LLVM, or name it in CLSWEEP_CLANG",
+                        oldest_clang));
 }
 
 std::string run_clang(std::vector<std::string> command, const std::vector<std::string>& more,
@@ -56,7 +57,8 @@ std::string run_clang(std::vector<std::string> command, const std::vector<std::s
   if (!answer || !answer->succeeded)
     throw NotObserved("Clang cannot read it: " +
                       printable(split(answer ? answer->errors : "", "\n").front()));
-  return std::move(answer->output);
+  // On Windows it may write such line ends, but does not count their first byte when it reads them back.
+  return boost::replace_all_copy(answer->output, "\r\n", "\n");
 }
 
 // Where a macro stands round an expression, the tree cannot say where that ends. These are the only such

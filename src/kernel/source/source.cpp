@@ -23,7 +23,7 @@ namespace {
 constexpr Bytes longest_source = MiB * 16;
 
 std::string line_mark(std::size_t line, std::string_view file_name) {
-  std::string name = printable(file_name);
+  std::string name = printable(std::filesystem::path{file_name}.generic_string());
   std::ranges::replace_if(
       name, [](char letter) { return letter == '"' || letter == '\\'; }, '_');
   return fmt::format("#line {} \"{}\"\n", line, name);
@@ -81,7 +81,8 @@ struct IncludeExpander {
       if (files.contains(header) && files.at(header) == source)
         return false;
       found_header = true;
-      if (const std::string identity = std::filesystem::canonical(path); closed.insert(identity).second) {
+      if (const std::string identity = std::filesystem::canonical(path).string();
+          closed.insert(identity).second) {
         // Only the compiler knows which of its inclusions is the first.
         const bool once = source.find("pragma once") != std::string::npos;
         if (once)

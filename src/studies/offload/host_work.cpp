@@ -9,6 +9,7 @@
 
 #include "base/os/os.hpp"
 #include "studies/offload/measuring.hpp"
+#include "studies/offload/vector_math.hpp"
 
 // An inner loop is compiled for several instruction sets, of which the machine's best is chosen when the
 // program starts. It must have no earlier declaration, or Clang 14 compiles it for the first of them alone.
@@ -53,12 +54,31 @@ void add_floats(float* c, const float* a, const float* b, std::size_t count) {
     c[i] = a[i] + b[i];
 }
 
+#if defined(__x86_64__) && defined(__GLIBC__)
 CLSWEEP_FOR_THIS_MACHINE
 void expsin_floats(float* b, const float* a, std::size_t count) {
 #pragma omp simd
   for (std::size_t i = 0; i < count; ++i)
     b[i] = expf(sinf(a[i]));
 }
+#else
+// The one loop that memory does not bound, so it is worth choosing its instructions by hand.
+void expsin_floats(float* b, const float* a, std::size_t count) {
+  const auto loop = [=] {
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i)
+      b[i] = vector_exp(vector_sin(a[i]));
+  };
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return [&]() __attribute__((target("avx2,fma"), flatten)) {
+      loop();
+    }
+  ();
+#endif
+  loop();
+}
+#endif
 
 CLSWEEP_FOR_THIS_MACHINE
 void add_scaled(double* row, double scale, const double* y, std::size_t count) {

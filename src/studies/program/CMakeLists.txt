@@ -1,2 +1,4 @@
 clsweep_folder(studies/program clsweep_search clsweep_views)
-add_dependencies(clsweep_program clsweep_preload)
+if(TARGET clsweep_preload)
+  add_dependencies(clsweep_program clsweep_preload)
+endif()

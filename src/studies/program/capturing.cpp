@@ -40,6 +40,11 @@ Selection read_selection(const Arguments& arguments) {
 // All that can be refused is, before the program runs.
 Recording new_recording(const Arguments& arguments, const fs::path& folder,
                         std::vector<spool::ProvenLaunch> launches) {
+  if (!os::this_system().can_preload)
+    throw InputError(
+        "capturing a program needs Linux. Here, give a kernel to 'clsweep tune --kernel-file', or read a "
+        "folder "
+        "that was captured on Linux with 'clsweep analyze'");
   Selection selection = read_selection(arguments);
   selection.launches = std::move(launches);
   if (folder.empty() || folder.string().find('%') != std::string::npos)

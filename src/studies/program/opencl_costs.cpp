@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/console.hpp"
+#include "base/os/os.hpp"
 #include "base/statistics.hpp"
 #include "base/worker.hpp"
 #include "kernel/source/source.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 Json time_pinned_link(Worker& worker) {
   const Json& input = worker.input();
-  Watchdog watchdog{Seconds{input.at("timeout").get<double>()}, [] { std::_Exit(EXIT_FAILURE); }};
+  Watchdog watchdog{Seconds{input.at("timeout").get<double>()}, [] { os::exit_at_once(EXIT_FAILURE); }};
   const DeviceInfo device = device_from(input.at("device"));
   if (device.shares_host_memory)
     return nullptr;
@@ -35,7 +36,7 @@ Json time_pinned_link(Worker& worker) {
 // A launch and a tiny read, by turns as a program makes them and as they are made with our library in it.
 Json time_timing(Worker& worker) {
   const Json& input = worker.input();
-  Watchdog watchdog{Seconds{input.at("timeout").get<double>()}, [] { std::_Exit(EXIT_FAILURE); }};
+  Watchdog watchdog{Seconds{input.at("timeout").get<double>()}, [] { os::exit_at_once(EXIT_FAILURE); }};
   Queue device{device_from(input.at("device")), watchdog};
   return device.watched([&]() -> Json {
     cl::Kernel kernel{device.context.build("host_link.cl", embedded_source("host_link.cl")), "touch_pages"};

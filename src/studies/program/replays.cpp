@@ -13,6 +13,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
+#include "base/os/os.hpp"
 #include "kernel/check/workbench.hpp"
 #include "kernel/exec/declare.hpp"
 #include "search/ceilings.hpp"
@@ -375,8 +376,8 @@ void from_json(const Json& json, KernelJob& job) {
 
 Json replay_kernels(Worker& worker) {
   // Standard output is the program's, and its kernels may print.
-  if (std::freopen("/dev/null", "w", stdout) == nullptr)
-    throw InputError("cannot open /dev/null");
+  if (const char* nowhere = os::this_system().null_device; std::freopen(nowhere, "w", stdout) == nullptr)
+    throw InputError(fmt::format("cannot open {}", nowhere));
   const Json& input = worker.input();
   const Arguments arguments = input.at("arguments");
   DeviceInfo device;
@@ -395,7 +396,7 @@ Json replay_kernels(Worker& worker) {
   Replays replays{worker, budget};
   if (input.contains("output"))
     return with_search(worker, device, replays);
-  Watchdog watchdog{RunOptions{arguments}.timeout, [] { std::_Exit(EXIT_FAILURE); }};
+  Watchdog watchdog{RunOptions{arguments}.timeout, [] { os::exit_at_once(EXIT_FAILURE); }};
   Workbench bench{device};
   replays.run([&]() -> Workbench& { return bench; }, watchdog, nullptr);
   return Outcome::success;

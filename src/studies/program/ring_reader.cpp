@@ -15,7 +15,7 @@ std::shared_ptr<spool::Ring> new_ring(const std::filesystem::path& file) try {
   namespace shared = boost::interprocess;
   write_private(file, std::string(sizeof(spool::Ring), '\0'));
   const auto region = std::make_shared<shared::mapped_region>(
-      shared::file_mapping{file.c_str(), shared::read_write}, shared::read_write);
+      shared::file_mapping{file.string().c_str(), shared::read_write}, shared::read_write);
   return {region, static_cast<spool::Ring*>(region->get_address())};
 } catch (const boost::interprocess::interprocess_exception& error) {
   throw InputError("cannot map " + file.string() + ": " + error.what() +

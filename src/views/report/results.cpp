@@ -72,12 +72,21 @@ std::string no_rows_message(const Input& file) {
                          : "measure again");
 }
 
+// A file may have been written on either system.
+constexpr std::string_view folder_separators = "/\\";
+
+bool is_absolute_path(std::string_view path) {
+  const std::size_t drive = path.size() > 2 && path[1] == ':' ? 2 : 0;
+  return path.find_first_of(folder_separators, drive) == drive;
+}
+
 // Cuts each absolute path of a shell command, quoted or not, down to its last part.
 std::string without_folders(std::string command) {
   bool quoted = false;
   for (std::size_t i = 1; i < command.size(); ++i) {
-    if (command[i] == '/' && std::string_view{" ='"}.find(command[i - 1]) != std::string_view::npos)
-      command.erase(i, command.rfind('/', command.find(quoted ? '\'' : ' ', i)) + 1 - i);
+    if (std::string_view{" ='"}.find(command[i - 1]) != std::string_view::npos &&
+        is_absolute_path(std::string_view{command}.substr(i, 3)))
+      command.erase(i, command.find_last_of(folder_separators, command.find(quoted ? '\'' : ' ', i)) + 1 - i);
     quoted = quoted != (command[i] == '\'');
   }
   return command;
@@ -118,7 +127,7 @@ void hide_folders(Results& results) {
   const auto endings = [](std::string_view path) {
     std::vector<std::string_view> parts;
     for (std::size_t i = path.size(); i-- > 0;)
-      if (i == 0 || path[i - 1] == '/')
+      if (i == 0 || folder_separators.find(path[i - 1]) != std::string_view::npos)
         parts.push_back(path.substr(i));
     return parts;
   };
@@ -153,7 +162,7 @@ std::string public_note(std::string_view note) {
   const std::size_t first = note.find(':');
   std::size_t end =
       std::min(note.find('\n'), first == std::string_view::npos ? first : note.find(':', first + 1));
-  if (const std::size_t slash = note.find('/'); slash < end)
+  if (const std::size_t slash = note.find_first_of(folder_separators); slash < end)
     end = note.rfind(' ', slash) + 1;  // 0 if it opens the note.
   if (end >= note.size())
     return std::string{note};

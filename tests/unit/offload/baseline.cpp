@@ -7,6 +7,7 @@
 #include <set>
 
 #include "studies/offload/measuring.hpp"
+#include "studies/offload/vector_math.hpp"
 #include "support/catch.hpp"
 
 namespace clsweep::offload {
@@ -40,6 +41,19 @@ TEST_CASE("add and expsin follow their formulas to the last element") {
     const double angle = copy_of<float>(expsin->array(1))[i];
     CHECK(copy_of<float>(expsin->array(0))[i] == Approx(std::exp(std::sin(angle))).epsilon(1e-6));
   }
+}
+
+TEST_CASE("our own sin and exp are right to a few units in the last place") {
+  double worst_sine = 0;
+  double worst_power = 0;
+  for (int step = -100'000; step < 100'000; ++step) {
+    const float angle = static_cast<float>(step) * 0.08F;
+    const float exponent = static_cast<float>(step) * 0.00086F;
+    worst_sine = std::max(worst_sine, std::abs(vector_sin(angle) - std::sin(double{angle})));
+    worst_power = std::max(worst_power, std::abs(vector_exp(exponent) / std::exp(double{exponent}) - 1));
+  }
+  CHECK(worst_sine < 2 * 0x1p-23);
+  CHECK(worst_power < 3 * 0x1p-23);
 }
 
 TEST_CASE("rank1 adds the outer product") {

@@ -39,6 +39,25 @@ TEST_CASE("a default sweep finds the device's true curve, with each point once a
   CHECK(std::ranges::any_of(points, on_the_lattice));
 }
 
+TEST_CASE("a device that the system resets is given no long launch") {
+  const bool has_windows = GENERATE(true, false);
+  SimulatedRun run{{}, {.method = Method::full}};
+  run.device.facts().reset_after = Seconds{2};
+  Kernel kernel = built_in_kernel("sum");
+  kernel.asks_for_its_size = true;
+  if (!has_windows)
+    std::erase_if(kernel.arguments, [](const Argument& one) { return one.role == Role::first; });
+  // One group of 64 would take 2.1 s, and 16 of them 0.13 s.
+  const Measurement slow = run.sampler.measure(kernel, plain_sum(1, 64));
+  CHECK(slow.skip_cause == SkipCause::too_long);
+  CHECK(run.device.longest_launch < Seconds{0.5});
+  CHECK(run.sampler.measure(kernel, plain_sum(16, 64)).status == Status::ok);
+
+  run.device.facts().reset_after.reset();
+  CHECK(run.sampler.measure(kernel, plain_sum(1, 64)).status == Status::ok);
+  CHECK(run.device.longest_launch > Seconds{2});
+}
+
 TEST_CASE("the order of a sweep's points does not follow the grid") {
   SimulatedRun run;
   run.request.group_sizes = {GroupSize{64}};
