@@ -116,7 +116,7 @@ ManualSection manual_on_environment() {
                       {"NO_COLOR", "Turns off colour on a terminal"},
                       {"OCL_ICD_VENDORS, OCL_ICD_FILENAMES",
                        "The OpenCL drivers to load; which variable applies depends on the loader"},
-                      {"TMPDIR", "The folder for temporary files (default: /tmp)"}}};
+                      {"TMPDIR", "The folder for temporary files (default: /tmp); on Windows, TMP"}}};
 }
 
 std::vector<ManualSection> manual_sections() {

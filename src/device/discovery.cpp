@@ -48,6 +48,8 @@ std::string advice_for_empty_platform(std::string_view platform) {
     fix = "it offers only those that RUSTICL_ENABLE names, such as radeonsi, iris or llvmpipe";
   else if (name.starts_with("nvidia"))
     fix = "check nvidia-smi and CUDA_VISIBLE_DEVICES";
+  else if (!os::this_system().has_sysfs)
+    fix = "if you have its hardware, install its graphics driver again";
   else if (name.starts_with("amd"))
     fix = "if you have an AMD GPU, you need access to /dev/kfd and /dev/dri (the 'render' group)";
   else if (name.starts_with("intel") || name == "clover")

@@ -273,6 +273,8 @@ void add_sysfs_facts(DeviceInfo& device) {
     return;
   fs::path amd_node;
   device.why_no_pin = device.why_no_throttling = why_not([&] {
+    if (!os::this_system().has_sysfs)
+      throw Unknown("for this vendor it is read on Linux only");
     if (device.pci_address.empty())
       throw Unknown("the driver gives no PCI address");
     if (device.address_use == AddressUse::shared)

@@ -9,8 +9,8 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/console.hpp"
-#include "device/choice.hpp"
 #include "base/os/os.hpp"
+#include "device/choice.hpp"
 #include "device/device_info.hpp"
 #include "device/faults.hpp"
 #include "device/launcher.hpp"

@@ -60,6 +60,7 @@ System this_system() {
   const auto home = variable("HOME");
   return {
       .can_preload = true,
+      .has_sysfs = true,
       .null_device = "/dev/null",
       .nvml = {"libnvidia-ml.so.1"},
       .nvidia_cache = home ? std::optional{std::filesystem::path{*home} / ".nv/ComputeCache"} : std::nullopt,

@@ -19,6 +19,7 @@ namespace clsweep::os {
 
 struct System {
   bool can_preload = false;                 // A library into another program, as capturing does.
+  bool has_sysfs = false;                   // And the device files of Linux's drivers.
   std::optional<Seconds> resets_gpu_after;  // Of one launch, whatever the driver.
   const char* null_device = "";
   const char* late_opencl_loader = nullptr;           // Its name, where the executable can start without it.

@@ -2,6 +2,12 @@
 // What the files for Windows share. Its functions take UTF-16, and our strings are UTF-8.
 
 #include <windows.h>
+// These need that first.
+#include <shellapi.h>
+#include <shlobj.h>
+// They take these words for macros.
+#undef near
+#undef far
 
 #include <memory>
 #include <string>

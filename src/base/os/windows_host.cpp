@@ -1,10 +1,5 @@
 // The host: its name, its console, its libraries, its memory and its cores.
 
-#include "base/os/windows_api.hpp"
-// These need windows.h first.
-#include <shellapi.h>
-#include <shlobj.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -13,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "base/os/os.hpp"
+#include "base/os/windows_api.hpp"
 #include "base/text.hpp"
 
 namespace clsweep::os {
