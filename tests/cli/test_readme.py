@@ -25,7 +25,8 @@ def commands(page: Path) -> list[str]:
 
 
 def anchors(page: Path) -> set[str]:
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    prose = re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.S | re.M)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
@@ -100,7 +101,7 @@ class Readme(CommandTest):
         self.assertIn("FAIL: slower", self.run_line("clsweep compare results/h200.csv results/h100.csv", (1,)))
 
     def test_links_lead_to_installed_files_and_their_headings(self):
-        for page in PAGES:
+        for page in (*PAGES, ROOT / "CHANGELOG.md"):
             for link in re.findall(r"(?<!\[)\]\((?!https:)([^)]+)\)", page.read_text(encoding="utf-8")):
                 with self.subTest(page=page.name, link=link):
                     name, _, anchor = link.partition("#")
