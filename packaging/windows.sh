@@ -8,6 +8,12 @@ windows_kit() {
   local kit=$1 header package
   mkdir -p "$kit/include"
   for header in CL fmt nlohmann xxhash.h; do ln -sfn "/usr/include/$header" "$kit/include/$header"; done
+  # g++ 12.2 makes a path from Latin-1, though it gives one as UTF-8.
+  header=$("$mingw-g++-posix" -print-file-name=include/c++/bits/fs_path.h)
+  mkdir -p "$kit/include/bits"
+  sed 's/_UCvt : std::codecvt<wchar_t, char, std::mbstate_t>/_UCvt : std::codecvt_utf8_utf16<wchar_t>/' "$header" \
+    >"$kit/include/bits/fs_path.h"
+  touch --reference "$header" "$kit/include/bits/fs_path.h" # Or every build would start anew.
   {
     printf 'LIBRARY OpenCL.dll\nEXPORTS\n'
     sed -n 's/^\(cl[A-Z][A-Za-z0-9]*\) *(.*/\1/p' /usr/include/CL/cl.h | sort -u

@@ -29,7 +29,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 from harness import ROOT, environment  # noqa: E402
 from layered import LayerTest, is_running, sweep_words  # noqa: E402
 
-FOLDER = "Мои данные 測定"
+FOLDER = "Мои данные 測定 𠮷"  # The last letter takes two units of UTF-16.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 PROGRAM_FILES = "prefix/drive_c/Program Files"
 QUICK = "--size 256KiB --groups 1,2 --group-size 16 --samples 1".split()
 TWICE = """#include "множитель.h"
@@ -51,6 +52,7 @@ class Windows(LayerTest):
         cls.addClassCleanup(scratch.cleanup)
         cls.home = Path(scratch.name)
         cls.wine = {"WINEPREFIX": str(cls.home / "prefix"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8", "DISPLAY": "",
+                    "HOME": str(cls.home), "POCL_CACHE_DIR": str(CACHE / "pocl/kcache"),
                     "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
                     "RELAY_FOLDER": str(cls.home / "relay"), "RELAY_TEXT": "clang"}
         zipfile.ZipFile(os.environ["CLSWEEP_PACKAGE"]).extractall(cls.home / FOLDER)
@@ -159,7 +161,7 @@ class Windows(LayerTest):
         for words in ("analyze h100.csv h200.csv sweep-1.csv", "analyze h100.csv --json", "analyze h100-strides.csv",
                       "analyze h100-memory.csv h100-offload.csv", "analyze программа", "analyze old",
                       "compare h100.csv h200.csv", "compare h200.csv h100.csv", "compare программа программа",
-                      "recommend h100.csv h200.csv", "fleet h100.csv h200.csv", "manual", "completion"):
+                      "recommend h100.csv h200.csv", "fleet h100.csv h200.csv", "manual --format markdown"):
             with self.subTest(words):
                 native = self.clsweep(*words.split(), exit_code=None)
                 self.assertRegex(native.stdout, r"\d")
@@ -262,6 +264,18 @@ class Windows(LayerTest):
         self.assertRegex(shown, r"\[#* *\] \d+%")
         self.assertRegex(shown, r"\[(\d+;)*3\d(;\d+)*m")
         self.assertIn("итоги", shown)
+
+    def test_a_double_click_profiles_and_opens_the_report(self):
+        """Wine gives a program that is started from a Linux terminal a console of its own, as Explorer does."""
+        opened = self.dir / "opened.txt"
+        for key, value in ((".html", "page"), (r"page\shell\open\command", f'cmd /c echo %1>"{windows_path(opened)}"')):
+            subprocess.run(["wine", "reg", "add", "HKCR\\" + key, "/f", "/d", value], env=environment(self.wine),
+                           capture_output=True, check=True)
+        shown = self.on_a_terminal(reply_to="Enter", env={"POCL_MAX_WORK_GROUP_SIZE": "16", "POCL_MEMORY_LIMIT": "1"})
+        [report] = (self.home / "prefix/drive_c/users").glob("*/Documents/clsweep-profile/report.html")
+        self.assertIn("peaks", shown)
+        self.assertIn("ok", self.statuses(report.with_name("sweep.csv")))
+        self.assertIn(r"Documents\clsweep-profile\report.html", opened.read_text())
 
 
 if __name__ == "__main__":
