@@ -22,6 +22,19 @@ Seconds saved_at(const KernelRow& row, std::optional<double> gain) {
   return (row.time() > as_replayed(row) * alike ? as_replayed(row) : row.time()) * (1 - 1 / gain.value_or(1));
 }
 
+bool is_far_quicker_than_replayed(const KernelRow& row) {
+  constexpr double unlike = 2;
+  return row.seconds && row.time() * unlike < as_replayed(row);
+}
+
+// Where all calls are the replayed one and yet were far quicker, the replay was disturbed or had colder
+// caches. Its gain then says little, so no call is promised to be quicker than the best that was measured.
+Seconds saved_by_launch(const KernelRow& row) {
+  if (row.gain() > 1 && row.matching_calls == row.calls && is_far_quicker_than_replayed(row))
+    return std::max(row.time() - as_replayed(row) / row.gain().value_or(1), Seconds{});
+  return saved_at(row, row.gain());
+}
+
 // Turns the time that kernels save the device into wall time.
 class WallTime {
  public:
@@ -55,7 +68,7 @@ std::vector<Saving> device_savings(const Profile& profile, KernelChange change) 
     for (const ListedKernel& kernel : kernels)
       for (const KernelRow& row : kernel.rows)
         if (const Seconds saves =
-                saved_at(row, change == KernelChange::launch ? row.gain() : access_bound(row));
+                change == KernelChange::launch ? saved_by_launch(row) : saved_at(row, access_bound(row));
             saves > Seconds{})
           savings.push_back({KernelSaving{change, kernel.label, row}, saves});
   std::ranges::stable_sort(savings, std::greater{}, &Saving::saves);
@@ -119,8 +132,7 @@ Ranking ranked_advice(const Profile& profile) {
     for (Saving& saving : device_savings(profile, change)) {
       auto& kernel = std::get<KernelSaving>(saving.cause);
       kernel.follows_launch = has_change(ranking.advice, kernel.row, KernelChange::launch);
-      const Seconds device =
-          saving.saves - (kernel.follows_launch ? saved_at(kernel.row, kernel.row.gain()) : Seconds{});
+      const Seconds device = saving.saves - (kernel.follows_launch ? saved_by_launch(kernel.row) : Seconds{});
       saving.saves = wall.of(device);
       constexpr double noticeably_less = 0.9;
       ranking.kernels_overlap |= counts(device) && saving.saves < device * noticeably_less;
@@ -144,15 +156,14 @@ Ranking ranked_advice(const Profile& profile) {
 }
 
 double expected_gain(const KernelRow& row) {
-  return row.seconds ? row.time() / (row.time() - saved_at(row, row.gain())) : row.gain().value_or(1);
+  return row.seconds ? row.time() / (row.time() - saved_by_launch(row)) : row.gain().value_or(1);
 }
 
 InProgram against_replay(const KernelRow& row) {
   constexpr double nearly_all = 0.95;
-  constexpr double unlike = 2;
-  if (expected_gain(row) < row.gain().value_or(1) * nearly_all)
-    return InProgram::slower;
-  return row.seconds && row.time() * unlike < as_replayed(row) ? InProgram::faster : InProgram::alike;
+  if (is_far_quicker_than_replayed(row))
+    return InProgram::faster;
+  return expected_gain(row) < row.gain().value_or(1) * nearly_all ? InProgram::slower : InProgram::alike;
 }
 
 std::optional<double> access_bound(const KernelRow& row) {

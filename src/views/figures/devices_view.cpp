@@ -130,7 +130,7 @@ Figure devices_view(SeriesSpan series, const ViewOptions& options, Ordinate ordi
       "Each curve is a device's best launch at each count, over the sizes of group, cliffs aside{}.",
       in_shares ? ", as a share of its own peak" : "");
   if (devices.size() <= most_marked_devices)
-    figure.note += fmt::format(" A ring marks the fewest {} that reach {} of that device's peak.", unit,
+    figure.note += fmt::format(" A ring marks the fewest {} that reach {} of that curve's peak.", unit,
                                percent_text(threshold));
   for (const std::string& sentence : of_other_variant)
     figure.note += sentence;

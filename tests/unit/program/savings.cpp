@@ -121,6 +121,16 @@ TEST_CASE("a launch saves the program the time that it saves the replay, and no 
   CHECK_THAT(said_of({.kernels = {row}}), mentions("may differ"));
 }
 
+TEST_CASE("a slow replay promises no call that is quicker than the best launch was") {
+  KernelRow row = halved("a");
+  row.matching_calls = row.calls;
+  row.replay_seconds = Seconds{2};
+  CHECK(seconds_saved({.kernels = {row}}) == std::vector{0.5});
+  CHECK_THAT(said_of({.kernels = {row}}), mentions("may differ"));
+  row.best_seconds = Seconds{0.5};
+  CHECK(seconds_saved({.kernels = {row}}).empty());
+}
+
 TEST_CASE("kernels never save more than the host waited for them") {
   std::mt19937 random{1};
   const auto between = [&](double low, double high) {
