@@ -12,6 +12,7 @@ TABLE_ROW = re.compile(r"^\| `(\w+)` \|.*\|([^|]+)\|$", re.MULTILINE)
 TALKS_TO_A_DEVICE = re.compile(r"[\w/]+/opencl_\w+|device/(context|discovery|query|vendor)|kernel/(exec|check)/\w+")
 # Any other header that ends in .h, or lies in a folder that is not ours, is taken for the system's.
 PORTABLE_LIBRARIES = {"boost", "fmt", "nlohmann", "omp.h", "xxhash.h"}
+SYSTEM_HEADERS = {"base/os/windows_api.hpp"}
 OPENCL_HEADERS = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.hpp")
                   if re.search(r"\bcl::\w+ \w+;|<CL/", path.read_text(encoding="utf-8"))}
 
@@ -37,6 +38,8 @@ def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
         if top in ("CL", "OpenCL") or header in OPENCL_HEADERS:
             if not TALKS_TO_A_DEVICE.fullmatch(str(path.with_suffix(""))) and not preloaded:
                 return False
+        if header in SYSTEM_HEADERS:
+            return path.match("base/os/*.cpp")
         if top == "studies" == path.parts[0]:
             return header.split("/")[1] == path.parts[1]
         if top in allowed and "/" in header:
@@ -44,7 +47,8 @@ def breaches(file: str, text: str, allowed: dict[str, set[str]]) -> list[str]:
         if top in ("CL", "OpenCL"):
             return True
         is_standard = re.fullmatch(r"\w+", header) is not None
-        return is_standard or top in PORTABLE_LIBRARIES or path.match("base/os/*.cpp") or preloaded
+        calls_the_system = path.match("base/os/*.cpp") or file in SYSTEM_HEADERS or preloaded
+        return is_standard or top in PORTABLE_LIBRARIES or calls_the_system
 
     return [header for header in INCLUDE.findall(text) if not permitted(header)]
 
@@ -70,6 +74,7 @@ class Layout(unittest.TestCase):
                              ("analysis/curve/x.cpp", "render/table.hpp"), ("intercept/x.cpp", "files/loader.hpp"),
                              ("base/x.cpp", "base/../cli/commands.hpp"), ("cli/x.cpp", "CL/cl.h"),
                              ("search/x.cpp", "device/context.hpp"), ("device/x.cpp", "dlfcn.h"),
-                             ("base/text.cpp", "sys/stat.h"), ("base/os/os.hpp", "unistd.h")]:
+                             ("base/text.cpp", "sys/stat.h"), ("base/os/os.hpp", "unistd.h"),
+                             ("device/x.cpp", "base/os/windows_api.hpp")]:
             with self.subTest(file=file, header=header):
                 self.assertEqual(breaches(file, f'#include "{header}"\n', allowed_includes()), [header])

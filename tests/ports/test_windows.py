@@ -113,14 +113,15 @@ class Windows(LayerTest):
                          preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
         self.addCleanup(os.close, theirs)
         shown = b""
-        deadline = time.monotonic() + 600
-        while select.select([ours], [], [], 0.5)[0] or run.poll() is None:
+        replies = 0
+        deadline = time.monotonic() + 300
+        while (is_ready := select.select([ours], [], [], 1)[0]) or run.poll() is None:
             self.assertLess(time.monotonic(), deadline, shown)
-            shown += os.read(ours, 65536) if select.select([ours], [], [], 0)[0] else b""
-            if reply_to and reply_to.encode() in shown:
-                self.assertIsNone(run.poll(), "it did not wait")
-                os.write(ours, b"\r")
-                reply_to = None
+            if is_ready:
+                shown += os.read(ours, 65536)
+            elif reply_to and reply_to.encode() in shown:
+                replies += os.write(ours, b"\r")
+        self.assertEqual(replies > 0, reply_to is not None, shown)
         self.assertEqual(run.returncode, 0, shown)
         return shown.decode()
 
@@ -266,7 +267,7 @@ class Windows(LayerTest):
         self.assertIn("итоги", shown)
 
     def test_a_double_click_profiles_and_opens_the_report(self):
-        """Wine gives a program that is started from a Linux terminal a console of its own, as Explorer does."""
+        # Wine gives a program that is started from a Linux terminal a console of its own, as Explorer does.
         opened = self.dir / "opened.txt"
         for key, value in ((".html", "page"), (r"page\shell\open\command", f'cmd /c echo %1>"{windows_path(opened)}"')):
             subprocess.run(["wine", "reg", "add", "HKCR\\" + key, "/f", "/d", value], env=environment(self.wine),
