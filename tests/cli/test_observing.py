@@ -120,6 +120,10 @@ class Overruns(ObservingTest):
                      exit_code=1)
         self.assertIn("my.cl:4: work-item 16383 reads p[16383], out of bounds: p has 16,383 elements", self.note())
 
+    def test_its_file_is_named_in_any_script(self):
+        self.written('#line 7 "ядро.cl"\n' + COPY.replace("x[i]", "x[i + 1]"), PLAIN, exit_code=1)
+        self.assertRegex(self.note(), r"^ядро\.cl:\d+: work-item")
+
     def test_so_is_a_write_that_would_leap_any_guard(self):
         self.written(COPY.replace("y[i]", "y[i == 7 ? -(1L << 40) : i]"), PLAIN, exit_code=1)
         self.assertIn(f"work-item 7 writes y[{-2**40}]", self.note())

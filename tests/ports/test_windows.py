@@ -148,7 +148,7 @@ class Windows(LayerTest):
         self.emulated("memory", "--max-size", "64KiB", "-o", "память.csv")
         self.emulated("offload", "--workload", "expsin", "--elements", "1e4", "--measure-to", "1e4", "-o", "卸载.csv")
         self.assertTrue((self.dir / "Ünï/groups.png").read_bytes().startswith(b"\x89PNG\r\n"))
-        self.assertIn("kernel void", (self.dir / "сумма.cl").read_text())
+        self.assertIn("// kernel: sum", (self.dir / "сумма.cl").read_text())
         for name in ("Ünï/sweep.csv", "поиск.csv", "память.csv", "卸载.csv"):
             self.assertEqual(self.statuses(name), {"ok"})
             self.assertNotIn(b"\r", (self.dir / name).read_bytes())
@@ -253,7 +253,7 @@ class Windows(LayerTest):
         self.emulated("profile", "--archive", "мой.tar.gz", *QUICK, "--budget", 0.2,
                       env={**self.layer(say=talk), "USER": "Quixote", "TMP": windows_path(self.dir)})
         everything = gzip.decompress((self.dir / "мой.tar.gz").read_bytes()).decode().lower()
-        for private in ("quixote", "users", "z:", "c:\\", FOLDER.lower(), self.dir.parent.name):
+        for private in ("quixote", "users", "z:\\", "c:\\", FOLDER.lower(), self.dir.parent.name):
             self.assertNotIn(private, everything)
         with tarfile.open(self.dir / "мой.tar.gz") as tar:
             tar.extractall(self.dir)

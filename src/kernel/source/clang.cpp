@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <filesystem>
 #include <functional>
 #include <sstream>
@@ -86,6 +87,22 @@ std::string definitions_of(const MacroValues& macros) {
       lines += fmt::format("#define {} {}\n", name, is_number ? *value : name);
   }
   return lines;
+}
+
+// A line mark has each byte beyond ASCII as a backslash and three octal digits.
+std::string file_in_mark(std::string_view mark) {
+  std::string_view quoted = mark.substr(mark.find('"') + 1);
+  quoted = quoted.substr(0, quoted.rfind('"'));
+  std::string file;
+  while (!quoted.empty()) {
+    unsigned char byte = 0;
+    const bool is_octal = quoted.size() >= 4 && quoted[0] == '\\' &&
+                          std::from_chars(&quoted[1], &quoted[3] + 1, byte, 8).ptr == &quoted[3] + 1;
+    const std::size_t length = is_octal ? 4 : quoted.size() > 1 && quoted[0] == '\\' ? 2 : 1;
+    file += is_octal ? static_cast<char>(byte) : quoted[length - 1];
+    quoted.remove_prefix(length);
+  }
+  return file;
 }
 
 }  // namespace
@@ -176,7 +193,7 @@ void ParsedSource::take_lines(std::string_view preprocessed) {
   SourceLine next;
   for (const std::string& line : split(preprocessed, "\n")) {
     if (line.starts_with("# ")) {
-      next = {split(line, "\"").at(1), number_from<std::size_t>(split(line, " ").at(1)).value_or(0)};
+      next = {file_in_mark(line), number_from<std::size_t>(split(line, " ").at(1)).value_or(0)};
       continue;
     }
     // A pragma may name a macro that is gone now, and unrolling only makes a copy slow to build.
