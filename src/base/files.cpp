@@ -151,7 +151,8 @@ std::string read_file(const fs::path& path, Bytes limit) {
 TemporaryFolder::TemporaryFolder() : TemporaryFolder(os::this_system().temporary_folder, "clsweep-") {}
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix)
-    : path(fs::absolute(parent) / fmt::format("{}{:08x}", prefix, std::random_device{}())) {
+    : path((parent.has_root_directory() ? parent : fs::absolute(parent)) /
+           fmt::format("{}{:08x}", prefix, std::random_device{}())) {
   if (!fs::create_directory(path))
     throw InputError(path.string() + " exists; try again");
   fs::permissions(path, fs::perms::owner_all);

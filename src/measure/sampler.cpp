@@ -221,6 +221,25 @@ bool Sampler::may_be_advised(const Kernel& kernel, const Timing& timing) {
          (settings_.purpose == Purpose::sweep || timing.bandwidth >= best_[kernel.name] * 0.8);
 }
 
+Check Sampler::check_launch(const Kernel& kernel, const Point& point, Pace pace, Scrutiny scrutiny) {
+  const bool goes_unobserved =
+      scrutiny == Scrutiny::close && kernel.author == Author::user && !can_be_observed(point, pace.time);
+  if (goes_unobserved)
+    scrutiny = Scrutiny::usual;
+  watchdog_.expect(pace.time * (scrutiny == Scrutiny::close ? observed_slowdown : 5));
+  Check check = device_.check(calls_ ? calls_->next(point) : pacer_.next_window(point, pace), scrutiny);
+  if (goes_unobserved) {
+    const std::string cause =
+        "not observed with so few groups, as the system might reset the device: a read out of bounds or a "
+        "race "
+        "would go unseen; use a smaller --size";
+    check.flags.set(Flag::unchecked);
+    check.note += (check.note.empty() ? "" : "; ") + cause;
+    check.warnings.push_back(cause);
+  }
+  return check;
+}
+
 Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny, Measurement& result) {
   const Point& point = result.point;
   const Elements array = elements_taken(point);
@@ -238,11 +257,7 @@ Pace Sampler::measure_selected(const Kernel& kernel, Effort effort, Scrutiny scr
     // timed calls with nothing reset, so it shows too that they left their counter right.
     if (may_be_advised(kernel, timing))
       scrutiny = Scrutiny::close;
-    if (kernel.author == Author::user && !can_be_observed(point, timing.typical))
-      scrutiny = Scrutiny::usual;
-    watchdog_.expect(pace.time * (scrutiny == Scrutiny::close ? observed_slowdown : 5));
-    const Check check =
-        device_.check(calls_ ? calls_->next(point) : pacer_.next_window(point, pace), scrutiny);
+    const Check check = check_launch(kernel, point, pace, scrutiny);
     if (check.problem)
       throw Mismatch(*check.problem);
     const Doubt doubt = doubt_about(timing, check, Share{pace.count / array});
@@ -358,7 +373,7 @@ void Sampler::approach_from_more_groups(const Kernel& kernel, const Point& point
 // The observed launch goes in parts, but none has fewer groups than the device has units.
 bool Sampler::can_be_observed(const Point& point, Seconds launch_time) const {
   const double least_part = std::min(1.0, info().compute_units.real() / point.groups.real());
-  return !info().reset_after || launch_time * observed_slowdown * least_part < longest_call;
+  return !info().reset_after || launch_time * observed_slowdown * least_part < *info().reset_after / 2;
 }
 
 Pace Sampler::choose_pace(const Kernel& kernel, const Point& point, Elements least) {

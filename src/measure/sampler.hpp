@@ -78,6 +78,7 @@ class Sampler {
   // Runs `step` on the result's point, and turns a fault into the result's status.
   void attempt(const Kernel& kernel, Measurement& result, const std::function<void()>& step);
   Pace measure_selected(const Kernel& kernel, Effort effort, Scrutiny scrutiny, Measurement& result);
+  Check check_launch(const Kernel& kernel, const Point& point, Pace pace, Scrutiny scrutiny);
   bool may_be_advised(const Kernel& kernel, const Timing& timing);
   bool is_all_overhead(const Point& point, Pace pace, const Timing& timing);
   [[nodiscard]] Doubt doubt_about(const Timing& timing, const Check& check, Share of_array) const;

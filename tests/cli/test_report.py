@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import urllib.request
@@ -221,12 +222,15 @@ class ReportFile(CommandTest):
             (self.dir / name).mkdir()
             files.append(write_rows(self.dir / name / "run.csv", recorded_rows()))
             record = json.loads((RESULTS / "h100.json").read_text())
-            record["command"] = f"clsweep sweep --anonymous --config '{self.dir}/my files/a.ini' -o {files[-1]}"
+            record["command"] = shlex.join(
+                ["clsweep", "sweep", "--anonymous", "--config", f"{self.dir}/my files/a.ini", "-o", str(files[-1]),
+                 r"--kernel-file=C:\Users\Pat O'Neil\k.cl", r"-o\\server\Neil\p"]).replace("'\"'\"'", r"'\''")
             files[-1].with_suffix(".json").write_text(json.dumps(record))
         files[1].write_bytes(files[1].read_bytes()[:-60])
         page = self.report(*files)
         self.assertNotIn(self.dir.name, page)
-        for text in ("(one/run)", "(two/run)", "&#39;a.ini&#39; -o run.csv", "the last line is cut short"):
+        for text in ("(one/run)", "(two/run)",
+                     "--config a.ini -o run.csv --kernel-file=k.cl -op", "the last line is cut short"):
             self.assertIn(text, page)
 
     def test_cached_rows_are_no_headline(self) -> None:

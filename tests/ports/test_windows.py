@@ -197,6 +197,16 @@ class Windows(LayerTest):
         self.emulated(*words, exit_code=1)
         self.assertRegex(self.rows("out.csv")[0]["note"], r"^ядро\.cl:4\b")
 
+    def test_a_network_share_serves_as_a_folder(self):
+        share = self.home / "prefix/dosdevices/unc/server/share"
+        share.mkdir(parents=True)
+        (share / "k.cl").write_text(TWICE)
+        (share / "k.ini").write_text("kernel = twice\narguments = y:out, x:in\nlaunch = each\nexpect = 2 * x[i]\n")
+        (share / "множитель.h").write_text("#define FACTOR 2\n#define AHEAD 0\n")
+        self.emulated("sweep", "--kernel-file", r"\\server\share\k.cl", "--group-size", 64, "--size", "64KiB",
+                      "-o", r"\\server\share\out.csv", env={"TMP": r"\\server\share"})
+        self.assertEqual(self.statuses(share / "out.csv"), {"ok"})
+
     def test_capturing_says_that_it_needs_linux(self):
         for command in ("capture", "profile"):
             self.assertIn("needs Linux", self.emulated(command, "-o", "out", "--", "cmd", exit_code=2).stderr)
@@ -274,7 +284,7 @@ class Windows(LayerTest):
                            capture_output=True, check=True)
         shown = self.on_a_terminal(reply_to="Enter", env={"POCL_MAX_WORK_GROUP_SIZE": "16", "POCL_MEMORY_LIMIT": "1"})
         [report] = (self.home / "prefix/drive_c/users").glob("*/Documents/clsweep-profile/report.html")
-        self.assertIn("peaks", shown)
+        self.assertIn("Bandwidth (GB/s)", shown)
         self.assertIn("ok", self.statuses(report.with_name("sweep.csv")))
         self.assertIn(r"Documents\clsweep-profile\report.html", opened.read_text())
 

@@ -74,14 +74,18 @@ struct IncludeExpander {
     std::vector places{from.parent_path()};
     places.insert(places.end(), folders.begin(), folders.end());
     for (const std::filesystem::path& place : places) {
-      const std::filesystem::path path = (place / header).lexically_normal();
-      if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+      // MinGW's normal and canonical forms lose the second backslash of a network share.
+      std::error_code error;
+      const std::filesystem::path normal = (place / header).lexically_normal();
+      const std::filesystem::path path = std::filesystem::exists(normal, error) ? normal : place / header;
+      if (!std::filesystem::is_regular_file(path, error))
         continue;
       const std::string source = read_file(path, longest_source);
       if (files.contains(header) && files.at(header) == source)
         return false;
       found_header = true;
-      if (const std::string identity = std::filesystem::canonical(path).string();
+      const std::filesystem::path canonical = std::filesystem::canonical(path, error);
+      if (const std::string identity = (error ? normal : canonical).string();
           closed.insert(identity).second) {
         // Only the compiler knows which of its inclusions is the first.
         const bool once = source.find("pragma once") != std::string::npos;

@@ -80,16 +80,32 @@ bool is_absolute_path(std::string_view path) {
   return path.find_first_of(folder_separators, drive) == drive;
 }
 
-// Cuts each absolute path of a shell command, quoted or not, down to its last part.
-std::string without_folders(std::string command) {
+// The reverse of `shell_word`, for each word.
+std::vector<std::string> words_of(std::string_view command) {
+  std::vector<std::string> words(1);
   bool quoted = false;
-  for (std::size_t i = 1; i < command.size(); ++i) {
-    if (std::string_view{" ='"}.find(command[i - 1]) != std::string_view::npos &&
-        is_absolute_path(std::string_view{command}.substr(i, 3)))
-      command.erase(i, command.find_last_of(folder_separators, command.find(quoted ? '\'' : ' ', i)) + 1 - i);
-    quoted = quoted != (command[i] == '\'');
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    if (command[i] == '\'')
+      quoted = !quoted;
+    else if (command[i] == ' ' && !quoted)
+      words.emplace_back();
+    else
+      words.back() += command[!quoted && command.substr(i, 2) == "\\'" ? ++i : i];
   }
-  return command;
+  return words;
+}
+
+// Cuts an absolute path down to its last part, also in -oPATH, --output=PATH and '-I PATH'.
+std::string word_without_folders(std::string word) {
+  for (std::size_t i = 0; i < word.size(); ++i)
+    if ((i == 0 || word[i - 1] == ' ' || word[i - 1] == '=' || (i == 2 && word[0] == '-')) &&
+        is_absolute_path(std::string_view{word}.substr(i, 3)))
+      word.erase(i, word.find_last_of(folder_separators) + 1 - i);
+  return shell_word(word);
+}
+
+std::string without_folders(std::string_view command) {
+  return join(texts_of(words_of(command), word_without_folders), " ");
 }
 
 std::vector<DeviceKey> devices_in(const Input& file) {

@@ -30,7 +30,7 @@ constexpr std::array<std::pair<Flag, std::string_view>, 10> flag_meanings{
       "faster than the memory's pins allow, so a cache served the data, or the timer or the pin bandwidth is "
       "off."},
      {Flag::unchecked,
-      "nothing verified one of the kernel's outputs. Partial results need a 'fold'; the CSV's note gives any "
+      "one of the checks could not be made. Partial results need a 'fold'; the CSV's note gives any "
       "other cause."},
      {Flag::self_checked,
       "they agree with one trusted launch, so an error that all launches share would pass."},

@@ -58,6 +58,17 @@ TEST_CASE("a device that the system resets is given no long launch") {
   CHECK(run.device.longest_launch > Seconds{2});
 }
 
+TEST_CASE("a finalist that is too long to observe there says so") {
+  SimulatedRun run{{}, {.method = Method::full}};
+  run.device.facts().reset_after = Seconds{2};
+  Kernel kernel = built_in_kernel("sum");
+  kernel.author = Author::user;
+  const Measurement lean = run.sampler.measure(kernel, plain_sum(16, 64), Effort::thorough);
+  CHECK(lean.flags.has(Flag::unchecked));
+  CHECK_THAT(lean.note, mentions("not observed"));
+  CHECK(run.sampler.measure(kernel, plain_sum(65'536, 256), Effort::thorough).note.empty());
+}
+
 TEST_CASE("the order of a sweep's points does not follow the grid") {
   SimulatedRun run;
   run.request.group_sizes = {GroupSize{64}};
