@@ -18,7 +18,7 @@ inline float vector_sin(float x) {
   const float s = r * r;
   const float sine =
       r +
-      r * s * (-1.F / 6 + s * (1.F / 120 + s * (-1.F / 5040 + s * (1.F / 362880 - s * (1.F / 39916800)))));
+      r * s * (-1.F / 6 + s * (1.F / 120 + s * (-1.F / 5040 + s * (1.F / 362880 - s * (1 / 39916800.F)))));
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(sine) ^ std::bit_cast<std::uint32_t>(rounded)
                                                                        << 31);
 }
