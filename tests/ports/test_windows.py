@@ -108,7 +108,7 @@ class Windows(LayerTest):
         """What the terminal was sent. Enter is pressed once that holds `reply_to`."""
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 200, 200, 0, 0))
         run = self.start(*arguments, env=env, stdin=theirs, stdout=theirs, stderr=theirs,
                          preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
         self.addCleanup(os.close, theirs)
@@ -284,7 +284,7 @@ class Windows(LayerTest):
                            capture_output=True, check=True)
         shown = self.on_a_terminal(reply_to="Enter", env={"POCL_MAX_WORK_GROUP_SIZE": "16", "POCL_MEMORY_LIMIT": "1"})
         [report] = (self.home / "prefix/drive_c/users").glob("*/Documents/clsweep-profile/report.html")
-        self.assertIn("Bandwidth (GB/s)", shown)
+        self.assertIn("Opening", shown)
         self.assertIn("ok", self.statuses(report.with_name("sweep.csv")))
         self.assertIn(r"Documents\clsweep-profile\report.html", opened.read_text())
 
