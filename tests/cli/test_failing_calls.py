@@ -50,7 +50,7 @@ class FailingCalls(LayerTest):
         self.assertTrue(any(run.logged("fault") for run, _ in outcomes), "no call failed")
         for (function, call), (run, result) in zip(calls, outcomes):
             with self.subTest(function=function, call=call):
-                self.assertIn(result.returncode, (0, 3), result.stderr)
+                self.assertIn(result.returncode, (0, 3), result.stdout + result.stderr)
                 check(run, result, bool(run.logged("fault")) and function in NEEDED)
 
     def launched_rows(self, run, name="out.csv"):
